@@ -1,0 +1,5 @@
+"""SPIR-V and its compilers."""
+
+from spvasm.errors import Error
+
+__all__ = ["Error"]

@@ -1,0 +1,42 @@
+"""The errors that bad input raises."""
+
+from collections.abc import Iterable
+
+
+class Error(Exception):
+    """Input that cannot be assembled, disassembled or compiled. Lines and columns count from 1."""
+
+    def __init__(
+        self,
+        message: str,
+        line: int | None = None,
+        column: int | None = None,
+        source_line: str | None = None,
+        file: str | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.line = line
+        self.column = column
+        self.source_line = source_line
+        self.file = file
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line, self.column) if part is not None)
+        return (f"{place}: {self.message}" if place else self.message) + self.excerpt()
+
+    def excerpt(self) -> str:
+        """The offending line and a caret under the column, each after a newline; empty if unknown."""
+        if self.source_line is None or self.column is None:
+            return ""
+        start = max(0, self.column - 80)
+        shown = self.source_line[start : self.column + 80].rstrip().replace("\t", " ")
+        return f"\n  {shown}\n  {' ' * (self.column - 1 - start)}^"
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown word: `; did you mean X?`, or nothing."""
+    import difflib
+
+    nearest = difflib.get_close_matches(word[:100], list(known), n=1)
+    return f"; did you mean {nearest[0]}?" if nearest else ""

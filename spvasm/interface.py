@@ -1,0 +1,79 @@
+"""What a SPIR-V module asks of the program that runs it. `spvasm.reflect` fills these in."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+DescriptorKind = Literal[
+    "storage_buffer",
+    "uniform_buffer",
+    "storage_image",
+    "sampled_image",
+    "combined_image_sampler",
+    "sampler",
+    "storage_texel_buffer",
+    "uniform_texel_buffer",
+    "input_attachment",
+    "acceleration_structure",
+]
+
+
+class Scalar(NamedTuple):
+    kind: Literal["bool", "uint", "int", "float"]
+    bits: int
+
+
+class ImageType(NamedTuple):
+    dim: str  # the Dim enumerant: 1D, 2D, 3D, Cube, Buffer...
+    arrayed: bool
+    multisampled: bool
+    format: str  # the ImageFormat enumerant: Unknown, Rgba8, R32ui...
+    sampled_type: Scalar
+    depth: bool
+
+
+class Descriptor(NamedTuple):
+    set: int
+    binding: int
+    kind: DescriptorKind
+    name: str  # from OpName, else empty
+    length: int  # descriptors in the array: 1 for none, 0 for a runtime array
+    size: int  # bytes of a block up to the end of its last member, a runtime array counting as empty
+    image: ImageType | None
+    writable: bool  # a storage resource that is not NonWritable
+    measured: bool  # OpArrayLength may be asked of it, so the shader sees the size of the bound range
+    atomic: bool  # an image that OpImageTexelPointer may be applied to
+
+
+class Attribute(NamedTuple):
+    """An Input or Output variable, or one location of it."""
+
+    location: int
+    scalar: Scalar
+    components: int
+
+
+class EntryPoint(NamedTuple):
+    name: str
+    model: str  # the ExecutionModel enumerant: GLCompute, Vertex, Fragment...
+    modes: Mapping[str, tuple[int, ...]]  # ExecutionMode enumerant → its operand words
+    local_size: tuple[int, int, int] | None  # after specialization, by whichever means it is declared
+    descriptors: tuple[Descriptor, ...]  # those that it statically uses
+    push_constant_size: int  # bytes, 0 where it uses none
+    workgroup_memory: int  # bytes of the Workgroup variables that it uses
+    inputs: tuple[Attribute, ...]
+    outputs: tuple[Attribute, ...]
+    builtins: frozenset[str]  # BuiltIn enumerants of the variables and members that it accesses
+    opcodes: frozenset[str]  # every opcode in its call tree, as OpName
+
+
+class Reflection(NamedTuple):
+    version: tuple[int, int]
+    capabilities: frozenset[str]  # as declared, each under its main name in the grammar
+    extensions: frozenset[str]
+    entry_points: tuple[EntryPoint, ...]
+    descriptors: tuple[Descriptor, ...]  # all that are declared, used or not
+    specialization: Mapping[int, Scalar]  # SpecId → type
+    # Vulkan ties features to uses that no capability covers:
+    subgroup_types: frozenset[Scalar]  # component types of the results of OpGroupNonUniform*
+    atomics: frozenset[tuple[str, str, Scalar]]  # opcode, storage class of the pointer, type
+    initializes_workgroup_memory: bool

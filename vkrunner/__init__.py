@@ -1,0 +1,1 @@
+"""Runs shader test cases through Vulkan."""

@@ -1,0 +1,1 @@
+"""Numbers as bytes: layouts, pixel formats, expressions and comparison."""

@@ -1,0 +1,93 @@
+"""Typed views of a resource's bytes, and sequences of numbers that are made a chunk at a time."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Bytes = NDArray[np.uint8]
+
+# Components `start` to `stop` of a sequence. A result with one item stands for all of them.
+Values = Callable[[int, int], Array]
+
+# Fills in a resource's bytes, which hold poison beforehand.
+Content = Callable[[Bytes], None]
+
+# Small enough that an expression's temporaries stay in the cache.
+CHUNK = 1 << 16
+
+
+def chunks(count: int, size: int = CHUNK) -> Iterator[tuple[int, int]]:
+    return ((start, min(start + size, count)) for start in range(0, count, size))
+
+
+def listed(array: Array) -> Values:
+    return lambda start, stop: array[start:stop]
+
+
+def uniform(value: Array) -> Values:
+    item = value.reshape(1)
+    return lambda start, stop: item
+
+
+def raw(data: bytes | Bytes) -> Content:
+    def fill(target: Bytes) -> None:
+        target[: len(data)] = np.frombuffer(data, np.uint8)
+
+    return fill
+
+
+@dataclass(frozen=True)
+class View:
+    """Where components of one scalar type lie: elements `stride` bytes apart, from byte `offset`.
+
+    Component `i` is number `i % len(components)` of element `i // len(components)`.
+    """
+
+    dtype: np.dtype[Any]
+    stride: int
+    components: tuple[int, ...] = (0,)  # byte offsets within an element, ascending
+    offset: int = 0
+
+    @classmethod
+    def packed(cls, dtype: np.dtype[Any], offset: int = 0) -> "View":
+        return cls(dtype, dtype.itemsize, (0,), offset)
+
+    def position(self, index: int) -> int:
+        """The byte offset of a component."""
+        element, component = divmod(index, len(self.components))
+        return self.offset + element * self.stride + self.components[component]
+
+    def end(self, count: int) -> int:
+        """The bytes that a resource needs to hold `count` components."""
+        return self.position(count - 1) + self.dtype.itemsize if count else 0
+
+    def _lanes(self, data: Bytes, start: int, stop: int) -> Iterator[tuple[slice, Array]]:
+        """Strided arrays over `data`, each with its places among components `start` to `stop`."""
+        width, size = len(self.components), self.dtype.itemsize
+        dense = self.stride == width * size
+        step, stride = (1, size) if dense else (width, self.stride)
+        for lane in range(min(step, stop - start)):
+            length = len(range(start + lane, stop, step))
+            array: Array = np.ndarray(length, self.dtype, data, self.position(start + lane), (stride,))
+            yield slice(lane, None, step), array
+
+    def read(self, data: Bytes, start: int, stop: int) -> Array:
+        """Components `start` to `stop`; not a copy where they lie evenly spaced."""
+        lanes = list(self._lanes(data, start, stop))
+        if len(lanes) == 1:
+            return lanes[0][1]
+        result = np.empty(stop - start, self.dtype)
+        for places, lane in lanes:
+            result[places] = lane
+        return result
+
+    def write(self, data: Bytes, values: Values, count: int) -> None:
+        """Store the first `count` of `values`, leaving the padding between them as it is."""
+        for start, stop in chunks(count):
+            chunk = values(start, stop)
+            for places, lane in self._lanes(data, start, stop):
+                lane[:] = chunk if chunk.size == 1 else chunk[places]

@@ -1,0 +1,1 @@
+"""What every script format is loaded into, and what running it gives."""

@@ -1,0 +1,21 @@
+"""A case, whichever format it came from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from vkrunner.errors import Location
+from vkrunner.model.pipelines import Shader
+from vkrunner.model.resources import Resource, Sampler
+from vkrunner.model.steps import Step
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    where: Location
+    resources: Mapping[str, Resource]
+    steps: tuple[Step, ...]
+    shaders: tuple[Shader, ...] = ()  # all that it declares: a broken one is an error even if unused
+    samplers: Mapping[str, Sampler] = field(default_factory=dict)
+    # Each passes `vkrunner.data.registry.check_requirement`. What the modules imply is not listed.
+    requires: tuple[str, ...] = ()
+    description: str = ""

@@ -1,0 +1,85 @@
+"""What running a case gives. The supervisor imports this, so it must not import NumPy."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TYPE_CHECKING, NamedTuple
+
+from vkrunner.errors import Location
+
+if TYPE_CHECKING:
+    from vkrunner.data.values import Array, Bytes
+
+
+class Status(StrEnum):
+    PASS = "Pass"
+    FAIL = "Fail"
+    NOT_SUPPORTED = "NotSupported"
+    ERROR = "Error"
+    CRASH = "Crash"
+    TIMEOUT = "Timeout"
+
+
+class Difference(NamedTuple):
+    """One value that failed, as text for a report."""
+
+    place: str  # `[12]`, or `(3, 4).r` in an image
+    got: str
+    expected: str
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """The region of a failed image check, each of shape (height, width, 4) and type uint8."""
+
+    expected: Array
+    actual: Array
+    difference: Array
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    """An expectation that did not hold."""
+
+    where: Location
+    resource: str
+    message: str  # complete: the line, how many values differ, and the first few
+    differences: tuple[Difference, ...] = ()
+    actual: Array | None = None  # the values that were compared
+    expected: Array | None = None
+    pictures: Pictures | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: Status
+    message: str = ""
+    mismatches: tuple[Mismatch, ...] = ()
+    modules: Mapping[str, bytes] = field(default_factory=dict)  # SPIR-V, by a label
+    # What the case captured; after a failure and under `Settings.evidence`, every resource.
+    buffers: Mapping[str, Bytes] = field(default_factory=dict)
+    gpu_seconds: tuple[float, ...] = ()  # of each dispatch and draw, under `Settings.timestamps`
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How one process runs its cases."""
+
+    icd: str | None = None  # from `vkrunner.vk.drivers.find_driver`; None: the loader's choice
+    device: str | None = None  # an index, or part of a name
+    validate_modules: bool = True
+    validation_layer: bool = False
+    evidence: bool = False
+    timestamps: bool = False
+
+
+class DeviceInfo(NamedTuple):
+    number: int
+    name: str
+    kind: str  # cpu, discrete, integrated, virtual or other
+    driver: str  # such as `llvmpipe`
+    driver_info: str  # such as `Mesa 22.3.6 (LLVM 15.0.6)`
+    api_version: str
+    extensions: tuple[str, ...]

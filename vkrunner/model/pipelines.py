@@ -1,0 +1,125 @@
+"""Shaders, and pipelines: shaders with everything that is bound to them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from spvasm.interface import DescriptorKind
+from vkrunner.data.formats import Format
+from vkrunner.errors import Location
+
+Language = Literal["spirv", "tgsi", "glsl", "opencl"]
+StageKind = Literal[
+    "compute", "vertex", "tessellation_control", "tessellation_evaluation", "geometry", "fragment"
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Shader:
+    name: str
+    language: Language
+    source: str | bytes  # bytes: a SPIR-V binary
+    where: Location  # of the source's first character, in the case or in the shader's own file
+    target_env: str | None = None  # None: the lowest that the source allows
+    defines: Mapping[str, str] = field(default_factory=dict)
+    includes: Mapping[str, str] = field(default_factory=dict)  # path → text, tried before the disk
+    local_memory: int = 0  # TGSI, bytes
+    private_memory: int = 0  # TGSI, bytes
+    lockstep: bool = False  # TGSI
+
+
+@dataclass(frozen=True)
+class SubgroupControl:
+    full: bool = False
+    varying: bool = False
+    size: int | Literal["min", "max"] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    kind: StageKind
+    shader: Shader
+    entry: str | None = None  # None: the only one, else `main`. TGSI: an instruction index
+    # By SpecId. A number is converted to the constant's type, and its id must exist; bytes go as they are.
+    specialization: Mapping[int, int | float | bytes] = field(default_factory=dict)
+    compile_options: tuple[str, ...] = ()  # OpenCL C
+    optimizations: tuple[str, ...] = ()  # flags of spirv-opt
+    subgroup: SubgroupControl = SubgroupControl()
+
+
+@dataclass(frozen=True)
+class Binding:
+    """One descriptor: a resource, a sampler, or both."""
+
+    resource: str | None = None
+    sampler: str | None = None
+    # None: as the module declares it, which it then must. With a kind, the module need not use it.
+    kind: DescriptorKind | None = None
+    offset: int = 0
+    # None: to the resource's end and on over its guard, so that a driver which clamps stores to the
+    # range cannot hide an overrun. With a size, the range is exact.
+    size: int | None = None
+    dynamic_offset: int | None = None
+    level: int = 0  # the first mip level of the view
+
+
+@dataclass(frozen=True)
+class Constant:
+    """A kernel argument passed by value: numbers, converted to the parameter's type, or its bytes."""
+
+    value: tuple[int | float, ...] | bytes
+
+
+@dataclass(frozen=True)
+class LocalMemory:
+    size: int
+
+
+Slot = tuple[int, int]  # descriptor set, binding
+Argument = tuple[Binding, ...] | Constant | LocalMemory
+
+
+@dataclass(frozen=True)
+class VertexInput:
+    location: int
+    resource: str
+    format: Format
+    offset: int
+    stride: int
+    per_instance: bool = False
+
+
+@dataclass(frozen=True)
+class Attachment:
+    resource: str
+    level: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Graphics:
+    size: tuple[int, int]  # of the framebuffer
+    colors: Mapping[int, Attachment]  # by location
+    depth_stencil: Attachment | None = None
+    resolves: Mapping[int, Attachment] = field(default_factory=dict)  # by the colour's location
+    vertex_inputs: tuple[VertexInput, ...] = ()
+    indices: str | None = None
+    index_bytes: Literal[2, 4] = 4
+    viewport: tuple[float, float, float, float, float, float] | None = None  # as VkViewport
+    # What differs from the defaults of `vkrunner.model.state.STATE`, the topology too.
+    state: Mapping[str, int | float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Pipeline:
+    """Steps that share one Pipeline object share its compilation and its descriptor sets."""
+
+    stages: tuple[Stage, ...]
+    where: Location
+    bindings: Mapping[Slot, tuple[Binding, ...]] = field(default_factory=dict)  # several: an array
+    # What the shader's language names itself: a TGSI register such as `RES[0]`, `INPUT` or `GLOBAL`,
+    # or a kernel's parameter by name or number.
+    arguments: Mapping[str | int, Argument] = field(default_factory=dict)
+    block: tuple[int, int, int] | None = None  # TGSI and OpenCL C: the workgroup size
+    global_offset: tuple[int, int, int] = (0, 0, 0)
+    work_dim: int = 3
+    graphics: Graphics | None = None

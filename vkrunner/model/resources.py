@@ -1,0 +1,61 @@
+"""The memory and samplers that a case owns. Pipelines and steps refer to them by name."""
+
+from dataclasses import dataclass
+
+from vkrunner.data.formats import Format
+from vkrunner.data.values import Content
+from vkrunner.errors import Location
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What makes a resource an image. Its bytes are level 0, tightly packed: x, y, z, then layers."""
+
+    format: Format
+    extent: tuple[int, int, int]
+    dimensions: int = 2
+    layers: int = 1  # a cube has six
+    levels: int = 1
+    samples: int = 1
+
+    @property
+    def texels(self) -> int:
+        width, height, depth = self.extent
+        return width * height * depth * self.layers
+
+
+@dataclass(frozen=True)
+class Relocation:
+    """The device address of `target` is added to the 64-bit integer at byte `offset`."""
+
+    offset: int
+    target: str
+
+
+@dataclass(frozen=True, eq=False)
+class Resource:
+    """Bytes on the device. One with a shape can be bound as an image or as a buffer, even in turn."""
+
+    name: str
+    size: int
+    where: Location
+    content: Content | None = None  # None: poison
+    shape: Shape | None = None
+    texel_format: Format | None = None  # for a texel buffer; defaults to the shape's
+    handle: int = 0  # TGSI: the 32-bit address of its first byte in global memory
+    relocations: tuple[Relocation, ...] = ()
+
+
+@dataclass(frozen=True)
+class Sampler:
+    """Each `int` is the value of Vulkan's enumerant; see `vkrunner.data.registry.enumerant`."""
+
+    mag_filter: int = 0
+    min_filter: int = 0
+    mipmap_mode: int = 0
+    address: tuple[int, int, int] = (0, 0, 0)
+    border: int = 0
+    min_lod: float = 0.0
+    max_lod: float = 1000.0
+    normalized: bool = True
+    compare: int | None = None

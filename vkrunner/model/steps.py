@@ -1,0 +1,127 @@
+"""What a case does, in order."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from vkrunner.data.values import Content, Values, View
+from vkrunner.errors import Location
+from vkrunner.model.pipelines import Attachment, Pipeline
+
+
+@dataclass(frozen=True)
+class Dispatch:
+    where: Location
+    pipeline: Pipeline
+    groups: tuple[int, int, int]
+    push: bytes | str = b""  # push constants, or the resource that holds them at this step
+
+
+@dataclass(frozen=True)
+class Draw:
+    where: Location
+    pipeline: Pipeline
+    count: int
+    first: int = 0
+    indexed: bool = False
+    instances: int = 1
+    first_instance: int = 0
+    push: bytes | str = b""
+
+
+@dataclass(frozen=True)
+class Clear:
+    where: Location
+    target: Attachment
+    color: tuple[float, float, float, float] = (0, 0, 0, 0)  # as a shader would write it
+    depth: float = 1.0
+    stencil: int = 0
+
+
+@dataclass(frozen=True)
+class Write:
+    """The host changes part of a resource: `content` is given its current bytes."""
+
+    where: Location
+    resource: str
+    content: Content
+
+
+@dataclass(frozen=True)
+class Copy:
+    """All the bytes of `source` go to the start of `target`."""
+
+    where: Location
+    source: str
+    target: str
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """A value passes if it is within any one of these; with all zero it must be equal."""
+
+    absolute: float = 0
+    relative: float = 0  # a fraction of the expected value
+    ulp: float = 0
+
+
+Relation = Literal["==", "!=", "<", "<=", ">", ">="]
+
+
+@dataclass(frozen=True)
+class ExpectValues:
+    """Components `first` to `first + count` of a view stand in `relation` to `values` 0 to `count`."""
+
+    where: Location
+    resource: str
+    view: View
+    first: int
+    count: int
+    values: Values
+    relation: Relation = "=="
+    tolerances: tuple[Tolerance, ...] = ()  # repeated over the values: value `k` takes `k % len`
+    member: str = ""  # the struct member that the view picks, for messages
+
+
+@dataclass(frozen=True)
+class ExpectPixels:
+    """A box of texels, as a shader sees them, equals `values`: channel, then x, y and z or layer."""
+
+    where: Location
+    resource: str
+    origin: tuple[int, int, int]
+    extent: tuple[int, int, int]
+    channels: str  # the ones compared, in the order of `values`: of r, g, b, a, d and s
+    values: Values
+    tolerances: tuple[Tolerance, ...] = ()  # repeated over the values, as in ExpectValues
+
+
+@dataclass(frozen=True)
+class ExpectSimilar:
+    """Two resources, as they are at this step, are equal or within `limit` by a metric."""
+
+    where: Location
+    resource: str
+    other: str
+    metric: Literal["equal", "rmse", "histogram_emd"]
+    view: View  # the components of both
+    count: int
+    limit: float = 0
+
+
+@dataclass(frozen=True)
+class Capture:
+    """Hands a copy of a resource's bytes to the caller, in `Outcome.buffers`."""
+
+    where: Location
+    resource: str
+
+
+@dataclass(frozen=True)
+class Repeat:
+    where: Location
+    count: int
+    steps: tuple["Step", ...]
+
+
+Expectation = ExpectValues | ExpectPixels | ExpectSimilar
+Step = Dispatch | Draw | Clear | Write | Copy | Capture | Repeat | Expectation

@@ -1,0 +1,1 @@
+"""Shader text to validated SPIR-V, and what a module requires."""

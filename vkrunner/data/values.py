@@ -19,6 +19,10 @@ Content = Callable[[Bytes], None]
 # Small enough that an expression's temporaries stay in the cache.
 CHUNK = 1 << 16
 
+# What memory holds until something writes it. In no type is it zero, NaN, or a value that tests like
+# to expect (as 0xdeadbeef is), and as a float it is far from any tolerance around zero.
+POISON = 0xD6C5E7F3
+
 
 def chunks(count: int, size: int = CHUNK) -> Iterator[tuple[int, int]]:
     return ((start, min(start + size, count)) for start in range(0, count, size))

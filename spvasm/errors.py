@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+MOST_BYTES = 128 << 20  # of a module, as text or as a binary
+
 
 class Error(Exception):
     """Input that cannot be assembled, disassembled or compiled. Lines and columns count from 1."""
@@ -32,6 +34,23 @@ class Error(Exception):
         start = max(0, self.column - 80)
         shown = self.source_line[start : self.column + 80].rstrip().replace("\t", " ")
         return f"\n  {shown}\n  {' ' * (self.column - 1 - start)}^"
+
+
+class BinaryError(Error):
+    """A binary that is cut short or malformed.
+
+    `offset` is that of the first bad word, in bytes. From `disassemble`, `listing` holds the text of all
+    that could be read, with the faults marked.
+    """
+
+    def __init__(self, message: str, offset: int = 0, listing: str = "") -> None:
+        super().__init__(message)
+        self.offset = offset
+        self.listing = listing
+
+
+def too_large() -> Error:
+    return Error(f"the input is larger than the limit of {MOST_BYTES >> 20} MiB")
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -1,0 +1,192 @@
+"""Which operand an instruction takes next. Assembly and disassembly both walk these states.
+
+A state stands for a stack of expected operands. States are interned and remember where each token or
+word led, so an operand that has been seen before costs one look-up.
+"""
+
+from spvasm import grammar
+from spvasm.errors import Error, suggestion
+from spvasm.literals import IEEE, UINT32, Number, quoted
+
+# What a state expects. A WORD needs no context: an enumerant, a mask, a 32-bit number or an opcode.
+END, ID, WORD, STRING, NUMBER, EXTENDED = range(6)
+_CATEGORIES = {
+    "LiteralString": STRING,
+    "LiteralContextDependentNumber": NUMBER,
+    "LiteralExtInstInteger": EXTENDED,
+}
+_WORD_NUMBERS: dict[str, Number] = {"LiteralInteger": UINT32, "LiteralFloat": IEEE[32]}
+_OPERATION = "LiteralSpecConstantOpInteger"
+_PAIRS = {
+    "PairLiteralIntegerIdRef": ("LiteralContextDependentNumber", "IdRef"),
+    "PairIdRefLiteralInteger": ("IdRef", "LiteralInteger"),
+    "PairIdRefIdRef": ("IdRef",),  # spirv-as takes an odd number too
+}
+_MOST_REMEMBERED = 1024
+
+# What OpSpecConstantOp can do. The specification lists these in prose; the grammar does not mark them.
+SPECIALIZED_OPERATIONS = """
+    SConvert UConvert FConvert ConvertFToS ConvertSToF ConvertFToU ConvertUToF ConvertPtrToU ConvertUToPtr
+    GenericCastToPtr PtrCastToGeneric Bitcast QuantizeToF16 SNegate Not IAdd ISub IMul UDiv SDiv UMod SRem
+    SMod ShiftRightLogical ShiftRightArithmetic ShiftLeftLogical BitwiseOr BitwiseXor BitwiseAnd FNegate
+    FAdd FSub FMul FDiv FRem FMod VectorShuffle CompositeExtract CompositeInsert LogicalOr LogicalAnd
+    LogicalNot LogicalEqual LogicalNotEqual Select IEqual INotEqual ULessThan SLessThan UGreaterThan
+    SGreaterThan ULessThanEqual SLessThanEqual UGreaterThanEqual SGreaterThanEqual AccessChain
+    InBoundsAccessChain PtrAccessChain InBoundsPtrAccessChain CooperativeMatrixLengthNV
+    CooperativeMatrixLengthKHR
+""".split()  # noqa: SIM905
+# SPIRV-Tools writes the instructions of these sets by number only.
+_NUMBERED_SETS = ("NonSemantic.DebugPrintf", "NonSemantic.DebugBreak")
+
+
+class Expected:
+    """The operands that an instruction still takes."""
+
+    __slots__ = ("category", "kind", "operands", "optional", "rest", "tokens", "words")
+
+    def __init__(self, operands: tuple[str, ...]) -> None:
+        self.operands = operands
+        self.tokens: dict[str, tuple[int, Expected]] = {}
+        self.words: dict[int, tuple[str, Expected]] = {}
+        first = operands[0] if operands else "?"
+        self.optional = first.endswith(("?", "*"))
+        kind = first.rstrip("?*")
+        self.kind, *rest = _PAIRS.get(kind, (kind,))
+        self.category = _CATEGORIES.get(
+            self.kind, ID if self.kind.startswith("Id") else WORD if kind else END
+        )
+        _states[operands] = self  # before `rest`, which may lead back here
+        self.rest: Expected = expect((*rest, *operands) if first.endswith("*") else operands[1:])
+
+    def describe(self) -> str:
+        if self.category == ID:
+            return "an id"
+        return _DESCRIPTIONS.get(self.kind) or f"an operand of kind {self.kind.rpartition('/')[2]}"
+
+    def followed_by(self, entries: list[grammar.Entry]) -> "Expected":
+        """The state after this operand, where it is `entries`, which may take operands of their own."""
+        skipped = 2 if self.kind == _OPERATION else 0  # the result and its type
+        return expect(
+            tuple(kind for entry in entries for kind in entry.operands[skipped:]) + self.rest.operands
+        )
+
+    def parse(self, token: str) -> "tuple[int, Expected]":
+        """The word for a WORD's token, and the next state."""
+        if self.kind in _WORD_NUMBERS:
+            step = _WORD_NUMBERS[self.kind].parse(token)[0], self.rest
+        else:
+            entries = {entry.value: entry for entry in self._named(token)}
+            step = sum(entries), self.followed_by([entries[value] for value in sorted(entries)])
+        if len(self.tokens) < _MOST_REMEMBERED and len(token) < 200:
+            self.tokens[token] = step
+        return step
+
+    def _named(self, token: str) -> list[grammar.Entry]:
+        if self.kind == _OPERATION:
+            if token not in SPECIALIZED_OPERATIONS:
+                hint = suggestion(token, SPECIALIZED_OPERATIONS)
+                raise Error(f"OpSpecConstantOp cannot do {quoted(token)}{hint}")
+            return [grammar.table("Op").by_name["Op" + token]]
+        table = grammar.table(self.kind)
+        if not table.is_mask or "|" not in token:
+            return [table.find(token)]
+        if self.kind == "MemoryAccess" and not self.optional:
+            raise Error("spirv-as takes a single MemoryAccess bit here; write several as a raw word, like !3")
+        return [table.find(name) for name in token.split("|")]
+
+    def show(self, word: int) -> "tuple[str, Expected]":
+        """The text for a WORD's word, and the next state."""
+        if self.kind in _WORD_NUMBERS:
+            step = _WORD_NUMBERS[self.kind].show(word), self.rest
+        else:
+            entries = self._numbered(word)
+            text = "|".join(entry.name for entry in entries)
+            step = text[2:] if self.kind == _OPERATION else text, self.followed_by(entries)
+        if len(self.words) < _MOST_REMEMBERED:
+            self.words[word] = step
+        return step
+
+    def _numbered(self, word: int) -> list[grammar.Entry]:
+        if self.kind == _OPERATION:
+            entry = grammar.table("Op").by_value.get(word)
+            if entry is None or entry.name[2:] not in SPECIALIZED_OPERATIONS:
+                raise Error(f"OpSpecConstantOp cannot do opcode {word}")
+            return [entry]
+        table = grammar.table(self.kind)
+        values = [1 << bit for bit in range(32) if word >> bit & 1] if table.is_mask and word else [word]
+        for value in values:
+            if value not in table.by_value:
+                kind = self.kind.rpartition("/")[2]
+                raise Error(f"unknown {kind} bit {value:#x}" if table.is_mask else f"unknown {kind} {value}")
+        return [table.by_value[value] for value in values]
+
+
+_DESCRIPTIONS = {
+    "LiteralString": "a string",
+    "LiteralInteger": "an integer",
+    "LiteralFloat": "a floating-point number",
+    "LiteralContextDependentNumber": "a number",
+    "LiteralExtInstInteger": "an extended instruction",
+    _OPERATION: "an operation, such as IAdd (without Op)",
+}
+_states: dict[tuple[str, ...], Expected] = {}
+
+
+def expect(operands: tuple[str, ...]) -> Expected:
+    return _states.get(operands) or Expected(operands)
+
+
+class Form:
+    """The shape of an opcode's instructions."""
+
+    __slots__ = ("has_result", "has_type", "heads", "is_type", "name", "opcode", "operands", "since")
+
+    def __init__(self, entry: grammar.Entry) -> None:
+        self.name = entry.name
+        self.opcode = entry.value
+        self.since = entry.since
+        self.has_type = "IdResultType" in entry.operands
+        self.has_result = "IdResult" in entry.operands
+        self.is_type = self.has_result and not self.has_type and entry.name.startswith("OpType")
+        self.operands = expect(entry.operands[self.has_type + self.has_result :])
+        # The first word of the instruction, by the number of operands, where these are all ids.
+        self.heads: dict[int, int] = {}
+        state = self.operands
+        for count in range(12):
+            if state.optional:
+                self.heads[count] = 1 + self.has_type + self.has_result + count << 16 | self.opcode
+            if state.category != ID:
+                break
+            state = state.rest
+
+
+class ExtendedSet:
+    """An imported instruction set."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.non_semantic = name.startswith("NonSemantic.")
+        listed = grammar.without_version(name)
+        known = listed in grammar.extended_sets() and listed not in _NUMBERED_SETS
+        if not known and not self.non_semantic:
+            hint = suggestion(name, grammar.extended_sets())
+            raise Error(f"unknown extended instruction set {quoted(name)}{hint}")
+        self.table = grammar.table(listed) if known else grammar.Table(name, "", "")
+
+    def _operands(self, entry: grammar.Entry | None) -> Expected:
+        # Later versions of a non-semantic set may add operands, and all of them are ids.
+        return expect((entry.operands if entry else ()) + (("IdRef*",) if self.non_semantic else ()))
+
+    def parse(self, token: str) -> tuple[int, Expected]:
+        if self.non_semantic and token.isascii() and token.isdigit():
+            return UINT32.parse(token.lstrip("0") or "0")[0], self._operands(None)
+        if not self.table.by_name:
+            raise Error(f"write the instructions of {quoted(self.name)} by number, not as {quoted(token)}")
+        entry = self.table.find(token)
+        return entry.value, self._operands(entry)
+
+    def show(self, word: int) -> tuple[str, Expected]:
+        entry = self.table.by_value.get(word)
+        if entry is None and not self.non_semantic:
+            raise Error(f"unknown {self.name} instruction {word}")
+        return entry.name if entry else str(word), self._operands(entry)

@@ -11,11 +11,25 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 TABLES = Path(__file__).resolve().parent.parent / "vkrunner" / "data" / "tables"
-ENUMS = (
-    "VkBlendFactor VkBlendOp VkBorderColor VkColorComponentFlagBits VkCompareOp VkCullModeFlagBits VkFilter "
-    "VkFrontFace VkLogicOp VkPolygonMode VkPrimitiveTopology VkResult VkSamplerAddressMode "
-    "VkSamplerMipmapMode VkShaderStageFlagBits VkStencilOp VkSubgroupFeatureFlagBits"
-).split()
+ENUMS = [
+    "VkBlendFactor",
+    "VkBlendOp",
+    "VkBorderColor",
+    "VkColorComponentFlagBits",
+    "VkCompareOp",
+    "VkCullModeFlagBits",
+    "VkFilter",
+    "VkFrontFace",
+    "VkLogicOp",
+    "VkPolygonMode",
+    "VkPrimitiveTopology",
+    "VkResult",
+    "VkSamplerAddressMode",
+    "VkSamplerMipmapMode",
+    "VkShaderStageFlagBits",
+    "VkStencilOp",
+    "VkSubgroupFeatureFlagBits",
+]
 
 Table = dict[str, Any]
 

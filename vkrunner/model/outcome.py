@@ -73,6 +73,7 @@ class Settings:
     validation_layer: bool = False
     evidence: bool = False
     timestamps: bool = False
+    staging: bool = False  # keep buffers apart from host memory on a software device too, as on a GPU
 
 
 class DeviceInfo(NamedTuple):

@@ -20,7 +20,7 @@ class Shader:
     language: Language
     source: str | bytes  # bytes: a SPIR-V binary
     where: Location  # of the source's first character, in the case or in the shader's own file
-    target_env: str | None = None  # None: the lowest that the source allows
+    target_env: str | None = None  # None: the source's own header, else Vulkan 1.1
     defines: Mapping[str, str] = field(default_factory=dict)
     includes: Mapping[str, str] = field(default_factory=dict)  # path → text, tried before the disk
     local_memory: int = 0  # TGSI, bytes
@@ -61,6 +61,14 @@ class Binding:
     size: int | None = None
     dynamic_offset: int | None = None
     level: int = 0  # the first mip level of the view
+
+    @property
+    def start(self) -> int:
+        return self.offset + (self.dynamic_offset or 0)
+
+    def extent(self, resource_size: int) -> int:
+        """How many of its resource's bytes it names."""
+        return resource_size - self.start if self.size is None else self.size
 
 
 @dataclass(frozen=True)
@@ -103,10 +111,14 @@ class Graphics:
     resolves: Mapping[int, Attachment] = field(default_factory=dict)  # by the colour's location
     vertex_inputs: tuple[VertexInput, ...] = ()
     indices: str | None = None
-    index_bytes: Literal[2, 4] = 4
+    index_bytes: Literal[1, 2, 4] = 4
     viewport: tuple[float, float, float, float, float, float] | None = None  # as VkViewport
     # What differs from the defaults of `vkrunner.model.state.STATE`, the topology too.
     state: Mapping[str, int | float] = field(default_factory=dict)
+
+    def attachments(self) -> list[Attachment]:
+        depth = [self.depth_stencil] if self.depth_stencil else []
+        return [*self.colors.values(), *depth, *self.resolves.values()]
 
 
 @dataclass(frozen=True, eq=False)

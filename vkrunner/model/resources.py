@@ -23,6 +23,10 @@ class Shape:
         width, height, depth = self.extent
         return width * height * depth * self.layers
 
+    @property
+    def size(self) -> int:
+        return self.texels * self.format.size
+
 
 @dataclass(frozen=True)
 class Relocation:
@@ -44,6 +48,10 @@ class Resource:
     texel_format: Format | None = None  # for a texel buffer; defaults to the shape's
     handle: int = 0  # TGSI: the 32-bit address of its first byte in global memory
     relocations: tuple[Relocation, ...] = ()
+
+    @property
+    def format(self) -> Format | None:
+        return self.texel_format or (self.shape.format if self.shape else None)
 
 
 @dataclass(frozen=True)

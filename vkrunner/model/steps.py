@@ -26,6 +26,7 @@ class Draw:
     instances: int = 1
     first_instance: int = 0
     push: bytes | str = b""
+    vertex_offset: int = 0  # added to each index
 
 
 @dataclass(frozen=True)

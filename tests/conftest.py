@@ -1,0 +1,41 @@
+import os
+from contextlib import closing
+
+import pytest
+
+from vkrunner import scripts
+from vkrunner.errors import CaseError, NotSupported
+from vkrunner.model.outcome import Outcome, Settings, Status
+from vkrunner.vk.drivers import find_driver
+
+
+@pytest.fixture(scope="session")
+def driver():
+    """What to give `--driver`."""
+    return os.environ.get("VKRUNNER_TEST_DRIVER", "lavapipe")
+
+
+@pytest.fixture(scope="session")
+def executor(driver):
+    from vkrunner.execute import Executor
+
+    with closing(Executor(Settings(icd=find_driver(driver)))) as made:
+        yield made
+
+
+@pytest.fixture
+def run_text(executor, tmp_path):
+    """Runs a case, given as text, in this process. `files` are written beside it."""
+
+    def run(text, suffix=".yaml", files=None, executor=executor):
+        for name, content in {f"case{suffix}": text, **(files or {})}.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        try:
+            return executor.run(scripts.load(tmp_path / f"case{suffix}"))
+        except CaseError as error:
+            return Outcome(Status.ERROR, str(error))
+        except NotSupported as error:
+            return Outcome(Status.NOT_SUPPORTED, str(error))
+
+    return run

@@ -1,0 +1,46 @@
+"""A pipeline after compilation: SPIR-V, and bindings that have been checked against it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from spvasm.interface import Descriptor, EntryPoint, Reflection
+from vkrunner.model.pipelines import Binding, Pipeline, Stage
+
+
+class Module(NamedTuple):
+    stage: Stage
+    binary: bytes
+    reflection: Reflection
+    entry: EntryPoint
+    specialization: tuple[tuple[int, bytes], ...]
+
+
+class Bound(NamedTuple):
+    """A binding of a descriptor set, as the modules declare it, and what fills it."""
+
+    descriptor: Descriptor
+    stages: frozenset[str]
+    elements: tuple[Binding, ...]
+
+    @property
+    def dynamic(self) -> bool:
+        return self.elements[0].dynamic_offset is not None
+
+    @property
+    def label(self) -> str:
+        return slot_label(self.descriptor.set, self.descriptor.binding)
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    pipeline: Pipeline
+    modules: tuple[Module, ...]
+    bound: tuple[Bound, ...]  # in order of set and binding
+    push_size: int
+    push: bytes  # the compiler's own push constants
+    alarms: Mapping[str, str]  # as in `Compiled`
+
+
+def slot_label(descriptor_set: int, binding: int) -> str:
+    return f"binding {descriptor_set}.{binding}" if descriptor_set else f"binding {binding}"

@@ -1,0 +1,126 @@
+"""GLSL, through libshaderc, or glslangValidator where that does not load."""
+
+import ctypes
+import re
+from collections.abc import Callable
+from ctypes import c_char_p, c_int, c_size_t, c_void_p
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from vkrunner.errors import CaseError, SetupError
+from vkrunner.model.case import Case
+from vkrunner.model.pipelines import Pipeline, Stage
+from vkrunner.native import declare, find_program, load_library, run_program
+from vkrunner.shaders.compiled import Compiled, locate
+from vkrunner.shaders.environments import spirv_version, vulkan_for
+
+# In the order of shaderc_shader_kind, each with glslang's name for it.
+_STAGES = {
+    "vertex": "vert",
+    "fragment": "frag",
+    "compute": "comp",
+    "geometry": "geom",
+    "tessellation_control": "tesc",
+    "tessellation_evaluation": "tese",
+}
+_FIRST_ERROR = re.compile(r"^(?:ERROR: \w+:(\d+):|glsl:(\d+): error:|ERROR:|glsl: error:) (.*)", re.MULTILINE)
+
+
+class _Job(NamedTuple):
+    source: bytes
+    stage: str
+    vulkan_minor: int
+    spirv_minor: int
+    defines: tuple[tuple[str, str], ...]
+
+
+class _Shaderc:
+    """One compiler for the life of the process: making one costs thirty compilations."""
+
+    def __init__(self, library: ctypes.CDLL) -> None:
+        self._lib = declare(
+            library,
+            shaderc_compiler_initialize=(c_void_p,),
+            shaderc_compile_options_initialize=(c_void_p,),
+            shaderc_compile_options_release=(None, c_void_p),
+            shaderc_compile_options_set_target_env=(None, c_void_p, c_int, c_int),
+            shaderc_compile_options_set_target_spirv=(None, c_void_p, c_int),
+            shaderc_compile_options_add_macro_definition=(None, c_void_p, *[c_char_p, c_size_t] * 2),
+            shaderc_compile_into_spv=(
+                c_void_p,
+                c_void_p,
+                c_char_p,
+                c_size_t,
+                c_int,
+                c_char_p,
+                c_char_p,
+                c_void_p,
+            ),
+            shaderc_result_get_length=(c_size_t, c_void_p),
+            shaderc_result_get_bytes=(c_void_p, c_void_p),
+            shaderc_result_get_compilation_status=(c_int, c_void_p),
+            shaderc_result_get_error_message=(c_char_p, c_void_p),
+            shaderc_result_release=(None, c_void_p),
+        )
+        self._compiler = library.shaderc_compiler_initialize()
+
+    def __call__(self, job: _Job) -> bytes | str:
+        lib = self._lib
+        options = lib.shaderc_compile_options_initialize()
+        lib.shaderc_compile_options_set_target_env(options, 0, 1 << 22 | job.vulkan_minor << 12)
+        lib.shaderc_compile_options_set_target_spirv(options, 1 << 16 | job.spirv_minor << 8)
+        for define in job.defines:
+            name, value = (text.encode() for text in define)
+            lib.shaderc_compile_options_add_macro_definition(options, name, len(name), value, len(value))
+        kind = list(_STAGES).index(job.stage)
+        result = lib.shaderc_compile_into_spv(
+            self._compiler, job.source, len(job.source), kind, b"glsl", b"main", options
+        )
+        try:
+            if lib.shaderc_result_get_compilation_status(result):
+                return str(lib.shaderc_result_get_error_message(result).decode(errors="replace"))
+            return ctypes.string_at(
+                lib.shaderc_result_get_bytes(result), lib.shaderc_result_get_length(result)
+            )
+        finally:
+            lib.shaderc_result_release(result)
+            lib.shaderc_compile_options_release(options)
+
+
+def _glslang(job: _Job) -> bytes | str:
+    import tempfile
+
+    program = find_program("glslangValidator") or find_program("glslang")
+    if program is None:
+        raise SetupError("no GLSL compiler was found: install glslang-tools (apt) or shaderc (conda-forge)")
+    command = [program, "--stdin", "-S", _STAGES[job.stage], "-V"]
+    command += ["--target-env", f"vulkan1.{job.vulkan_minor}", "--target-env", f"spirv1.{job.spirv_minor}"]
+    command += [f"-D{name}={value}" for name, value in job.defines]
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder, "module.spv")
+        succeeded, log, errors = run_program([*command, "-o", str(output)], job.source)
+        return output.read_bytes() if succeeded and output.exists() else log.decode(errors="replace") + errors
+
+
+@cache
+def _compiler() -> Callable[[_Job], bytes | str]:
+    library = load_library(ctypes.CDLL, "libshaderc_shared.so.1", "libshaderc.so.1")
+    return lru_cache(64)(_Shaderc(library) if library else _glslang)
+
+
+def compile_stage(stage: Stage, pipeline: Pipeline, case: Case) -> Compiled:
+    shader = stage.shader
+    assert isinstance(shader.source, str)
+    version = spirv_version(shader)
+    vulkan = shader.target_env if (shader.target_env or "").startswith("vulkan") else vulkan_for(version)
+    vulkan_minor = int((vulkan or "").removeprefix("vulkan1.")[0])
+    job = _Job(shader.source.encode(), stage.kind, vulkan_minor, version[1], tuple(shader.defines.items()))
+    result = _compiler()(job)
+    if isinstance(result, bytes):
+        return Compiled(result, stage.entry)
+    error = _FIRST_ERROR.search(result)
+    if error is None:
+        raise CaseError(f"the GLSL compiler failed: {result.strip()[:500]}", locate(shader, None))
+    line = error[1] or error[2]
+    raise CaseError(" ".join(error[3].split()), locate(shader, int(line) if line else None))

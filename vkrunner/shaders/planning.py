@@ -1,0 +1,156 @@
+"""Compiles a case into a plan: what a device lacks is found first, and then what is wrong."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Protocol
+
+from vkrunner.errors import CaseError
+from vkrunner.model.case import Case
+from vkrunner.model.pipelines import Binding, Pipeline, Shader, Stage
+from vkrunner.model.plan import Plan
+from vkrunner.model.program import Module, Program
+from vkrunner.model.steps import Dispatch, Draw, Repeat, Step
+from vkrunner.shaders import descriptors, requirements, spirv_tools
+from vkrunner.shaders.compiled import Compiled
+from vkrunner.shaders.environments import validation_rules
+from vkrunner.shaders.modules import compiler_for, link_module, reflect
+from vkrunner.shaders.requirements import Need
+from vkrunner.shaders.validation import validate
+
+
+class Offer(Protocol):
+    """What a device offers."""
+
+    @property
+    def supported(self) -> Mapping[str, str]: ...
+
+    def require(self, alternatives: Iterable[str], reason: str = "") -> set[str]: ...
+
+
+def _each_once(steps: Iterable[Step]) -> Iterator[Step]:
+    for step in steps:
+        yield from _each_once(step.steps) if isinstance(step, Repeat) else (step,)
+
+
+class Planner:
+    def __init__(self, case: Case, offer: Offer, validate_modules: bool) -> None:
+        self._case, self._offer, self._validate_modules = case, offer, validate_modules
+        self._resources, self._samplers = dict(case.resources), dict(case.samplers)
+        self._programs: dict[Pipeline, Program] = {}
+        self._accepted: set[bytes] = set()
+        self.extras: set[str] = set()  # what the device must have enabled
+        self.modules: dict[str, bytes] = {}  # all that compiled, even if planning then fails
+
+    def plan(self) -> Plan:
+        self._require(Need((name,), "") for name in self._case.requires)
+        steps = tuple(_each_once(self._case.steps))
+        for step in steps:
+            if isinstance(step, Dispatch | Draw):
+                if step.pipeline not in self._programs:
+                    self._programs[step.pipeline] = self._program(step.pipeline)
+                self._check_launch(step)
+        used = {stage.shader for pipeline in self._programs for stage in pipeline.stages}
+        for shader in self._case.shaders:
+            if shader not in used:
+                self._check_unused(shader)
+        for sampler in self._samplers.values():
+            self._require(requirements.sampler_needs(sampler))
+        if any(resource.relocations for resource in self._resources.values()):
+            self._require([Need(("Vulkan12Features.bufferDeviceAddress",), "a device address")])
+        return Plan(self._programs, self._resources, self._samplers, steps)
+
+    def _require(self, needs: Iterable[Need]) -> None:
+        for need in needs:
+            self.extras |= self._offer.require(*need)
+
+    def _check_unused(self, shader: Shader) -> None:
+        """Only assembly can be checked without knowing how it would be used."""
+        if shader.language == "spirv":
+            stage = Stage("compute", shader)
+            compiler_for("spirv")(stage, Pipeline((stage,), shader.where), self._case)
+
+    def _check_launch(self, step: Dispatch | Draw) -> None:
+        program = self._programs[step.pipeline]
+        if program.push_size and not (step.push or program.push):
+            raise CaseError("the shader reads push constants, and none are given", step.where)
+        if isinstance(step, Draw):
+            from vkrunner.shaders.draws import draw_faults
+
+            for fault in draw_faults(step, self._resources):
+                raise CaseError(fault, step.where)
+
+    def _accept(self, stage: Stage, binary: bytes) -> None:
+        if binary in self._accepted:
+            return
+        name = stage.shader.name
+        self.modules[f"{name}.{len(self.modules)}" if name in self.modules else name] = binary
+        try:
+            reflection = reflect(stage, binary)
+        except CaseError:
+            # The validator says better what is wrong.
+            self._validate(stage, binary, (1, binary[5] if len(binary) > 5 else 0))
+            raise
+        self._require(requirements.declared_needs(reflection))
+        self._validate(stage, binary, reflection.version)
+        self._accepted.add(binary)
+
+    def _validate(self, stage: Stage, binary: bytes, version: tuple[int, int]) -> None:
+        if self._validate_modules:
+            validate(stage.shader, binary, version, self._offer.supported)
+
+    def _module(self, stage: Stage, compiled: Compiled, pipeline: Pipeline) -> Module:
+        binary = compiled.binary
+        self._accept(stage, binary)
+        if stage.optimizations:
+            rules = validation_rules(stage.shader, reflect(stage, binary).version)
+            optimized = spirv_tools.optimize(binary, rules, stage.optimizations)
+            if isinstance(optimized, str):
+                raise CaseError(
+                    f"shader '{stage.shader.name}' was not optimized: {optimized}", pipeline.where
+                )
+            self._accept(stage, binary := optimized)
+        module = link_module(stage, compiled, binary, pipeline.where)
+        self._require(requirements.implied_needs(module))
+        return module
+
+    def _adopt(self, compiled: Compiled) -> Compiled:
+        """Take in what a compiler made, under names that no case and no other stage has."""
+        if not (compiled.resources or compiled.samplers):
+            return compiled
+        number = len(self._resources) + len(self._samplers)
+        names = {name: f"<{name} {number}>" for name in (*compiled.resources, *compiled.samplers)}
+        self._resources |= {names[n]: replace(made, name=names[n]) for n, made in compiled.resources.items()}
+        self._samplers |= {names[name]: sampler for name, sampler in compiled.samplers.items()}
+
+        def renamed(binding: Binding) -> Binding:
+            resource, sampler = binding.resource, binding.sampler
+            return replace(
+                binding,
+                resource=names[resource] if resource in compiled.resources else resource,
+                sampler=names[sampler] if sampler in compiled.samplers else sampler,
+            )
+
+        bindings = {slot: tuple(map(renamed, elements)) for slot, elements in compiled.bindings.items()}
+        return replace(
+            compiled, bindings=bindings, alarms={names[n]: text for n, text in compiled.alarms.items()}
+        )
+
+    def _program(self, pipeline: Pipeline) -> Program:
+        modules, bindings, push, alarms = [], dict(pipeline.bindings), b"", {}
+        if pipeline.graphics:
+            self._require(requirements.graphics_needs(pipeline.graphics))
+        for stage in pipeline.stages:
+            compiled = self._adopt(compiler_for(stage.shader.language)(stage, pipeline, self._case))
+            modules.append(self._module(stage, compiled, pipeline))
+            bindings.update(compiled.bindings)
+            alarms.update(compiled.alarms)
+            push = push or compiled.push
+        bound = descriptors.bind(modules, bindings, self._resources, pipeline.where)
+        push_size = max(module.entry.push_constant_size for module in modules)
+        program = Program(pipeline, tuple(modules), bound, push_size + -push_size % 4, push, alarms)
+        if pipeline.graphics:
+            from vkrunner.shaders.draws import pipeline_faults
+
+            for fault in pipeline_faults(program, self._resources):
+                raise CaseError(fault, pipeline.where)
+        return program

@@ -1,0 +1,32 @@
+"""SPIR-V, as assembly or as a binary."""
+
+from functools import lru_cache
+
+import numpy as np
+
+import spvasm
+from vkrunner.model.case import Case
+from vkrunner.model.pipelines import Pipeline, Stage
+from vkrunner.shaders.compiled import Compiled, case_error
+from vkrunner.shaders.environments import DEFAULT
+
+_BIG_ENDIAN_MAGIC = b"\x07\x23\x02\x03"
+
+
+@lru_cache(32)
+def _assemble(text: str, target_env: str | None) -> bytes:
+    target_env = target_env or (None if spvasm.header_version(text) else DEFAULT)
+    # The validator reports an id that is never defined.
+    return spvasm.assemble(text, target_env, on_warning=lambda warning: None)
+
+
+def compile_stage(stage: Stage, pipeline: Pipeline, case: Case) -> Compiled:
+    source = stage.shader.source
+    if isinstance(source, bytes):
+        if source.startswith(_BIG_ENDIAN_MAGIC) and len(source) % 4 == 0:
+            source = np.frombuffer(source, np.uint32).byteswap().tobytes()
+        return Compiled(source, stage.entry)
+    try:
+        return Compiled(_assemble(source, stage.shader.target_env), stage.entry)
+    except spvasm.Error as error:
+        raise case_error(stage.shader, error) from None

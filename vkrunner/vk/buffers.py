@@ -1,0 +1,30 @@
+"""A VkBuffer with its memory."""
+
+from vkrunner.vk import api
+from vkrunner.vk.api import Handle, ffi, lib
+from vkrunner.vk.device import Device
+from vkrunner.vk.memory import Place
+
+_USES = "transfer_src transfer_dst uniform_texel_buffer storage_texel_buffer uniform_buffer storage_buffer"
+_USAGE = sum(
+    api.constant("BUFFER_USAGE", use, "_BIT") for use in f"{_USES} index_buffer vertex_buffer".split()
+)
+
+
+class Buffer:
+    def __init__(self, device: Device, size: int, place: Place) -> None:
+        self._device = device
+        usage = _USAGE | (lib.VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT if device.addresses else 0)
+        self.handle: Handle = device.create("Buffer", {"size": size, "usage": usage})
+        requirements = api.get("vkGetBufferMemoryRequirements", device.handle, self.handle)
+        memory, offset, mapped = device.memory.allocate(requirements, place)
+        api.check("vkBindBufferMemory", lib.vkBindBufferMemory(device.handle, self.handle, memory, offset))
+        self.bytes = mapped[:size]
+
+    def address(self) -> int:
+        info = api.new("VkBufferDeviceAddressInfo", buffer=self.handle)
+        return int(lib.vkGetBufferDeviceAddress(self._device.handle, info))
+
+    def copy_to(self, target: "Buffer", start: int, size: int) -> None:
+        region = ffi.new("VkBufferCopy*", (start, start, size))
+        lib.vkCmdCopyBuffer(self._device.commands.next(), self.handle, target.handle, 1, region)

@@ -4,7 +4,7 @@ import math
 import struct
 from collections.abc import Sequence
 
-from spvasm.emit.sections import OPCODES, Sections
+from spvasm.emit.sections import Sections
 
 _INTEGER_CAPABILITIES = {8: "Int8", 16: "Int16", 64: "Int64"}
 _FLOAT_CAPABILITIES = {16: "Float16", 64: "Float64"}
@@ -33,9 +33,14 @@ class Declarations(Sections):
         result = self.bound
         self.bound = result + 1
         if result_type is None:
-            self.declarations += (len(operands) + 2 << 16 | OPCODES[opcode], result, *operands)
+            self.declarations += (len(operands) + 2 << 16 | self.opcodes[opcode], result, *operands)
         else:
-            self.declarations += (len(operands) + 3 << 16 | OPCODES[opcode], result_type, result, *operands)
+            self.declarations += (
+                len(operands) + 3 << 16 | self.opcodes[opcode],
+                result_type,
+                result,
+                *operands,
+            )
         return result
 
     def intern(self, opcode: str, result_type: int | None, *operands: int) -> int:
@@ -115,6 +120,8 @@ class Declarations(Sections):
     def pointer(self, storage: str, pointee: int) -> int:
         key = (storage, pointee)
         if key not in self._interned:
+            if storage == "StorageBuffer" and self.version < (1, 3):
+                self.extension("SPV_KHR_storage_buffer_storage_class")
             word = self.enumerant("StorageClass", storage)
             self._interned[key] = self.declare("OpTypePointer", None, word, pointee)
         return self._interned[key]
@@ -192,4 +199,4 @@ class Declarations(Sections):
 
     def spec_op(self, opcode: str, result_type: int, *operands: int) -> int:
         """An operation on constants that the driver works out at specialization."""
-        return self.intern("OpSpecConstantOp", result_type, OPCODES[opcode], *operands)
+        return self.intern("OpSpecConstantOp", result_type, self.opcodes[opcode], *operands)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING
 
 from spvasm import grammar
@@ -11,6 +12,8 @@ from spvasm.emit.sections import OPCODES, append
 
 if TYPE_CHECKING:
     from spvasm.emit.module import Module
+
+_extended = cache(grammar.extended)
 
 
 class Function:
@@ -42,20 +45,20 @@ class Function:
         result = module.bound
         module.bound = result + 1
         code = self.code
-        code += (len(operands) + 3 << 16 | OPCODES[opcode], result_type, result)
+        code += (len(operands) + 3 << 16 | module.opcodes[opcode], result_type, result)
         code += operands
         return result
 
     def do(self, opcode: str, *operands: int) -> None:
         """An instruction that has no result and does not end its block."""
         code = self.code
-        code.append(len(operands) + 1 << 16 | OPCODES[opcode])
+        code.append(len(operands) + 1 << 16 | self.module.opcodes[opcode])
         code += operands
 
     def ext(self, name: str, result_type: int, *operands: int, instruction_set: str = "GLSL.std.450") -> int:
         """An extended instruction, such as `Sqrt`."""
         imported = self.module.instruction_set(instruction_set)
-        return self.op("OpExtInst", result_type, imported, grammar.extended(instruction_set, name), *operands)
+        return self.op("OpExtInst", result_type, imported, _extended(instruction_set, name), *operands)
 
     def decorate(self, result: int, decoration: str, *operands: int) -> None:
         """Decorate a result of the current block, unless it was dropped as unreachable."""

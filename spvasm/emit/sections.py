@@ -6,13 +6,26 @@ from array import array
 from spvasm import grammar
 
 
-class _Opcodes(dict[str, int]):
+class _Words(dict[str, int]):
+    """The numbers of one kind of name, noting the capabilities of those that are asked for."""
+
+    def __init__(self, kind: str, needs: list[list[str]]) -> None:
+        self._table = grammar.table(kind)
+        self._needs = needs
+
     def __missing__(self, name: str) -> int:
-        value = self[name] = grammar.opcode(name)
-        return value
+        word = 0
+        for part in name.split("|"):
+            entry = self._table.find(part)
+            word |= entry.value
+            if entry.capabilities:
+                self._needs.append(entry.capabilities)
+        self[name] = word
+        return word
 
 
-OPCODES = _Opcodes()
+# For the instructions that the builder itself writes, which `Shader` covers.
+OPCODES = _Words("Op", [])
 
 
 def string_words(text: str) -> tuple[int, ...]:
@@ -42,6 +55,9 @@ class Sections:
         self.annotations: list[int] = []
         self.declarations: list[int] = []
         self._imports: dict[str, int] = {}
+        self._needs: list[list[str]] = []  # of each list, one capability
+        self._enumerants: dict[str, _Words] = {}
+        self.opcodes = _Words("Op", self._needs)
 
     def new_id(self) -> int:
         result = self.bound
@@ -49,7 +65,7 @@ class Sections:
         return result
 
     def capability(self, name: str) -> None:
-        """Declare a capability. Repeats cost nothing."""
+        """Declare a capability. Those of types, opcodes and enumerants are declared unasked."""
         self.capabilities[name] = None
 
     def extension(self, name: str) -> None:
@@ -57,9 +73,9 @@ class Sections:
 
     def enumerant(self, kind: str, name: str) -> int:
         """The operand word of an enumerant; `A|B` for a mask."""
-        if "|" in name:
-            return sum({self.enumerant(kind, part) for part in name.split("|")})
-        return grammar.enumerant(kind, name)
+        if kind not in self._enumerants:
+            self._enumerants[kind] = _Words(kind, self._needs)
+        return self._enumerants[kind][name]
 
     def instruction_set(self, name: str) -> int:
         """The id of an imported set of extended instructions."""
@@ -77,7 +93,27 @@ class Sections:
         word = self.enumerant("Decoration", decoration)
         append(self.annotations, "OpMemberDecorate", target, member, word, *operands)
 
+    def _settle_capabilities(self) -> None:
+        """Declare one capability for each use that the declared ones do not enable."""
+        table = grammar.table("Capability")
+        enabled: set[int] = set()
+
+        def enable(name: str) -> None:
+            entry = table.find(name)
+            enabled.add(entry.value)
+            for implied in entry.capabilities:
+                enable(implied)
+
+        for name in self.capabilities:
+            enable(name)
+        for choices in sorted(self._needs, key=len):
+            if enabled.isdisjoint([table.find(name).value for name in choices]):
+                name = next((name for name in choices if name not in ("Kernel", "Addresses")), choices[0])
+                self.capability(name)
+                enable(name)
+
     def _join(self, entry_points: list[int], functions: list[int]) -> bytes:
+        self._settle_capabilities()
         words = [0x07230203, self.version[0] << 16 | self.version[1] << 8, 0, self.bound, 0]
         for name in self.capabilities:
             append(words, "OpCapability", grammar.enumerant("Capability", name))

@@ -9,12 +9,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import chain, count, filterfalse
 
+from spvasm.binary import MAGIC
 from spvasm.encoder import Encoder, Forms
 from spvasm.environments import LATEST, TARGET_ENVS, header_version, target_version
 from spvasm.errors import MOST_BYTES, Error, too_large
 from spvasm.literals import parse_integer
 
-MAGIC = 0x07230203
 _GENERATOR = 0  # what the specification asks of a tool that has no registered number
 _ID_CHARACTERS = b"_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 # Python splits at these too. SPIR-V assembly does not.

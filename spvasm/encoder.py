@@ -1,9 +1,9 @@
 """Instructions, as lists of tokens, to words."""
 
-import struct
 from collections.abc import Iterable, Sequence
 
 from spvasm import grammar
+from spvasm.binary import read_string
 from spvasm.errors import Error
 from spvasm.literals import Integer, Number, float_type, parse_string, quoted
 from spvasm.operands import EXTENDED, ID, NUMBER, STRING, WORD, Expected, ExtendedSet, Form
@@ -145,8 +145,7 @@ class Encoder:
             result = self.words[start + 1]
             if result in self.imports:
                 raise Error("this id already names an imported instruction set")
-            name = struct.pack(f"<{len(string)}I", *string).rstrip(b"\0").decode("utf-8", "replace")
-            self.imports[result] = ExtendedSet(name)
+            self.imports[result] = ExtendedSet(read_string(string, 0)[0])
 
     def imported(self, set_id: int) -> ExtendedSet:
         if set_id not in self.imports:

@@ -55,7 +55,7 @@ class Attribute(NamedTuple):
 class EntryPoint(NamedTuple):
     name: str
     model: str  # the ExecutionModel enumerant: GLCompute, Vertex, Fragment...
-    modes: Mapping[str, tuple[int, ...]]  # ExecutionMode enumerant → its operand words
+    modes: Mapping[str, tuple[int, ...]]  # ExecutionMode enumerant → its operand words, of each use
     local_size: tuple[int, int, int] | None  # after specialization, by whichever means it is declared
     descriptors: tuple[Descriptor, ...]  # those that it statically uses
     push_constant_size: int  # bytes, 0 where it uses none
@@ -74,6 +74,6 @@ class Reflection(NamedTuple):
     descriptors: tuple[Descriptor, ...]  # all that are declared, used or not
     specialization: Mapping[int, Scalar]  # SpecId → type
     # Vulkan ties features to uses that no capability covers:
-    subgroup_types: frozenset[Scalar]  # component types of the results of OpGroupNonUniform*
+    subgroup_types: frozenset[Scalar]  # component types of what OpGroupNonUniform* return or compare
     atomics: frozenset[tuple[str, str, Scalar]]  # opcode, storage class of the pointer, type
     initializes_workgroup_memory: bool

@@ -44,19 +44,24 @@ class Expected:
 
     __slots__ = ("category", "kind", "operands", "optional", "rest", "tokens", "words")
 
-    def __init__(self, operands: tuple[str, ...]) -> None:
+    def __init__(self, operands: tuple[str, ...], rest: "Expected | None" = None) -> None:
         self.operands = operands
         self.tokens: dict[str, tuple[int, Expected]] = {}
         self.words: dict[int, tuple[str, Expected]] = {}
         first = operands[0] if operands else "?"
         self.optional = first.endswith(("?", "*"))
         kind = first.rstrip("?*")
-        self.kind, *rest = _PAIRS.get(kind, (kind,))
+        self.kind, *partner = _PAIRS.get(kind, (kind,))
         self.category = _CATEGORIES.get(
             self.kind, ID if self.kind.startswith("Id") else WORD if kind else END
         )
-        _states[operands] = self  # before `rest`, which may lead back here
-        self.rest: Expected = expect((*rest, *operands) if first.endswith("*") else operands[1:])
+        self.rest: Expected
+        if partner:
+            self.rest = Expected((*partner, *operands), rest=self)
+        elif first.endswith("*") or not operands:
+            self.rest = self
+        else:
+            self.rest = rest or expect(operands[1:])
 
     def describe(self) -> str:
         if self.category == ID:
@@ -133,7 +138,7 @@ _states: dict[tuple[str, ...], Expected] = {}
 
 
 def expect(operands: tuple[str, ...]) -> Expected:
-    return _states.get(operands) or Expected(operands)
+    return _states.get(operands) or _states.setdefault(operands, Expected(operands))
 
 
 class Form:
@@ -158,6 +163,15 @@ class Form:
             if state.category != ID:
                 break
             state = state.rest
+
+
+class _FormsByNumber(dict[int, Form | None]):
+    def __missing__(self, opcode: int) -> Form | None:
+        entry = grammar.table("Op").by_value.get(opcode)
+        return self.setdefault(opcode, Form(entry) if entry else None)
+
+
+FORMS = _FormsByNumber()
 
 
 class ExtendedSet:

@@ -1,0 +1,40 @@
+"""The words of a binary module."""
+
+import struct
+
+from spvasm.errors import MOST_BYTES, BinaryError, too_large
+
+MAGIC = 0x07230203
+HEADER_WORDS = 5
+Words = tuple[int, ...]
+
+
+def read_words(binary: bytes) -> Words:
+    """All the whole words of a module, in either byte order."""
+    if len(binary) > MOST_BYTES:
+        raise too_large()
+    order = {MAGIC.to_bytes(4, "little"): "<", MAGIC.to_bytes(4, "big"): ">"}.get(bytes(binary[:4]))
+    if order is None:
+        found = f"begins with the bytes {binary[:4].hex(' ')}" if binary else "is empty"
+        raise BinaryError(f"not a SPIR-V binary: it {found}, and the magic number is {MAGIC:#010x}")
+    if len(binary) < 4 * HEADER_WORDS:
+        raise BinaryError(f"the module ends inside its header, after {len(binary)} bytes", len(binary) & ~3)
+    return struct.unpack_from(f"{order}{len(binary) // 4}I", binary)
+
+
+def read_string(words: Words, start: int, end: int | None = None) -> tuple[str, int]:
+    """The string at `start`, and the index of the word after it."""
+    words = words[start:end]
+    data, nul, _ = struct.pack(f"<{len(words)}I", *words).partition(b"\0")
+    if not nul:
+        raise BinaryError("a string runs past the end of its instruction")
+    return data.decode("utf-8", "surrogateescape"), start + len(data) // 4 + 1
+
+
+def length_fault(words: Words, start: int) -> str:
+    """Why the instruction at `start` cannot be stepped over."""
+    count = words[start] >> 16
+    left = len(words) - start
+    return (
+        f"the module ends after {left} of this instruction's {count} words" if count else "a word count of 0"
+    )

@@ -152,7 +152,8 @@ class Form:
         self.since = entry.since
         self.has_type = "IdResultType" in entry.operands
         self.has_result = "IdResult" in entry.operands
-        self.is_type = self.has_result and not self.has_type and entry.name.startswith("OpType")
+        # Whether spirv-as refuses to see the result declared twice.
+        self.is_type = self.has_result and entry.name.startswith("OpType") and "INTEL" not in entry.name
         self.operands = expect(entry.operands[self.has_type + self.has_result :])
         # The first word of the instruction, by the number of operands, where these are all ids.
         self.heads: dict[int, int] = {}

@@ -108,7 +108,7 @@ class Uses:
     @cached_property
     def _sources(self) -> dict[int, list[int]]:
         index = self.index
-        sources = defaultdict(list)
+        sources: dict[int, list[int]] = defaultdict(list)
         for name, operands in _SOURCES.items():
             for instruction in index.in_functions(name):
                 sources[instruction[2]] += instruction[operands]

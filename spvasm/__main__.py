@@ -1,0 +1,5 @@
+import sys
+
+from spvasm.cli import main
+
+sys.exit(main())

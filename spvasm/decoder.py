@@ -1,0 +1,196 @@
+"""Words to lines of assembly.
+
+An id may get its name after it is first used, so a line is a `%` format whose fields are ids.
+"""
+
+from spvasm.binary import HEADER_WORDS, Words, length_fault, read_string
+from spvasm.errors import BinaryError, Error
+from spvasm.literals import IEEE, Integer, Number, float_type
+from spvasm.names import ID_FIELD, Names
+from spvasm.operands import EXTENDED, FORMS, ID, NUMBER, STRING, WORD, Expected, ExtendedSet, Form
+
+MOST_FAULTS = 100
+_MOST_RAW_WORDS = 64  # shown of an instruction that cannot be read
+
+
+class _Fault(Exception):
+    def __init__(self, message: str, place: int) -> None:
+        self.message = message
+        self.place = place  # of the bad word, in its instruction
+
+
+class Decoder:
+    def __init__(self, words: Words, friendly: bool, indent: int) -> None:
+        self.words = words
+        self.friendly = friendly
+        self.margin = " " * indent
+        self.assignment = f"%{indent - 3}s = " if indent else "%s = "
+        self.lines: list[str] = []
+        self.starts: list[int] = []  # for each line, the index of its first word; 0 for a fault's comment
+        self.ids: list[int] = []
+        self.names = Names()
+        self.faults: list[BinaryError] = []
+        self.value_types: dict[int, int] = {}  # of every id that is defined; 0 for one that has none
+        self.numbers: dict[int, tuple[Number, int]] = {}  # a type, and the words of its literals
+        self.imports: dict[int, ExtendedSet] = {}
+        self.plain_lines: dict[int, str] = {}  # by first word, where a typed result has only ids for operands
+
+    def decode_all(self) -> None:
+        words, lines, starts, ids, defined = self.words, self.lines, self.starts, self.ids, self.value_types
+        plain_lines, offer = self.plain_lines, self.names.offer if self.friendly else None
+        start, size = HEADER_WORDS, len(words)
+        while start < size:
+            head = words[start]
+            end = start + (head >> 16)
+            if head in plain_lines and end <= size:
+                operands = words[start + 1 : end]
+                result = operands[1]
+                if result not in defined and all(operands):
+                    defined[result] = operands[0]
+                    if offer:
+                        offer(result, str(result))
+                    lines.append(plain_lines[head])
+                    starts.append(start)
+                    ids += (result, operands[0])
+                    ids += operands[2:]
+                    start = end
+                    continue
+            if len(self.faults) >= MOST_FAULTS:
+                self.mark(f"giving up after {MOST_FAULTS} errors", start)
+                return
+            form = FORMS[head & 0xFFFF]
+            start = self._decode(form, start, end) if form and end > start else self._skip(start, end)
+
+    def mark(self, message: str, index: int) -> None:
+        """Note a fault at a word, in a comment under the latest line."""
+        word = f" (word {self.words[index]:#010x})" if index < len(self.words) else ""
+        self.faults.append(BinaryError(f"byte {4 * index:#x}{word}: {message}", 4 * index))
+        self.lines.append(f"; error: {self.faults[-1]}".replace("%", "%%"))
+        self.starts.append(0)
+
+    def _skip(self, start: int, end: int) -> int:
+        """Step over an unknown instruction, or over words that begin none."""
+        words = self.words
+        opcode = words[start] & 0xFFFF
+        if start < end <= len(words):
+            parts = [f"OpUnknown({opcode}, {end - start})", *map(str, words[start + 1 : end])]
+            message = f"unknown opcode {opcode}"
+        else:
+            end = next((index for index in range(start + 1, len(words)) if words[index] >> 16), len(words))
+            parts, message = _raw(words[start:end]), length_fault(words, start)
+        self.lines.append(self.margin + " ".join(parts))
+        self.starts.append(start)
+        self.mark(message, start)
+        return end
+
+    def _decode(self, form: Form, start: int, end: int) -> int:
+        """Add an instruction's line, as far as it can be read, and return where the next one starts."""
+        instruction = self.words[start:end]
+        first = 1 + form.has_type + form.has_result
+        result = instruction[first - 1] if form.has_result and len(instruction) >= first else 0
+        parts: list[str] = []
+        fault = None
+        try:
+            self._operands(form, instruction, first, parts)
+            self._define(form, instruction, result, parts)
+        except _Fault as caught:
+            fault = caught
+        if end > len(self.words):
+            # Either the module is cut short, or the count is wrong and an instruction follows the operands.
+            end = start + max(fault.place if fault else len(instruction), min(first, len(instruction)))
+            fault = _Fault(length_fault(self.words, start), 0)
+        elif fault and fault.place >= first:
+            parts += _raw(instruction[fault.place :])
+        assigned = form.has_result and len(instruction) >= first
+        line = (self.assignment if assigned else self.margin) + " ".join([form.name, *parts])
+        self.lines.append(line)
+        self.starts.append(start)
+        if fault:
+            self.mark(fault.message, start + min(fault.place, len(instruction) - 1))
+        elif form.has_type and len(parts) > 1 and parts.count(ID_FIELD) == len(parts):
+            if form.heads.get(len(parts) - 1):
+                self.plain_lines[instruction[0]] = line
+        return end
+
+    def _operands(self, form: Form, instruction: Words, place: int, parts: list[str]) -> None:
+        ids, state, count = self.ids, form.operands, len(instruction)
+        if count < place:
+            raise _Fault(f"{form.name} is too short to have its result", 0)
+        if form.has_result:
+            ids.append(instruction[place - 1])
+            if form.has_type:
+                ids.append(instruction[1])
+                parts.append(ID_FIELD)
+        try:
+            while place < count:
+                word, size = instruction[place], 1
+                if state.category == ID:
+                    if not word:
+                        raise Error("an id cannot be 0")
+                    ids.append(word)
+                    text, state = ID_FIELD, state.rest
+                elif state.category == WORD:
+                    text, state = state.words.get(word) or state.show(word)
+                else:
+                    text, state, size = self._in_context(form, instruction, place, state)
+                parts.append(text)
+                place += size
+        except Error as error:
+            raise _Fault(error.message, place) from None
+        if not state.optional:
+            raise _Fault(f"{form.name} needs another operand: {state.describe()}", 0)
+
+    def _in_context(
+        self, form: Form, instruction: Words, place: int, state: Expected
+    ) -> tuple[str, Expected, int]:
+        """The text of an operand whose meaning hangs on what came before it, the next state, and its words."""
+        if state.category == STRING:
+            string, end = read_string(instruction, place)
+            if form.name == "OpExtInstImport":
+                self.imports[instruction[1]] = ExtendedSet(string)
+            escaped = string.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%")
+            return f'"{escaped}"', state.rest, end - place
+        if state.category == EXTENDED:
+            if instruction[3] not in self.imports:
+                raise Error(
+                    f"the set of this instruction, id {instruction[3]}, is not an OpExtInstImport above it"
+                )
+            return *self.imports[instruction[3]].show(instruction[place]), 1
+        if state.category != NUMBER:
+            raise Error(f"{form.name} takes no more operands")
+        is_switch = form.name == "OpSwitch"
+        number, size = self.numbers.get(
+            self.value_types.get(instruction[1], 0) if is_switch else instruction[1], (None, 0)
+        )
+        if is_switch and not isinstance(number, Integer):
+            raise Error("the selector of OpSwitch is not an integer that is defined above it")
+        if number is None or not size:
+            raise Error(f"the type of {form.name} is not an integer or float type that is defined above it")
+        if place + size > len(instruction):
+            raise Error(f"this number takes {size} words, which {form.name} does not have")
+        value = instruction[place] | (instruction[place + 1] << 32 if size == 2 else 0)
+        return number.show(value) if size <= 2 else "", state.rest, size
+
+    def _define(self, form: Form, instruction: Words, result: int, parts: list[str]) -> None:
+        if form.has_result:
+            if not result or not instruction[1]:
+                raise _Fault("an id cannot be 0", instruction.index(0))
+            if result in self.value_types:
+                raise _Fault(f"id {result} is defined a second time", 1 + form.has_type)
+            self.value_types[result] = instruction[1] if form.has_type else 0
+            if form.name == "OpTypeInt":
+                self.numbers[result] = (
+                    Integer(instruction[2], instruction[3] != 0),
+                    (instruction[2] + 31) // 32,
+                )
+            elif form.name == "OpTypeFloat":
+                size = (instruction[2] + 31) // 32
+                encoding = parts[1] if len(parts) > 1 else None
+                self.numbers[result] = IEEE[64] if size == 2 else float_type(instruction[2], encoding), size
+        if self.friendly:
+            self.names.learn(form.name, instruction, result, parts)
+
+
+def _raw(words: Words) -> list[str]:
+    left_out = [f"; and {len(words) - _MOST_RAW_WORDS} more"] if len(words) > _MOST_RAW_WORDS else []
+    return [f"!{word:#010x}" for word in words[:_MOST_RAW_WORDS]] + left_out

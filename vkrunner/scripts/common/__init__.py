@@ -1,0 +1,1 @@
+"""What AmberScript and the VkScript dialects share."""

@@ -1,0 +1,46 @@
+"""The reader of VkScript, in Amber's dialect and in VkRunner's."""
+
+from pathlib import Path
+
+from vkrunner.errors import CaseError, Location
+from vkrunner.model.case import Case
+from vkrunner.scripts.vkscript import dialects, sections, setup
+from vkrunner.scripts.vkscript.buffers import finish_buffers
+from vkrunner.scripts.vkscript.commands import COMMANDS
+from vkrunner.scripts.vkscript.script import Script
+
+
+def _read_test(script: Script, section: sections.Section) -> None:
+    for line in section.lines():
+        line.lookup("command", COMMANDS)(script, line)
+        line.finish()
+
+
+_READERS = {
+    "require": setup.read_requirements,
+    "vertex data": setup.read_vertices,
+    "indices": setup.read_indices,
+    "test": _read_test,
+}
+_TURNS = {"require": -1, "test": 1}  # the others come between, wherever they stand in the file
+
+
+def load(text: str, path: Path, target_env: str | None = None) -> Case:
+    dialect = dialects.VKRUNNER if path.suffix.endswith("shader_test") else dialects.AMBER
+    script = Script(dialect, target_env or "spv1.0")
+    found = [
+        section for section in sections.split(text, str(path), dialect.notation) if section.name != "comment"
+    ]
+    if not found:
+        raise CaseError("the script has no sections", Location(str(path)))
+    for section in sorted(found, key=lambda section: _TURNS.get(section.name, 0)):
+        _READERS.get(section.name, setup.read_shader)(script, section)
+    script.flush()
+    finish_buffers(script)
+    return Case(
+        Location(str(path)),
+        script.resources | script.rectangles.resources,
+        tuple(script.steps),
+        tuple(script.shaders.values()),
+        requires=tuple(dict.fromkeys(script.requires)),
+    )

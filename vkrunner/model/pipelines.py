@@ -26,6 +26,7 @@ class Shader:
     local_memory: int = 0  # TGSI, bytes
     private_memory: int = 0  # TGSI, bytes
     lockstep: bool = False  # TGSI
+    origins: tuple[Location, ...] = ()  # of each line, where the source was joined from several places
 
 
 @dataclass(frozen=True)

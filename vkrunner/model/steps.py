@@ -58,11 +58,14 @@ class Copy:
 
 @dataclass(frozen=True)
 class Tolerance:
-    """A value passes if it is within any one of these; with all zero it must be equal."""
+    """A value passes if it is within any one of these; with all zero it must be equal.
 
-    absolute: float = 0
-    relative: float = 0  # a fraction of the expected value
-    ulp: float = 0
+    Each is one number, or one for each value compared.
+    """
+
+    absolute: float | Values = 0
+    relative: float | Values = 0  # a fraction of the expected value
+    ulp: float | Values = 0
 
 
 Relation = Literal["==", "!=", "<", "<=", ">", ">="]
@@ -81,6 +84,8 @@ class ExpectValues:
     relation: Relation = "=="
     tolerances: tuple[Tolerance, ...] = ()  # repeated over the values: value `k` takes `k % len`
     member: str = ""  # the struct member that the view picks, for messages
+    mask: Values | None = None  # false: not compared
+    alternatives: tuple[Values, ...] = ()  # a value may match any of these instead
 
 
 @dataclass(frozen=True)
@@ -93,7 +98,10 @@ class ExpectPixels:
     extent: tuple[int, int, int]
     channels: str  # the ones compared, in the order of `values`: of r, g, b, a, d and s
     values: Values
-    tolerances: tuple[Tolerance, ...] = ()  # repeated over the values, as in ExpectValues
+    tolerances: tuple[Tolerance, ...] = ()  # these four as in ExpectValues
+    mask: Values | None = None
+    alternatives: tuple[Values, ...] = ()
+    relation: Relation = "=="
 
 
 @dataclass(frozen=True)

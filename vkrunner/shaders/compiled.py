@@ -35,6 +35,9 @@ def locate(shader: Shader, line: int | None, column: int | None = None) -> Locat
     file, first_line, first_column = shader.where
     if line is None:
         return Location(file, first_line)
+    if shader.origins:
+        file, origin_line, indent = shader.origins[min(line, len(shader.origins)) - 1]
+        return Location(file, origin_line, column + indent - 1 if column and indent else 0)
     return Location(file, max(first_line, 1) + line - 1, column + max(first_column - 1, 0) if column else 0)
 
 

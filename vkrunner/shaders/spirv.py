@@ -16,8 +16,7 @@ _BIG_ENDIAN_MAGIC = b"\x07\x23\x02\x03"
 @lru_cache(32)
 def _assemble(text: str, target_env: str | None) -> bytes:
     target_env = target_env or (None if spvasm.header_version(text) else DEFAULT)
-    # The validator reports an id that is never defined.
-    return spvasm.assemble(text, target_env, on_warning=lambda warning: None)
+    return spvasm.assemble(text, target_env, on_warning=lambda warning: None)  # the validator will object
 
 
 def compile_stage(stage: Stage, pipeline: Pipeline, case: Case) -> Compiled:

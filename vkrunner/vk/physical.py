@@ -113,11 +113,14 @@ class PhysicalDevice:
             if features.OPT_IN.search(best) and not best.startswith("VK_")
             else set()
         )
-        return extras | self._with_dependencies(self.supported[best])
+        extensions = self._with_dependencies(self.supported[best])
+        # What rests on an instance extension serves presentation or debugging, which no case can use.
+        return extras | (extensions if extensions <= self.extensions else set())
 
     def _with_dependencies(self, extension: str) -> set[str]:
         row = registry.table("extensions").get(extension, {}) if extension else {}
-        if extension not in self.extensions or self._wholly_in_core(extension, row):
+        available = extension in self.extensions or row.get("instance")
+        if not available or self._wholly_in_core(extension, row):
             return set()
         return {extension}.union(*map(self._with_dependencies, row.get("depends", ())))
 

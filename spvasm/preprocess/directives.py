@@ -26,7 +26,7 @@ class _Conditional:
     in_else: bool = False
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def _predefine(defines: tuple[tuple[str, str], ...]) -> dict[str, Macro]:
     macros = dict(map(parse_definition, ("__LINE__", "_Pragma(text)")))
     for name, value in defines:

@@ -1,0 +1,64 @@
+"""Arithmetic on constants, as the device would do it."""
+
+import math
+import struct
+
+from spvasm.opencl.types import BOOL, Number
+from spvasm.preprocess.condition import ARITHMETIC, COMPARISONS
+
+_FLOATS = {16: struct.Struct("<e"), 32: struct.Struct("<f"), 64: struct.Struct("<d")}
+
+
+def convert(value: int | float, to: Number) -> int | float:
+    """Integers wrap and floats round. A float beyond an integer type, which C leaves open, saturates."""
+    if to.is_float:
+        return from_bits(to_bits(_sticky(value) if to.bits < 64 else float(value), to), to)
+    if to is BOOL:
+        return int(value != 0)
+    if isinstance(value, float):
+        return 0 if math.isnan(value) else int(min(max(value, to.lowest), to.highest))
+    return (value - to.lowest) % (1 << to.bits) + to.lowest
+
+
+def _sticky(value: int | float) -> float:
+    """As a double that rounds to a narrower float as the exact value would."""
+    if isinstance(value, float) or abs(value) < 1 << 53:
+        return float(value)
+    return float(value & ~0x7FF | (0x800 if value & 0x7FF else 0))
+
+
+def to_bits(value: int | float, type: Number) -> int:
+    if not type.is_float:
+        return int(value) % (1 << type.bits)
+    try:
+        return int.from_bytes(_FLOATS[type.bits].pack(value), "little")
+    except OverflowError:
+        return to_bits(math.copysign(math.inf, value), type)
+
+
+def from_bits(bits: int, type: Number) -> int | float:
+    if not type.is_float:
+        return convert(bits, type)
+    return float(_FLOATS[type.bits].unpack(bits.to_bytes(type.size, "little"))[0])
+
+
+def unary(operator: str, type: Number, value: int | float) -> int | float:
+    return int(not value) if operator == "!" else convert(-value if operator == "-" else ~int(value), type)
+
+
+def binary(operator: str, type: Number, a: int | float, b: int | float) -> int | float | None:
+    """None for an integer division by zero."""
+    if operator in COMPARISONS:
+        return int(COMPARISONS[operator](a, b))
+    if type.is_float:
+        if operator == "/" and b == 0:
+            return math.nan if a == 0 or math.isnan(a) else math.copysign(math.inf, a) * math.copysign(1, b)
+        return convert(
+            a / b if operator == "/" else a * b if operator == "*" else a + (b if operator == "+" else -b),
+            type,
+        )
+    if operator in ("<<", ">>"):
+        b = int(b) % type.bits
+    elif b == 0 and operator in ("/", "%"):
+        return None
+    return convert(ARITHMETIC[operator](int(a), int(b)), type)

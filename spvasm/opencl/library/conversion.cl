@@ -1,0 +1,37 @@
+// Conversions that saturate or round, and copies. A mode is 0 to 3 for rte, rtz, rtp and rtn.
+
+R _saturate(T x) { return isnan(x) ? 0 : x <= (T)R_MIN ? R_MIN : x >= (T)R_MAX ? R_MAX : (R)x; }
+
+// For a T with more bits than the float R has: round to nearest, and step back if that went the wrong way.
+R _round(T x, int mode) {
+  R nearest = x;
+  bool beyond = !REAL && nearest >= (R)T_MAX;
+  bool above = beyond || (T)nearest > x, below = !beyond && (T)nearest < x;
+  bool down = mode == 3 | mode == 1 & x > 0;
+  return (down ? above : below) ? nextafter(nearest, (R)(down ? -INFINITY : INFINITY)) : nearest;
+}
+
+float _from_half(ushort bits) {
+  uint size = bits & 0x7fff;
+  uint wide = (size << 13) + (size >= 0x7c00 ? 0x70000000 : 0x38000000);
+  return as_float((size < 0x400 ? as_uint(size * 0x1p-24f) : wide) | (bits & 0x8000) << 16);
+}
+
+ushort _to_half(T x, int mode) {
+  uint sign = signbit(x) << 15;
+  if (!isfinite(x)) return sign | (isnan(x) ? 0x7e00 : 0x7c00);
+  if (_magnitude(x) == 0) return sign;
+  T size = clamp(fabs(x), 0x1p-30, 0x1p16);
+  int exponent = max((int)(as_U(size) >> MANTISSA) - BIAS, -14);
+  T steps = size * _two_to(10 - exponent);
+  bool outward = mode == 2 + signbit(x);
+  uint bits = (exponent + 14 << 10) + (uint)(mode == 0 ? rint(steps) : outward ? ceil(steps) : floor(steps));
+  return sign | min(bits, mode == 0 | outward ? 0x7c00u : 0x7bffu);
+}
+
+// The workgroup shares out `count` elements of `width` lanes. Both pointers may be to any address space.
+void _copy(T* to, const T* from, uint count, uint width, uint to_stride, uint from_stride) {
+  uint x = get_local_size(0), y = get_local_size(1), team = x * y * get_local_size(2);
+  for (uint n = get_local_id(0) + x * (get_local_id(1) + y * get_local_id(2)); n < count * width; n += team)
+    to[n / width * to_stride * width + n % width] = from[n / width * from_stride * width + n % width];
+}

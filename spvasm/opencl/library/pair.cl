@@ -1,0 +1,54 @@
+// A T2 here is the sum of its two lanes, with about twice the precision of T (Dekker, Knuth).
+// Vulkan rounds +, - and * correctly, and nothing more is assumed. Operands stay far from overflow.
+
+T2 _sum(T a, T b) {
+  T sum = a + b, part = sum - a;
+  return (T2)(sum, (a - (sum - part)) + (b - part));
+}
+
+// Two lanes of half the bits each, whose products are exact.
+T2 _split(T a) {
+  T spread = a * (BITS == 64 ? 0x1p27 + 1 : 0x1p12 + 1), high = spread - (spread - a);
+  return (T2)(high, a - high);
+}
+
+T2 _product(T a, T b) {
+  T2 x = _split(a), y = _split(b);
+  T product = a * b;
+  return (T2)(product, x.x * y.x - product + x.x * y.y + x.y * y.x + x.y * y.y);
+}
+
+// For |a| >= |b|.
+T2 _tidy(T a, T b) {
+  T sum = a + b;
+  return (T2)(sum, b - (sum - a));
+}
+
+T2 _one(T a) { return (T2)(a, 0); }
+
+T2 _add(T2 a, T2 b) {
+  T2 sum = _sum(a.x, b.x);
+  return _tidy(sum.x, sum.y + (a.y + b.y));
+}
+
+T2 _multiply(T2 a, T2 b) {
+  T2 product = _product(a.x, b.x);
+  return _tidy(product.x, product.y + (a.x * b.y + a.y * b.x));
+}
+
+T2 _over(T2 a, T2 b) {
+  T guess = a.x / b.x;
+  T2 back = _product(guess, b.x);
+  return _tidy(guess, (a.x - back.x - back.y + a.y - guess * b.y) / b.x);
+}
+
+T2 _root(T2 a) {
+  T guess = sqrt(a.x);
+  T2 back = _product(guess, guess);
+  return _tidy(guess, guess == 0 ? 0.0 : (a.x - back.x - back.y + a.y) / (2 * guess));
+}
+
+T2 _from_integer(S n) {
+  S low = n & ((S)1 << BITS / 2) - 1;
+  return _sum(n - low, low);
+}

@@ -1,0 +1,33 @@
+"""What a program may not exceed. The preprocessor has limits of its own."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from spvasm.errors import Error
+
+TOKENS = 1_000_000
+NESTING = 500  # statements, parentheses and chained operators, counted together
+CALL_DEPTH = 100
+PARAMETERS = 255
+CASES = 10_000
+INSTRUCTIONS = 1_000_000  # with every call inlined, as drivers do
+TYPE_BYTES = 1 << 30
+VARIABLE_BYTES = 255 << 10  # one constant instruction must hold its words
+ALL_VARIABLE_BYTES = 8 << 20
+COPY_BYTES = 32 << 10  # of a struct that is assigned, passed or returned
+
+TOO_DEEP = f"the program nests more than {NESTING} deep"
+
+
+@contextmanager
+def room_to_nest() -> Iterator[None]:
+    """Python's default stack limit is below what `NESTING` takes."""
+    before = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(before, 12 * NESTING))
+    try:
+        yield
+    except RecursionError:
+        raise Error(TOO_DEEP) from None
+    finally:
+        sys.setrecursionlimit(before)

@@ -1,0 +1,257 @@
+"""Scalar instructions, folded where their operands are constants.
+
+Every value is a list of lanes. Integers of every sign are SPIR-V uints; char and short are held in 32 bits,
+extended by their sign, and half is held as a ushort. A pointer is one uint, and a struct is its bytes in
+pieces as large as its alignment allows.
+"""
+
+from collections.abc import Callable, Sequence
+
+from spvasm.emit import Function, Module
+from spvasm.opencl import fold
+from spvasm.opencl.types import BOOL, HALF, INTEGERS, UINT, USHORT, Number, Pointer, Record, Type
+from spvasm.preprocess.condition import COMPARISONS
+
+# Operator → its opcodes for unsigned, signed and float operands.
+_ROWS = {
+    "+": "IAdd IAdd FAdd",
+    "-": "ISub ISub FSub",
+    "*": "IMul IMul FMul",
+    "/": "UDiv SDiv FDiv",
+    "%": "UMod",
+    "&": "BitwiseAnd BitwiseAnd",
+    "|": "BitwiseOr BitwiseOr",
+    "^": "BitwiseXor BitwiseXor",
+    "<<": "ShiftLeftLogical ShiftLeftLogical",
+    ">>": "ShiftRightLogical ShiftRightArithmetic",
+    "==": "IEqual IEqual FOrdEqual",
+    "!=": "INotEqual INotEqual FUnordNotEqual",
+    "<": "ULessThan SLessThan FOrdLessThan",
+    ">": "UGreaterThan SGreaterThan FOrdGreaterThan",
+    "<=": "ULessThanEqual SLessThanEqual FOrdLessThanEqual",
+    ">=": "UGreaterThanEqual SGreaterThanEqual FOrdGreaterThanEqual",
+}
+_OPCODES = {
+    (operator, kind): f"Op{name}"
+    for operator, row in _ROWS.items()
+    for kind, name in zip(("uint", "int", "float"), row.split(), strict=False)
+} | {("&", "bool"): "OpLogicalAnd", ("|", "bool"): "OpLogicalOr"}
+_IDENTITIES = {"+": 0, "-": 0, "|": 0, "^": 0, "<<": 0, ">>": 0, "*": 1, "/": 1}
+_MAY_OVERFLOW = frozenset(("+", "-", "*", "/", "<<"))
+
+
+class Value:
+    """One lane. A constant gets an id only when an instruction needs it, and so asks for no capability."""
+
+    __slots__ = ("constant", "id", "type")
+
+    def __init__(self, type: Number, id: int, constant: int | float | None = None) -> None:
+        self.type = type
+        self.id = id
+        self.constant = constant
+
+
+Lanes = list[Value]
+
+
+def word(value: int) -> Value:
+    return Value(UINT, 0, value & 0xFFFFFFFF)
+
+
+def lanes_of(type: Type) -> tuple[Number, int]:
+    """The type of each lane, and their count."""
+    if isinstance(type, Number):
+        return USHORT if type.element is HALF else type.element, type.count
+    if isinstance(type, Record):
+        piece = INTEGERS[False, 8 * min(type.align, 4)]
+        return piece, type.size // piece.size
+    return UINT, int(isinstance(type, Pointer))
+
+
+class TypeIds(dict[Number, int]):
+    """The SPIR-V type that holds each kind of lane."""
+
+    def __init__(self, module: Module) -> None:
+        self.module = module
+
+    def __missing__(self, type: Number) -> int:
+        module = self.module
+        self[type] = (
+            module.boolean()
+            if type is BOOL
+            else (module.floating if type.is_float else module.uint)(max(type.bits, 32))
+        )
+        return self[type]
+
+    def bundle(self, lane: Number, count: int) -> int:
+        """The type that carries lanes into and out of a function."""
+        return self.module.vector(self[lane], count) if count <= 4 else self.module.array(self[lane], count)
+
+
+class Code:
+    def __init__(self, function: Function, types: TypeIds) -> None:
+        self.function = function
+        self.module = function.module
+        self.types = types
+
+    def id(self, value: Value) -> int:
+        if not value.id:
+            assert value.constant is not None
+            value.id = self.module.constant(self.types[value.type], value.constant)
+        return value.id
+
+    def op(self, opcode: str, type: Number, *operands: Value) -> Value:
+        ids = [operand.id or self.id(operand) for operand in operands]
+        return Value(type, self.function.op(opcode, self.types[type], *ids))
+
+    def binary(self, operator: str, a: Value, b: Value) -> Value:
+        type = a.type
+        result = BOOL if operator in COMPARISONS else type
+        if a.constant is not None and b.constant is not None:
+            folded = fold.binary(operator, type, a.constant, b.constant)
+            if folded is not None:
+                return Value(result, 0, folded)
+        if type.is_float:
+            value = self.op(_OPCODES[operator, "float"], result, a, b)
+            if result is type:
+                self.function.decorate(value.id, "NoContraction")  # or drivers reassociate
+            return value
+        if operator == "<<" or operator == ">>":
+            b = self.binary("&", b, Value(b.type, 0, type.bits - 1))
+        if b.constant is not None and b.constant == _IDENTITIES.get(operator):
+            return a
+        if a.constant == 0 and operator in "+|":
+            return b
+        if operator == "%" and type.kind == "int":  # Vulkan leaves OpSRem undefined below zero
+            return self.binary("-", a, self.binary("*", self.binary("/", a, b), b))
+        value = self.op(_OPCODES[operator, type.kind], result, a, b)
+        return self._narrow(value, type) if type.bits < 32 and operator in _MAY_OVERFLOW else value
+
+    def _narrow(self, value: Value, to: Number) -> Value:
+        if to.bits >= 32:
+            return Value(to, value.id)
+        if to.kind == "int":
+            return self.op("OpBitFieldSExtract", to, value, word(0), word(to.bits))
+        return self.op("OpBitwiseAnd", to, value, word(to.highest))
+
+    def unary(self, operator: str, value: Value) -> Value:
+        type = value.type
+        if value.constant is not None:
+            return Value(type, 0, fold.unary(operator, type, value.constant))
+        if type is BOOL or type.is_float:
+            return self.op("OpLogicalNot" if type is BOOL else "OpFNegate", type, value)
+        return self._narrow(self.op("OpSNegate" if operator == "-" else "OpNot", type, value), type)
+
+    def select(self, test: Value, yes: Value, no: Value) -> Value:
+        if test.constant is not None:
+            return yes if test.constant else no
+        return self.op("OpSelect", yes.type, test, yes, no)
+
+    def pick(self, index: Value, choices: Sequence[Value], otherwise: Value) -> Value:
+        for number, choice in enumerate(choices):
+            otherwise = self.select(self.binary("==", index, word(number)), choice, otherwise)
+        return otherwise
+
+    def convert(self, value: Value, to: Number, true: int = 1) -> Value:
+        source = value.type
+        if source is to:
+            return value
+        if source is BOOL:
+            return self.select(value, Value(to, 0, fold.convert(true, to)), Value(to, 0, fold.convert(0, to)))
+        if value.constant is not None:
+            return Value(to, 0, fold.convert(value.constant, to))
+        if to is BOOL:
+            return self.binary("!=", value, Value(source, 0, fold.convert(0, source)))
+        if to.is_float:
+            opcode = {"float": "OpFConvert", "int": "OpConvertSToF", "uint": "OpConvertUToF"}[source.kind]
+            return self.op(opcode, to, value)
+        if source.is_float:
+            value = self.op(
+                "OpConvertFToU" if to.highest >= UINT.highest and not to.lowest else "OpConvertFToS",
+                to,
+                value,
+            )
+        elif (source.bits == 64) != (to.bits == 64):
+            value = self.op("OpSConvert" if source.kind == "int" else "OpUConvert", to, value)
+        elif to.lowest <= source.lowest and source.highest <= to.highest:
+            return Value(to, value.id)
+        return self._narrow(value, to)
+
+    def _retype(self, value: Value, to: Number) -> Value:
+        """The same bits as another type of their size."""
+        if value.type.is_float == to.is_float:
+            return self.convert(value, to)
+        if value.constant is not None:
+            bits = fold.to_bits(value.constant, value.type)
+            constant = fold.from_bits(bits, to)
+            if fold.to_bits(constant, to) == bits:  # Python cannot hold every NaN
+                return Value(to, 0, constant)
+        return self.op("OpBitcast", to, value)
+
+    def _words(self, value: Value) -> Lanes:
+        if value.constant is not None:
+            bits = fold.to_bits(value.constant, value.type)
+            return [word(bits), word(bits >> 32)]
+        return self.unbundle(self.function.op("OpBitcast", self.types.bundle(UINT, 2), value.id), UINT, 2)
+
+    def _join(self, low: Value, high: Value, to: Number) -> Value:
+        if low.constant is not None and high.constant is not None:
+            return self._retype(
+                Value(INTEGERS[False, 64], 0, int(high.constant) << 32 | int(low.constant)), to
+            )
+        return Value(to, self.function.op("OpBitcast", self.types[to], self.bundle([low, high])))
+
+    def regroup(self, values: Lanes, to: Number) -> Lanes:
+        """The same bytes as lanes of another type."""
+        source = values[0].type
+        if source.bits == to.bits:
+            return values if source is to else [self._retype(value, to) for value in values]
+        if source.bits == 64:
+            return self.regroup([part for value in values for part in self._words(value)], to)
+        if to.bits == 64:
+            words = self.regroup(values, UINT)
+            return [self._join(low, high, to) for low, high in zip(words[::2], words[1::2], strict=True)]
+        pieces = [self.convert(self._retype(value, source.integer(False)), UINT) for value in values]
+        if source.bits > to.bits:
+            shifts = [word(shift) for shift in range(0, source.bits, to.bits)]
+            pieces = [self.binary(">>", piece, shift) for piece in pieces for shift in shifts]
+        else:
+            group, merged = to.bits // source.bits, []
+            for start in range(0, len(pieces), group):
+                total = word(0)
+                for index, piece in enumerate(pieces[start : start + group]):
+                    total = self.binary("|", total, self.binary("<<", piece, word(index * source.bits)))
+                merged.append(total)
+            pieces = merged
+        return [self._retype(self.convert(piece, to.integer(False)), to) for piece in pieces]
+
+    def bundle(self, values: Lanes) -> int:
+        if len(values) == 1:
+            return self.id(values[0])
+        type = self.types.bundle(values[0].type, len(values))
+        return self.function.op("OpCompositeConstruct", type, *map(self.id, values))
+
+    def unbundle(self, bundle: int, lane: Number, count: int) -> Lanes:
+        if count == 1:
+            return [Value(lane, bundle)]
+        return [
+            Value(lane, self.function.op("OpCompositeExtract", self.types[lane], bundle, n))
+            for n in range(count)
+        ]
+
+    def branch(self, test: Value, yes: Callable[[], Lanes], no: Callable[[], Lanes]) -> Lanes:
+        if test.constant is not None:
+            return yes() if test.constant else no()
+        with self.function.if_(test.id) as construct:
+            first = yes(), self.function.block
+            construct.otherwise()
+            second = no(), self.function.block
+        return self.merge([first, second])
+
+    def merge(self, arms: list[tuple[Lanes, int]]) -> Lanes:
+        """At a merge block: the lanes of whichever arm ran, each given with its last block."""
+        merged = []
+        for lane, first in enumerate(arms[0][0]):
+            sources = [(self.id(values[lane]), block) for values, block in arms]
+            merged.append(Value(first.type, self.function.phi(self.types[first.type], sources)))
+        return merged

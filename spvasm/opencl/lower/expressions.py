@@ -1,0 +1,223 @@
+"""Expressions to lanes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, ClassVar, cast
+
+from spvasm.opencl import fold, tree
+from spvasm.opencl.lower.code import Code, Lanes, Value, lanes_of, word
+from spvasm.opencl.lower.memory import Access, Address, Region
+from spvasm.opencl.lower.origins import Analysis
+from spvasm.opencl.lower.resources import Resources
+from spvasm.opencl.types import HALF, UINT, USHORT, Number, Pointer
+
+# Where a target lives: a Function variable for each lane, or memory and the lanes picked there.
+Place = list[int] | tuple[Access, Sequence[int] | None]
+
+
+class ExpressionLowering(ABC):
+    def __init__(self, code: Code, resources: Resources, analysis: Analysis) -> None:
+        self.code = code
+        self.resources = resources
+        self.analysis = analysis
+        self.bound: dict[tree.Variable, Lanes] = {}  # variables that never change need no storage
+        self._registers: dict[tree.Variable, list[int]] = {}
+        self._previous: Lanes = []
+
+    @abstractmethod
+    def statement(self, node: tree.Statement) -> None: ...
+
+    @abstractmethod
+    def invoke(self, call: tree.Call | tree.EachLane, arguments: list[Lanes]) -> Lanes: ...
+
+    @abstractmethod
+    def intrinsic(self, node: tree.Intrinsic) -> Lanes: ...
+
+    def value(self, node: tree.Expression) -> Lanes:
+        return self._RULES[type(node)](self, node)
+
+    def scalar(self, node: tree.Expression) -> Value:
+        return self._RULES[type(node)](self, node)[0]
+
+    def address(self, node: tree.Expression) -> Address:
+        if isinstance(node, tree.Advance):
+            return self.address(node.pointer).plus(self.scalar(node.index), node.scale)
+        if isinstance(node, tree.Convert) and isinstance(node.operand.type, Pointer):
+            return self.address(node.operand)
+        if isinstance(node, tree.Address):
+            return Address(self.resources.region(node.variable).base)
+        return Address(0).plus(self.scalar(node), 1)
+
+    def access(self, pointer: tree.Expression, align: int, volatile: bool) -> Access:
+        regions = cast(Collection[Region], self.analysis.origins(pointer))
+        return Access(regions, self.address(pointer), align, volatile)
+
+    def variable_place(self, variable: tree.Variable) -> Place:
+        if variable.in_memory:
+            region = self.resources.region(variable)
+            return Access((region,), Address(region.base), 4, variable.declared.volatile), None
+        if variable not in self._registers:
+            lane, count = lanes_of(variable.declared.type)
+            type, name = self.code.types[lane], variable.name[:200]
+            self._registers[variable] = [self.code.function.variable(type, name=name) for _ in range(count)]
+        return self._registers[variable]
+
+    def _place(self, node: tree.Expression) -> Place:
+        if isinstance(node, tree.Name):
+            return self.variable_place(node.variable)
+        if isinstance(node, tree.Dereference):
+            return self.access(node.pointer, node.align, node.through.to.volatile), None
+        assert isinstance(node, tree.Swizzle)
+        whole = self._place(node.operand)
+        if isinstance(whole, list):
+            padding = (
+                [self.code.function.variable(self.code.types[lanes_of(node.type)[0]])]
+                if len(whole) in node.lanes
+                else []
+            )
+            return [(whole + padding)[lane] for lane in node.lanes]
+        return whole[0], node.lanes
+
+    def _load(self, place: Place, lane: Number, count: int) -> Lanes:
+        if isinstance(place, list):
+            type = self.code.types[lane]
+            return [Value(lane, self.code.function.op("OpLoad", type, each)) for each in place]
+        access, picked = place
+        self.resources.shared.spend()
+        if picked is None:
+            return access.read(self.code, lane, count)
+        return [access.at(index * lane.size).read(self.code, lane, 1)[0] for index in picked]
+
+    def store(self, place: Place, values: Lanes) -> None:
+        if isinstance(place, list):
+            for register, value in zip(place, values, strict=True):
+                self.code.function.store(register, self.code.id(value))
+        elif place[1] is None:
+            place[0].write(self.code, values)
+        else:
+            for index, value in zip(place[1], values, strict=True):
+                place[0].at(index * value.type.size).write(self.code, [value])
+        self.resources.shared.spend()
+
+    def _constant(self, node: tree.Constant) -> Lanes:
+        type = node.type
+        if type is HALF:
+            return [Value(USHORT, 0, fold.to_bits(node.value, HALF))]
+        if isinstance(type, Number):
+            return [Value(type, 0, node.value)]
+        return [word(0)] if isinstance(type, Pointer) else []
+
+    def _name(self, node: tree.Name) -> Lanes:
+        bound = self.bound.get(node.variable)
+        return self._read(node) if bound is None else bound
+
+    def _read(self, node: tree.Expression) -> Lanes:
+        return self._load(self._place(node), *lanes_of(node.type))
+
+    def _pointer(self, node: tree.Expression) -> Lanes:
+        return [self.address(node).value(self.code)]
+
+    def _swizzle(self, node: tree.Swizzle) -> Lanes:
+        whole = node.operand
+        if isinstance(whole, tree.Dereference) or (
+            isinstance(whole, tree.Name) and whole.variable not in self.bound
+        ):
+            return self._read(node)
+        values = self.value(whole)
+        return [values[min(lane, len(values) - 1)] for lane in node.lanes]
+
+    def _compose(self, node: tree.Compose) -> Lanes:
+        return [value for part in node.parts for value in self.value(part)]
+
+    def _convert(self, node: tree.Convert) -> Lanes:
+        lane, count = lanes_of(node.type)
+        values = self.value(node.operand)
+        if len(values) == 1:
+            return [self.code.convert(values[0], lane)] * count
+        return [self.code.convert(value, lane, true=-1) for value in values]
+
+    def _reinterpret(self, node: tree.Reinterpret) -> Lanes:
+        lane, count = lanes_of(node.type)
+        values = self.value(node.operand)
+        padding = (
+            [Value(values[0].type, 0, fold.convert(0, values[0].type))]
+            if len(values) == 3 and count != 3
+            else []
+        )
+        return self.code.regroup(values + padding, lane)[:count]
+
+    def _unary(self, node: tree.Unary) -> Lanes:
+        return [self.code.unary(node.operator, value) for value in self.value(node.operand)]
+
+    def _binary(self, node: tree.Binary) -> Lanes:
+        left, right = self.value(node.left), self.value(node.right)
+        if len(left) == 1:
+            return [self.code.binary(node.operator, left[0], right[0])]
+        self.resources.shared.spend()
+        return [self.code.binary(node.operator, a, b) for a, b in zip(left, right, strict=True)]
+
+    def _reduce(self, node: tree.Reduce) -> Lanes:
+        total, *rest = self.value(node.operand)
+        for value in rest:
+            total = self.code.binary(node.operator, total, value)
+        return [total]
+
+    def _choice(self, node: tree.Choice) -> Lanes:
+        tests = self.value(node.test)
+        if not node.eager:
+            return self.code.branch(tests[0], lambda: self.value(node.yes), lambda: self.value(node.no))
+        pairs = zip(self.value(node.yes), self.value(node.no), strict=True)
+        return [self.code.select(tests[lane % len(tests)], yes, no) for lane, (yes, no) in enumerate(pairs)]
+
+    def _assign(self, node: tree.Assign) -> Lanes:
+        if not node.reads:
+            values = self.value(node.value)
+            self.store(self._place(node.target), values)
+            return values
+        place, outer = self._place(node.target), self._previous
+        previous = self._previous = self._load(place, *lanes_of(node.type))
+        values = self.value(node.value)
+        self._previous = outer
+        self.store(place, values)
+        return previous if node.gives_previous else values
+
+    def _then(self, node: tree.Then) -> Lanes:
+        for statement in node.first:
+            self.statement(statement)
+        return self.value(node.value)
+
+    def _call(self, node: tree.Call) -> Lanes:
+        return self.invoke(node, [self.value(argument) for argument in node.arguments])
+
+    def _each_lane(self, node: tree.EachLane) -> Lanes:
+        arguments = [self.value(argument) for argument in node.arguments]
+        lanes = range(node.type.count)
+        return [self.invoke(node, [[each[lane % len(each)]] for each in arguments])[0] for lane in lanes]
+
+    def shuffle(self, node: tree.Intrinsic) -> Lanes:
+        *sources, indices = (self.value(argument) for argument in node.arguments)
+        *choices, last = (value for source in sources for value in source)
+        mask = Value(UINT, 0, len(choices))
+        return [self.code.pick(self.code.binary("&", index, mask), choices, last) for index in indices]
+
+    _RULES: ClassVar[dict[type, Callable[["ExpressionLowering", Any], Lanes]]] = {
+        tree.Constant: _constant,
+        tree.Name: _name,
+        tree.Dereference: _read,
+        tree.Address: _pointer,
+        tree.Advance: _pointer,
+        tree.Swizzle: _swizzle,
+        tree.Compose: _compose,
+        tree.Convert: _convert,
+        tree.Reinterpret: _reinterpret,
+        tree.Unary: _unary,
+        tree.Binary: _binary,
+        tree.Reduce: _reduce,
+        tree.Choice: _choice,
+        tree.Assign: _assign,
+        tree.Previous: lambda self, node: self._previous,
+        tree.Then: _then,
+        tree.Call: _call,
+        tree.EachLane: _each_lane,
+        tree.Intrinsic: lambda self, node: self.intrinsic(node),
+    }

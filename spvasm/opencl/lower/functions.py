@@ -1,0 +1,247 @@
+"""Statements, calls, and a kernel with the functions that it reaches."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, ClassVar
+
+from spvasm.emit import Function, Loop, Switch
+from spvasm.errors import Error
+from spvasm.opencl import fold, tree
+from spvasm.opencl.lower.code import Code, Lanes, Value, lanes_of, word
+from spvasm.opencl.lower.expressions import ExpressionLowering
+from spvasm.opencl.lower.intrinsics import FAMILIES
+from spvasm.opencl.lower.memory import Access, Address, Region
+from spvasm.opencl.lower.origins import NOWHERE, Analyses, Analysis
+from spvasm.opencl.lower.resources import Resources
+from spvasm.opencl.types import UINT, Array, Record, round_up
+
+
+class KernelLowering:
+    def __init__(
+        self, resources: Resources, function: tree.Function, mentioned: Iterable[tree.Variable]
+    ) -> None:
+        self.resources, self.shared = resources, resources.shared
+        self.has_loops = False
+        self.at = function.at  # the token of the statement in hand, for errors
+        self._function = function
+        self._mentioned = mentioned
+        self._callees: dict[Analysis, tuple[Function, int]] = {}  # each with its size when inlined
+
+    def body(self) -> Function:
+        resources, kernel = self.resources, self._function
+        analyses = Analyses(resources, kernel, self._mentioned)
+        origins = [resources.arguments.get(variable) for variable in kernel.parameters]
+        analysis = analyses.of(
+            kernel, tuple(NOWHERE if each is None else frozenset([each]) for each in origins)
+        )
+        function = self.shared.module.function(name=kernel.name[:200])
+        lowering = FunctionLowering(self, function, analysis)
+        lowering.fill_constants(analyses.variables)
+        for variable, origin, parameter in zip(
+            kernel.parameters, origins, resources.kernel.parameters, strict=True
+        ):
+            if origin is not None:
+                lowering.bind(variable, [word(origin.base)] if isinstance(origin, Region) else [])
+                continue
+            access = Access((resources.block(parameter.slot),), Address(0), 4).at(parameter.offset)
+            if variable.used:
+                lowering.bind(variable, access.read(lowering.code, *lanes_of(parameter.type)))
+        lowering.block(kernel.body)
+        return function
+
+    def callee(self, analysis: Analysis) -> Function:
+        shared, source = self.shared, analysis.function
+        if analysis in self._callees:
+            function, size = self._callees[analysis]
+            shared.spend(size)
+            return function
+        before, at = shared.size(), self.at
+        shapes = [lanes_of(parameter.declared.type) for parameter in source.parameters]
+        result = shared.types.bundle(*shape) if (shape := lanes_of(source.result))[1] else None
+        types = [shared.types.bundle(*shape) for shape in shapes if shape[1]]
+        function = shared.module.function(result, types, source.name[:200])
+        lowering, ids = FunctionLowering(self, function, analysis), iter(function.parameters)
+        lowering.fill_constants(source.mentioned)
+        for parameter, (lane, count) in zip(source.parameters, shapes, strict=True):
+            lowering.bind(parameter, lowering.code.unbundle(next(ids), lane, count) if count else [])
+        lowering.block(source.body)
+        if result and function.block:  # C lets control reach the end, if the caller ignores the value
+            function.return_(shared.module.null(result))
+        self._callees[analysis], self.at = (function, shared.size() - before), at
+        return function
+
+
+class FunctionLowering(ExpressionLowering):
+    def __init__(self, kernel: KernelLowering, function: Function, analysis: Analysis) -> None:
+        super().__init__(Code(function, kernel.shared.types), kernel.resources, analysis)
+        self._kernel = kernel
+        self._function = function
+        self._exits: list[Loop | Switch] = []
+
+    def intrinsic(self, node: tree.Intrinsic) -> Lanes:
+        self.resources.shared.spend()
+        return FAMILIES[node.family](self, node)
+
+    def invoke(self, call: tree.Call | tree.EachLane, arguments: list[Lanes]) -> Lanes:
+        source = call.function
+        self.resources.shared.spend(1)
+        if source.in_library and source.body and isinstance(only := source.body.statements[0][1], tree.Jump):
+            assert only.value is not None
+            self.bound.update(zip(source.parameters, arguments, strict=True))
+            return self.value(only.value)
+        callee = self._kernel.callee(self.analysis.callee(call))
+        result = self._function.call(callee, *[self.code.bundle(each) for each in arguments if each])
+        return self.code.unbundle(result, *lanes_of(source.result))
+
+    def bind(self, variable: tree.Variable, values: Lanes) -> None:
+        if variable.used and (variable.in_memory or variable.assigned) and values:
+            self.store(self.variable_place(variable), values)
+        else:
+            self.bound[variable] = values
+
+    def fill_constants(self, variables: Iterable[tree.Variable]) -> None:
+        for variable in variables:
+            if (
+                variable.initial is not None
+                and variable.in_memory
+                and variable not in self.resources.contents
+            ):
+                at = self._kernel.at
+                if not self.analysis.function.in_library:
+                    self._kernel.at = variable.at
+                # In place beforehand, as an initializer may read its own variable.
+                data = self.resources.contents[variable] = self._zeros(variable)
+                if self._fill(data, variable.initial):
+                    raise Error(f"the initializer of {variable.name[:80]} is not constant")
+                self._kernel.at = at
+
+    def _zeros(self, variable: tree.Variable) -> bytearray:
+        self.resources.region(variable)  # which holds all variables to their limit
+        return bytearray(round_up(variable.declared.type.size, 4))
+
+    def _fill(self, data: bytearray, parts: list[tree.Part]) -> list[tuple[int, Lanes]]:
+        """Write the leading constants into `data`, and give back the other parts, which may override them."""
+        rest: list[tuple[int, Lanes]] = []
+        self.resources.shared.spend(len(parts))
+        for offset, part in parts:
+            values = self.value(part)
+            if rest or any(value.constant is None for value in values):
+                rest.append((offset, values))
+                continue
+            for value in values:
+                assert value.constant is not None
+                size = value.type.size
+                data[offset : offset + size] = fold.to_bits(value.constant, value.type).to_bytes(
+                    size, "little"
+                )
+                offset += size
+        return rest
+
+    def block(self, node: tree.Block | None) -> None:
+        own = not self.analysis.function.in_library
+        for at, statement in node.statements if node else ():
+            if not self._function.block:
+                break
+            if own:
+                self._kernel.at = at
+            self.statement(statement)
+
+    def statement(self, node: tree.Statement) -> None:
+        if isinstance(node, tree.Expression):
+            self.value(node)
+        else:
+            self._STATEMENTS[type(node)](self, node)
+
+    def _declare(self, node: tree.Declare) -> None:
+        variable, parts, type = node.variable, node.parts, node.variable.declared.type
+        if parts is None:
+            return
+        if not isinstance(type, (Array, Record)) or (len(parts) == 1 and parts[0][1].type is type):
+            self.bind(variable, self.value(parts[0][1]))
+            return
+        data, region = self._zeros(variable), self.resources.region(variable)
+        rest = self._fill(data, parts)
+        self._function.store(region.variable(), self.resources.shared.words(data))
+        for offset, values in rest:
+            self.store((Access((region,), Address(region.base), 4).at(offset), None), values)
+
+    def _if(self, node: tree.If) -> None:
+        test = self.scalar(node.test)
+        if test.constant is not None:
+            self.block(node.yes if test.constant else node.no)
+            return
+        with self._function.if_(test.id) as construct:
+            self.block(node.yes)
+            if node.no:
+                construct.otherwise()
+                self.block(node.no)
+
+    def _loop(self, node: tree.Loop) -> None:
+        self._kernel.has_loops = True
+        with self._function.loop() as loop:
+            self._exits.append(loop)
+            if node.test and not node.tests_last:
+                loop.break_unless(self.code.id(self.scalar(node.test)))
+            self.block(node.body)
+            self._exits.pop()
+            loop.continuing()
+            if node.step and self._function.block:
+                self.value(node.step)
+            if node.test and node.tests_last and self._function.block:
+                loop.repeat_if(self.code.id(self.scalar(node.test)))
+
+    def _switch(self, node: tree.Switch) -> None:
+        code, selector = self.code, self.scalar(node.selector)
+        labels = [section.values for section in node.sections]
+        if selector.type.bits == 64:  # not every driver takes a 64-bit OpSwitch
+            wide, selector = selector, word(-1)
+            for number, values in enumerate(labels):
+                for value in values:
+                    selector = code.select(
+                        code.binary("==", wide, Value(wide.type, 0, value)), word(number), selector
+                    )
+            labels = [[number] for number in range(len(labels))]
+        with self._function.switch(code.id(selector)) as switch:
+            self._exits.append(switch)
+            for section, values in zip(node.sections, labels, strict=True):
+                switch.case([] if section.is_default else values, section.is_default)
+                self.block(section.body)
+            self._exits.pop()
+
+    def _jump(self, node: tree.Jump) -> None:
+        if node.keyword == "break":
+            self._exits[-1].break_()
+        elif node.keyword == "continue":
+            next(each for each in reversed(self._exits) if isinstance(each, Loop)).continue_()
+        else:
+            values = self.value(node.value) if node.value else []
+            self._function.return_(self.code.bundle(values) if values else None)
+
+    _STATEMENTS: ClassVar[dict[type, Callable[["FunctionLowering", Any], None]]] = {
+        tree.Declare: _declare,
+        tree.Block: block,
+        tree.If: _if,
+        tree.Loop: _loop,
+        tree.Switch: _switch,
+        tree.Jump: _jump,
+    }
+
+
+def watch_loops(resources: Resources, body: Function) -> Function:
+    """An entry point that runs `body`, and then a loop of two rounds.
+
+    lavapipe 22 gives an invocation 65535 rounds in all, and after that runs each loop once without a word.
+    The count of two comes from memory, so that the driver cannot unroll the loop.
+    """
+    entry = resources.module.function()
+    code, alarm = Code(entry, resources.shared.types), resources.alarm()
+    entry.call(body)
+    wanted = code.binary("+", alarm.load(code, word(1), False), word(2))
+    counter = entry.variable(code.types[UINT], code.id(word(0)))
+    with entry.loop("DontUnroll") as loop:
+        rounds = code.binary("+", Value(UINT, entry.load(code.types[UINT], counter)), word(1))
+        entry.store(counter, rounds.id)
+        loop.continuing()
+        loop.repeat_if(code.binary("<", rounds, wanted).id)
+    with entry.if_(code.binary("==", rounds, word(1)).id):
+        alarm.store(code, word(0), word(1), None, False)
+    return entry

@@ -1,0 +1,268 @@
+"""The typing rules of C's operators. Operands are values unless they are called targets."""
+
+from spvasm.errors import Error, suggestion
+from spvasm.opencl import fold, tree
+from spvasm.opencl.conversions import (
+    address_of,
+    common_type,
+    convert,
+    implicit,
+    integer,
+    is_null,
+    number,
+    promoted,
+    truth,
+    value_of,
+)
+from spvasm.opencl.tree import Constant, Expression
+from spvasm.opencl.types import (
+    BOOL,
+    FLOAT,
+    HALF,
+    INT,
+    UINT,
+    VOID,
+    WIDTHS,
+    Array,
+    Number,
+    Pointer,
+    Qualified,
+    Record,
+    Type,
+    is_handle,
+    same,
+)
+from spvasm.preprocess.condition import COMPARISONS
+
+_HALVES = {"lo": lambda n: range(n // 2), "hi": lambda n: range(n // 2, n)}
+_HALVES |= {"even": lambda n: range(0, n, 2), "odd": lambda n: range(1, n, 2)}
+
+
+def truth_value(test: Expression, compared: Number) -> Expression:
+    """Bools as C gives them: an int of 1, or a vector of -1 in lanes as wide as those compared."""
+    return convert(test, INT if compared.count == 1 else compared.integer(True))
+
+
+def apply(operator: str, left: Expression, right: Expression, type: Number) -> Expression:
+    """An operator on both operands converted to `type`."""
+    left, right = convert(left, type), convert(right, type)
+    result = BOOL.times(type.count) if operator in COMPARISONS else type
+    if isinstance(left, Constant) and isinstance(right, Constant):
+        value = fold.binary(operator, type, left.value, right.value)
+        if value is not None:
+            return Constant(result, value)
+    if type.element is HALF:
+        return convert(apply(operator, left, right, FLOAT.times(type.count)), result)
+    return tree.Binary(result, operator, left, right)
+
+
+def binary(operator: str, left: Expression, right: Expression) -> Expression:
+    if operator in ("&&", "||"):
+        return _logical(operator, left, right)
+    if isinstance(left.type, Pointer) or isinstance(right.type, Pointer):
+        return _on_pointers(operator, left, right)
+    if operator in ("<<", ">>"):
+        type, amount = promoted(number(left, operator)), number(right, operator)
+        if type.is_float or amount.is_float or amount.count not in (1, type.count):
+            raise Error(f"cannot shift {left.type} by {amount}")
+        return apply(operator, left, right, type)
+    type = common_type(left, right, operator)
+    if operator in COMPARISONS:
+        return truth_value(apply(operator, left, right, type), type)
+    if type.is_float and operator in "%&|^":
+        raise Error(f"{operator} needs integers, not {type}")
+    return apply(operator, left, right, type)
+
+
+def _logical(operator: str, left: Expression, right: Expression) -> Expression:
+    if getattr(left.type, "count", 1) > 1 or getattr(right.type, "count", 1) > 1:
+        type = common_type(left, right, operator)
+        tests = [convert(convert(side, type), BOOL.times(type.count)) for side in (left, right)]
+        return truth_value(tree.Binary(BOOL.times(type.count), operator[0], *tests), type)
+    decided = Constant(BOOL, int(operator == "||"))
+    sides = (decided, truth(right)) if operator == "||" else (truth(right), decided)
+    return convert(_choose(BOOL, truth(left), *sides), INT)
+
+
+def _on_pointers(operator: str, left: Expression, right: Expression) -> Expression:
+    a, b = left.type, right.type
+    paired = isinstance(a, Pointer) and isinstance(b, Pointer) and a.to.space == b.to.space
+    if operator in COMPARISONS and (paired or is_null(left) or is_null(right)):
+        return convert(apply(operator, left, right, UINT), INT)
+    if operator == "-" and isinstance(a, Pointer) and isinstance(b, Pointer) and same(a, b):
+        return apply("/", apply("-", left, right, UINT), Constant(INT, _stride(a)), INT)
+    if operator in ("+", "-") and isinstance(a, Pointer) and isinstance(b, Number):
+        return advance(left, right, _stride(a) * (1 if operator == "+" else -1))
+    if operator == "+" and isinstance(a, Number) and isinstance(b, Pointer):
+        return advance(right, left, _stride(b))
+    raise Error(f"{operator} cannot take {a} and {b}")
+
+
+def _stride(pointer: Pointer) -> int:
+    if not pointer.to.type.size and pointer.to.type is not VOID:
+        raise Error(f"the size of {pointer.to.type} is not known")
+    return pointer.to.type.size or 1
+
+
+def advance(pointer: Expression, index: Expression, scale: int) -> Expression:
+    integer(index, "an index")
+    return tree.Advance(pointer.type, pointer, convert(index, UINT), scale)
+
+
+def unary(operator: str, operand: Expression) -> Expression:
+    if operator == "!":
+        type = UINT if isinstance(operand.type, Pointer) else number(operand, operator)
+        return truth_value(_invert("!", operand, BOOL.times(type.count)), type)
+    type = promoted(number(operand, operator))
+    if operator == "~" and type.is_float:
+        raise Error(f"~ needs an integer, not {type}")
+    if operator == "+":
+        return (
+            operand if isinstance(operand, Constant) and operand.type is type else tree.Convert(type, operand)
+        )
+    if type.element is HALF:
+        return convert(_invert(operator, operand, FLOAT.times(type.count)), type)
+    return _invert(operator, operand, type)
+
+
+def _invert(operator: str, operand: Expression, type: Number) -> Expression:
+    operand = convert(operand, type)
+    if isinstance(operand, Constant):
+        return Constant(type, fold.unary(operator, type, operand.value))
+    return tree.Unary(type, operator, operand)
+
+
+def top_bits(operand: Expression) -> Expression:
+    """Whether each lane has its highest bit set, which is how vectors are tested."""
+    type = number(operand)
+    if type.is_float:
+        raise Error(f"a condition needs integers, not {type}")
+    return apply("<", operand, Constant(INT, 0), type.integer(True))
+
+
+def conditional(test: Expression, yes: Expression, no: Expression) -> Expression:
+    if isinstance(test.type, Number) and test.type.count > 1:
+        vector = common_type(yes, no, "?:")
+        if vector.count not in (1, test.type.count):
+            raise Error(f"a condition of {test.type} cannot choose between {vector}")
+        vector = vector.times(test.type.count)
+        return tree.Choice(vector, top_bits(test), convert(yes, vector), convert(no, vector), True)
+    if isinstance(yes.type, Number) and isinstance(no.type, Number):
+        type: Type = common_type(yes, no, "?:")
+    else:
+        type = no.type if is_null(yes) and isinstance(no.type, Pointer) else yes.type
+    if not (type is VOID is no.type):
+        yes, no = implicit(yes, type), implicit(no, type)
+    return _choose(type, truth(test), yes, no)
+
+
+def _choose(type: Type, test: Expression, yes: Expression, no: Expression) -> Expression:
+    if isinstance(test, Constant):
+        chosen = yes if test.value else no
+        return chosen if isinstance(chosen, Constant) else tree.Then(type, [], chosen)
+    return tree.Choice(type, test, yes, no, _harmless(yes, 4) and _harmless(no, 4))
+
+
+def _harmless(operand: Expression, depth: int) -> bool:
+    """Whether it is cheap, and safe to evaluate when C would not."""
+    if isinstance(operand, Constant):
+        return True
+    if isinstance(operand, tree.Name):
+        return operand.variable.declared.space == "private" and not isinstance(operand.type, Record)
+    if depth and isinstance(operand, (tree.Convert, tree.Unary, tree.Swizzle, tree.Reinterpret)):
+        return _harmless(operand.operand, depth - 1)
+    if depth and isinstance(operand, tree.Binary) and operand.operator not in "/%":
+        return _harmless(operand.left, depth - 1) and _harmless(operand.right, depth - 1)
+    return False
+
+
+def dereference(pointer: Expression) -> tree.Dereference:
+    through = pointer.type
+    if not isinstance(through, Pointer) or through.to.type is VOID:
+        raise Error(f"cannot dereference {through}")
+    return tree.Dereference(through.to.type, pointer, through, through.to.type.align)
+
+
+def part_of(target: Expression, part: Qualified, index: Expression, scale: int) -> tree.Dereference:
+    """What lies `index` times `scale` bytes into an object."""
+    pointer, through = address_of(target)
+    whole = through.to
+    through = Pointer(
+        Qualified(part.type, whole.space, whole.const or part.const, whole.volatile or part.volatile)
+    )
+    align = target.align if isinstance(target, tree.Dereference) else target.type.align
+    if scale:
+        pointer, align = advance(pointer, index, scale), min(align, scale & -scale)
+    return tree.Dereference(part.type, tree.Convert(through, pointer), through, align)
+
+
+def subscript(target: Expression, index: Expression) -> Expression:
+    type = target.type
+    if isinstance(type, Number) and type.count > 1 and isinstance(index, Constant):
+        integer(index, "an index")
+        if not 0 <= index.value < type.count:
+            raise Error(f"{type} has no component {index.value}")
+        return _pick(target, type, [int(index.value)])
+    if isinstance(type, Array) or (isinstance(type, Number) and type.count > 1):
+        return part_of(target, Qualified(type.element), index, type.element.size)
+    return dereference(binary("+", value_of(target), index))
+
+
+def member(target: Expression, record: Record, name: str) -> Expression:
+    found = record.members.get(name)
+    if found is None:
+        raise Error(f"{record} has no member {name[:80]}{suggestion(name, record.members)}")
+    return part_of(target, found.declared, Constant(UINT, 1), found.offset)
+
+
+def swizzle(target: Expression, name: str) -> Expression:
+    type = target.type
+    if not isinstance(type, Number) or type.count == 1:
+        raise Error(f"{type} has no members")
+    if name in _HALVES:
+        return _pick(target, type, list(_HALVES[name](type.count + type.count % 2)))
+    letters, alphabet = (name[1:].lower(), "0123456789abcdef") if name[0] in "sS" else (name, "xyzw")
+    lanes = [alphabet.find(letter) for letter in letters]
+    if len(lanes) not in (1, *WIDTHS) or not all(0 <= lane < type.count for lane in lanes):
+        raise Error(f"{type} has no components {name[:80]}")
+    return _pick(target, type, lanes)
+
+
+def _pick(target: Expression, type: Number, lanes: list[int]) -> Expression:
+    if isinstance(target, tree.Swizzle):
+        # The fourth lane of a 3-vector is padding: any lane will do.
+        earlier = target.lanes
+        target, lanes = target.operand, [earlier[min(lane, type.count - 1)] for lane in lanes]
+    return tree.Swizzle(type.times(len(lanes)), target, tuple(lanes))
+
+
+def vector_literal(type: Number, parts: list[Expression], pad: bool = False) -> Expression:
+    """`pad` allows too few parts, as braces do."""
+    counts = [number(part, f"a {type} literal").count for part in parts]
+    if counts == [1] and not pad:
+        return convert(parts[0], type)
+    if sum(counts) > type.count or (sum(counts) < type.count and not pad):
+        raise Error(f"{type} takes {type.count} components, not {sum(counts)}")
+    parts = [implicit(part, type.times(count)) for part, count in zip(parts, counts, strict=True)]
+    return tree.Compose(type, parts + [convert(Constant(INT, 0), type.element)] * (type.count - sum(counts)))
+
+
+def assign(operator: str, target: Expression, value: Expression, gives_previous: bool = False) -> tree.Assign:
+    """`operator` is what stands before the `=`, if anything."""
+    whole = target.operand if isinstance(target, tree.Swizzle) else target
+    if isinstance(target, tree.Swizzle) and len(set(target.lanes)) < len(target.lanes):
+        raise Error("cannot assign to a component twice")
+    if (
+        not isinstance(whole, (tree.Name, tree.Dereference))
+        or isinstance(whole.type, Array)
+        or is_handle(whole.type)
+    ):
+        raise Error("cannot assign to this")
+    declared = whole.variable.declared if isinstance(whole, tree.Name) else whole.through.to
+    if declared.const or declared.space == "constant":
+        raise Error("cannot assign to a constant")
+    if isinstance(whole, tree.Name):
+        whole.variable.assigned = True
+    if operator:
+        value = binary(operator, tree.Previous(target.type, target), value)
+    return tree.Assign(target.type, target, implicit(value, target.type), bool(operator), gives_previous)

@@ -1,0 +1,296 @@
+"""Statements, declarations and function definitions."""
+
+from spvasm.opencl import conversions, fold, limits, tree
+from spvasm.opencl.conversions import truth, value_of
+from spvasm.opencl.parse.declarators import Declarator
+from spvasm.opencl.parse.initializers import InitializerParser
+from spvasm.opencl.types import SAMPLER, VOID, Array, Image, Number, Qualified, Record, same
+from spvasm.preprocess import Preprocessed
+
+
+class Parser(InitializerParser):
+    def __init__(self, source: Preprocessed) -> None:
+        super().__init__(source)
+        self.functions: dict[str, tree.Function] = {}
+        self._loops = self._switches = 0
+        self._statements = {
+            "{": self._compound,
+            "if": self._if,
+            "for": self._for,
+            "while": self._while,
+            "do": self._do,
+            "switch": self._switch,
+            "break": self._jump,
+            "continue": self._jump,
+            "return": self._return,
+        }
+
+    def program(self) -> None:
+        while self.token:
+            if not self.accept(";"):
+                self._declaration(tree.Block([]))
+
+    def _declaration(self, block: tree.Block) -> None:
+        base, marks = self.specifiers()
+        while self.token != ";":
+            declarator = self.declarator(base, marks)
+            if "typedef" in marks:
+                self._typedef(declarator)
+            elif declarator.parameters is None:
+                self._variable(declarator, block)
+            else:
+                function = self._prototype(declarator, declarator.parameters)
+                if self.token == "{" and self.function is self.outside:
+                    self._definition(function, declarator.parameters)
+                    return
+            if not self.accept(","):
+                break
+        self.expect(";")
+
+    def _typedef(self, declarator: Declarator) -> None:
+        name, at, declared, parameters, _ = declarator
+        if parameters is not None:
+            raise self.error("OpenCL C has no function types", at)
+        earlier = self.names.get(name)
+        if not (
+            isinstance(earlier, Qualified)
+            and earlier[1:] == declared[1:]
+            and same(earlier.type, declared.type)
+        ):
+            self.define(name, declared, at)
+
+    def _prototype(self, declarator: Declarator, parameters: list[tree.Variable]) -> tree.Function:
+        name, at, declared, _, marks = declarator
+        if isinstance(declared.type, (Array, Image)) or declared.type is SAMPLER:
+            raise self.error(f"a function cannot return {declared.type}", at)
+        function = self.functions.setdefault(name, tree.Function(name, declared.type, parameters, at))
+        before, now = (
+            [each.declared.type for each in listed] for listed in (function.parameters, parameters)
+        )
+        if len(before) != len(now) or not all(map(same, [function.result, *before], [declared.type, *now])):
+            raise self.error(f"{name[:80]} was declared with other types; functions cannot be overloaded", at)
+        if self.names.get(name) is not function:
+            self.define(name, function, at)
+        function.is_kernel |= "kernel" in marks
+        if function.is_kernel and function.result is not VOID:
+            raise self.error("a kernel must return void", at)
+        if "reqd_work_group_size" in marks:
+            x, y, z = marks["reqd_work_group_size"]
+            function.required_size = x, y, z
+        return function
+
+    def _definition(self, function: tree.Function, parameters: list[tree.Variable]) -> None:
+        if function.body is not None:
+            raise self.error(f"{function.name[:80]} is already defined")
+        self.function, function.parameters = function, parameters
+        self.open_scope()
+        for type in (function.result, *(parameter.declared.type for parameter in parameters)):
+            self.blame = function.at
+            value_of(tree.Expression(type))  # refuses a struct that cannot be copied
+        for parameter in parameters:
+            parameter.in_memory = isinstance(parameter.declared.type, Record)
+            if parameter.name:
+                self.define(parameter.name, parameter, parameter.at)
+        self.expect("{")
+        function.body = self._until_brace()
+        self.close_scope()
+        self.function = self.outside
+
+    def _space(self, declarator: Declarator) -> str:
+        _, at, declared, _, marks = declarator
+        if "extern" in marks or isinstance(declared.type, Image):
+            raise self.error("a variable cannot be extern or an image", at)
+        lasting = self.function is self.outside or "static" in marks
+        if declared.space == "constant" or (
+            lasting and not declared.space and (declared.const or declared.type is SAMPLER)
+        ):
+            return "constant"
+        if lasting or declared.space == "global":
+            raise self.error("a variable that outlives a kernel must be in the constant address space", at)
+        if declared.space == "local" and not self.function.is_kernel:
+            raise self.error("only a kernel can declare a local variable", at)
+        return declared.space or "private"
+
+    def _variable(self, declarator: Declarator, block: tree.Block) -> None:
+        name, at = declarator.name, declarator.at
+        declared = declarator.declared._replace(space=self._space(declarator))
+        parts = None
+        # An array whose initializer gives its length is defined after that initializer.
+        if isinstance(declared.type, Array) and declared.type.length is None and self.accept("="):
+            type, parts = self.initializer(declared.type)
+            declared = declared._replace(type=type)
+        variable = self.new_variable(name, declared, at)
+        self.define(name, variable, at)
+        if parts is None and self.accept("="):
+            parts = self.initializer(declared.type)[1]
+        if parts is not None and declared.space == "local":
+            raise self.error("a local variable cannot have an initializer", at)
+        if parts is None and (declared.space == "constant" or declared.type is SAMPLER):
+            raise self.error(f"{name[:80]} needs an initializer", at)
+        if parts and not isinstance(declared.type, (Array, Record)):
+            value = parts[0][1]
+            self.note_flow(variable, value)
+            fixed = declared.const or declared.space == "constant" or declared.type is SAMPLER
+            if fixed and isinstance(value, tree.Constant):
+                variable.constant = value
+        if declared.space == "constant":
+            variable.initial = parts
+        elif declared.space == "private":
+            variable.assigned |= parts is None or variable.used
+            block.statements.append((at, tree.Declare(variable, parts)))
+
+    def _until_brace(self) -> tree.Block:
+        block = tree.Block([])
+        while not self.accept("}"):
+            self._item(block)
+        return block
+
+    def _item(self, block: tree.Block) -> None:
+        """Read a statement or a declaration into a block."""
+        if self.token == "__attribute__":
+            start = self.index
+            self.attributes({})
+            if self.starts_type(self.token):
+                self.index, self.token = start, self.words[start]
+        while self.peek() == ":" and self.token != "default" and self.identifier():
+            self.advance()
+        at, token = self.index, self.token
+        if token in self._statements:
+            self.descend()
+            block.statements.append((at, self._statements[token]()))
+            self.depth -= 1
+        elif self.starts_type(token) or (token not in self.names and self._looks_declared()):
+            self._declaration(block)
+        elif token in ("case", "default"):
+            raise self.error(f"{token} must stand directly in the braces of a switch")
+        elif token == "goto":
+            raise self.error("goto cannot be expressed in Vulkan's structured control flow")
+        elif not self.accept(";"):
+            block.statements.append((at, self._full_expression()))
+            self.expect(";")
+
+    def _looks_declared(self) -> bool:
+        """Two names in a row: the first must be a misspelt type."""
+        reserved = ("case", "goto", "sizeof", "else")
+        return self.token.isidentifier() and self.peek().isidentifier() and self.token not in reserved
+
+    def _full_expression(self) -> tree.Expression:
+        at = self.index
+        result = self.expression()
+        self.blame = at
+        return value_of(result)
+
+    def _body(self) -> tree.Block:
+        if self.token == "{":
+            return self._compound()
+        block = tree.Block([])
+        self.open_scope()
+        self._item(block)
+        self.close_scope()
+        return block
+
+    def _loop_body(self) -> tree.Block:
+        self._loops += 1
+        body = self._body()
+        self._loops -= 1
+        return body
+
+    def _in_parentheses(self, keyword: str) -> tree.Expression:
+        self.expect(keyword)
+        self.expect("(")
+        result = self._full_expression()
+        self.expect(")")
+        return result
+
+    def _compound(self) -> tree.Block:
+        self.advance()
+        self.open_scope()
+        block = self._until_brace()
+        self.close_scope()
+        return block
+
+    def _if(self) -> tree.Statement:
+        test = truth(self._in_parentheses("if"))
+        return tree.If(test, self._body(), self._body() if self.accept("else") else None)
+
+    def _while(self) -> tree.Statement:
+        return tree.Loop(truth(self._in_parentheses("while")), self._loop_body())
+
+    def _do(self) -> tree.Statement:
+        self.advance()
+        body = self._loop_body()
+        test = truth(self._in_parentheses("while"))
+        self.expect(";")
+        return tree.Loop(test, body, tests_last=True)
+
+    def _for(self) -> tree.Statement:
+        at, block = self.index, tree.Block([])
+        self.advance()
+        self.expect("(")
+        self.open_scope()
+        if self.token in self._statements:
+            raise self.unexpected("an expression or a declaration")
+        self._item(block)
+        test = None if self.token == ";" else truth(self._full_expression())
+        self.expect(";")
+        step = None if self.token == ")" else self._full_expression()
+        self.expect(")")
+        block.statements.append((at, tree.Loop(test, self._loop_body(), step)))
+        self.close_scope()
+        return block
+
+    def _switch(self) -> tree.Statement:
+        selector = self._in_parentheses("switch")
+        type = conversions.promoted(conversions.integer(selector, "switch"))
+        self.expect("{")
+        self.open_scope()
+        self._switches += 1
+        unlabelled = tree.Block([])
+        sections: list[tree.Section] = []
+        seen: set[int | None] = set()
+        while not self.accept("}"):
+            if self.token not in ("case", "default"):
+                self._item(sections[-1].body if sections else unlabelled)
+                continue
+            if not sections or sections[-1].body.statements:
+                sections.append(tree.Section([], False, tree.Block([])))
+            self._label(sections[-1], type, seen)
+        for block in (unlabelled, *(section.body for section in sections)):
+            for _, statement in block.statements:
+                if isinstance(statement, tree.Declare):
+                    statement.variable.assigned = True  # a later case sees it without passing its declaration
+        self._switches -= 1
+        self.close_scope()
+        return tree.Switch(conversions.convert(selector, type), sections)
+
+    def _label(self, section: tree.Section, type: Number, seen: set[int | None]) -> None:
+        at = self.index
+        value = int(fold.convert(self.integer_constant(), type)) if self.advance() == "case" else None
+        self.expect(":")
+        if value in seen or len(seen) == limits.CASES:
+            reason = "this label already" if value in seen else f"more than {limits.CASES:,} labels"
+            raise self.error(f"the switch has {reason}", at)
+        seen.add(value)
+        if value is None:
+            section.is_default = True
+        else:
+            section.values.append(value)
+
+    def _jump(self) -> tree.Statement:
+        if not self._loops and (self.token == "continue" or not self._switches):
+            raise self.error(f"{self.token} is outside any loop")
+        jump = tree.Jump(self.advance())
+        self.expect(";")
+        return jump
+
+    def _return(self) -> tree.Statement:
+        at, jump, result = self.index, tree.Jump(self.advance()), self.function.result
+        if self.token != ";":
+            jump.value = self._full_expression()
+            if not (result is VOID is jump.value.type):
+                jump.value = conversions.implicit(jump.value, result)
+                self.note_flow(None, jump.value)
+        elif result is not VOID:
+            raise self.error(f"{self.function.name[:80]} must return {result}", at)
+        self.expect(";")
+        return jump

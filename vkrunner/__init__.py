@@ -1,1 +1,47 @@
-"""Runs shader test cases through Vulkan."""
+"""Runs shader test cases through Vulkan. See docs/python.md.
+
+pytest imports this package in every project, so its names are imported only when they are used.
+"""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from vkrunner.api import Device, Output, Results, dispatch, run
+    from vkrunner.errors import CaseError, DeviceLost, DriverError, Error, NotSupported, SetupError
+    from vkrunner.model.outcome import Status
+    from vkrunner.model.pipelines import LocalMemory
+    from vkrunner.suite.result import Result, Verdict
+
+__version__ = "0.1.0"
+__all__ = [
+    "CaseError",
+    "Device",
+    "DeviceLost",
+    "DriverError",
+    "Error",
+    "LocalMemory",
+    "NotSupported",
+    "Output",
+    "Result",
+    "Results",
+    "SetupError",
+    "Status",
+    "Verdict",
+    "dispatch",
+    "run",
+]
+
+DEFAULT_TIMEOUT = 120.0  # seconds for a case
+
+_HOMES = ("errors", "model.outcome", "suite.result", "api", "model.pipelines")
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        for home in _HOMES if name in __all__ else ():
+            if value := getattr(import_module(f"vkrunner.{home}"), name, None):
+                globals()[name] = value
+                return value
+        raise AttributeError(f"module 'vkrunner' has no attribute '{name}'")

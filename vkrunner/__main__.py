@@ -1,0 +1,3 @@
+from vkrunner.cli import main
+
+main()

@@ -1,0 +1,194 @@
+"""Runs cases and shaders from Python. The driver lives in worker processes, never in the caller's."""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+from collections.abc import Iterable
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, Unpack
+
+from vkrunner import DEFAULT_TIMEOUT
+from vkrunner.errors import (
+    CaseError,
+    DeviceLost,
+    DriverError,
+    Location,
+    NotSupported,
+    SetupError,
+)
+from vkrunner.model.outcome import DeviceInfo, Settings, Status
+from vkrunner.suite.discovery import discover
+from vkrunner.suite.expectations import Expectations, read_baseline, shipped_baseline
+from vkrunner.suite.pool import Pool
+from vkrunner.suite.result import Result, Tally
+from vkrunner.suite.run import Run
+from vkrunner.suite.selection import select
+from vkrunner.vk.drivers import find_driver
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
+
+    from vkrunner.api.kernel import Options
+    from vkrunner.data.values import Array
+
+PathLike = str | os.PathLike[str]
+
+_ERRORS = {
+    Status.ERROR: CaseError,
+    Status.NOT_SUPPORTED: NotSupported,
+    Status.FAIL: DriverError,
+    Status.CRASH: DeviceLost,
+    Status.TIMEOUT: DeviceLost,
+}
+
+
+class Output(NamedTuple):
+    """A buffer that the shader is to fill. It starts as poison, so what was not written stands out."""
+
+    shape: int | tuple[int, ...]
+    dtype: DTypeLike
+
+
+class Results(list[Result]):
+    """Sorted by name. True only if the run was a success, so that `assert vkrunner.run(...)` checks it."""
+
+    def _tally(self) -> Tally:
+        tally = Tally(len(self))
+        for result in self:
+            tally.add(result)
+        return tally
+
+    @property
+    def ok(self) -> bool:
+        return self._tally().ok
+
+    @property
+    def unexpected(self) -> list[Result]:
+        return [result for result in self if not result.ok]
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __repr__(self) -> str:
+        failures = (f"{result.label} {result.name}: {result.message}" for result in self.unexpected[:10])
+        return "\n".join([str(self._tally()), *failures])
+
+
+def _patterns(given: str | Iterable[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
+
+
+class Device:
+    """A device of one driver, and the workers that hold it. They start on first use and stay warm."""
+
+    def __init__(
+        self,
+        driver: PathLike | None = None,
+        device: int | str | None = None,
+        *,
+        jobs: int | None = None,
+        timeout: float = DEFAULT_TIMEOUT,
+        validation: bool = False,
+        validate_modules: bool = True,
+        gpu_time: bool = False,
+    ) -> None:
+        if (jobs is not None and jobs < 1) or not timeout > 0:
+            raise SetupError("jobs and timeout must be more than 0")
+        settings = Settings(
+            icd=None if driver is None else find_driver(os.fspath(driver)),
+            device=None if device is None else str(device),
+            validate_modules=validate_modules,
+            validation_layer=validation,
+            timestamps=gpu_time,
+        )
+        self.gpu_seconds: tuple[float, ...] = ()  # of the last `dispatch`, under `gpu_time`
+        self._pool = Pool(settings, jobs, timeout)
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self._pool.close()
+
+    @property
+    def info(self) -> DeviceInfo:
+        with self._lock:
+            return self._pool.open()
+
+    def run(
+        self,
+        *paths: PathLike,
+        case: str | Iterable[str] = (),
+        exclude: str | Iterable[str] = (),
+        baseline: PathLike | None = None,
+        target_env: str | None = None,
+    ) -> Results:
+        """Run the cases of files and folders, or of the built-in suite, each once."""
+        found = discover([os.path.abspath(path) for path in paths])  # A worker keeps its first folder.
+        selection = select(found, _patterns(case), exclude=_patterns(exclude))
+        if not selection.entries:
+            raise SetupError(f"none of the {len(found)} cases found is selected")
+        if baseline is None and not paths:
+            baseline = shipped_baseline(self.info)
+        expectations = Expectations(read_baseline(os.fspath(baseline)) if baseline else None)
+        with self._lock:
+            try:
+                return Results(sorted(Run(self._pool, expectations, target_env).results(selection)))
+            except BaseException:
+                self._pool.close()
+                raise
+
+    def dispatch(self, **options: Unpack[Options]) -> dict[Any, Array]:
+        """Run a compute shader once. Returns each buffer's final contents, under the key it was given."""
+        return self._dispatch(options, _caller())
+
+    def _dispatch(self, options: Options, where: Location) -> dict[Any, Array]:
+        from vkrunner.api.kernel import prepare
+
+        kernel, arrays = prepare(options, where)
+        with self._lock:
+            reply = self._pool.perform(kernel)
+        self.gpu_seconds = reply.gpu_seconds
+        if reply.status != Status.PASS:
+            raise _ERRORS[reply.status](f"{reply.message}\n{reply.log[-4000:]}".strip())
+        sys.stderr.write(reply.log)
+        return arrays(reply.buffers or {})
+
+
+def _caller() -> Location:
+    frame = sys._getframe(2)
+    return Location(frame.f_code.co_filename, frame.f_lineno)
+
+
+@cache
+def _shared(process: int, driver: str | None, device: int | str | None) -> Device:
+    """By process, because a forked child must not use its parent's workers."""
+    return Device(driver, device)
+
+
+def run(
+    *paths: PathLike,
+    driver: PathLike | None = None,
+    device: int | str | None = None,
+    case: str | Iterable[str] = (),
+    exclude: str | Iterable[str] = (),
+    baseline: PathLike | None = None,
+    target_env: str | None = None,
+) -> Results:
+    """`Device.run`, on workers that last as long as the program."""
+    shared = _shared(os.getpid(), os.fspath(driver) if driver else None, device)
+    return shared.run(*paths, case=case, exclude=exclude, baseline=baseline, target_env=target_env)
+
+
+def dispatch(
+    *, driver: PathLike | None = None, device: int | str | None = None, **options: Unpack[Options]
+) -> dict[Any, Array]:
+    """`Device.dispatch`, on a worker that lasts as long as the program."""
+    return _shared(os.getpid(), os.fspath(driver) if driver else None, device)._dispatch(options, _caller())

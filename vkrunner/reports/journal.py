@@ -1,0 +1,152 @@
+"""The JSON lines: written as each case ends, and the source of every other report."""
+
+import json
+import os
+from typing import Any, NamedTuple
+
+from vkrunner import __version__
+from vkrunner.errors import Location, SetupError
+from vkrunner.model.outcome import DeviceInfo, Status
+from vkrunner.suite.files import write_all, writing
+from vkrunner.suite.result import PLAIN, Result, Tally, Verdict
+from vkrunner.suite.selection import Shard
+
+FORMAT = 1  # Adding a key does not change it.
+_ALWAYS = ("name", "path", "status", "verdict", "message")
+_IF_ANY = ("driver", "gpu_seconds", "evidence")
+
+Header = dict[str, Any]
+
+
+def header(run: str, planned: int, shard: Shard | None, driver: str, device: DeviceInfo) -> Header:
+    """The line before a driver's results. `run` and `planned` cover all drivers, and outlast a resume."""
+    described = {key: value for key, value in device._asdict().items() if key != "extensions"}
+    return {
+        "format": FORMAT,
+        "vkrunner": __version__,
+        "run": run,
+        "planned": planned,
+        "shard": shard,
+        "driver": driver or device.driver,
+        "device": described,
+    }
+
+
+def line_of(item: Header | Result) -> str:
+    if isinstance(item, Result):
+        record = {key: getattr(item, key) for key in _ALWAYS}
+        record["seconds"] = round(item.seconds, 6)
+        record.update((key, value) for key in _IF_ANY if (value := getattr(item, key)))
+        item = record
+    return json.dumps(item) + "\n"
+
+
+class Journal(NamedTuple):
+    headers: list[Header]
+    results: list[Result]
+    size: int = 0  # bytes, without a last line that was cut short
+
+    def tally(self) -> Tally:
+        tally = Tally(sum({each["run"]: each["planned"] for each in self.headers}.values()))
+        for result in self.results:
+            tally.add(result)
+        shards = {tuple(each["shard"]) for each in self.headers if each["shard"]}
+        if any(each.get("merged") for each in self.headers):
+            totals = {total for _, total in shards}
+            every = ((number, total) for total in sorted(totals) for number in range(1, total + 1))
+            tally.absent_shards = [
+                f"{number}/{total}" for number, total in every if (number, total) not in shards
+            ]
+        return tally
+
+    def devices(self) -> list[str]:
+        return list(
+            dict.fromkeys(describe(DeviceInfo(**each["device"], extensions=())) for each in self.headers)
+        )
+
+
+def describe(device: DeviceInfo) -> str:
+    driver = f"{device.driver} {device.driver_info}".strip()
+    return f"{device.name}, {driver}, Vulkan {device.api_version}"
+
+
+def _result(record: dict[str, Any]) -> Result:
+    status = Status(record["status"])
+    texts = {key: str(record.get(key, "")) for key in ("path", "message", "driver", "evidence")}
+    return Result(
+        str(record["name"]),
+        texts["path"],
+        status,
+        Verdict(record.get("verdict", PLAIN[status])),
+        texts["message"],
+        float(record["seconds"]),
+        texts["driver"],
+        gpu_seconds=tuple(map(float, record.get("gpu_seconds", ()))),
+        evidence=texts["evidence"],
+    )
+
+
+def _header(record: dict[str, Any], where: Location) -> Header:
+    if record["format"] > FORMAT:
+        raise SetupError(f"format {record['format']} needs a newer vkrunner", where)
+    device = {key: record["device"][key] for key in DeviceInfo._fields if key != "extensions"}
+    shard = record["shard"] and Shard(*map(int, record["shard"]))
+    return record | {
+        "run": str(record["run"]),
+        "planned": int(record["planned"]),
+        "shard": shard,
+        "device": device,
+    }
+
+
+def read(path: str) -> Journal:
+    headers, results, size = [], [], 0
+    try:
+        with open(path, "rb") as file:
+            for number, line in enumerate(file, 1):
+                try:
+                    record = json.loads(line) if line.strip() else {}
+                    if "status" in record:
+                        results.append(_result(record))
+                    elif "format" in record:
+                        headers.append(_header(record, Location(path, number)))
+                except (ValueError, KeyError, TypeError, RecursionError):
+                    if headers and not line.endswith(b"\n"):
+                        break  # The run was killed, or the disk filled, within this line.
+                    raise SetupError("not a line of vkrunner's results", Location(path, number)) from None
+                size += len(line)
+    except OSError as error:
+        raise SetupError(f"{path}: {error.strerror}") from None
+    return Journal(headers, results, size)
+
+
+class Writer:
+    """Unbuffered, so that a line outlives this process from the moment it is added."""
+
+    def __init__(self, path: str, keep: int = 0) -> None:
+        """Keeps the first `keep` bytes of the file."""
+        self._path = path
+        with writing(path):
+            os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+            flags = os.O_CREAT | os.O_APPEND | (os.O_RDWR if keep else os.O_WRONLY | os.O_TRUNC)
+            self._descriptor = os.open(path, flags, 0o666)
+            if keep:
+                os.ftruncate(self._descriptor, keep)
+                if os.pread(self._descriptor, 1, keep - 1) != b"\n":
+                    os.write(self._descriptor, b"\n")
+
+    def add(self, *items: Header | Result) -> None:
+        with writing(self._path):
+            write_all(self._descriptor, "".join(map(line_of, items)).encode())
+
+
+def check_resumable(earlier: Journal, headers: list[Header]) -> None:
+    """Results of two drivers must never pass for one's."""
+
+    def identity(items: list[Header]) -> set[str]:
+        return {json.dumps([each["driver"], each["shard"], each["device"]], sort_keys=True) for each in items}
+
+    if identity(earlier.headers) != identity(headers):
+        raise SetupError(
+            f"cannot resume: those results are of another shard or device ({earlier.devices()[0]})"
+        )

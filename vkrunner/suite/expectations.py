@@ -1,0 +1,109 @@
+"""Baselines and known flakes, in deqp-runner's formats."""
+
+import os
+import re
+from collections.abc import Mapping
+
+from vkrunner.errors import SetupError
+from vkrunner.model.outcome import DeviceInfo, Status
+from vkrunner.suite import lists
+from vkrunner.suite.discovery import builtin_suite
+from vkrunner.suite.files import replace_file
+from vkrunner.suite.result import PLAIN, SUCCESSFUL, Result, Verdict, qualified
+
+_FAILURES = (Verdict.FAIL, Verdict.CRASH, Verdict.TIMEOUT)
+
+# A baseline's word → the verdict that it expects. Warn and UnexpectedPass are only deqp-runner's.
+_WORDS: dict[str, Verdict] = {
+    **{verdict.value: verdict for verdict in Verdict},
+    **{status.value: verdict for status, verdict in PLAIN.items()},
+    **dict.fromkeys(
+        ["Warn", "UnexpectedPass", "UnexpectedImprovement", "UnexpectedImprovement(Warn)"], Verdict.PASS
+    ),
+    Verdict.IMPROVED_TO_FAIL: Verdict.FAIL,
+}
+
+# (what happened, what the baseline says) → the verdict, where it is not simply what happened.
+_AGAINST_BASELINE = {
+    **{(failure, failure): Verdict.EXPECTED_FAIL for failure in _FAILURES},
+    **{(Verdict.PASS, old): Verdict.IMPROVED_TO_PASS for old in (*_FAILURES, Verdict.MISSING)},
+    **{(Verdict.SKIP, old): Verdict.IMPROVED_TO_SKIP for old in (*_FAILURES, Verdict.MISSING)},
+    **{(Verdict.FAIL, old): Verdict.IMPROVED_TO_FAIL for old in (Verdict.CRASH, Verdict.TIMEOUT)},
+    **{(new, Verdict.EXPECTED_FAIL): Verdict.EXPECTED_FAIL for new in (Verdict.FAIL, Verdict.CRASH)},
+}
+
+
+def read_baseline(path: str) -> dict[str, Verdict]:
+    baseline: dict[str, Verdict] = {}
+    for where, line in lists.meaningful(path, lists.read_lines(path)):
+        name, word, *_ = *lists.fields(line, where), ""
+        if word not in _WORDS:
+            raise SetupError(
+                f"expected a name, a comma and Fail, Crash or Timeout, not {line[:200]!r}", where
+            )
+        if name in baseline:
+            raise SetupError(f"{name} is listed twice", where)
+        baseline[name] = _WORDS[word]
+    return baseline
+
+
+def shipped_baseline(device: DeviceInfo) -> str | None:
+    """The built-in suite's baseline for a driver: `llvmpipe-22.3.6.csv`, else `llvmpipe-22.3.csv`, ..."""
+    driver = re.split(r"\W", device.driver.lower())[0]
+    version = re.search(r"\d+(\.\d+)+", device.driver_info)
+    numbers = version[0].split(".") if version else []
+    for length in range(len(numbers), -1, -1):
+        stem = "-".join(filter(None, [driver, ".".join(numbers[:length])]))
+        path = os.path.join(builtin_suite(), "baselines", stem + ".csv")
+        if os.path.isfile(path):
+            return path
+    return None
+
+
+class Expectations:
+    def __init__(
+        self,
+        baseline: Mapping[str, Verdict] | None = None,
+        flakes: lists.Patterns | None = None,
+        skips: lists.Patterns | None = None,
+    ) -> None:
+        self.baseline = baseline or {}
+        self.flakes = flakes or lists.Patterns()
+        self.skips = skips or lists.Patterns()
+
+    def judge(self, driver: str, name: str, status: Status) -> Verdict:
+        verdict = PLAIN[status]
+        if listed := self.baseline.get(qualified(driver, name)) or self.baseline.get(name):
+            verdict = _AGAINST_BASELINE.get((verdict, listed), verdict)
+        # A broken case is broken every time.
+        if verdict not in SUCCESSFUL and status != Status.ERROR and self.flakes.find(name):
+            return Verdict.KNOWN_FLAKE
+        return verdict
+
+
+class BaselineUpdate:
+    """Rewrites the lines that a run proved wrong. Comments, and cases that did not run, stay."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._changes: dict[str, Verdict] = {}
+
+    def add(self, result: Result) -> None:
+        if not result.ok and result.verdict != Verdict.MISSING:
+            self._changes[result.key] = PLAIN[result.status]
+
+    def write(self) -> int:
+        """Returns how many cases changed."""
+        old = lists.read_lines(self._path) if os.path.exists(self._path) else []
+        named = {
+            lists.fields(line, where)[0]: where.line - 1 for where, line in lists.meaningful(self._path, old)
+        }
+        lines: dict[int, str] = dict(enumerate(old))
+        for number, (key, verdict) in enumerate(sorted(self._changes.items()), len(old)):
+            # In a run on several drivers, `driver/name,Pass` overrides a line that they all share.
+            if verdict in _FAILURES or key not in named:
+                lines[named.get(key, number)] = f"{lists.quoted(key)},{verdict}"
+            else:
+                del lines[named[key]]
+        replace_file(self._path, (line + "\n" for line in lines.values()))
+        return len(self._changes)

@@ -1,0 +1,51 @@
+"""What a worker is asked to do with a case."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from vkrunner import scripts
+from vkrunner.model.outcome import Outcome, Status
+from vkrunner.suite.discovery import Entry
+
+if TYPE_CHECKING:
+    from vkrunner.execute import Executor
+    from vkrunner.model.case import Case
+
+
+def _load(entry: Entry, target_env: str | None) -> Case:
+    return scripts.load(Path(entry.path), entry.variant, target_env)
+
+
+class RunCase(NamedTuple):
+    entry: Entry
+    target_env: str | None = None
+    evidence: str = ""  # the folder in which a failure leaves its modules and buffers
+
+    def perform(self, executor: Executor) -> Outcome:
+        case = _load(self.entry, self.target_env)
+        outcome = executor.run(case)
+        message = outcome.message
+        if self.evidence and outcome.status in (Status.FAIL, Status.ERROR):
+            from vkrunner.suite import evidence
+
+            try:
+                evidence.save(Path(self.evidence), case, outcome)
+            except (OSError, MemoryError) as error:
+                message += f"\n(its buffers could not be saved: {error})"
+        return Outcome(outcome.status, message, gpu_seconds=outcome.gpu_seconds)
+
+
+class SaveInputs(NamedTuple):
+    """Leaves the evidence of a case that took its worker down, without running it."""
+
+    entry: Entry
+    target_env: str | None
+    evidence: str
+
+    def perform(self, executor: Executor) -> Outcome:
+        from vkrunner.suite import evidence
+
+        evidence.save_inputs(Path(self.evidence), _load(self.entry, self.target_env))
+        return Outcome(Status.PASS)

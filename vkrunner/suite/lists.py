@@ -1,0 +1,82 @@
+"""The line-based files that deqp-runner's users keep: case lists, skips and flakes."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from vkrunner.errors import Location, SetupError
+
+
+def read_lines(path: str) -> list[str]:
+    try:
+        text = Path(path).read_text("utf-8-sig")
+    except OSError as error:
+        raise SetupError(f"{path}: {error.strerror}") from None
+    except UnicodeError:
+        raise SetupError(f"{path}: not UTF-8 text") from None
+    if "\0" in text:
+        raise SetupError(f"{path}: not UTF-8 text")
+    return text.splitlines()
+
+
+def meaningful(path: str, lines: Iterable[str]) -> Iterator[tuple[Location, str]]:
+    """The lines that are neither blank nor comments."""
+    for number, line in enumerate(map(str.strip, lines), 1):
+        if line and not line.startswith("#"):
+            yield Location(path, number), line
+
+
+def fields(line: str, where: Location) -> list[str]:
+    import csv
+
+    try:
+        return [field.strip() for field in next(csv.reader([line], skipinitialspace=True))]
+    except csv.Error as error:
+        raise SetupError(str(error), where) from None
+
+
+def quoted(field: str) -> str:
+    """A CSV field that `meaningful` and `fields` read back; bare, as deqp-runner needs, if it can be."""
+    if "," in field or '"' in field or field.startswith("#"):
+        return '"' + field.replace('"', '""') + '"'
+    return field
+
+
+def read_caselists(paths: Iterable[str]) -> list[str]:
+    """The names listed. A line that ends in `.txt` includes that file; a `.csv` gives its first column."""
+    names: list[str] = []
+    pending, seen = list(paths), set()
+    while pending:
+        path = pending.pop()
+        if (real := os.path.realpath(path)) in seen:
+            continue
+        seen.add(real)
+        for where, line in meaningful(path, read_lines(path)):
+            if path.endswith(".csv"):
+                names.append(fields(line, where)[0])
+            elif line.endswith(".txt"):
+                pending.append(os.path.join(os.path.dirname(path), line))
+            else:
+                names.append(line)
+    return names
+
+
+class Patterns:
+    """Unanchored regular expressions, one a line."""
+
+    def __init__(self, paths: Iterable[str] = ()) -> None:
+        self._patterns: list[tuple[Location, re.Pattern[str]]] = []
+        for path in paths:
+            for where, line in meaningful(path, read_lines(path)):
+                try:
+                    self._patterns.append((where, re.compile(line)))
+                except (re.error, RecursionError, OverflowError) as error:
+                    raise SetupError(f"not a regular expression: {error}", where) from None
+
+    def find(self, name: str) -> Location | None:
+        """The line that matches a name."""
+        for where, pattern in self._patterns:
+            if pattern.search(name):
+                return where
+        return None

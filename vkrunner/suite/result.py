@@ -1,0 +1,104 @@
+"""How a case ended, and what that means for the run."""
+
+from collections import Counter
+from enum import StrEnum
+from typing import NamedTuple
+
+from vkrunner.model.outcome import Status
+
+
+class Verdict(StrEnum):
+    """A status held against what was expected, in deqp-runner's words."""
+
+    PASS = "Pass"
+    SKIP = "Skip"
+    EXPECTED_FAIL = "ExpectedFail"
+    FLAKE = "Flake"
+    KNOWN_FLAKE = "KnownFlake"
+    FAIL = "Fail"
+    CRASH = "Crash"
+    TIMEOUT = "Timeout"
+    MISSING = "Missing"
+    IMPROVED_TO_PASS = "UnexpectedImprovement(Pass)"
+    IMPROVED_TO_SKIP = "UnexpectedImprovement(Skip)"
+    IMPROVED_TO_FAIL = "UnexpectedImprovement(Fail)"
+
+
+SUCCESSFUL = {Verdict.PASS, Verdict.SKIP, Verdict.EXPECTED_FAIL, Verdict.FLAKE, Verdict.KNOWN_FLAKE}
+
+# The verdict where nothing is expected. deqp-runner has no word for a broken case.
+PLAIN = {
+    Status.PASS: Verdict.PASS,
+    Status.NOT_SUPPORTED: Verdict.SKIP,
+    Status.FAIL: Verdict.FAIL,
+    Status.ERROR: Verdict.FAIL,
+    Status.CRASH: Verdict.CRASH,
+    Status.TIMEOUT: Verdict.TIMEOUT,
+}
+
+
+def qualified(driver: str, name: str) -> str:
+    return f"{driver}/{name}" if driver else name
+
+
+class Result(NamedTuple):
+    name: str
+    path: str
+    status: Status  # of the first attempt
+    verdict: Verdict
+    message: str = ""
+    seconds: float = 0.0
+    driver: str = ""  # only in a run on several
+    log: str = ""  # what the driver printed
+    gpu_seconds: tuple[float, ...] = ()
+    evidence: str = ""  # a folder, relative to the output folder
+
+    @property
+    def key(self) -> str:
+        """Unique within a run."""
+        return qualified(self.driver, self.name)
+
+    @property
+    def ok(self) -> bool:
+        return self.verdict in SUCCESSFUL
+
+    @property
+    def label(self) -> str:
+        """The one word that says most: the status, unless expectations changed its meaning."""
+        return self.status if self.verdict == PLAIN[self.status] else self.verdict
+
+
+class Tally:
+    """What decides a run's exit status. It does not grow with the cases that pass."""
+
+    def __init__(self, planned: int) -> None:
+        self.planned = planned
+        self.counts: Counter[str] = Counter()
+        self.done = 0
+        self.unexpected: list[tuple[str, str]] = []  # key and label
+        self.absent_shards: list[str] = []  # of a merged run
+
+    def add(self, result: Result) -> None:
+        self.done += 1
+        self.counts[result.label] += 1
+        if not result.ok:
+            self.unexpected.append((result.key, result.label))
+
+    @property
+    def shortfall(self) -> str:
+        """Why the run is no success even if nothing was unexpected."""
+        if self.absent_shards:
+            return f"no results of shard {', '.join(self.absent_shards)}"
+        if self.done < self.planned:
+            return f"{self.planned - self.done} of {self.planned} cases have no result"
+        if self.counts[Status.NOT_SUPPORTED] == self.done:
+            return "no case ran" + (": every one is NotSupported" if self.done else "")
+        return ""
+
+    @property
+    def ok(self) -> bool:
+        return not self.unexpected and not self.shortfall
+
+    def __str__(self) -> str:
+        labels = dict.fromkeys([*Status, *Verdict])
+        return ", ".join(f"{self.counts[label]} {label}" for label in labels if self.counts[label])

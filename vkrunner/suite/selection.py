@@ -1,0 +1,76 @@
+"""Narrows the cases that were found to the ones that were asked for."""
+
+import fnmatch
+import re
+import zlib
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from vkrunner.suite.discovery import Entry
+
+_WILDCARD = re.compile(r"[*?[]")
+
+
+class Shard(NamedTuple):
+    number: int  # from 1
+    total: int
+
+    def holds(self, name: str) -> bool:
+        """Depends on the name alone, so that adding a case moves no other."""
+        return zlib.crc32(name.encode(errors="replace")) * self.total >> 32 == self.number - 1
+
+
+class Selection(NamedTuple):
+    entries: list[Entry]
+    missing: list[str]  # asked for by name, and not found
+
+    def narrowed(self, keep: Callable[[str], bool]) -> "Selection":
+        entries = [entry for entry in self.entries if keep(entry.name)]
+        return Selection(entries, list(filter(keep, self.missing)))
+
+
+def literal(name: str) -> str:
+    """The pattern that matches a name, whatever characters it holds."""
+    return _WILDCARD.sub(r"[\g<0>]", name)
+
+
+def _groups(name: str) -> Iterator[str]:
+    """A name, and each group that holds it."""
+    while name:
+        yield name
+        name = name.rpartition(".")[0]
+
+
+def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
+    """Tells whether one of `patterns` is a name itself, one of its groups, or a glob that matches it."""
+    exact = set(patterns)
+    globs = [fnmatch.translate(pattern) for pattern in exact if _WILDCARD.search(pattern)]
+    glob = re.compile("|".join(globs) or "(?!)").match
+    return lambda name: not exact.isdisjoint(_groups(name)) or glob(name) is not None
+
+
+def _unknown(patterns: Collection[str], entries: Iterable[Entry]) -> list[str]:
+    names = {pattern for pattern in patterns if not _WILDCARD.search(pattern)}
+    for entry in entries:
+        if not names:
+            break
+        names.difference_update(_groups(entry.name))
+    return sorted(names)
+
+
+def select(
+    found: list[Entry],
+    cases: Sequence[str] = (),
+    caselist: Sequence[str] | None = None,
+    exclude: Sequence[str] = (),
+) -> Selection:
+    """The cases that match `cases` and `caselist`, where given, and not `exclude`."""
+    selection = Selection(found, _unknown({*cases, *(caselist or ())}, found))
+    if cases:
+        selection = selection.narrowed(matcher(cases))
+    if caselist is not None:
+        selection = selection.narrowed(matcher(caselist))
+    if exclude:
+        excluded = matcher(exclude)
+        selection = selection.narrowed(lambda name: not excluded(name))
+    return selection

@@ -1,0 +1,126 @@
+"""The process that owns a device and performs jobs, one at a time."""
+
+from __future__ import annotations
+
+import fcntl
+import gc
+import os
+import pickle
+import signal
+import time
+from typing import TYPE_CHECKING, Any, BinaryIO, NoReturn
+
+from vkrunner.errors import CaseError, NotSupported, SetupError
+from vkrunner.model.outcome import Outcome, Settings, Status
+from vkrunner.suite.protocol import HEADER, Job, Reply, send, take_log
+
+if TYPE_CHECKING:
+    from vkrunner.execute import Executor
+
+# Drivers leak. A worker that has grown by this much since its first case is replaced.
+GROWTH_LIMIT = 128 << 20
+
+
+def import_engine() -> type[Executor]:
+    # NumPy's BLAS would start a thread for each core, and no case multiplies large matrices.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    from vkrunner.execute import Executor
+
+    return Executor
+
+
+def main(jobs: int, replies: int, lifeline: int) -> NoReturn:
+    """Serve the supervisor over three pipes. Never returns, since a forked caller must not go on."""
+    status = 1
+    try:
+        for descriptor in (jobs, replies, lifeline):
+            os.set_inheritable(descriptor, False)
+        _die_with_supervisor(lifeline)
+        with open(jobs, "rb") as stream:
+            _serve(stream, replies)
+        status = 0
+    except SetupError as error:
+        send(replies, SetupError(str(error)))
+    except BaseException as error:
+        os.write(2, f"{describe(error)}\n".encode(errors="replace"))
+    finally:
+        os._exit(status)
+
+
+def describe(error: BaseException) -> str:
+    """One line on an exception that nothing expected."""
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    place, trace = "", error.__traceback__
+    while trace:
+        place = f" at {os.path.basename(trace.tb_frame.f_code.co_filename)}:{trace.tb_lineno}"
+        trace = trace.tb_next
+    return f"internal error{place}: {type(error).__name__}: {' '.join(str(error).split())[:500]}"
+
+
+def _die_with_supervisor(lifeline: int) -> None:
+    """Have the kernel kill this process group when the pipe's other end closes, whatever we are stuck in."""
+    fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
+    fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+
+
+def _unbuffer_c_stdout() -> None:
+    """What a driver prints must reach the log during its own case, and before a crash."""
+    import ctypes
+
+    libc, unbuffered = ctypes.CDLL(None), 2
+    libc.setvbuf(ctypes.c_void_p.in_dll(libc, "stdout"), None, unbuffered, ctypes.c_size_t(0))
+
+
+def _receive(stream: BinaryIO) -> Any:
+    header = stream.read(HEADER)
+    return pickle.loads(stream.read(int.from_bytes(header))) if header else None
+
+
+def _start(settings: Settings) -> Executor:
+    gc.disable()  # Imports make many objects and no garbage.
+    _unbuffer_c_stdout()
+    executor = import_engine()(settings)
+    gc.freeze()
+    gc.enable()
+    return executor
+
+
+def _serve(jobs: BinaryIO, replies: int) -> None:
+    executor = _start(_receive(jobs))
+    send(replies, executor.device)
+    statm, page = os.open("/proc/self/statm", os.O_RDONLY), os.sysconf("SC_PAGE_SIZE")
+    ceiling = 0
+    while job := _receive(jobs):
+        start = time.perf_counter()
+        outcome, spoiled = _perform(job, executor)
+        seconds = time.perf_counter() - start
+        resident = int(os.pread(statm, 128, 0).split()[1]) * page
+        ceiling = ceiling or resident + GROWTH_LIMIT
+        last = spoiled or resident > ceiling
+        status, buffers = outcome.status, dict(outcome.buffers) or None
+        send(
+            replies, Reply(status, outcome.message, seconds, take_log(1), outcome.gpu_seconds, buffers, last)
+        )
+        if spoiled:
+            return
+        if last:
+            break
+        del job, outcome, buffers
+    executor.close()
+
+
+def _perform(job: Job, executor: Executor) -> tuple[Outcome, bool]:
+    """The outcome, and whether the process can no longer be trusted."""
+    try:
+        outcome = job.perform(executor)
+    except CaseError as error:
+        return Outcome(Status.ERROR, str(error)), False
+    except NotSupported as error:
+        return Outcome(Status.NOT_SUPPORTED, str(error)), False
+    except SetupError:
+        raise
+    except Exception as error:
+        return Outcome(Status.ERROR, describe(error)), True
+    return outcome, outcome.status == Status.CRASH

@@ -123,9 +123,9 @@ class Executor:
 
     def _run(self, case: Case, planner: Planner) -> Outcome:
         plan = planner.plan()
-        image_uses = Support(self._physical, plan).image_uses
+        uses = Support(self._physical, plan).uses
         device = self._device_with(frozenset(planner.extras))
-        with closing(Session(device, plan, image_uses, self._settings.timestamps)) as session:
+        with closing(Session(device, plan, uses, self._settings.timestamps)) as session:
             outcome = _Walk(case, plan, session, self._settings.evidence).run()
         return replace(outcome, gpu_seconds=tuple(device.commands.gpu_seconds))
 

@@ -1,20 +1,31 @@
 """A VkBuffer with its memory."""
 
+from functools import cache
+
 from vkrunner.vk import api
 from vkrunner.vk.api import Handle, ffi, lib
 from vkrunner.vk.device import Device
 from vkrunner.vk.memory import Place
 
-_USES = "transfer_src transfer_dst uniform_texel_buffer storage_texel_buffer uniform_buffer storage_buffer"
-_USAGE = sum(
-    api.constant("BUFFER_USAGE", use, "_BIT") for use in f"{_USES} index_buffer vertex_buffer".split()
+_ALWAYS = (
+    "transfer_src",
+    "transfer_dst",
+    "uniform_buffer",
+    "storage_buffer",
+    "index_buffer",
+    "vertex_buffer",
 )
 
 
+@cache
+def _usage(uses: tuple[str, ...]) -> int:
+    return sum(api.constant("BUFFER_USAGE", use, "_BIT") for use in (*_ALWAYS, *uses))
+
+
 class Buffer:
-    def __init__(self, device: Device, size: int, place: Place) -> None:
+    def __init__(self, device: Device, size: int, place: Place, texel_uses: tuple[str, ...] = ()) -> None:
         self._device = device
-        usage = _USAGE | (lib.VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT if device.addresses else 0)
+        usage = _usage(texel_uses + ("shader_device_address",) * device.addresses)
         self.handle: Handle = device.create("Buffer", {"size": size, "usage": usage})
         requirements = api.get("vkGetBufferMemoryRequirements", device.handle, self.handle)
         memory, offset, mapped = device.memory.allocate(requirements, place)

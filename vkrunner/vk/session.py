@@ -13,11 +13,11 @@ from vkrunner.vk.storage import Storage
 
 
 class Session:
-    def __init__(self, device: Device, plan: Plan, image_uses: Mapping[str, set[str]], timed: bool) -> None:
+    def __init__(self, device: Device, plan: Plan, uses: Mapping[str, set[str]], timed: bool) -> None:
         self._device, self._plan, self._timed = device, plan, timed
         self.storages: dict[str, Storage] = {}
         for name, resource in plan.resources.items():
-            self.storages[name] = Storage(device, resource, image_uses.get(name, ()), self.storages)
+            self.storages[name] = Storage(device, resource, uses.get(name, ()), self.storages)
         # Any shader may reach these through a pointer.
         self._addressed = {
             self.storages[r.target] for each in plan.resources.values() for r in each.relocations

@@ -1,7 +1,7 @@
 """Keeps a resource's bytes where they are next needed: on the host, in a device buffer or in an image."""
 
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import Literal
 
@@ -24,10 +24,12 @@ class Storage:
     """Nothing is allocated, filled or copied until somebody asks for it."""
 
     def __init__(
-        self, device: Device, resource: Resource, image_uses: Iterable[str], others: Mapping[str, "Storage"]
+        self, device: Device, resource: Resource, uses: Collection[str], others: Mapping[str, "Storage"]
     ) -> None:
         self._device, self.resource = device, resource
-        self._image_uses, self._others = image_uses, others
+        self._others = others
+        self._texel_uses = tuple(use for use in uses if use.endswith("buffer"))
+        self._image_uses = [use for use in uses if use not in self._texel_uses]
         self._size = resource.size + -resource.size % 4 + GUARD
         self._buffer_home: Home = "buffer" if device.staged else "host"
         self._current: set[Home] = set()  # where the latest bytes are
@@ -37,11 +39,15 @@ class Storage:
 
     @cached_property
     def _host(self) -> Buffer:
-        return Buffer(self._device, self._size, "host")
+        return Buffer(self._device, self._size, "host", self._texel_uses)
 
     @cached_property
     def buffer(self) -> Buffer:
-        return Buffer(self._device, self._size, "device") if self._device.staged else self._host
+        return (
+            Buffer(self._device, self._size, "device", self._texel_uses)
+            if self._device.staged
+            else self._host
+        )
 
     @cached_property
     def image(self) -> Image:

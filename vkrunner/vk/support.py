@@ -41,7 +41,8 @@ class Support:
 
     def __init__(self, physical: PhysicalDevice, plan: Plan) -> None:
         self._physical, self._limits, self._plan = physical, physical.limits, plan
-        self.image_uses: dict[str, set[str]] = defaultdict(set)
+        # By resource: the usage flags that it needs, as an image or as a texel buffer.
+        self.uses: dict[str, set[str]] = defaultdict(set)
         self._where: Location | None = None
         for resource in plan.resources.values():
             self._where = resource.where
@@ -59,9 +60,10 @@ class Support:
             if isinstance(step, Dispatch):
                 self._each_at_most("the number of workgroups", step.groups, "maxComputeWorkGroupCount")
             elif isinstance(step, Clear):
-                self.image_uses[step.target.resource].add("transfer_dst")
-        for name, uses in self.image_uses.items():
-            self._check_image(plan.resources[name], uses)
+                self.uses[step.target.resource].add("transfer_dst")
+        for name, uses in self.uses.items():
+            if image_uses := {use for use in uses if not use.endswith("buffer")}:
+                self._check_image(plan.resources[name], image_uses)
 
     def _refuse(self, message: str) -> NotSupported:
         return NotSupported(message, self._where)
@@ -143,8 +145,10 @@ class Support:
         in_buffer = kind.endswith("buffer")
         feature = kind if in_buffer or kind == "storage_image" else "sampled_image"
         self._needs(resource.format, feature + "_atomic" * descriptor.atomic, in_buffer)
-        if not in_buffer:
-            self.image_uses[resource.name] |= {
+        if in_buffer:
+            self.uses[resource.name].add(kind)
+        else:
+            self.uses[resource.name] |= {
                 feature.removesuffix("_image"),
                 *["cube"] * (descriptor.image.dim == "Cube"),
             }
@@ -199,7 +203,7 @@ class Support:
             use = "depth_stencil_attachment" if attachment is graphics.depth_stencil else "color_attachment"
             blends = use == "color_attachment" and bool(graphics.state.get("blendEnable"))
             self._needs(self._plan.resources[attachment.resource].format, use + "_blend" * blends)
-            self.image_uses[attachment.resource].add(use)
+            self.uses[attachment.resource].add(use)
         self._at_most("the number of vertex inputs", len(graphics.vertex_inputs), "maxVertexInputBindings")
         for vertices in graphics.vertex_inputs:
             self._needs(vertices.format, "vertex_buffer", in_buffer=True)

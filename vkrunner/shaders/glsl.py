@@ -8,7 +8,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from vkrunner.errors import CaseError, SetupError
+from vkrunner.data import registry
+from vkrunner.errors import CaseError, NotSupported, SetupError
 from vkrunner.model.case import Case
 from vkrunner.model.pipelines import Pipeline, Stage
 from vkrunner.native import declare, find_program, load_library, run_program
@@ -119,6 +120,10 @@ def compile_stage(stage: Stage, pipeline: Pipeline, case: Case) -> Compiled:
     result = _compiler()(job)
     if isinstance(result, bytes):
         return Compiled(result, stage.entry)
+    for extension, topic in re.findall(r"extension not supported: (GL_[A-Z]+(?:_shader)?(_\w+))", result):
+        # One that Vulkan knows is newer than the compiler. Any other is a typo, and must not skip the case.
+        if any(name.endswith(topic) for name in registry.table("extensions")):
+            raise NotSupported(f"the GLSL compiler lacks {extension}: install a newer shaderc or glslang")
     error = _FIRST_ERROR.search(result)
     if error is None:
         raise CaseError(f"the GLSL compiler failed: {result.strip()[:500]}", locate(shader, None))

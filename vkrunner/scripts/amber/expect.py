@@ -1,14 +1,16 @@
 """EXPECT."""
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
+from vkrunner.data.scalars import unsigned
 from vkrunner.data.values import View
 from vkrunner.errors import NotSupported
 from vkrunner.model.steps import ExpectSimilar, Step, Tolerance
 from vkrunner.scripts.amber.script import Buffer, Script
-from vkrunner.scripts.common.data import AMBER_EPSILON, check_bounds, expect_values
+from vkrunner.scripts.common.data import AMBER_EPSILON, expect_values
 from vkrunner.scripts.common.drawing import AMBER_COLOR_TOLERANCE, expect_color, read_extent
 from vkrunner.scripts.common.line import Line
 from vkrunner.scripts.common.spelling import AMBER_RELATIONS
@@ -23,6 +25,7 @@ _BYTES = View.packed(np.dtype(np.uint8))
 
 def expect(script: Script, line: Line) -> list[Step]:
     buffer = line.lookup("buffer", script.buffers)
+    buffer.require_size(line.where)
     how = line.choice("kind of comparison", ("IDX", *_METRICS))
     if how in _METRICS:
         return [_expect_similar(script, line, buffer, how)]
@@ -50,10 +53,7 @@ def _expect_values(line: Line, buffer: Buffer, offset: int) -> list[Step]:
         tolerances = _by_component(given, AMBER_EPSILON), _by_component(given, Tolerance())
     else:
         tolerances = [AMBER_EPSILON] if relation in ("==", "!=") else [], []
-    steps = expect_values(line, buffer.name, buffer.kind, offset, relation, *tolerances)
-    for step in steps:
-        check_bounds(step, buffer.size)
-    return list(steps)
+    return [*expect_values(line, buffer.name, buffer.kind, offset, relation, *tolerances)]
 
 
 def _expect_pixels(line: Line, buffer: Buffer, x: int) -> Step:
@@ -65,22 +65,17 @@ def _expect_pixels(line: Line, buffer: Buffer, x: int) -> Step:
     given = line.tolerances() if line.accept("TOLERANCE") else [AMBER_COLOR_TOLERANCE]
     if len(given) > channels:
         line.fail("EQ_RGB takes at most three tolerances")
-    buffer.format(line.where)
-    if buffer.count and buffer.extent is None:
-        buffer.extent = (1, 1, 1)
-    shape = buffer.shape()
-    if shape is None:
-        line.fail(f"{buffer.name} is not an image, and no pipeline makes it one")
-    return expect_color(
-        line, buffer.name, shape, box, color, _by_component(given, AMBER_COLOR_TOLERANCE), True
-    )
+    format, tolerances = buffer.format(line.where), _by_component(given, AMBER_COLOR_TOLERANCE)
+    if format.size != buffer.kind.stride:
+        line.fail(f"{buffer.name} is not an image")
+    return expect_color(line, buffer.name, format, box, color, tolerances, stored_only=True)
 
 
 def _expect_similar(script: Script, line: Line, buffer: Buffer, how: str) -> Step:
     other = line.lookup("buffer", script.buffers)
     if (buffer.kind.element, buffer.kind.format) != (other.kind.element, other.kind.format):
         line.fail(f"{buffer.name} and {other.name} differ in type")
-    if not 0 < buffer.count == other.count:
+    if buffer.count != other.count:
         line.fail(f"{buffer.name} has {buffer.count} elements, and {other.name} has {other.count}")
     if buffer.extent and other.extent and buffer.extent != other.extent:
         line.fail(f"{buffer.name} and {other.name} differ in width or height")
@@ -88,7 +83,8 @@ def _expect_similar(script: Script, line: Line, buffer: Buffer, how: str) -> Ste
     if how == "EQ_BUFFER":
         if view is None or count * view.dtype.itemsize < buffer.size:  # padding counts too
             view, count = _BYTES, buffer.size
-        return ExpectSimilar(line.where, buffer.name, other.name, "equal", view, count)
+        bits = replace(view, dtype=unsigned(view.dtype)) if view.dtype.kind == "f" else view
+        return ExpectSimilar(line.where, buffer.name, other.name, "equal", bits, count)
     if view is None:
         raise NotSupported(f"vkrunner has no {how} for elements that mix scalar types", line.where)
     if _METRICS[how] == "histogram_emd" and (view.dtype, buffer.kind.width) != (_BYTES.dtype, 4):

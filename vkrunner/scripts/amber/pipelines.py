@@ -7,7 +7,7 @@ from vkrunner.data.formats import find_format
 from vkrunner.errors import CaseError
 from vkrunner.model.pipelines import Attachment, Binding, Graphics, Pipeline, VertexInput
 from vkrunner.scripts.amber import bindings, shaders, state
-from vkrunner.scripts.amber.script import BUFFER_KINDS, Buffer, Draft, Script, new_name
+from vkrunner.scripts.amber.script import Buffer, Draft, Script, new_name
 from vkrunner.scripts.common.data import format_type
 from vkrunner.scripts.common.drawing import AMBER_STATE, DEFAULT_FORMAT
 from vkrunner.scripts.common.line import Line
@@ -90,26 +90,20 @@ def check_attachments(script: Script, draft: Draft) -> None:
 
 
 def build(script: Script, draft: Draft, graphics: Graphics | None = None) -> Pipeline:
+    for name in draft.buffer_names():
+        script.buffers[name].require_size(draft.where)
     bound = {
-        slot: tuple(_with_range(script, draft, binding) for binding in array)
+        slot: tuple(_with_range(script, binding) for binding in array)
         for slot, array in draft.bindings.items()
     }
     return Pipeline(tuple(draft.stages.values()), draft.where, bound, draft.arguments, graphics=graphics)
 
 
-def _with_range(script: Script, draft: Draft, binding: Binding) -> Binding:
-    if binding.resource is None:
+def _with_range(script: Script, binding: Binding) -> Binding:
+    """The range is exact, since a script may test what happens beyond it."""
+    if binding.resource is None or binding.size is not None or not (binding.kind or "").endswith("buffer"):
         return binding
-    start, available = binding.offset + (binding.dynamic_offset or 0), script.buffers[binding.resource].size
-    size = available - start if binding.size is None else binding.size
-    if size <= 0 or start + size > available:
-        message = f"{binding.resource} has {available} bytes, so {draft.name} cannot bind"
-        raise CaseError(f"{message} {size if size > 0 else 'any'} from byte {start}", draft.where)
-    return (
-        replace(binding, size=size)
-        if binding.kind in BUFFER_KINDS or "texel" in (binding.kind or "")
-        else binding
-    )
+    return replace(binding, size=script.buffers[binding.resource].size - binding.start)
 
 
 def build_graphics(script: Script, draft: Draft, topology: int, inputs: tuple[VertexInput, ...]) -> Pipeline:

@@ -47,6 +47,10 @@ class Buffer:
     def size(self) -> int:
         return self.count * self.kind.stride
 
+    def require_size(self, where: Location) -> None:
+        if not self.count:
+            raise CaseError(f"{self.name} is empty: no data, FRAMEBUFFER_SIZE or COPY gives it a size", where)
+
     def format(self, where: Location) -> Format:
         if self.kind.format is None:
             raise CaseError(f"{self.name} holds matrices or structs, which have no pixel format", where)
@@ -106,6 +110,15 @@ class Draft:
         child = replace(self, name=name, where=where, resolves=[])
         vars(child).update(tables)
         return child
+
+    def buffer_names(self) -> list[str]:
+        """Of those that it reads or writes, attachments aside."""
+        arrays = (
+            each for each in (*self.bindings.values(), *self.arguments.values()) if isinstance(each, tuple)
+        )
+        names = [binding.resource for array in arrays for binding in array]
+        names += (vertices.resource for vertices in self.vertex_inputs.values())
+        return [name for name in (*names, self.indices, self.push) if isinstance(name, str)]
 
     @property
     def attachments(self) -> list[Attachment]:

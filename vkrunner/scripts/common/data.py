@@ -162,9 +162,3 @@ def expect_values(
         check = (index * width, len(array), listed(array), relation, tolerances, name)
         steps.append(ExpectValues(line.where, resource, view, *check))
     return steps
-
-
-def check_bounds(step: ExpectValues, size: int) -> None:
-    end = step.view.end(step.first + step.count)
-    if end > size:
-        raise CaseError(f"the values reach to byte {end}, and {step.resource} has {size} bytes", step.where)

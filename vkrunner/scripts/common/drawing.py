@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vkrunner.data.formats import find_format
+from vkrunner.data.formats import Format, find_format
 from vkrunner.data.registry import enumerant
 from vkrunner.data.values import Array, Bytes
 from vkrunner.errors import Location
 from vkrunner.model.pipelines import VertexInput
-from vkrunner.model.resources import Resource, Shape
+from vkrunner.model.resources import Resource
 from vkrunner.model.steps import Draw, ExpectPixels, Step, Tolerance, Write
 from vkrunner.scripts.common.line import Line
 
@@ -104,7 +104,7 @@ class Rectangles:
 def expect_color(
     line: Line,
     resource: str,
-    shape: Shape,
+    format: Format,
     box: Sequence[int],
     color: Sequence[float],
     tolerances: Sequence[Tolerance],
@@ -112,14 +112,9 @@ def expect_color(
 ) -> ExpectPixels:
     """One colour over a box. With `stored_only`, channels that the format lacks are not compared."""
     x, y, width, height = box
-    size = f"{shape.extent[0]}x{shape.extent[1]}"
-    if width <= 0 or height <= 0:
-        line.fail(f"the probe covers no pixel of the {size} image")
-    if min(x, y) < 0 or x + width > shape.extent[0] or y + height > shape.extent[1]:
-        line.fail(f"{width}x{height} pixels at ({x}, {y}) do not lie within the {size} image")
-    kept = [k for k in range(len(color)) if not stored_only or "rgba"[k] in shape.format.channels]
+    kept = [k for k in range(len(color)) if not stored_only or "rgba"[k] in format.channels]
     if not kept:
-        line.fail(f"{shape.format.name} has no colour to compare")
+        line.fail(f"{format.name} has no colour to compare")
     texel = np.array([color[k] for k in kept])
 
     def values(start: int, stop: int) -> Array:

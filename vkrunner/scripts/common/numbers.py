@@ -55,6 +55,8 @@ def parse_number(word: str, notation: Notation, real: bool = False) -> Number | 
 
 def parse_array(words: list[str], dtype: DType, where: Location, notation: Notation) -> Array:
     """The words as `dtype`. An integer may fit its width as signed or as unsigned."""
+    if dtype == np.float16 and notation is Notation.AMBER:
+        return _cut_to_half(parse_array(words, np.dtype(np.float32), where, notation), where)
     try:
         return convert(_parse_plain(words, dtype, notation), dtype, where, either_sign=True)
     except (ValueError, CaseError):
@@ -64,6 +66,13 @@ def parse_array(words: list[str], dtype: DType, where: Location, notation: Notat
         size = len(words) // 2 if len(words) > 64 else 1
         pieces = (words[start : start + size] for start in range(0, len(words), size))
         return np.concatenate([parse_array(piece, dtype, where, notation) for piece in pieces])
+
+
+def _cut_to_half(singles: Array, where: Location) -> Array:
+    """Amber rounds towards zero, and the CTS's tolerances count on the inputs that it then gets."""
+    halves = convert(singles, np.dtype(np.float16), where)
+    halves.view(np.uint16)[np.abs(halves) > np.abs(singles)] -= 1
+    return halves
 
 
 def _parse_plain(words: list[str], dtype: DType, notation: Notation) -> Array | list[int]:

@@ -9,11 +9,10 @@ from vkrunner.data.values import Bytes
 from vkrunner.errors import CaseError
 from vkrunner.model.pipelines import Binding, Slot
 from vkrunner.model.resources import Resource
-from vkrunner.model.steps import ExpectValues, Relation, Write
+from vkrunner.model.steps import Relation, Write
 from vkrunner.scripts.common.data import (
     DataType,
     Patches,
-    check_bounds,
     expect_values,
     numeric_type,
     parse_elements,
@@ -171,6 +170,3 @@ def finish_buffers(script: Script) -> None:
             raise CaseError(f"{buffer.name} is empty", buffer.where)
         script.resources[buffer.name] = Resource(buffer.name, size, buffer.where, Patches(buffer.initial))
         script.bindings[slot] = (Binding(buffer.name, kind=buffer.kind, size=size),)
-    for step in script.steps:
-        if isinstance(step, ExpectValues):
-            check_bounds(step, script.resources[step.resource].size)

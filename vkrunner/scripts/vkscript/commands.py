@@ -176,10 +176,8 @@ def _probe(script: Script, line: Line) -> None:
     color = _read_tuple(line, "the colour", channels)
     tolerances = script.tolerances or [script.dialect.color_tolerance]
     script.attachments(line.where)
-    shape = script.shape(FRAMEBUFFER)
-    script.flush(
-        drawing.expect_color(line, FRAMEBUFFER, shape, box, color, tolerances, script.dialect.is_amber)
-    )
+    format, stored_only = script.formats[FRAMEBUFFER], script.dialect.is_amber
+    script.flush(drawing.expect_color(line, FRAMEBUFFER, format, box, color, tolerances, stored_only))
 
 
 COMMANDS: dict[str, Callable[[Script, Line], None]] = {

@@ -68,12 +68,9 @@ class Script:
         self.steps += (*self._queued, *steps)
         self._queued.clear()
 
-    def shape(self, name: str) -> Shape:
-        return Shape(self.formats[name], (*self.size, 1))
-
     def attachments(self, where: Location) -> list[Attachment]:
         """The framebuffer, then any depth and stencil buffer. They exist from their first use."""
         for name in self.formats.keys() - self.resources.keys():
-            shape = self.shape(name)
-            self.resources[name] = Resource(name, shape.texels * shape.format.size, where, Patches(()), shape)
+            shape = Shape(self.formats[name], (*self.size, 1))
+            self.resources[name] = Resource(name, shape.size, where, Patches(()), shape)
         return [Attachment(name) for name in self.formats]

@@ -49,6 +49,8 @@ def read_requirements(script: Script, section: Section) -> None:
         elif line.accept("subgroup_size"):
             script.subgroup_size = int(line.choice("subgroup size", [str(1 << power) for power in range(8)]))
             script.requires.append("subgroupSizeControl")
+            if script.target_env.endswith("1.0"):
+                script.target_env = "vulkan1.1"
         elif line.accept("cooperative_matrix"):
             if line.peek():
                 raise NotSupported("vkrunner cannot check for a cooperative matrix configuration", line.where)

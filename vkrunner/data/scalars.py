@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from vkrunner.data.values import Array
+from vkrunner.data.values import Array, Values, chunks
 from vkrunner.errors import CaseError, Location
 
 DType = np.dtype[Any]
@@ -33,6 +33,14 @@ def unsigned(dtype: DType) -> DType:
 
 def limits(dtype: DType) -> tuple[int, int]:
     return _LIMITS[dtype]
+
+
+def gather(values: Values, count: int) -> Array:
+    """The first `count` of `values` in one array."""
+    result = np.empty(count, values(0, 1).dtype)
+    for start, stop in chunks(count):
+        result[start:stop] = values(start, stop)
+    return result
 
 
 def exact_array(numbers: Sequence[Number]) -> Array:

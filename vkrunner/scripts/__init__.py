@@ -1,0 +1,60 @@
+"""Case files of every format, read into one model. Importing this loads neither NumPy nor YAML."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vkrunner.errors import CaseError, Location
+from vkrunner.scripts.files import read_text
+
+if TYPE_CHECKING:
+    from vkrunner.model.case import Case
+
+YAML_SUFFIXES = (".yaml", ".yml")
+SUFFIXES = (*YAML_SUFFIXES, ".amber", ".vkscript", ".shader_test", ".vk_shader_test")
+
+_FRAGMENTS = tuple(f".inc{suffix}" for suffix in YAML_SUFFIXES)
+_MAY_HAVE_PARAMS = re.compile(r"""(?:params|include)["']?\s*:""")
+_FIRST_STATEMENT = re.compile(r"^[^\S\n]*([^\s#])", re.MULTILINE)
+
+
+def variants(path: Path) -> list[str]:
+    """What the cases of a file append to its name. A broken file is one case, a fragment none."""
+    if path.name.endswith(_FRAGMENTS):
+        return []
+    try:
+        if path.suffix in YAML_SUFFIXES and _MAY_HAVE_PARAMS.search(text := read_text(path)):
+            from vkrunner.scripts.yaml.families import read_family
+
+            return list(read_family(text, path).variants)
+    except CaseError:
+        pass  # `load` reports it
+    return [""]
+
+
+def load(path: Path, variant: str = "", target_env: str | None = None) -> Case:
+    """One case of a file. `target_env` is for shaders that name none. Raises CaseError or NotSupported."""
+    if path.suffix not in SUFFIXES:
+        raise CaseError(f"a case file's name ends in one of {', '.join(SUFFIXES)}", Location(str(path)))
+    text = read_text(path)
+    if path.suffix in YAML_SUFFIXES:
+        from vkrunner.scripts.yaml.loader import load_yaml
+
+        return load_yaml(text, path, variant, target_env)
+    if _is_vkscript(text, path):
+        from vkrunner.scripts import vkscript
+
+        return vkscript.load(text, path, target_env)
+    from vkrunner.scripts import amber
+
+    return amber.load(text, path, target_env)
+
+
+def _is_vkscript(text: str, path: Path) -> bool:
+    """Amber goes by content, and many `.amber` files are VkScript."""
+    if path.suffix not in (".amber", ".vkscript"):
+        return True
+    first = _FIRST_STATEMENT.search(text)
+    return first is not None and first[1] == "[" and not text.startswith("#!amber")

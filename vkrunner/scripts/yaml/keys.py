@@ -1,0 +1,41 @@
+"""The keys of each mapping of the format; `!` marks a required one. `case.schema.json` lists the same."""
+
+_LAYOUT = "layout row_major stride matrix_stride"
+_STAGE = "entry specialization subgroup options optimize"
+_RELATIONS = "equals not_equals less_than at_most greater_than at_least"
+
+_SPELLED = {
+    "case": "description include let params exclude requires structs shaders buffers images samplers steps!",
+    "shader": "spirv tgsi glsl opencl target_env defines includes memory schedule",
+    "file": "file!",
+    "memory": "local private",
+    "member": "type! offset row_major stride matrix_stride",
+    "buffer": f"type format count init {_LAYOUT}",
+    "image": "format! size! layers levels samples type init",
+    "sampler": "filter mag_filter min_filter mipmap address border min_lod max_lod normalized compare",
+    "values": "file cycle",
+    "data": f"type! values! count {_LAYOUT}",
+    "step": "dispatch draw expect clear copy write repeat",
+    "dispatch": f"shader {_STAGE} groups! block offset bind args push",
+    "stage": f"shader! {_STAGE}",
+    "subgroup": "size full varying",
+    "binding": "resource sampler kind offset size dynamic_offset level",
+    "local": "local!",
+    "draw": "vertex tessellation_control tessellation_evaluation geometry fragment color depth resolve"
+    " rectangle attributes indices count first vertex_offset instances first_instance"
+    " size viewport state bind push",
+    "attachment": "image! level",
+    "attribute": "buffer! format offset stride per_instance",
+    "expect": f"of! {_RELATIONS} any_of same_as where abs rel ulp rmse histogram_emd"
+    f" at count size channels type offset {_LAYOUT}",
+    "clear": "image! level color depth stencil",
+    "copy": "from! to!",
+    "write": f"to! values! at count type offset {_LAYOUT}",
+    "repeat": "count! steps!",
+}
+
+KEYS = {section: frozenset(keys.replace("!", "").split()) for section, keys in _SPELLED.items()}
+REQUIRED = {
+    section: tuple(key[:-1] for key in keys.split() if key.endswith("!"))
+    for section, keys in _SPELLED.items()
+}

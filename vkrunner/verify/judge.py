@@ -1,0 +1,141 @@
+"""What the checks of values and of pixels share: judging a chunk, and telling what failed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from vkrunner.data.compare import Margin, Margins, Ordinal, holds
+from vkrunner.data.scalars import unsigned
+from vkrunner.data.values import POISON, Array, Bytes, Values, View
+from vkrunner.model.outcome import Difference
+from vkrunner.model.steps import ExpectPixels, ExpectValues, Tolerance
+
+SHOWN = 8
+
+_RELATIONS = {
+    "==": "",
+    "!=": "not ",
+    "<": "less than ",
+    "<=": "at most ",
+    ">": "more than ",
+    ">=": "at least ",
+}
+_TOLERANCES = {"absolute": "abs", "relative": "rel", "ulp": "ulp"}
+
+
+def poisoned(data: Bytes, positions: Array) -> Array:
+    """Whether the whole word around each byte is still poison."""
+    words = data[: len(data) // 4 * 4].view(np.uint32)
+    if not len(words):
+        return np.zeros(len(positions), bool)
+    return np.asarray(words[np.minimum(positions >> 2, len(words) - 1)] == POISON)
+
+
+def has_poison(data: Bytes, start: int, stop: int) -> bool:
+    return bool((data[start // 4 * 4 : min(stop + 3, len(data)) // 4 * 4].view(np.uint32) == POISON).any())
+
+
+def byte_positions(view: View, indices: Array) -> Array:
+    element, component = np.divmod(indices, len(view.components))
+    return np.asarray(view.offset + element * view.stride + np.array(view.components)[component])
+
+
+def show(value: Any, dtype: np.dtype[Any]) -> str:
+    """A number in decimal and, where `dtype` holds it, its bits in hex."""
+    if dtype.kind != "f" and not (
+        float(value).is_integer() and np.iinfo(dtype).min <= value <= np.iinfo(dtype).max
+    ):
+        return str(value)
+    with np.errstate(all="ignore"):
+        stored = np.array([value]).astype(dtype)
+    return f"{stored[0]!s} (0x{int(stored.view(unsigned(dtype))[0]):0{2 * dtype.itemsize}x})"
+
+
+def _margin(tolerances: tuple[Tolerance, ...], name: str, start: int, stop: int) -> Margin:
+    given: list[float | Values] = [getattr(tolerance, name) for tolerance in tolerances]
+    if callable(given[0]):
+        return given[0](start, stop)
+    if len(set(given)) == 1:
+        return given[0]
+    cycle = np.roll(np.array(given, np.float64), -(start % len(given)))
+    return np.tile(cycle, (stop - start) // len(given) + 1)[: stop - start]
+
+
+@dataclass
+class Judge:
+    """Takes the compared values a chunk at a time."""
+
+    step: ExpectValues | ExpectPixels
+    # For values by their number among the compared:
+    unwritten: Callable[[Array], Array]
+    describe: Callable[[int, Any, Any], Difference]  # also takes the value got and the expected one
+    ordinal: Ordinal | None = None
+    compared: int = 0
+    failed: int = 0
+    poison: int = 0
+    differences: list[Difference] = field(default_factory=list)
+
+    @property
+    def is_exact(self) -> bool:
+        return self.step.relation == "==" and not self.step.tolerances
+
+    def passes(self, got: Array, expected: Array, start: int) -> Array:
+        step, stop = self.step, start + len(got)
+        margins = None
+        if step.tolerances:
+            margins = Margins(*(_margin(step.tolerances, name, start, stop) for name in _TOLERANCES))
+        good = holds(got, step.relation, expected, margins, self.ordinal)
+        for alternative in step.alternatives:
+            good |= holds(got, step.relation, alternative(start, stop), margins, self.ordinal)
+        return good
+
+    def take(self, got: Array, expected: Array, start: int, suspect: bool) -> Array:
+        """Whether each value passes. `suspect`: poison is near, which no loose check may let through."""
+        good = self.passes(got, expected, start)
+        if suspect:
+            good &= ~self.unwritten(np.arange(start, start + len(got))) | (got == expected)
+        self.compared += len(got)
+        if self.step.mask is not None:
+            skipped = np.broadcast_to(self.step.mask(start, start + len(got)) == 0, len(got))
+            self.compared -= int(np.count_nonzero(skipped))
+            good |= skipped
+        if not good.all():
+            self._record(np.flatnonzero(~good), got, expected, start)
+        return good
+
+    def _record(self, bad: Array, got: Array, expected: Array, start: int) -> None:
+        self.failed += len(bad)
+        self.poison += int(np.count_nonzero(self.unwritten(start + bad)))
+        for lane in bad[: SHOWN - len(self.differences)].tolist():
+            number = start + lane
+            found = self.describe(number, got[lane], expected[lane % expected.size])
+            wanted = [found.expected]
+            for alternative in self.step.alternatives:
+                other = alternative(start, start + len(got))
+                wanted.append(self.describe(number, got[lane], other[lane % other.size]).expected)
+            self.differences.append(
+                found._replace(expected=_RELATIONS[self.step.relation] + " or ".join(wanted))
+            )
+
+    def message(self, subject: str) -> str:
+        verb = "differ" if self.step.relation == "==" else "fail"
+        head = f"{self.failed} of {self.compared} values of {subject} {verb}{'s' * (self.failed == 1)}"
+        lines = [f"{self.step.where}: {head}{_describe_tolerances(self.step.tolerances)}"]
+        lines += (f"  {place}: got {got}, expected {expected}" for place, got, expected in self.differences)
+        if self.failed > len(self.differences):
+            lines.append(f"  and {self.failed - len(self.differences)} more")
+        if self.poison:
+            lines.append(f"  Still poison ({POISON:#x}), so never written: {self.poison} of them")
+        return "\n".join(lines)
+
+
+def _describe_tolerances(tolerances: tuple[Tolerance, ...]) -> str:
+    parts = []
+    for name, key in _TOLERANCES.items():
+        given = [getattr(tolerance, name) for tolerance in tolerances[:16]]
+        if any(given):
+            shown = ["per value" if callable(margin) else f"{margin:g}" for margin in given]
+            parts.append(f"{key} {shown[0] if len(set(shown)) == 1 else ' '.join(shown)}")
+    return f" (tolerance: {', '.join(parts)})" if parts else ""

@@ -1,0 +1,114 @@
+"""Checks of one resource against another."""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from vkrunner.data.compare import distance, holds
+from vkrunner.data.scalars import unsigned
+from vkrunner.data.values import POISON, Bytes, View, chunks
+from vkrunner.errors import CaseError
+from vkrunner.model.outcome import Mismatch, Pictures
+from vkrunner.model.resources import Resource
+from vkrunner.model.steps import ExpectSimilar, ExpectValues
+from vkrunner.verify.judge import byte_positions, has_poison, poisoned
+from vkrunner.verify.pictures import difference, picture
+from vkrunner.verify.pixels import MAX_PICTURE
+from vkrunner.verify.values import check_range, verify_values
+
+_BINS, _CHANNELS = 256, 4
+
+
+def _root_mean_square(step: ExpectSimilar, first: Bytes, second: Bytes) -> float:
+    total = 0.0
+    for start, stop in chunks(step.count):
+        a, b = (step.view.read(data, start, stop) for data in (first, second))
+        with np.errstate(all="ignore"):
+            total += float(np.square(np.where(holds(a, "==", b), 0, distance(a, b)), dtype=np.float64).sum())
+    return math.sqrt(total / step.count)
+
+
+def _earth_movers(step: ExpectSimilar, first: Bytes, second: Bytes) -> float:
+    """The largest of the four channels' distances between histograms, from 0 to 1."""
+    if step.view.dtype != np.uint8 or step.count % _CHANNELS:
+        raise CaseError("histograms can only be compared for four unsigned 8-bit channels", step.where)
+    surplus = np.zeros((_CHANNELS, _BINS), np.int64)
+    for start, stop in chunks(step.count):
+        for sign, data in ((1, first), (-1, second)):
+            for channel, values in enumerate(step.view.read(data, start, stop).reshape(-1, _CHANNELS).T):
+                surplus[channel] += sign * np.bincount(values, minlength=_BINS)
+    return float(np.abs(surplus.cumsum(axis=1)).sum(axis=1).max()) / (step.count // _CHANNELS) / _BINS
+
+
+_METRICS = {
+    "rmse": ("root mean square error", _root_mean_square),
+    "histogram_emd": ("histogram distance", _earth_movers),
+}
+
+
+def _unwritten(step: ExpectSimilar, resource: Resource, data: Bytes) -> int:
+    view = step.view
+    if resource.content is not None:
+        return 0
+    return sum(
+        int(poisoned(data, byte_positions(view, np.arange(start, stop))).sum())
+        for start, stop in chunks(step.count)
+        if has_poison(data, view.position(start), view.end(stop))
+    )
+
+
+def _differences(
+    step: ExpectSimilar, view: View, resource: Resource, data: tuple[Bytes, Bytes]
+) -> Mismatch | None:
+    check = ExpectValues(step.where, step.resource, view, 0, step.count, partial(view.read, data[1]))
+    return verify_values(check, resource, data[0], False)
+
+
+def _compare(
+    step: ExpectSimilar, pair: tuple[Resource, Resource], data: tuple[Bytes, Bytes]
+) -> Mismatch | None:
+    problem = None
+    if step.metric == "equal":
+        bits = replace(step.view, dtype=unsigned(step.view.dtype))
+        if mismatch := _differences(step, bits, pair[0], data):
+            mismatch = (
+                _differences(step, step.view, pair[0], data) or mismatch
+            )  # in their own type if it shows
+            head, _, rest = mismatch.message.partition("\n")
+            return replace(mismatch, message=f"{head} from {step.other}\n{rest}")
+    else:
+        name, measure = _METRICS[step.metric]
+        value = measure(step, *data)
+        if not value <= step.limit:
+            problem = f"the {name} of {step.resource} and {step.other} is {value:.6g}, above {step.limit:g}"
+    for resource, content in zip(pair, data, strict=True):
+        if not problem and (count := _unwritten(step, resource, content)):
+            problem = f"{count} values of {resource.name} are still poison ({POISON:#x}), so never written"
+    return Mismatch(step.where, step.resource, f"{step.where}: {problem}") if problem else None
+
+
+def _pictures(pair: tuple[Resource, Resource], data: tuple[Bytes, Bytes]) -> Pictures | None:
+    shape = pair[0].shape or pair[1].shape
+    if shape is None or shape.texels > MAX_PICTURE or min(map(len, data)) < shape.texels * shape.format.size:
+        return None
+    format, result = shape.format, np.empty((3, shape.texels, 4), np.uint8)
+    for start, stop in chunks(shape.texels):
+        got, wanted = (format.decode(side[start * format.size : stop * format.size]) for side in data)
+        result[0, start:stop] = picture(wanted, format, format.channels)
+        result[1, start:stop] = picture(got, format, format.channels)
+        result[2, start:stop] = difference(result[1, start:stop], ~holds(got, "==", wanted).all(axis=1))
+    return Pictures(*result.reshape(3, -1, shape.extent[0], 4))
+
+
+def verify_similar(
+    step: ExpectSimilar, pair: tuple[Resource, Resource], data: tuple[Bytes, Bytes], evidence: bool
+) -> Mismatch | None:
+    for resource in pair:
+        check_range(step.view, 0, step.count, resource, step.where)
+    mismatch = _compare(step, pair, data)
+    if mismatch is None or not evidence:
+        return mismatch
+    actual, expected = (step.view.read(side, 0, step.count).copy() for side in data)
+    return replace(mismatch, actual=actual, expected=expected, pictures=_pictures(pair, data))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vkrunner import scripts
-from vkrunner.errors import Error, SetupError
+from vkrunner.errors import SetupError
 
 
 class Entry(NamedTuple):
@@ -51,16 +51,16 @@ def discover(paths: Sequence[str]) -> list[Entry]:
 def entries_of(path: str, name: str) -> list[Entry]:
     try:
         variants = scripts.variants(Path(path))
-    except (Error, OSError):
+    except Exception:
         variants = [""]  # Loading fails in the same way, and then only this case pays.
     return [Entry(_printable(name + variant), path, variant) for variant in variants]
 
 
 def _printable(name: str) -> str:
-    """Lists and reports hold a name a line."""
-    if name.isprintable():
-        return name
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in name)
+    """Lists and reports hold a name a line, and spaces around it do not count."""
+    if not name.isprintable():
+        name = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in name)
+    return name if name == name.strip() else name.replace(" ", "\\x20")
 
 
 def _files(paths: Sequence[str]) -> Iterable[_File]:

@@ -20,7 +20,7 @@ def writing(path: str) -> Iterator[None]:
         raise SetupError(f"cannot write {path}: {error.strerror or error}") from None
 
 
-def write_all(descriptor: int, data: bytes) -> None:
+def write_all(descriptor: int, data: bytes | memoryview) -> None:
     rest = memoryview(data)
     while rest:
         rest = rest[os.write(descriptor, rest) :]

@@ -14,7 +14,7 @@ from vkrunner.errors import SetupError
 from vkrunner.model.outcome import DeviceInfo, Settings, Status
 from vkrunner.suite import worker
 from vkrunner.suite.process import Process
-from vkrunner.suite.protocol import Job, Reply
+from vkrunner.suite.protocol import Job, Reply, receive
 
 _START_SECONDS = 60.0
 _START_ATTEMPTS = 3
@@ -139,10 +139,9 @@ class Pool:
         now = time.monotonic()
         heard = [descriptor for descriptor, _ in self._poll.poll(seconds * 1000)]
         for process in [self._workers[descriptor] for descriptor in heard]:
-            messages = process.receive()
-            if messages is None:
+            if (message := receive(process.replies)) is None:
                 self._lose(process, Status.CRASH)
-            for message in messages or ():
+            else:
                 self._accept(process, message)
         for descriptor, process in list(self._workers.items()):
             limit = self.timeout if process.ready else max(self.timeout, _START_SECONDS)
@@ -168,7 +167,7 @@ class Pool:
         else:
             self._remove(process)
             process.end()
-            if process.ready or self.device is None:
+            if self.device is None:
                 raise SetupError(str(message))
             self._count_failed_start(str(message))
 

@@ -1,7 +1,6 @@
 """A worker process, as the supervisor holds it."""
 
 import os
-import pickle
 import signal
 import sys
 import time
@@ -11,7 +10,7 @@ from contextlib import suppress
 
 from vkrunner.model.outcome import Settings
 from vkrunner.suite import worker
-from vkrunner.suite.protocol import HEADER, Job, send, take_log
+from vkrunner.suite.protocol import Job, send, take_log
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _SPAWNED = (
@@ -28,9 +27,8 @@ class Process:
         jobs, self._jobs = os.pipe()
         self.replies, replies = os.pipe()
         lifeline, self._lifeline = os.pipe()
-        self._log = os.memfd_create("vkrunner-log")
+        self._log = _nameless_file()
         self._open = {self._jobs, self.replies, self._lifeline, self._log}
-        self._received = bytearray()
         self._ending = ""
         self.ready = False
         self.jobs: deque[Job] = deque()  # sent and not answered; the first is running
@@ -82,18 +80,6 @@ class Process:
         with suppress(BrokenPipeError):  # Its death shows as the end of its replies.
             send(self._jobs, message)
 
-    def receive(self) -> list[object] | None:
-        """The messages that are now complete, or None if it has died. Call when `replies` is readable."""
-        data = os.read(self.replies, 1 << 16)
-        if not data:
-            return None
-        received, messages = self._received, []
-        received += data
-        while len(received) >= (end := HEADER + int.from_bytes(received[:HEADER])):
-            messages.append(pickle.loads(memoryview(received)[HEADER:end]))
-            del received[:end]
-        return messages
-
     def dismiss(self) -> None:
         """Ask it to close its device and leave."""
         self._close(self._jobs)
@@ -125,6 +111,16 @@ class Process:
         log = take_log(self._log)
         self._close(*self._open)
         return self._ending, log
+
+
+def _nameless_file() -> int:
+    """In memory, where a full disk cannot hurt it, except on conda-forge's Python, which lacks the call."""
+    if hasattr(os, "memfd_create"):
+        return os.memfd_create("vkrunner-log")
+    import tempfile
+
+    with tempfile.TemporaryFile() as file:
+        return os.dup(file.fileno())
 
 
 def _ending(code: int) -> str:

@@ -9,8 +9,10 @@ from __future__ import annotations
 
 import os
 import pickle
+import struct
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from vkrunner.model.outcome import Outcome, Status
 from vkrunner.suite.files import write_all
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
     from vkrunner.data.values import Bytes
     from vkrunner.execute import Executor
 
-HEADER = 8  # bytes: the length of the pickle that follows
+_HEADER = struct.Struct("<?Q")  # whether an array follows, and the bytes that do
 LOG_LIMIT = 16 << 20
 
 
@@ -39,8 +41,35 @@ class Reply(NamedTuple):
 
 
 def send(descriptor: int, message: object) -> None:
-    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    write_all(descriptor, len(data).to_bytes(HEADER) + data)
+    """Arrays go before the pickle that refers to them, as they lie in memory."""
+    arrays: list[pickle.PickleBuffer] = []
+    data = pickle.dumps(message, 5, buffer_callback=arrays.append)
+    for array in map(pickle.PickleBuffer.raw, arrays):
+        write_all(descriptor, _HEADER.pack(True, len(array)))
+        write_all(descriptor, array)
+    write_all(descriptor, _HEADER.pack(False, len(data)) + data)
+
+
+def receive(descriptor: int) -> Any:
+    """The next message, or None if the sender has gone. It reads no further, so the pipe can be polled."""
+    arrays: list[bytearray] = []
+    with suppress(EOFError):
+        while True:
+            is_array, size = _HEADER.unpack(_read(descriptor, _HEADER.size))
+            if not is_array:
+                return pickle.loads(_read(descriptor, size), buffers=arrays)
+            arrays.append(_read(descriptor, size))
+    return None
+
+
+def _read(descriptor: int, size: int) -> bytearray:
+    data = bytearray(size)
+    rest = memoryview(data)
+    while rest:
+        if not (count := os.readv(descriptor, [rest])):
+            raise EOFError
+        rest = rest[count:]
+    return data
 
 
 def take_log(descriptor: int) -> str:

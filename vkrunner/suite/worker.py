@@ -5,14 +5,13 @@ from __future__ import annotations
 import fcntl
 import gc
 import os
-import pickle
 import signal
 import time
-from typing import TYPE_CHECKING, Any, BinaryIO, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
-from vkrunner.errors import CaseError, NotSupported, SetupError
+from vkrunner.errors import Error, NotSupported, SetupError
 from vkrunner.model.outcome import Outcome, Settings, Status
-from vkrunner.suite.protocol import HEADER, Job, Reply, send, take_log
+from vkrunner.suite.protocol import Job, Reply, receive, send, take_log
 
 if TYPE_CHECKING:
     from vkrunner.execute import Executor
@@ -36,8 +35,7 @@ def main(jobs: int, replies: int, lifeline: int) -> NoReturn:
         for descriptor in (jobs, replies, lifeline):
             os.set_inheritable(descriptor, False)
         _die_with_supervisor(lifeline)
-        with open(jobs, "rb") as stream:
-            _serve(stream, replies)
+        _serve(jobs, replies)
         status = 0
     except SetupError as error:
         send(replies, SetupError(str(error)))
@@ -73,11 +71,6 @@ def _unbuffer_c_stdout() -> None:
     libc.setvbuf(ctypes.c_void_p.in_dll(libc, "stdout"), None, unbuffered, ctypes.c_size_t(0))
 
 
-def _receive(stream: BinaryIO) -> Any:
-    header = stream.read(HEADER)
-    return pickle.loads(stream.read(int.from_bytes(header))) if header else None
-
-
 def _start(settings: Settings) -> Executor:
     gc.disable()  # Imports make many objects and no garbage.
     _unbuffer_c_stdout()
@@ -87,40 +80,35 @@ def _start(settings: Settings) -> Executor:
     return executor
 
 
-def _serve(jobs: BinaryIO, replies: int) -> None:
-    executor = _start(_receive(jobs))
+def _serve(jobs: int, replies: int) -> None:
+    executor = _start(receive(jobs))
     send(replies, executor.device)
     statm, page = os.open("/proc/self/statm", os.O_RDONLY), os.sysconf("SC_PAGE_SIZE")
-    ceiling = 0
-    while job := _receive(jobs):
-        start = time.perf_counter()
-        outcome, spoiled = _perform(job, executor)
-        seconds = time.perf_counter() - start
+    ceiling, grown = 0, False
+    while job := receive(jobs):
+        if not _answer(job, executor, replies, last=grown):
+            return
+        if grown:
+            break
+        del job  # Its arrays are no leak.
         resident = int(os.pread(statm, 128, 0).split()[1]) * page
         ceiling = ceiling or resident + GROWTH_LIMIT
-        last = spoiled or resident > ceiling
-        status, buffers = outcome.status, dict(outcome.buffers) or None
-        send(
-            replies, Reply(status, outcome.message, seconds, take_log(1), outcome.gpu_seconds, buffers, last)
-        )
-        if spoiled:
-            return
-        if last:
-            break
-        del job, outcome, buffers
+        grown = resident > ceiling
     executor.close()
 
 
-def _perform(job: Job, executor: Executor) -> tuple[Outcome, bool]:
-    """The outcome, and whether the process can no longer be trusted."""
+def _answer(job: Job, executor: Executor, replies: int, last: bool) -> bool:
+    """Returns whether this process can still be trusted."""
+    start, trusted = time.perf_counter(), True
     try:
         outcome = job.perform(executor)
-    except CaseError as error:
-        return Outcome(Status.ERROR, str(error)), False
+        trusted = outcome.status != Status.CRASH
     except NotSupported as error:
-        return Outcome(Status.NOT_SUPPORTED, str(error)), False
-    except SetupError:
-        raise
+        outcome = Outcome(Status.NOT_SUPPORTED, str(error))
+    except Error as error:
+        outcome = Outcome(Status.ERROR, str(error))
     except Exception as error:
-        return Outcome(Status.ERROR, describe(error)), True
-    return outcome, outcome.status == Status.CRASH
+        outcome, trusted = Outcome(Status.ERROR, describe(error)), False
+    measured = time.perf_counter() - start, take_log(1), outcome.gpu_seconds, outcome.buffers or None
+    send(replies, Reply(outcome.status, outcome.message, *measured, last or not trusted))
+    return trusted

@@ -1,0 +1,122 @@
+"""Runs many generated cases through `vkrunner run`, and checks that no result is lost or doubled.
+
+    python tools/stress_runner.py --cases 2000 --kill 1     # SIGSEGV to a worker costs one case at most
+    python tools/stress_runner.py --cases 20000             # time and memory, for each tenth of the run
+
+Further options go to `vkrunner run`.
+"""
+
+import argparse
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+# Each case has a module of its own, so that no cache of ours or of the driver's hides a leak.
+CASE = """\
+shaders:
+  main:
+    spirv: |
+      OpCapability Shader
+      OpMemoryModel Logical GLSL450
+      OpEntryPoint GLCompute %1 "main"
+      OpExecutionMode %1 LocalSize 1 1 1
+      OpDecorate %Word Block
+      OpMemberDecorate %Word 0 Offset 0
+      OpDecorate %word DescriptorSet 0
+      OpDecorate %word Binding 0
+      %int = OpTypeInt 32 1
+      %Word = OpTypeStruct %int
+      %pointer = OpTypePointer StorageBuffer %Word
+      %word = OpVariable %pointer StorageBuffer
+      %number = OpConstant %int NUMBER
+      %value = OpConstantComposite %Word %number
+      %void = OpTypeVoid
+      %2 = OpTypeFunction %void
+      %1 = OpFunction %void None %2
+      %3 = OpLabel
+      OpStore %word %value
+      OpReturn
+      OpFunctionEnd
+buffers:
+  word: {type: i32, count: 1}
+steps:
+  - dispatch: {groups: [1], bind: {0: word}}
+  - expect: {of: word, equals: NUMBER}
+"""
+
+
+def generate(folder: Path, count: int) -> set[str]:
+    names = [f"group{number // 500}.part{number // 50 % 10}.case{number}" for number in range(count)]
+    for number, name in enumerate(names):
+        path = folder / f"{name.replace('.', '/')}.yaml"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(CASE.replace("NUMBER", str(number)))
+    return set(names)
+
+
+def memory_by_process(supervisor: int) -> dict[int, float]:
+    """Resident MiB of the supervisor and its workers."""
+    found = {}
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            pid, fields = int(path.parent.name), path.read_text().rpartition(")")[2].split()
+            if supervisor in (pid, int(fields[1])):
+                found[pid] = int(fields[21]) * os.sysconf("SC_PAGE_SIZE") / 2**20
+    return found
+
+
+def watch(process: subprocess.Popen[bytes], journal: Path, count: int, kills: int) -> None:
+    """Print a row at each tenth of the run, and kill a worker at each of the first `kills`."""
+    start, done, tenth = time.monotonic(), -1, 1
+    seen: set[int] = set()
+    print("results  seconds  supervisor MiB  workers MiB  workers so far")
+    with journal.open("rb") as lines:
+        while process.poll() is None and tenth < 10:
+            time.sleep(0.02)
+            done += lines.read().count(b"\n")
+            if done * 10 < count * tenth:
+                continue
+            workers = memory_by_process(process.pid)
+            own = workers.pop(process.pid, 0)
+            seen.update(workers)
+            sizes = " ".join(f"{size:.0f}" for size in workers.values())
+            print(f"{done:7}  {time.monotonic() - start:7.1f}  {own:14.1f}  {sizes:>11}  {len(seen):14}")
+            if tenth <= kills and workers:
+                os.kill(min(workers), signal.SIGSEGV)
+            tenth += 1
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--cases", type=int, default=20_000)
+    parser.add_argument("--kill", type=int, default=0, choices=range(10), metavar="N", help="workers to kill")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the cases and the reports there")
+    options, passed_on = parser.parse_known_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.keep or Path(scratch)
+        names = generate(folder / "cases", options.cases)
+        journal = folder / "results.jsonl"
+        journal.write_text("")
+        command = [sys.executable, "-m", "vkrunner", "run", str(folder / "cases"), "-q", "--retries", "0"]
+        command += ["--results", str(journal), "--output", str(folder / "out"), *passed_on]
+        with subprocess.Popen(command) as process:
+            watch(process, journal, options.cases, options.kill)
+        records = [each for each in map(json.loads, journal.read_text().splitlines()) if "status" in each]
+    lost, doubled = (
+        names - {each["name"] for each in records},
+        len(records) - len({each["name"] for each in records}),
+    )
+    others = Counter(each["status"] for each in records if each["status"] != "Pass")
+    print(f"{len(lost)} lost, {doubled} doubled, not passed: {dict(others)}")
+    return int(bool(lost or doubled or others.keys() - {"Crash"} or others["Crash"] > options.kill))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,93 @@
+"""Dead workers, signals and full disks."""
+
+import os
+import resource
+import signal
+from pathlib import Path
+
+import pytest
+
+
+def start_stuck(suite, *arguments):
+    """A run that has finished `a`, is stuck in `b`, and has `c` to `e` to come."""
+    suite.write(a="pass", b="hang", c="pass", d="pass", e="pass")
+    process = suite.start(*suite.run_arguments("-j1", *arguments))
+    return process, suite.stuck_worker(process.pid)
+
+
+def test_a_dead_worker_costs_its_case_alone(suite):
+    process, worker = start_stuck(suite, "--retries", "0", "-o", "out")
+    os.kill(worker, signal.SIGSEGV)
+    assert process.wait(60) == 1
+    assert suite.results() == {"a": "Pass", "b": "Crash", "c": "Pass", "d": "Pass", "e": "Pass"}
+    assert "SIGSEGV" in suite.results("message")["b"]
+    assert Path("out/failures/b/main.spv").read_bytes()[:4] == b"\x03\x02\x23\x07"
+
+
+@pytest.mark.parametrize(("then", "verdict", "status"), [("pass", "Flake", 0), ("fail", "Crash", 1)])
+def test_a_crash_is_a_flake_only_if_the_case_then_works(suite, then, verdict, status):
+    process, worker = start_stuck(suite)
+    suite.write(b=then)
+    os.kill(worker, signal.SIGSEGV)
+    assert process.wait(60) == status
+    assert (suite.results()["b"], suite.results("verdict")["b"]) == ("Crash", verdict)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_keeps_the_results_and_leaves_no_worker(suite, number):
+    process, worker = start_stuck(suite, "-o", "out")
+    process.send_signal(number)
+    out, err = process.communicate(timeout=60)
+    assert (process.returncode, err) == (128 + number, "")
+    assert f"Stopped by {number.name}: 4 of 5 cases have no result" in out
+    assert not suite.stat(worker)
+    assert Path("out/results.csv").read_text().startswith("a,Pass,")
+    assert 'errors="1"' in Path("out/junit.xml").read_text()
+
+
+def test_a_killed_run_leaves_no_worker_and_resumes(suite):
+    process, worker = start_stuck(suite, "-o", "out")
+    process.kill()
+    suite.until(lambda: not suite.stat(worker))
+    assert suite.results() == {"a": "Pass"}
+    with open("out/results.jsonl", "a") as journal:
+        journal.write('{"name": "b", "sta')
+    suite.write(a="fail", b="pass")
+    assert suite.run("-o", "out", "--resume").returncode == 0
+    assert suite.results() == suite.results(path="out/results.jsonl") == dict.fromkeys("abcde", "Pass")
+    assert 'tests="5" failures="0" errors="0"' in Path("out/junit.xml").read_text()
+
+
+def test_a_run_does_not_resume_on_another_device(suite):
+    suite.write(a="pass")
+    suite.run()
+    journal = Path("results.jsonl")
+    journal.write_text(journal.read_text().replace('"driver_info": "', '"driver_info": "older '))
+    done = suite.run("--resume")
+    assert (done.returncode, "cannot resume" in done.stderr) == (2, True)
+
+
+def test_a_closed_pipe_stops_the_run(suite):
+    suite.write(a="pass", b="hang")
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = suite.run("-o", "out", stdout=writer)
+    listed = suite.command("list", "suite", stdout=writer)
+    os.close(writer)
+    assert (done.returncode, "Broken pipe" in done.stderr) == (141, True)
+    assert Path("out/index.html").exists()
+    assert (listed.returncode, listed.stderr) == (141, "")
+
+
+def test_a_disk_that_fills_stops_the_run_which_then_resumes(suite):
+    suite.write(**{f"case{number:02}": "pass" for number in range(60)})
+    process, worker = start_stuck(suite, "--retries", "0")
+    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
+    with open("results.jsonl", "a") as journal:
+        journal.write("\n" * ((1 << 20) - 2000))
+    os.kill(worker, signal.SIGSEGV)
+    _, err = process.communicate(timeout=60)
+    assert (process.returncode, err) == (2, "vkrunner: cannot write results.jsonl: File too large\n")
+    suite.run("--resume", "--exclude", "b")
+    Path("results.jsonl").write_text(Path("results.jsonl").read_text().replace("\n\n", ""))
+    assert Path("results.jsonl").read_text().count('"status": "Pass"') == 64

@@ -1,0 +1,74 @@
+"""Baselines, `--output` and `merge`, end to end."""
+
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+
+
+def test_expectations_in_deqp_runners_files(suite):
+    suite.write(
+        known="fail", fixed="pass", new="fail", shaky="fail", skipped="hang", good="pass", unlisted="fail"
+    )
+    Path("baseline.csv").write_text("# since June\nknown,Fail\nfixed,Crash,0.1\nelsewhere,Timeout\n")
+    Path("flakes.txt").write_text("# comment\nhak\n")
+    Path("skips.txt").write_text("^skip.*d$\n")
+    Path("list.txt").write_text("known\nfixed\nnew\n\nmore.txt\n")
+    Path("more.txt").write_text("shaky\nskipped\ngood\ngone\n")
+    files = ["--baseline", "baseline.csv", "--flakes", "flakes.txt", "--skips", "skips.txt"]
+    assert suite.run(*files, "--caselist", "list.txt", "-o", "out").returncode == 1
+    assert [line.rpartition(",")[0] for line in Path("out/results.csv").read_text().splitlines()] == [
+        "fixed,UnexpectedImprovement(Pass)",
+        "gone,Missing",
+        "good,Pass",
+        "known,ExpectedFail",
+        "new,Fail",
+        "shaky,KnownFlake",
+        "skipped,Skip",
+    ]
+    assert (
+        Path("out/failures.csv").read_text() == "fixed,UnexpectedImprovement(Pass)\ngone,Missing\nnew,Fail\n"
+    )
+    assert suite.run(*files, "--case", "fixed").returncode == 1
+    assert suite.run(*files, "--exclude", "unlisted", "--update-baseline").returncode == 0
+    assert Path("baseline.csv").read_text() == "# since June\nknown,Fail\nelsewhere,Timeout\nnew,Fail\n"
+    assert suite.run(*files, "--exclude", "unlisted").returncode == 0
+
+
+def test_a_failure_leaves_what_is_needed_to_study_and_repeat_it(suite, monkeypatch):
+    text = "params: {want: [7, 8]}\n" + suite.cases["pass"].replace("equals: 7", 'equals: "${want}"')
+    suite.write(**{"it's__store": text})
+    monkeypatch.setenv("VK_LOADER_DEBUG", "all")
+    suite.run("-o", "out", "--case", "*8")
+    folder = Path("out", suite.results("evidence")["it's.store_8"])
+    assert np.load(folder / "out.npy").tolist() == np.load(folder / "out.1.actual.npy").tolist() == [7]
+    assert np.load(folder / "out.1.expected.npy").tolist() == [8]
+    assert (folder / "main.spv").stat().st_size > 100
+    assert "vkCreateDevice" in (folder / "driver.log").read_text()
+    again = subprocess.run([(folder / "repeat.sh").resolve()], cwd="/", capture_output=True, text=True)
+    assert (again.returncode, "1 case: 1 Fail" in again.stdout) == (1, True)
+    suite.run("-o", "out", "--case", "*7")
+    assert not folder.exists()
+
+
+def test_a_folder_of_the_users_is_not_emptied(suite):
+    suite.write(failures__mine="pass")
+    assert suite.run("-o", "suite").returncode == 2
+    assert Path("suite/failures/mine.yaml").exists()
+
+
+def test_shards_merge_into_the_whole(suite):
+    suite.write(bad="fail", **{f"case{number}": "pass" for number in range(11)})
+    for number in (1, 2):
+        suite.run("--shard", f"{number}/2", "-o", f"part{number}")
+    assert suite.command("merge", "part1", "part2", "-o", "all").returncode == 1
+    assert len(suite.results(path="all/results.jsonl")) == 12
+    assert Path("all/failures.csv").read_text() == "bad,Fail\n"
+    assert Path("all/failures/bad/out.npy").exists()
+    report = ElementTree.parse("all/junit.xml")
+    assert [case.get("name") for case in report.findall(".//testcase[failure]")] == ["bad"]
+    good = "part1" if "bad" not in suite.results(path="part1/results.jsonl") else "part2"
+    done = suite.command("merge", good, "-o", "half")
+    assert (done.returncode, "No results of shard" in done.stdout) == (1, True)
+    assert "in both" in suite.command("merge", "part1", "part1", "-o", "twice").stderr

@@ -1,0 +1,64 @@
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+# As the entry point does, which a checkout that is not installed lacks.
+PYTEST = [sys.executable, "-m", "pytest", "-p", "vkrunner.pytest_plugin", "-p", "xdist.plugin"]
+ENVIRONMENT = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+
+SERVER = """
+import execnet, socket, sys
+from execnet.script import socketserver
+socketserver.execmodel = execnet.gateway_base.get_execmodel("thread")
+socketserver.startserver(socket.socket(fileno=int(sys.argv[1])))
+"""
+
+
+def run_pytest(suite, *arguments):
+    command = [*PYTEST, f"--vkrunner-driver={suite.driver}", *arguments]
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | ENVIRONMENT, timeout=120)
+
+
+def test_each_case_is_a_test(suite):
+    text = "params: {want: [7, 8]}\n" + suite.cases["pass"].replace("equals: 7", 'equals: "${want}"')
+    suite.write(a_slow="hang", g__store=text, exotic="unsupported", broken="error")
+    done = run_pytest(suite, "--vkrunner", "suite", "--vkrunner-timeout=2")
+    assert "3 failed, 1 passed, 1 skipped" in done.stdout
+    assert "FAILED suite/g/store.yaml::store_8 - Fail" in done.stdout
+    assert "Timeout: no result after 2 s" in done.stdout
+    assert run_pytest(suite, "--vkrunner", "suite/g/store.yaml::store_7").returncode == 0
+
+
+def test_a_run_in_which_nothing_is_supported_is_no_success(suite):
+    suite.write(exotic="unsupported")
+    assert run_pytest(suite, "--vkrunner", "suite").returncode == pytest.ExitCode.NO_TESTS_COLLECTED
+
+
+def test_other_projects_pay_nothing(suite):
+    suite.write(good="pass")
+    loaded = "sorted(name for name in sys.modules if name.startswith(('vkrunner', 'numpy')))"
+    test = f"import sys\ndef test(): assert {loaded} == ['vkrunner', 'vkrunner.pytest_plugin']"
+    Path("test_theirs.py").write_text(test)
+    assert " 1 passed in" in run_pytest(suite).stdout
+
+
+@pytest.mark.parametrize("has_checkout", [False, True])
+def test_a_remote_worker_of_xdist_over_loopback(suite, has_checkout):
+    suite.write(good="pass", bad="fail")
+    cases = [f"{suite.folder}/suite", "--rsyncdir=suite"]
+    if has_checkout:
+        shutil.copytree("suite", "remote/suite")
+        cases = ["-o", "testpaths=suite"]
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        command = [sys.executable, "-c", SERVER, str(listener.fileno())]
+        server = subprocess.Popen(command, pass_fds=[listener.fileno()], env=os.environ | ENVIRONMENT)
+        suite.started.append(server)
+        remote = f"socket=127.0.0.1:{listener.getsockname()[1]}//chdir={suite.folder}/remote"
+        done = run_pytest(suite, "--vkrunner", *cases, "-d", "--tx", remote)
+    assert "1 failed, 1 passed" in done.stdout
+    assert "remote/suite/bad.yaml:32" in done.stdout

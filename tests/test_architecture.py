@@ -1,0 +1,72 @@
+"""Imports point one way."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+# Each may import only from the rows below its own, and so not from its neighbours.
+LAYERS = [
+    ["vkrunner.__main__"],
+    ["vkrunner.cli", "vkrunner.pytest_plugin", "vkrunner.api"],
+    ["vkrunner.reports"],
+    ["vkrunner.suite"],
+    ["vkrunner.execute"],
+    ["vkrunner.vk", "vkrunner.shaders", "vkrunner.verify", "vkrunner.scripts"],
+    ["vkrunner.model"],
+    ["vkrunner.data"],
+    ["vkrunner.errors", "vkrunner.native"],
+    ["spvasm"],
+]
+STRANGERS = [
+    ["spvasm.tgsi", "spvasm.opencl"],
+    ["vkrunner.scripts.yaml", "vkrunner.scripts.amber", "vkrunner.scripts.vkscript"],
+    ["vkrunner.vk.compute", "vkrunner.vk.graphics"],
+]
+
+
+def imports():
+    for package in ("spvasm", "vkrunner"):
+        for path in sorted((ROOT / package).rglob("*.py")):
+            module = ".".join(path.relative_to(ROOT).with_suffix("").parts)
+            for node in ast.walk(ast.parse(path.read_text())):
+                if isinstance(node, ast.Import):
+                    yield from ((module, alias.name) for alias in node.names)
+                elif isinstance(node, ast.ImportFrom):
+                    yield from ((module, f"{node.module}.{alias.name}") for alias in node.names)
+
+
+def within(module, packages):
+    return next((package for package in packages if f"{module}.".startswith(f"{package}.")), None)
+
+
+def test_layers_import_only_downwards():
+    depth = {package: number for number, row in enumerate(LAYERS) for package in row}
+    wrong = []
+    for module, imported in imports():
+        source, target = within(module, depth), within(imported, depth)
+        assert source or module == "vkrunner.__init__", f"{module} has no layer"
+        if source and target and source != target and depth[target] <= depth[source]:
+            wrong.append((module, imported))
+    assert wrong == []
+
+
+@pytest.mark.parametrize("packages", STRANGERS)
+def test_siblings_do_not_import_each_other(packages):
+    pairs = {(within(module, packages), within(imported, packages)) for module, imported in imports()}
+    assert {(source, target) for source, target in pairs if source and target and source != target} == set()
+
+
+def test_spvasm_needs_no_other_package():
+    foreign = {imported.partition(".")[0] for module, imported in imports() if module.startswith("spvasm")}
+    assert foreign - sys.stdlib_module_names == {"spvasm"}
+
+
+def test_the_command_loads_neither_numpy_nor_vulkan_by_itself():
+    code = (
+        "import sys, vkrunner.cli, vkrunner.vk.drivers; print(*{'numpy', '_cffi_backend'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""

@@ -1,0 +1,222 @@
+"""The operations that are not a single SPIR-V instruction.
+
+Each takes the kind of its result, then its operands. None leaves a result undefined where SPIR-V would.
+"""
+
+from collections.abc import Callable, Sequence
+
+from spvasm.tgsi.values import Values
+
+Compute = Callable[..., int]
+Vector = Sequence[int]
+_BITS = {"u": 32, "i": 32, "l": 64}
+
+
+def multiply(v: Values, kind: str, a: int, b: int) -> int:
+    return _zero_wins(v, kind, a, b, v.op(kind, "OpFMul", a, b), None)
+
+
+def _zero_wins(v: Values, kind: str, a: int, b: int, result: int, instead: int | None) -> int:
+    """Under the legacy rules, zero times anything is zero."""
+    if not v.zero_wins or kind != "f":
+        return result
+    either = v.op(
+        "b", "OpLogicalOr", v.compare("OpFOrdEqual", a, 0, "f"), v.compare("OpFOrdEqual", b, 0, "f")
+    )
+    return v.select("f", either, instead or v.constant("f", 0), result)
+
+
+def multiply_add(v: Values, kind: str, a: int, b: int, c: int) -> int:
+    return v.op(kind, "OpFAdd", multiply(v, kind, a, b), c)
+
+
+def fused(v: Values, kind: str, a: int, b: int, c: int) -> int:
+    return _zero_wins(v, kind, a, b, v.exact(kind, "Fma", a, b, c), c)
+
+
+def interpolate(v: Values, kind: str, t: int, a: int, b: int) -> int:
+    return multiply_add(v, kind, t, v.op(kind, "OpFSub", a, b), b)
+
+
+def reciprocal(v: Values, kind: str, a: int) -> int:
+    return v.op(kind, "OpFDiv", v.constant(kind, 1), a)
+
+
+def reciprocal_root(v: Values, kind: str, a: int) -> int:
+    return reciprocal(v, kind, v.op(kind, "Sqrt", a))
+
+
+def fraction(v: Values, kind: str, a: int) -> int:
+    return v.op(kind, "OpFSub", a, v.op(kind, "Floor", a))
+
+
+def power(v: Values, kind: str, a: int, b: int) -> int:
+    return v.select(kind, v.compare("OpFOrdEqual", b, 0, kind), v.constant(kind, 1), v.op(kind, "Pow", a, b))
+
+
+def float_sign(v: Values, kind: str, a: int) -> int:
+    rest = v.select(kind, v.compare("OpFOrdLessThan", a, 0, kind), v.constant(kind, -1), v.constant(kind, 0))
+    return v.select(kind, v.compare("OpFOrdGreaterThan", a, 0, kind), v.constant(kind, 1), rest)
+
+
+def clamp(v: Values, kind: str, a: int, low: int, high: int) -> int:
+    return v.op(kind, "NMin", v.op(kind, "NMax", a, low), high)
+
+
+def pick(relation: str, threshold: float, v: Values, kind: str, test: int, a: int, b: int) -> int:
+    return v.select(kind, v.compare(relation, test, threshold, kind), a, b)
+
+
+def set_on(relation: str, v: Values, kind: str, a: int, b: int) -> int:
+    return v.select(kind, v.op("b", relation, a, b), v.constant(kind, 1), v.constant(kind, 0))
+
+
+def scale(v: Values, kind: str, a: int, exponent: int) -> int:
+    """ldexp for any exponent: three factors, each a normal power of two, reach from end to end."""
+    bias, shift = (127, 23) if kind == "f" else (1023, 20)
+    for _ in range(3):
+        step = v.op("i", "SClamp", exponent, v.word(1 - bias), v.word(bias))
+        exponent = v.op("i", "OpISub", exponent, step)
+        bits = v.with_word("OpShiftLeftLogical", v.add(step, bias), shift)
+        a = v.exact(
+            kind, "OpFMul", a, v.cast((bits, "u"), "f") if kind == "f" else v.join("d", v.word(0), bits)
+        )
+    return a
+
+
+def split_double(v: Values, a: int) -> tuple[int, int]:
+    """frexp: the significand and the exponent. Zero, infinity and NaN give themselves and 0."""
+
+    def exponent_field(high: int) -> int:
+        return v.op("u", "OpBitFieldUExtract", high, v.word(20), v.word(11))
+
+    tiny = v.compare("OpIEqual", exponent_field(v.halves("d", a)[1]), 0)
+    low, high = v.halves("d", v.select("d", tiny, v.exact("d", "OpFMul", a, v.constant("d", 2.0**64)), a))
+    field = exponent_field(high)
+    ordinary = v.compare("OpULessThan", v.add(field, -1), 2046)
+    halved = v.op("u", "OpBitFieldInsert", high, v.word(1022), v.word(20), v.word(11))
+    exponent = v.op("i", "OpISub", field, v.select("u", tiny, v.word(1022 + 64), v.word(1022)))
+    return v.join("d", low, v.select("u", ordinary, halved, high)), v.select(
+        "u", ordinary, exponent, v.word(0)
+    )
+
+
+def to_integer(source: str, signed: bool, v: Values, kind: str, a: int) -> int:
+    """Truncate. What is out of range saturates and NaN gives 0, alike on every driver."""
+    limit = 1 << _BITS[kind] - signed
+    lowest = -limit if signed else 0
+    below = v.compare("OpFOrdLessThan", a, limit, source)
+    inside = v.all([below, v.compare("OpFOrdGreaterThan", a, lowest, source)])
+    converted = v.op(kind, "OpConvertFToS" if signed else "OpConvertFToU", a)
+    edge = v.constant(kind, 0)
+    if signed:
+        edge = v.select(kind, below, v.constant(kind, lowest), edge)
+    above = v.compare("OpFOrdGreaterThanEqual", a, limit, source)
+    return v.select(kind, inside, converted, v.select(kind, above, v.constant(kind, limit - 1), edge))
+
+
+def round_to_integer(rounding: str, v: Values, kind: str, a: int) -> int:
+    return to_integer("f", True, v, kind, v.op("f", rounding, a))
+
+
+def integer_multiply_add(v: Values, kind: str, a: int, b: int, c: int) -> int:
+    return v.op(kind, "OpIAdd", v.op(kind, "OpIMul", a, b), c)
+
+
+def multiply_high(opcode: str, v: Values, kind: str, a: int, b: int) -> int:
+    halves = v.function.op(opcode, v.module.struct([v.types[kind]] * 2), a, b)
+    return v.op(kind, "OpCompositeExtract", halves, 1)
+
+
+def absolute_difference(v: Values, kind: str, a: int, b: int, c: int) -> int:
+    return v.op(kind, "OpIAdd", v.op(kind, "SAbs", v.op(kind, "OpISub", a, b)), c)
+
+
+def divide_unsigned(opcode: str, v: Values, kind: str, a: int, b: int) -> int:
+    """Quotient or remainder: all ones for a zero divisor."""
+    if v.known.get(b):
+        return v.op(kind, opcode, a, b)
+    zero = v.compare("OpIEqual", b, 0, kind)
+    result = v.op(kind, opcode, a, v.select(kind, zero, v.constant(kind, 1), b))
+    return v.select(kind, zero, v.constant(kind, -1), result)
+
+
+def divide_signed(remainder: bool, v: Values, kind: str, a: int, b: int) -> int:
+    """As in C. A zero divisor gives the quotient 0 and the remainder -1; the one overflow wraps."""
+    zero = None
+    if v.known.get(b, 0) not in (0, 0xFFFFFFFF):
+        quotient = v.op(kind, "OpSDiv", a, b)
+    else:
+        zero, minus_one = v.compare("OpIEqual", b, 0, kind), v.compare("OpIEqual", b, -1, kind)
+        safe = v.select(kind, v.op("b", "OpLogicalOr", zero, minus_one), v.constant(kind, 1), b)
+        quotient = v.select(kind, minus_one, v.op(kind, "OpSNegate", a), v.op(kind, "OpSDiv", a, safe))
+    # Vulkan leaves OpSRem undefined for negative operands.
+    result = v.op(kind, "OpISub", a, v.op(kind, "OpIMul", quotient, b)) if remainder else quotient
+    return result if zero is None else v.select(kind, zero, v.constant(kind, -remainder), result)
+
+
+def shift(opcode: str, v: Values, kind: str, a: int, count: int) -> int:
+    mask = _BITS[kind] - 1
+    count = v.word(v.known[count] & mask) if count in v.known else v.with_word("OpBitwiseAnd", count, mask)
+    return v.op(kind, opcode, a, count)
+
+
+def bit_field(opcode: str, v: Values, kind: str, *operands: int) -> int:
+    """The last two operands are an offset and a width; a field that leaves the word is cut there."""
+    *words, offset, width = operands
+    offset = v.with_word("OpBitwiseAnd", offset, 31)
+    return v.op(
+        kind, opcode, *words, offset, v.op("u", "UMin", width, v.op("u", "OpISub", v.word(32), offset))
+    )
+
+
+def dot(v: Values, a: Vector, b: Vector, count: int) -> int:
+    total = multiply(v, "f", a[0], b[0])
+    for channel in range(1, count):
+        total = multiply_add(v, "f", a[channel], b[channel], total)
+    return total
+
+
+def cross(v: Values, a: Vector, b: Vector) -> list[int]:
+    pairs = ((1, 2), (2, 0), (0, 1))
+    products = [
+        v.op("f", "OpFSub", multiply(v, "f", a[m], b[n]), multiply(v, "f", a[n], b[m])) for m, n in pairs
+    ]
+    return [*products, v.constant("f", 1)]
+
+
+def light(v: Values, a: Vector) -> list[int]:
+    zero, one = v.constant("f", 0), v.constant("f", 1)
+    exponent = clamp(v, "f", a[3], v.constant("f", -128), v.constant("f", 128))
+    specular = power(v, "f", v.op("f", "NMax", a[1], zero), exponent)
+    return [
+        one,
+        v.op("f", "NMax", a[0], zero),
+        pick("OpFOrdGreaterThan", 0, v, "f", a[0], specular, zero),
+        one,
+    ]
+
+
+def distance(v: Values, a: Vector, b: Vector) -> list[int]:
+    return [v.constant("f", 1), multiply(v, "f", a[1], b[1]), a[2], b[3]]
+
+
+def exponential(v: Values, a: Vector) -> list[int]:
+    one = v.constant("f", 1)
+    whole = scale(v, "f", one, round_to_integer("Floor", v, "i", a[0]))
+    return [whole, fraction(v, "f", a[0]), v.op("f", "Exp2", a[0]), one]
+
+
+def logarithm(v: Values, a: Vector) -> list[int]:
+    """The whole part comes from the exponent's bits: an approximate Log2 can fall short of a whole number."""
+    size = v.op("f", "FAbs", a[0])
+    field = v.with_word("OpShiftRightLogical", v.cast((size, "f"), "u"), 23)
+    full = v.op("f", "Log2", size)
+    ordinary = v.compare("OpULessThan", v.add(field, -1), 254)
+    whole = v.select("f", ordinary, v.op("f", "OpConvertSToF", v.add(field, -127)), v.op("f", "Floor", full))
+    rest = scale(v, "f", size, v.op("i", "OpSNegate", to_integer("f", True, v, "i", whole)))
+    return [whole, rest, full, v.constant("f", 1)]
+
+
+def sine_cosine(v: Values, a: Vector) -> list[int]:
+    return [v.op("f", "Cos", a[0]), v.op("f", "Sin", a[0]), v.constant("f", 0), v.constant("f", 1)]

@@ -1,0 +1,88 @@
+"""The direct schedule: TGSI's control flow as SPIR-V's, a function for each subroutine."""
+
+from spvasm.emit import Function, If, Loop, Switch
+from spvasm.tgsi.context import Context
+from spvasm.tgsi.program import Instruction
+from spvasm.tgsi.structure import Routines, case_value
+
+
+class Direct:
+    def __init__(self, context: Context, routines: Routines) -> None:
+        self.context = context
+        self.routines = routines
+        self.functions: dict[int | None, Function] = {}
+        self.ending: set[Function] = set()  # the subroutines that may END
+        self.ended = 0  # a variable that they set when they do
+        self.body = context.function
+        self.open: list[If | Loop | Switch] = []
+
+    def run(self) -> None:
+        context = self.context
+        for start, instructions in self.routines.bodies.items():
+            is_entry = start == self.routines.entry
+            context.function = self.functions[start] = self.body if is_entry else context.module.function()
+            for instruction in instructions:
+                if instruction.opcode.lower:
+                    context.lower(instruction)
+                elif (
+                    instruction is not instructions[-1]
+                    or not is_entry
+                    or instruction.name not in ("END", "RET")
+                ):
+                    with context.at(instruction):
+                        self.control(instruction)
+            if not is_entry:
+                context.registers.flush()
+                context.registers.forget()
+
+    def control(self, instruction: Instruction) -> None:
+        context, name = self.context, instruction.name
+        function, registers = context.function, context.registers
+        if name in ("IF", "UIF"):
+            condition = context.condition(instruction)
+            registers.flush()
+            self.open.append(function.if_(condition))
+            return
+        selector = registers.read(instruction.sources[0], 0, "u") if name == "SWITCH" else 0
+        registers.flush()
+        registers.forget()
+        innermost = self.open[-1] if self.open else None
+        if name == "SWITCH":
+            self.open.append(function.switch(selector))
+        elif name == "BGNLOOP":
+            self.open.append(context.loop())
+        elif name in ("ENDIF", "ENDLOOP", "ENDSWITCH"):
+            self.open.pop().end()
+        elif name == "ELSE" and isinstance(innermost, If):
+            innermost.otherwise()
+        elif name in ("CASE", "DEFAULT") and isinstance(innermost, Switch):
+            values = [case_value(context.program, instruction)] if name == "CASE" else []
+            innermost.case(values, default=not values)
+        elif name == "BRK":
+            next(construct for construct in reversed(self.open) if not isinstance(construct, If)).break_()
+        elif name == "CONT":
+            next(construct for construct in reversed(self.open) if isinstance(construct, Loop)).continue_()
+        elif name == "CAL":
+            self.call(self.functions[instruction.label])
+        elif name == "END":
+            self.end()
+        else:
+            function.return_()
+
+    def call(self, callee: Function) -> None:
+        function = self.context.function
+        function.call(callee)
+        if callee in self.ending:
+            with function.if_(function.load(self.context.types["b"], self.ended)):
+                self.end()
+
+    def end(self) -> None:
+        context = self.context
+        if context.function is not self.body:
+            boolean = context.types["b"]
+            self.ended = self.ended or context.module.variable(
+                "Private", boolean, context.constant("b", False)
+            )
+            context.function.store(self.ended, context.constant("b", True))
+            self.ending.add(context.function)
+        context.function.return_()

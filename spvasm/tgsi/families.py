@@ -1,0 +1,162 @@
+"""The ways in which an opcode maps the channels of its sources to those of its destination.
+
+A signature such as `f:fi` gives the kind of the result, then of each source; see `values`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from spvasm.tgsi.arithmetic import Compute, split_double
+from spvasm.tgsi.program import XYZW, Instruction, Opcode
+from spvasm.tgsi.values import Value, Values
+
+if TYPE_CHECKING:
+    from spvasm.tgsi.context import Context
+
+
+def _computation(operation: str | Compute) -> Compute:
+    """An operation is a function, or the name of one SPIR-V instruction."""
+    if not isinstance(operation, str):
+        return operation
+
+    def compute(v: Values, kind: str, *operands: int) -> int:
+        return v.op(kind, operation, *operands)
+
+    return compute
+
+
+def each(signature: str, operation: str | Compute, family: str = "") -> Opcode:
+    """Each channel from the same channel of the sources."""
+    result, kinds = signature.split(":")
+    compute = _computation(operation)
+
+    def lower(context: Context, instruction: Instruction) -> None:
+        read = context.registers.read
+        sources = list(zip(instruction.sources, kinds, strict=True))
+        results = []
+        for channel in instruction.destinations[0].mask:
+            operands = [read(source, channel, kind) for source, kind in sources]
+            results.append((channel, (compute(context, result, *operands), result)))
+        context.registers.write(instruction, results)
+
+    return Opcode(1, kinds, lower, result, componentwise=True, family=family)
+
+
+def scalar(signature: str, operation: str | Compute) -> Opcode:
+    """One result, from x of the sources, in every channel."""
+    result, kinds = signature.split(":")
+    compute = _computation(operation)
+
+    def lower(context: Context, instruction: Instruction) -> None:
+        sources = zip(instruction.sources, kinds, strict=True)
+        value = compute(
+            context, result, *[context.registers.read(source, 0, kind) for source, kind in sources]
+        )
+        context.registers.write(instruction, [(c, (value, result)) for c in instruction.destinations[0].mask])
+
+    return Opcode(1, kinds, lower, result)
+
+
+def whole(signature: str, compute: Callable[..., list[int]], reads: int = 4, family: str = "") -> Opcode:
+    """From the first `reads` channels of the sources, a list of results that repeats to fill four."""
+    result, kinds = signature.split(":")
+
+    def lower(context: Context, instruction: Instruction) -> None:
+        read = context.registers.read
+        sources = zip(instruction.sources, kinds, strict=True)
+        values = compute(
+            context, *[[read(source, c, kind) for c in XYZW[:reads]] for source, kind in sources]
+        )
+        mask = instruction.destinations[0].mask
+        context.registers.write(instruction, [(c, (values[c % len(values)], result)) for c in mask])
+
+    return Opcode(1, kinds, lower, result, family=family)
+
+
+def _wide_results(
+    context: Context, instruction: Instruction, half: int, value: int
+) -> list[tuple[int, Value]]:
+    kind = instruction.opcode.result
+    if instruction.saturate:
+        value = context.registers.saturate(kind, value)
+    words = enumerate(context.halves(kind, value), 2 * half)
+    return [(channel, (word, "u")) for channel, word in words if channel in instruction.destinations[0].mask]
+
+
+def _halves(instruction: Instruction) -> list[int]:
+    return sorted({channel // 2 for channel in instruction.destinations[0].mask})
+
+
+def wide(signature: str, operation: str | Compute, second: int = 1) -> Opcode:
+    """64-bit results in xy and zw. A 32-bit source gives x to the first and channel `second` to the other."""
+    result, kinds = signature.split(":")
+    compute = _computation(operation)
+
+    def lower(context: Context, instruction: Instruction) -> None:
+        results = []
+        for half in _halves(instruction):
+            operands = [
+                context.registers.read(source, half * (2 if kind in "dl" else second), kind)
+                for source, kind in zip(instruction.sources, kinds, strict=True)
+            ]
+            results += _wide_results(context, instruction, half, compute(context, result, *operands))
+        context.registers.write(instruction, results)
+
+    return Opcode(1, kinds, lower, result)
+
+
+def narrow(signature: str, operation: str | Compute) -> Opcode:
+    """32-bit results from xy and zw of 64-bit sources.
+
+    A conversion fills the first two enabled channels. A comparison fills one channel of each half.
+    """
+    result, kinds = signature.split(":")
+    compute = _computation(operation)
+
+    def lower(context: Context, instruction: Instruction) -> None:
+        mask = instruction.destinations[0].mask
+        places = dict(enumerate(mask[:2]))
+        if result == "b" and mask != (0, 1):
+            places = {channel // 2: channel for channel in reversed(mask)}
+        results = []
+        for half, channel in places.items():
+            sources = zip(instruction.sources, kinds, strict=True)
+            operands = [context.registers.read(source, 2 * half, kind) for source, kind in sources]
+            results.append((channel, (compute(context, result, *operands), result)))
+        context.registers.write(instruction, results)
+
+    return Opcode(1, kinds, lower, result)
+
+
+def move(context: Context, instruction: Instruction) -> None:
+    read, source = context.registers.read_any, instruction.sources[0]
+    context.registers.write(instruction, [(c, read(source, c)) for c in instruction.destinations[0].mask])
+
+
+def move_if(context: Context, instruction: Instruction) -> None:
+    registers = context.registers
+    test, first, second = instruction.sources
+    results = []
+    for channel in instruction.destinations[0].mask:
+        a, b = registers.read_any(first, channel), registers.read_any(second, channel)
+        kind = a[1] if a[1] == b[1] != "k" else "u"
+        condition = registers.read(test, channel, "b")
+        results.append(
+            (channel, (context.select(kind, condition, context.cast(a, kind), context.cast(b, kind)), kind))
+        )
+    registers.write(instruction, results)
+
+
+def fraction_and_exponent(context: Context, instruction: Instruction) -> None:
+    significand, exponent = split_double(context, context.registers.read(instruction.sources[0], 0, "d"))
+    results = [
+        pair
+        for half in _halves(instruction)
+        for pair in _wide_results(context, instruction, half, significand)
+    ]
+    context.registers.write(instruction, results)
+    context.registers.write(
+        instruction, [(c, (exponent, "u")) for c in instruction.destinations[1].mask], which=1
+    )

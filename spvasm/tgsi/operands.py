@@ -1,0 +1,127 @@
+"""Operands: from their text to registers and resources that are known to be declared."""
+
+import re
+from functools import cache
+
+from spvasm.tgsi.declarations import unknown_file
+from spvasm.tgsi.program import SPACES, XYZW, Fault, Operand, Program, Resource
+
+_INDEX = r"\[(?:(\d{1,10})|(\w+\[\d{1,10}\](?:\.[XYZW]+)?)([-+]\d{1,10})?)\](?:\((\d{1,10})\))?"
+_OPERAND = re.compile(rf"(-?)(\|?)(\w+)(?:(?:{_INDEX})??{_INDEX})?(?:\.(\w+))?(\|?)")
+_PLAIN = re.compile(r"\s*(TEMP|IMM|SV)\[(\d{1,10})\](?:\.(\w+))?")  # most operands, several times faster
+
+_MAGIC = {32767: "GLOBAL", 32766: "LOCAL", 32765: "PRIVATE", 32764: "INPUT"}
+_MAGIC_NAMES = {"R" + space: index for index, space in _MAGIC.items()}
+_RESOURCE_FILES = ("RES", "BUFFER", "MEMORY", "IMAGE", "SVIEW", "SAMP")
+_BUFFERED_FILES = ("CONST", "HWATOMIC")
+
+
+@cache
+def _channels(letters: str | None) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """A suffix as a swizzle, whose last letter repeats, and as a write mask if it can be one."""
+    if letters is None:
+        return XYZW, XYZW
+    if not re.fullmatch("[XYZW]{1,4}|[RGBA]{1,4}", letters):
+        raise Fault(f"a swizzle is up to four of x, y, z and w, not {letters[:20].lower()!r}", "." + letters)
+    listed = tuple("XYZWRGBA".index(letter) % 4 for letter in letters)
+    return (listed + listed[-1:] * 3)[:4], listed if list(listed) == sorted(set(listed)) else ()
+
+
+def read_operand(program: Program, text: str) -> Operand:
+    plain = _PLAIN.fullmatch(text)
+    if plain:
+        file, index, letters = plain.groups()
+        operand = Operand(text, file, int(index), *_channels(letters))
+    else:
+        operand = _read_general(program, text)
+    _resolve(program, operand)
+    return operand
+
+
+def _read_general(program: Program, text: str) -> Operand:
+    found = _OPERAND.fullmatch("".join(text.split()))
+    if not found or found[2] != found[13] or re.search(r"\d\s+\d", text):
+        raise Fault(f"{text.strip()[:60]!r} is not an operand", text)
+    negate, absolute, file, *indices, letters, _ = found.groups()
+    outer, inner = indices[:4], indices[4:]
+    operand = Operand(text, file, 0, *_channels(letters))
+    operand.negate, operand.absolute = bool(negate), bool(absolute)
+    if negate or absolute:
+        operand.mask = ()
+    if any(inner):
+        operand.index, operand.indirect, operand.array = _read_index(program, *inner)
+    elif file in _MAGIC_NAMES:
+        operand.file, operand.index = "RES", _MAGIC_NAMES[file]
+    elif file != "NULL":
+        raise Fault(f"expected a register such as TEMP[0], not {file[:60]!r}", text)
+    if any(outer):
+        if file not in _BUFFERED_FILES:
+            raise Fault(f"{file[:60]} takes one index", text)
+        operand.dimension, operand.dimension_indirect, _ = _read_index(program, *outer)
+    if file == "CONSTBUF":
+        operand.file, operand.dimension, operand.dimension_indirect = "CONST", operand.index, operand.indirect
+        operand.index, operand.indirect = 0, None
+    return operand
+
+
+def _read_index(
+    program: Program, number: str | None, register: str | None, offset: str | None, array: str | None
+) -> tuple[int, Operand | None, int]:
+    indirect = read_operand(program, register) if register else None
+    if indirect and indirect.file not in ("ADDR", "TEMP", "SV", "IMM", "CONST"):
+        raise Fault(f"{indirect.file} cannot be an index", indirect.text)
+    return int(number or offset or 0), indirect, int(array or 0)
+
+
+def _resolve(program: Program, operand: Operand) -> None:
+    file, index = operand.file, operand.index
+    if file in program.registers:
+        declared = index in program.registers[file]
+    elif file == "IMM":
+        declared = index < len(program.immediates)
+    elif file == "SV":
+        declared = index in program.system_values
+    elif file in _RESOURCE_FILES or file in _BUFFERED_FILES:
+        operand.resources = _resources(program, operand)
+        return
+    elif file == "NULL":
+        return
+    else:
+        raise unknown_file(file)
+    if operand.indirect:
+        _resolve_indirect(program, operand)
+    elif not declared:
+        raise Fault(f"{file}[{index}] is not declared", operand.text)
+
+
+def _resolve_indirect(program: Program, operand: Operand) -> None:
+    if operand.file not in ("TEMP", "IMM"):
+        raise Fault(f"{operand.file} cannot be addressed indirectly", operand.text)
+    if not (program.immediates if operand.file == "IMM" else program.registers["TEMP"].firsts):
+        raise Fault(f"no {operand.file} register is declared", operand.text)
+    if operand.file == "TEMP":
+        if operand.array and operand.array not in program.arrays:
+            raise Fault(f"no TEMP range is declared as ARRAY({operand.array})", operand.text)
+        program.indexed.add(operand.array)
+
+
+def _resources(program: Program, operand: Operand) -> dict[int, Resource]:
+    file = operand.file
+    declared = program.resources.get(file, {})
+    buffered = file in _BUFFERED_FILES
+    index = operand.dimension if buffered else operand.index
+    program.legacy |= file == "RES"
+    if operand.dimension_indirect if buffered else operand.indirect:
+        if not declared:
+            raise Fault(f"no {file} register is declared", operand.text)
+        return declared
+    if file == "RES" and index in _MAGIC:
+        return {index: SPACES[_MAGIC[index]]}
+    if file == "MEMORY" and index == 0 and 0 not in declared and SPACES["LOCAL"] in declared.values():
+        return {0: SPACES["LOCAL"]}  # Mesa declares shared memory as MEMORY[1], and uses it as MEMORY[0]
+    if index not in declared:
+        raise Fault(f"{file}[{index}] is not declared", operand.text)
+    name = declared[index].name
+    if buffered and not operand.indirect and operand.index >= program.lengths[name]:
+        raise Fault(f"{name}[{operand.index}] is not declared", operand.text)
+    return {index: declared[index]}

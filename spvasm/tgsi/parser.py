@@ -1,0 +1,159 @@
+"""TGSI text to a Program. As in Mesa, case does not matter and a newline is ordinary white space."""
+
+import re
+from collections.abc import Mapping, Sequence
+from os import PathLike
+
+from spvasm.preprocess import preprocess
+from spvasm.tgsi.declarations import read_declaration, read_immediate, read_property, unknown
+from spvasm.tgsi.opcodes import OPCODES, REFUSED
+from spvasm.tgsi.operands import read_operand
+from spvasm.tgsi.program import MAX_INSTRUCTIONS, TARGETS, Fault, Instruction, Operand, Program
+from spvasm.tgsi.structure import check_structure
+
+_STATEMENT = re.compile(r"\s*+(?:\d++\s*+:\s*+)?+(\w*+)")
+_BRACKETS = r"\s*+\[(?:[^\[\],]++|\[[^\[\],]*+\])*+\](?:\s*+\([^(),]*+\))?+"
+_ITEM = rf"\s*+(?:-\s*+)?+(?:\|\s*+)?+\w++(?:{_BRACKETS})*+(?:\s*+\.\s*+\w++)?+(?:\s*+\|)?+"
+_ITEMS = re.compile(rf"{_ITEM}(?:\s*+,{_ITEM}){{0,16}}+")
+_LABEL = re.compile(r"\s*+:\s*+(\d{1,10})\b")
+
+_READERS = {"DCL": read_declaration, "IMM": read_immediate, "PROPERTY": read_property}
+_GRAPHICS_STAGES = ("VERT", "TESS_CTRL", "TESS_EVAL", "GEOM", "FRAG")
+_QUALIFIERS = ("COHERENT", "RESTRICT", "VOLATILE", "STREAM_CACHE_POLICY")
+_SUFFIXES = ("", "_SAT", "_PRECISE", "_SAT_PRECISE", "_PRECISE_SAT")
+_SPELLINGS = {name + suffix: name for name in OPCODES for suffix in _SUFFIXES}
+# A source's letter in the opcode table → the files that it may be in, and a name for them.
+_VALUES = (frozenset({"TEMP", "IMM", "SV", "CONST", "ADDR"}), "a register that holds values")
+_FILES = {
+    "M": (frozenset({"RES", "BUFFER", "MEMORY", "IMAGE", "HWATOMIC", "CONST"}), "memory or an image"),
+    "V": (frozenset({"SVIEW"}), "an SVIEW"),
+    "S": (frozenset({"SAMP"}), "a SAMP"),
+}
+
+
+def parse(
+    text: str,
+    defines: Mapping[str, str] | None = None,
+    includes: Mapping[str, str] | None = None,
+    directories: Sequence[str | PathLike[str]] = (),
+) -> Program:
+    """Preprocess and check a compute program. The other arguments are those of `spvasm.preprocess`."""
+    source = preprocess(text, defines, includes, directories)
+    if not source.text.isascii():
+        offset = next(offset for offset, character in enumerate(source.text) if not character.isascii())
+        raise source.error(f"unexpected character {source.text[offset]!a}", offset)
+    program = Program(source, source.text.upper())
+    _Parser(program).run()
+    check_structure(program)
+    return program
+
+
+class _Parser:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.operands: dict[str, Operand] = {}
+
+    def run(self) -> None:
+        program, text = self.program, self.program.text
+        found = _STATEMENT.match(text)
+        assert found
+        try:
+            if found[1] in _GRAPHICS_STAGES:
+                raise Fault(f"{found[1]} is a graphics stage; only compute programs (COMP) are translated")
+            if found[1] != "COMP":
+                raise Fault("a TGSI compute program starts with COMP")
+            position = found.end()
+            while (found := _STATEMENT.match(text, position)) and (word := found[1]):
+                if word in _SPELLINGS:
+                    position = self.instruction(word, found.start(1), found.end())
+                elif word in _READERS:
+                    position = _READERS[word](program, found.end())
+                else:
+                    raise _unknown_opcode(word)
+            assert found
+            if found.end() < len(text):
+                raise Fault(f"unexpected character {text[found.end()]!a}")
+        except Fault as fault:
+            assert found
+            raise program.error(fault, found.start(1)) from None
+
+    def instruction(self, word: str, start: int, position: int) -> int:
+        name = _SPELLINGS[word]
+        opcode = OPCODES[name]
+        instruction = Instruction(name, opcode, start)
+        instructions, text = self.program.instructions, self.program.text
+        if len(instructions) >= MAX_INSTRUCTIONS:
+            raise Fault(f"the program has more than {MAX_INSTRUCTIONS} instructions")
+        instructions.append(instruction)
+        if word != name:
+            instruction.saturate, instruction.precise = "_SAT" in word, "_PRECISE" in word
+            if instruction.saturate and (opcode.result not in "fdx" or not opcode.destinations):
+                raise Fault(f"{name} gives no floating-point result to saturate")
+        if opcode.destinations or opcode.sources:
+            found = _ITEMS.match(text, position)
+            self.fill(instruction, found[0].split(",") if found else [])
+            position = found.end() if found else position
+        if opcode.family == "flow" and (label := _LABEL.match(text, position)):
+            instruction.label, position = int(label[1]), label.end()
+        return position
+
+    def fill(self, instruction: Instruction, items: list[str]) -> None:
+        opcode = instruction.opcode
+        count = opcode.destinations + len(opcode.sources)
+        if len(items) != count or opcode.family == "texture":
+            self.trailing(instruction, items, count)
+        known = self.operands
+        operands = [known.get(item) or self.operand(item) for item in items[:count]]
+        instruction.destinations = operands[: opcode.destinations]
+        instruction.sources = operands[opcode.destinations :]
+        for operand in instruction.destinations:
+            if operand.file != "TEMP" or not operand.mask or instruction.name == "STORE":
+                _check_destination(instruction, operand)
+        for letter, operand in zip(opcode.sources, instruction.sources, strict=False):
+            files, description = _FILES.get(letter, _VALUES)
+            if operand.file not in files:
+                raise Fault(f"this operand of {instruction.name} must be {description}", operand.text)
+
+    def operand(self, text: str) -> Operand:
+        operand = self.operands[text] = read_operand(self.program, text)
+        return operand
+
+    def trailing(self, instruction: Instruction, items: list[str], count: int) -> None:
+        """Check the number of operands, and read what follows them."""
+        opcode = instruction.opcode
+        extensible = opcode.family in ("memory", "texture", "sample")
+        if len(items) < count - opcode.optional or (len(items) > count and not extensible):
+            raise Fault(f"{instruction.name} takes {count} operand{'s' * (count > 1)}, not {len(items)}")
+        for item in items[count:]:
+            word = item.strip()
+            if word in TARGETS:
+                instruction.target = TARGETS[word]
+            elif opcode.family != "memory":
+                if "[" not in word:
+                    raise unknown("target", word, list(TARGETS))
+                instruction.offsets += (self.operand(item),)
+                if instruction.offsets[-1].file not in _VALUES[0]:
+                    raise Fault(f"a texel offset must be {_VALUES[1]}", item)
+            elif word in _QUALIFIERS:
+                instruction.qualifiers += (word,)
+            elif word.startswith("PIPE_FORMAT_"):
+                instruction.format = None if word == "PIPE_FORMAT_NONE" else word
+            else:
+                raise unknown("qualifier, target or format", word, (*_QUALIFIERS, *TARGETS))
+        if opcode.family == "texture" and instruction.target is None:
+            raise Fault(f"{instruction.name} needs a target, such as 2D, after its {count} operands")
+
+
+def _check_destination(instruction: Instruction, operand: Operand) -> None:
+    files = _FILES["M"][0] if instruction.name == "STORE" else ("TEMP", "ADDR", "NULL")
+    if operand.file not in files:
+        raise Fault(f"{instruction.name} cannot write to {operand.file}", operand.text)
+    if not operand.mask:
+        raise Fault("a destination takes no modifier, and its mask lists x, y, z, w in order", operand.text)
+
+
+def _unknown_opcode(word: str) -> Fault:
+    name = word.removesuffix("_PRECISE").removesuffix("_SAT")
+    if name in REFUSED:
+        return Fault(f"{name} cannot be translated: {REFUSED[name]}")
+    return unknown("opcode", word, [*OPCODES, *_READERS])

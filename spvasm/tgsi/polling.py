@@ -1,0 +1,128 @@
+"""Finds the kernels that wait for another invocation, and so need the lockstep schedule.
+
+A loop polls if it has no barrier and its exit depends on a load or atomic of shared writable memory at an
+address that the loop does not change. Where the analysis is unsure it says yes, which only costs speed.
+"""
+
+from collections.abc import Iterator
+
+from spvasm.tgsi.memory import address_width
+from spvasm.tgsi.program import XYZW, Instruction, Operand
+from spvasm.tgsi.resources import Usage
+from spvasm.tgsi.structure import LEAVES
+
+_MAX_STEPS = 300_000
+_OPENERS = ("IF", "UIF", "SWITCH", "BGNLOOP", "CAL")
+_CLOSERS = ("ENDIF", "ENDSWITCH", "ENDLOOP", "ENDSUB")
+
+Channel = tuple[str, int, int]
+_INDEXED: Channel = ("TEMP", -1, 0)  # stands for any register that is addressed indirectly
+
+
+def polls(code: list[Instruction], usage: Usage) -> bool:
+    """`code` has its calls inlined."""
+    starts: list[int] = []
+    last_barrier = last_read = -1
+    steps = 0
+    for index, instruction in enumerate(code):
+        name = instruction.name
+        if name == "BGNLOOP":
+            starts.append(index)
+        elif name == "BARRIER":
+            last_barrier = index
+        elif name == "ENDLOOP":
+            start = starts.pop()
+            if last_barrier < start < last_read:
+                walk = _Walk(code[start + 1 : index], usage)
+                while walk.again():
+                    steps += index - start
+                    if walk.exit_is_polled() or steps > _MAX_STEPS:
+                        return True
+        elif name != "STORE" and usage.shares(instruction):
+            last_read = index
+    return False
+
+
+def _channels(operand: Operand, channels: tuple[int, ...]) -> Iterator[Channel]:
+    """All that reading these channels of a source depends on."""
+    for index in (operand.indirect, operand.dimension_indirect):
+        if index:
+            yield from _channels(index, (0,))
+    if operand.file in ("TEMP", "ADDR"):
+        yield from ((operand.file, operand.index, operand.swizzle[channel]) for channel in channels)
+
+
+class _Walk:
+    """Passes over a loop's body, following which channels vary between rounds and which hold polled data."""
+
+    def __init__(self, body: list[Instruction], usage: Usage) -> None:
+        self.body = body
+        self.usage = usage
+        destinations = [operand for instruction in body for operand in instruction.destinations]
+        self.carried = {(operand.file, operand.index, c) for operand in destinations for c in operand.mask}
+        self.varying: set[Channel] = set()
+        self.polled: dict[Channel, int] = {}  # → when it became so
+        self.before: set[Channel] | None = None
+        self.time = 0
+
+    def again(self) -> bool:
+        """Whether another pass can find more."""
+        before, self.before = self.before, set(self.polled) | (self.before or set())
+        return before != self.before
+
+    def is_polled(self, operand: Operand, channels: tuple[int, ...]) -> bool:
+        if operand.file == "TEMP" and (_INDEXED in self.polled or (operand.indirect and self.polled)):
+            return True
+        return any(channel in self.polled for channel in _channels(operand, channels))
+
+    def exit_is_polled(self) -> bool:
+        self.varying = set(self.carried)
+        # For each open construct: its opcode, whether polled data decides that it runs, and when it began.
+        regions = [("", False, -1)]
+        for instruction in self.body:
+            self.time += 1
+            name = instruction.name
+            _, decided, began = regions[-1]
+            if name in _OPENERS:
+                tested = any(self.is_polled(source, (0,)) for source in instruction.sources)
+                regions.append((name, decided or tested, self.time))
+            elif name in _CLOSERS:
+                regions.pop()
+            elif name in ("ELSE", "CASE", "DEFAULT"):
+                regions[-1] = (regions[-1][0], decided, self.time)
+            elif name in LEAVES and decided:
+                left = next((n for n in reversed(range(len(regions))) if regions[n][0] in LEAVES[name]), None)
+                if left is None:
+                    return True
+                regions[left:] = [(opener, True, start) for opener, _, start in regions[left:]]
+            elif name != "STORE":
+                self.assign(instruction, decided, began)
+        return False
+
+    def assign(self, instruction: Instruction, decided: bool, began: int) -> None:
+        results = []
+        for destination in instruction.destinations:
+            for channel in destination.mask:
+                reads = self.reads(instruction, channel)
+                varies = any(c in self.varying for source, read in reads for c in _channels(source, read))
+                polled = decided or any(self.is_polled(source, read) for source, read in reads)
+                if self.usage.shares(instruction):
+                    polled, varies = polled or not varies, True
+                key = _INDEXED if destination.indirect else (destination.file, destination.index, channel)
+                results.append((key, varies, polled))
+        for key, varies, polled in results:
+            (self.varying.add if varies else self.varying.discard)(key)
+            if polled:
+                self.polled.setdefault(key, self.time)
+            elif key != _INDEXED and self.polled.get(key, began) > began:
+                del self.polled[key]  # only a write that is sure to follow the polled one undoes it
+
+    @staticmethod
+    def reads(instruction: Instruction, channel: int) -> list[tuple[Operand, tuple[int, ...]]]:
+        """What a channel of the result comes from; for a memory instruction, only where it looks."""
+        if instruction.opcode.family == "memory":
+            return [(source, XYZW[: address_width(instruction)]) for source in instruction.sources[:2]]
+        return [
+            (source, (channel,) if instruction.opcode.componentwise else XYZW)
+            for source in instruction.sources
+        ]

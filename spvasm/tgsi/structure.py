@@ -1,0 +1,142 @@
+"""The nesting of control flow, and the calls between subroutines. Only CAL's label counts."""
+
+from collections.abc import Iterator
+
+from spvasm.errors import Error
+from spvasm.tgsi.opcodes import OPCODES
+from spvasm.tgsi.program import MAX_INSTRUCTIONS, MAX_NESTING, Fault, Instruction, Program
+
+_CLOSERS = {"IF": "ENDIF", "UIF": "ENDIF", "BGNLOOP": "ENDLOOP", "SWITCH": "ENDSWITCH", "BGNSUB": "ENDSUB"}
+# What may only stand directly inside a construct → the instruction that closes that construct.
+_INSIDE = {"ELSE": "ENDIF", "CASE": "ENDSWITCH", "DEFAULT": "ENDSWITCH"} | {c: c for c in _CLOSERS.values()}
+# A jump → the constructs that it leaves the innermost of. With none open, RET and END finish.
+LEAVES = {"BRK": ("BGNLOOP", "SWITCH"), "CONT": ("BGNLOOP",), "RET": ("CAL",), "END": ()}
+_MAX_CASES = 4096
+
+Open = tuple[Instruction, int, set[object]]  # a construct's first instruction, its index, its branches so far
+
+
+def check_structure(program: Program) -> None:
+    stack: list[Open] = []
+    for index, instruction in enumerate(program.instructions):
+        if instruction.opcode.family == "flow":
+            try:
+                _step(program, stack, index, instruction)
+            except Fault as fault:
+                raise program.error(fault, instruction.offset) from None
+    if stack:
+        opener = stack[-1][0]
+        raise program.error(Fault(f"this {opener.name} has no {_CLOSERS[opener.name]}"), opener.offset)
+
+
+def _step(program: Program, stack: list[Open], index: int, instruction: Instruction) -> None:
+    name = instruction.name
+    if name in _CLOSERS:
+        if name == "BGNSUB" and stack:
+            raise Fault(f"expected {_CLOSERS[stack[-1][0].name]} before BGNSUB")
+        if len(stack) >= MAX_NESTING:
+            raise Fault(f"control flow nests more than {MAX_NESTING} deep")
+        stack.append((instruction, index, set()))
+    elif name in _INSIDE:
+        if not stack:
+            raise Fault(f"this {name} belongs to nothing")
+        opener, start, branches = stack[-1]
+        if _CLOSERS[opener.name] != _INSIDE[name]:
+            raise Fault(f"expected {_CLOSERS[opener.name]} before {name}")
+        branch = case_value(program, instruction) if name == "CASE" else name
+        if branch in branches:
+            raise Fault(f"this {opener.name} already has this {name}")
+        if len(branches) > _MAX_CASES:
+            raise Fault(f"a SWITCH has more than {_MAX_CASES} cases")
+        branches.add(branch)
+        if name == _INSIDE[name]:
+            stack.pop()
+        if name == "ENDSUB":
+            program.subroutines[start] = index
+    elif name in ("BRK", "CONT") and not any(opener.name in LEAVES[name] for opener, _, _ in stack):
+        raise Fault(f"{name} is outside any {' or '.join(LEAVES[name])}")
+
+
+def case_value(program: Program, instruction: Instruction) -> int:
+    operand = instruction.sources[0]
+    if operand.file != "IMM" or operand.indirect or operand.absolute:
+        raise Fault("CASE takes an immediate", operand.text)
+    value = program.immediates[operand.index][operand.swizzle[0]]
+    return -value & 0xFFFFFFFF if operand.negate else value
+
+
+class Routines:
+    """The code that an entry point reaches."""
+
+    def __init__(self, program: Program, entry: int) -> None:
+        self.program = program
+        self.entry = entry
+        self.bodies: dict[int, list[Instruction]] = {}  # by first index; a callee comes before its callers
+        self._sizes: dict[int, tuple[int, int]] = {}  # with calls inlined: instructions, depth of calls
+        self._visit(entry, self._entry_body(), [entry])
+
+    def _starts(self) -> str:
+        starts = [str(start) for start in self.program.subroutines]
+        listed = ", ".join(starts[:12]) + "..." * (len(starts) > 12)
+        return f"subroutines start at {listed}" if starts else "the program has no subroutines"
+
+    def _entry_body(self) -> list[Instruction]:
+        """A subroutine, or the code outside subroutines from the entry to its END."""
+        program = self.program
+        if self.entry in program.subroutines:
+            return program.instructions[self.entry + 1 : program.subroutines[self.entry]]
+        body: list[Instruction] = []
+        depth = 0
+        for index, instruction in enumerate(program.instructions):
+            name = instruction.name
+            if index == self.entry and depth:
+                break
+            if name == "BGNSUB":
+                inside = True
+            elif index == self.entry or (index and program.instructions[index - 1].name == "ENDSUB"):
+                inside = False
+            if index >= self.entry and not inside:
+                body.append(instruction)
+                if not depth and name in ("END", "RET"):
+                    return body
+            depth += (name in _CLOSERS) - (_INSIDE.get(name) == name)
+        if body or not (self.entry or program.instructions):
+            raise program.error(Fault("the program has no END"), len(program.text.rstrip()))
+        raise Error(f"the program cannot start at instruction {self.entry}; {self._starts()}")
+
+    def _visit(self, start: int, body: list[Instruction], callers: list[int]) -> None:
+        program = self.program
+        size, depth = len(body), 0
+        for call in [instruction for instruction in body if instruction.name == "CAL"]:
+            callee, problem = call.label, None
+            if callee is None or callee not in program.subroutines:
+                problem = f"CAL must name the index of a BGNSUB, as in CAL :0; {self._starts()}"
+            elif callee in callers:
+                problem = "this call is recursive, which Vulkan does not allow"
+            elif len(callers) + self._sizes.get(callee, (0, 0))[1] > MAX_NESTING:
+                problem = f"calls nest more than {MAX_NESTING} deep"
+            else:
+                if callee not in self.bodies:
+                    self._visit(
+                        callee,
+                        program.instructions[callee + 1 : program.subroutines[callee]],
+                        [*callers, callee],
+                    )
+                size += self._sizes[callee][0]
+                depth = max(depth, self._sizes[callee][1] + 1)
+                if size > MAX_INSTRUCTIONS:
+                    problem = (
+                        f"with its calls inlined, the program has more than {MAX_INSTRUCTIONS} instructions"
+                    )
+            if problem:
+                raise program.error(Fault(problem), call.offset)
+        self.bodies[start] = body
+        self._sizes[start] = size, depth
+
+    def inlined(self, start: int | None = None) -> Iterator[Instruction]:
+        """The entry's code, with each CAL followed by its subroutine's body and an ENDSUB."""
+        for instruction in self.bodies[self.entry if start is None else start]:
+            yield instruction
+            if instruction.name == "CAL":
+                yield from self.inlined(instruction.label)
+                yield Instruction("ENDSUB", OPCODES["ENDSUB"], instruction.offset)

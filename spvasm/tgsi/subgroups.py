@@ -1,0 +1,41 @@
+"""Operations across the active invocations of a subgroup, and its clock."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from spvasm.tgsi.program import Instruction
+
+if TYPE_CHECKING:
+    from spvasm.tgsi.context import Context
+
+
+def _scope(context: Context) -> int:
+    return context.word(context.module.enumerant("Scope", "Subgroup"))
+
+
+def across(opcode: str, context: Context, kind: str, *operands: int) -> int:
+    context.use_subgroups()
+    return context.op(kind, f"OpGroupNonUniform{opcode}", _scope(context), *operands)
+
+
+def ballot(context: Context, condition: list[int]) -> list[int]:
+    return context.split("u", across("Ballot", context, "u4", condition[0]), 4)
+
+
+def read_invocation(context: Context, instruction: Instruction) -> None:
+    """A shuffle, because before SPIR-V 1.5 a broadcast needs a constant invocation."""
+    registers, (source, chosen) = context.registers, instruction.sources
+    invocation = registers.read(chosen, 0, "u")
+    words = [(channel, registers.read(source, channel, "u")) for channel in instruction.destinations[0].mask]
+    registers.write(
+        instruction, [(c, (across("Shuffle", context, "u", word, invocation), "u")) for c, word in words]
+    )
+
+
+def clock(context: Context) -> list[int]:
+    context.module.extension("SPV_KHR_shader_clock")
+    return [
+        *context.split("u", context.op("u2", "OpReadClockKHR", _scope(context)), 2),
+        *[context.word(0)] * 2,
+    ]

@@ -1,0 +1,300 @@
+"""Sampling, fetching and querying textures, in GL's style (TEX...) and Direct3D's (SAMPLE...).
+
+A compute program has no derivatives, so an implicit level of detail is 0 and a bias is the level itself.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from spvasm.interface import DescriptorKind
+from spvasm.tgsi.interface import Binding
+from spvasm.tgsi.program import Fault, Instruction, Opcode, Operand, Resource, Target
+from spvasm.tgsi.surfaces import as_words, dimensions
+
+if TYPE_CHECKING:
+    from spvasm.tgsi.context import Context
+
+_GATHERS = ("TG4", "GATHER4")
+
+
+class _Lookup:
+    """One instruction on one view. `arguments` are its other sources, already read, as four words each."""
+
+    def __init__(
+        self,
+        context: Context,
+        instruction: Instruction,
+        view: Resource,
+        arguments: list[list[int]],
+        offsets: list[list[int]],
+    ) -> None:
+        self.context = context
+        self.name = instruction.name
+        self.gl = instruction.opcode.family == "texture"
+        self.view = view
+        self.arguments = arguments
+        self.offsets = offsets
+        self.sampler = ""
+        target = instruction.target or view.target
+        assert target
+        if not instruction.suits(view):
+            raise Fault(f"{view.name} is declared with another target")
+        self.target: Target = target
+        self.kind = "s" if view.texel == "i" else view.texel
+        self.image_type = context.module.image(
+            context.types[self.kind], target.dim, arrayed=target.arrayed, multisampled=target.multisampled
+        )
+        kind: DescriptorKind = "uniform_texel_buffer" if target.dim == "Buffer" else "sampled_image"
+        self.image = context.function.load(
+            self.image_type, context.resources.image(view.name, kind, self.image_type)
+        )
+        self.mipmapped = target.dim != "Buffer" and not target.multisampled
+
+    def require(self, holds: bool, problem: str) -> None:
+        if not holds:
+            raise Fault(f"{self.name} {problem}")
+
+    def floats(self, words: list[int]) -> list[int]:
+        return [self.context.cast((word, "u"), "f") for word in words]
+
+    def sizes(self, level: int) -> list[int]:
+        context, count = self.context, self.target.extents
+        if self.mipmapped:
+            return context.split(
+                "u", context.op(f"u{count}", "OpImageQuerySizeLod", self.image, level), count
+            )
+        return context.split("u", context.op(f"u{count}", "OpImageQuerySize", self.image), count)
+
+    def levels(self) -> int:
+        return (
+            self.context.op("u", "OpImageQueryLevels", self.image) if self.mipmapped else self.context.word(1)
+        )
+
+    def within_levels(self, level: int, body: Callable[[], list[int]]) -> list[int]:
+        if not self.mipmapped or self.context.known.get(level) == 0:
+            return body()
+        return self.context.when(self.context.op("b", "OpULessThan", level, self.levels()), body)
+
+    def query_size(self) -> list[int]:
+        level = self.arguments[0][0]
+        return dimensions(self.context, self.within_levels(level, lambda: self.sizes(level)), self.levels())
+
+    def query_samples(self) -> list[int]:
+        context = self.context
+        samples = (
+            context.op("u", "OpImageQuerySamples", self.image)
+            if self.target.multisampled
+            else context.word(1)
+        )
+        return [samples, *[context.word(0)] * 3]
+
+    def fetch(self) -> list[int]:
+        """A texel outside the image is all zeros."""
+        context, target = self.context, self.target
+        self.require(target.dim != "Cube" and not target.shadow, "cannot read a cube or shadow target")
+        address = self.arguments[0]
+        coordinate = address[: target.coordinates]
+        for offset in self.offsets[:1]:
+            coordinate[: target.axes] = [
+                context.op("u", "OpIAdd", address[n], offset[n]) for n in range(target.axes)
+            ]
+        level = context.word(0) if self.name == "TXF_LZ" or target.rectangle else address[3]
+        operands = [context.module.enumerant("ImageOperands", "Lod"), level] if self.mipmapped else []
+        if target.multisampled:
+            sample = self.arguments[1][0] if len(self.arguments) > 1 else address[3]
+            operands = [context.module.enumerant("ImageOperands", "Sample"), sample]
+
+        def read() -> list[int]:
+            texel = context.op(
+                f"{self.kind}4", "OpImageFetch", self.image, context.vector("u", coordinate), *operands
+            )
+            return as_words(context, self.kind, texel)
+
+        def read_inside() -> list[int]:
+            pairs = zip(coordinate, self.sizes(level), strict=True)
+            return context.when(context.all([context.op("b", "OpULessThan", *pair) for pair in pairs]), read)
+
+        return self.within_levels(level, read_inside)
+
+    def _extras(self) -> tuple[int | None, int | None]:
+        """The words of the reference value and of the level of detail, where the instruction has them."""
+        name, target, arguments = self.name, self.target, self.arguments
+        if not self.gl:
+            last = arguments[1][0] if len(arguments) > 1 else arguments[0][3]  # in 2012, the address's w
+            return last if name.startswith("SAMPLE_C") else None, last if name in (
+                "SAMPLE_L",
+                "SAMPLE_B",
+            ) else None
+        # They follow the coordinates, from z and w on, and run over into the second source.
+        words = [word for argument in arguments[: 2 if name[-1] in "24" else 1] for word in argument]
+        place = max(target.coordinates, 2)
+        reference = place if target.shadow else None
+        level = (
+            max(place + target.shadow, 4 if name[-1] == "2" else 3) if name[:3] in ("TXL", "TXB") else None
+        )
+        self.require(max(reference or 0, level or 0) < len(words), "has no room for this target's operands")
+        return None if reference is None else words[reference], None if level is None else words[level]
+
+    def sample(self) -> list[int]:
+        context, target = self.context, self.target
+        self.require(self.mipmapped, "cannot sample a buffer or a multisampled target")
+        reference, level = (word and self.floats([word])[0] for word in self._extras())
+        self.require(
+            not reference or (self.kind == "f" and target.dim != "3D"), "cannot compare with this view"
+        )
+        coordinate = self.floats(self.arguments[0][: target.coordinates])
+        if self.name == "TXP":
+            self.require(
+                target.coordinates + target.shadow < 4 and not target.arrayed, "cannot project this target"
+            )
+            divisor = self.floats(self.arguments[0][3:])[0]
+            coordinate = [context.op("f", "OpFDiv", part, divisor) for part in coordinate]
+            reference = reference and context.op("f", "OpFDiv", reference, divisor)
+        gather = self.name in _GATHERS
+        normalized = (
+            self._address_rectangle(coordinate, gather or bool(reference)) if target.rectangle else None
+        )
+        head = [self._sampled_image(normalized), context.vector("f", coordinate)]
+        if gather:
+            texel = self._gather(head, reference)
+        elif reference:
+            passed = context.op("f", "OpImageSampleDrefExplicitLod", *head, reference, *self._operands(level))
+            return [context.cast((passed, "f"), "u")] * 3 + [context.word(0x3F800000)]
+        else:
+            texel = context.op(f"{self.kind}4", "OpImageSampleExplicitLod", *head, *self._operands(level))
+        return as_words(context, self.kind, texel)
+
+    def _address_rectangle(self, coordinate: list[int], normalize: bool) -> bool:
+        """Vulkan's unnormalized samplers take no offset, and can neither gather nor compare."""
+        context = self.context
+        if normalize:
+            for axis, size in enumerate(self.sizes(context.word(0))):
+                coordinate[axis] = context.op(
+                    "f", "OpFDiv", coordinate[axis], context.op("f", "OpConvertUToF", size)
+                )
+        elif self.offsets:
+            for axis, step in enumerate(self.offsets[0][:2]):
+                coordinate[axis] = context.op(
+                    "f", "OpFAdd", coordinate[axis], context.op("f", "OpConvertSToF", step)
+                )
+            self.offsets = []
+        return normalize
+
+    def _sampled_image(self, normalized: bool | None) -> int:
+        context, module = self.context, self.context.module
+        binding = Binding(0, self.sampler, "sampler", normalized=normalized)
+        variable = context.resources.descriptor(binding, "UniformConstant", module.sampler())
+        sampler = context.function.load(module.sampler(), variable)
+        return context.function.op(
+            "OpSampledImage", module.sampled_image(self.image_type), self.image, sampler
+        )
+
+    def _operands(self, level: int | None) -> list[int]:
+        """The image operands of a sample."""
+        context, axes = self.context, self.target.axes
+        if self.target.rectangle or not (level or self.name in ("TXD", "SAMPLE_D")):
+            names, ids = ["Lod"], [context.constant("f", 0)]
+        elif level:
+            names, ids = ["Lod"], [level]
+        else:
+            names, ids = (
+                ["Grad"],
+                [context.vector("f", self.floats(words[:axes])) for words in self.arguments[1:]],
+            )
+        if self.offsets:
+            offset = self._constant_offset(self.offsets[0])
+            self.require(
+                offset is not None and len(self.offsets) == 1, "takes one offset, which must be an immediate"
+            )
+            names.append("ConstOffset")
+            ids.append(offset or 0)
+        return [context.module.enumerant("ImageOperands", "|".join(names)), *ids]
+
+    def _constant_offset(self, words: list[int]) -> int | None:
+        context, axes = self.context, self.target.axes
+        self.require(self.target.dim != "Cube", "cannot offset a cube")
+        if not all(word in context.known for word in words[:axes]):
+            return None
+        parts = [context.module.constant(context.types["s"], context.known[word]) for word in words[:axes]]
+        return parts[0] if axes == 1 else context.module.composite(context.types[f"s{axes}"], parts)
+
+    def _gather(self, head: list[int], reference: int | None) -> int:
+        context, module = self.context, self.context.module
+        self.require(self.target.dim in ("2D", "Cube"), "needs a 2D or cube target")
+        operands = []
+        constants = [offset for offset in map(self._constant_offset, self.offsets) if offset]
+        if len(self.offsets) == 1:
+            offset = (
+                constants[0]
+                if constants
+                else context.op("s2", "OpBitcast", context.vector("u", self.offsets[0][:2]))
+            )
+            operands = [module.enumerant("ImageOperands", "ConstOffset" if constants else "Offset"), offset]
+        elif self.offsets:
+            self.require(len(constants) == len(self.offsets) == 4, "takes one offset, or four immediates")
+            table = module.composite(module.array(context.types["s2"], 4), constants)
+            operands = [module.enumerant("ImageOperands", "ConstOffsets"), table]
+        if reference:
+            return context.op("f4", "OpImageDrefGather", *head, reference, *operands)
+        component = self.arguments[1][0] if self.gl else context.word(0)
+        self.require(context.known.get(component, 4) < 4, "takes its component, 0 to 3, from an immediate")
+        return context.op(f"{self.kind}4", "OpImageGather", *head, component, *operands)
+
+
+def _view_of(context: Context, sampler: Resource) -> Resource:
+    """In GL's style, a sampler has the view of the same number, which need not be declared."""
+    index = int(sampler.name[5:-1])
+    declared = context.program.resources.get("SVIEW", {}).get(index)
+    return declared or Resource(f"SVIEW[{index}]", "SVIEW", None, raw=False)
+
+
+def _read(context: Context, operand: Operand, kind: str) -> list[int]:
+    if operand.negate or operand.absolute:
+        return [
+            context.cast((context.registers.read(operand, channel, kind), kind), "u") for channel in range(4)
+        ]
+    return [context.registers.read(operand, channel, "u") for channel in range(4)]
+
+
+def texture(sources: str, method: str, optional: int = 0) -> Opcode:
+    """An opcode that a method of `_Lookup` carries out. It is in Direct3D's style if it names its view."""
+    gl = "V" not in sources
+
+    def lower(context: Context, instruction: Instruction) -> None:
+        operands = dict(zip(sources, instruction.sources, strict=False))
+        listed = zip(sources, instruction.sources, strict=False)
+        arguments = [_read(context, operand, kind) for kind, operand in listed if kind.islower()]
+        offsets = [_read(context, operand, "i") for operand in instruction.offsets]
+        if not gl and operands["V"].indirect and "S" in operands and operands["S"].indirect:
+            raise Fault("the view and the sampler cannot both be indirect", operands["S"].text)
+
+        def run(view: Resource, sampler: Resource | None) -> list[int]:
+            lookup = _Lookup(context, instruction, view, arguments, offsets)
+            lookup.sampler = sampler.name if sampler else ""
+            words: list[int] = getattr(lookup, method)()
+            return words
+
+        def with_view(view: Resource) -> list[int]:
+            if "S" not in operands:
+                return run(view, None)
+            return context.resources.each(operands["S"], lambda sampler: run(view, sampler))
+
+        def with_sampler(sampler: Resource) -> list[int]:
+            return run(_view_of(context, sampler), sampler)
+
+        def fits(resource: Resource) -> bool:
+            """Whether an indirect index can mean this one: the same file may hold other targets."""
+            view = _view_of(context, resource)
+            return context.resources.is_bound(view) and instruction.suits(view)
+
+        if gl:
+            words = context.resources.each(operands["S"], with_sampler, eligible=fits)
+        else:
+            words = context.resources.each(operands["V"], with_view)
+        context.registers.write_words(
+            instruction, words, None if gl or method == "query_size" else operands["V"]
+        )
+
+    return Opcode(1, sources, lower, "x", optional, family="texture" if gl else "sample")

@@ -4,12 +4,11 @@ Nearly all assembly has one instruction on each line, and is split with `str.spl
 cannot take, errors included, is read again token by token in `spvasm.freeform`.
 """
 
-import struct
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import chain, count, filterfalse
 
-from spvasm.binary import MAGIC
+from spvasm.binary import MAGIC, layout
 from spvasm.encoder import Encoder, Forms
 from spvasm.environments import LATEST, TARGET_ENVS, header_version, target_version
 from spvasm.errors import MOST_BYTES, Error, too_large
@@ -55,7 +54,7 @@ def assemble(
 
         warn_of_undefined(text, module.ids, undefined, on_warning)
     header = (MAGIC, forms.version[0] << 16 | forms.version[1] << 8, _GENERATOR, bound, 0)
-    return struct.pack(f"<{5 + len(module.words)}I", *header, *module.words)
+    return layout(len(header) + len(module.words)).pack(*header, *module.words)
 
 
 def _encode(text: str, forms: Forms, fixed: dict[str, int]) -> Encoder:
@@ -103,6 +102,8 @@ def _split_around_string(line: str, following: Iterator[str]) -> list[str]:
     before, _, rest = line.partition('"')
     if ";" in before:
         return before.partition(";")[0].split()
+    if before[-1:] == " " and rest.partition('"')[1:] == ('"', "") and "\\" not in rest:
+        return [*before.split(), '"' + rest]
     earlier = []
     while (end := (rest.replace("\\\\", "__").replace('\\"', "__") if "\\" in rest else rest).find('"')) < 0:
         earlier.append(rest)

@@ -7,6 +7,12 @@ from spvasm.errors import MOST_BYTES, BinaryError, too_large
 MAGIC = 0x07230203
 HEADER_WORDS = 5
 Words = tuple[int, ...]
+_SHORT_LAYOUTS = [struct.Struct(f"<{count}I") for count in range(16)]
+
+
+def layout(count: int) -> struct.Struct:
+    """Packs and unpacks so many little-endian words."""
+    return _SHORT_LAYOUTS[count] if count < 16 else struct.Struct(f"<{count}I")
 
 
 def read_words(binary: bytes) -> Words:
@@ -22,10 +28,10 @@ def read_words(binary: bytes) -> Words:
     return struct.unpack_from(f"{order}{len(binary) // 4}I", binary)
 
 
-def read_string(words: Words, start: int, end: int | None = None) -> tuple[str, int]:
+def read_string(instruction: Words, start: int) -> tuple[str, int]:
     """The string at `start`, and the index of the word after it."""
-    words = words[start:end]
-    data, nul, _ = struct.pack(f"<{len(words)}I", *words).partition(b"\0")
+    words = instruction[start:]
+    data, nul, _ = layout(len(words)).pack(*words).partition(b"\0")
     if not nul:
         raise BinaryError("a string runs past the end of its instruction")
     return data.decode("utf-8", "surrogateescape"), start + len(data) // 4 + 1

@@ -6,8 +6,19 @@ An id may get its name after it is first used, so a line is a `%` format whose f
 from spvasm.binary import HEADER_WORDS, Words, length_fault, read_string
 from spvasm.errors import BinaryError, Error
 from spvasm.literals import IEEE, Integer, Number, float_type
-from spvasm.names import ID_FIELD, Names
-from spvasm.operands import EXTENDED, FORMS, ID, NUMBER, STRING, WORD, Expected, ExtendedSet, Form
+from spvasm.names import ID_FIELD, NAMING, Names
+from spvasm.operands import (
+    EXTENDED,
+    FORMS,
+    ID,
+    NUMBER,
+    STRING,
+    WORD,
+    Expected,
+    ExtendedSet,
+    Form,
+    extended_set,
+)
 
 MOST_FAULTS = 100
 _MOST_RAW_WORDS = 64  # shown of an instruction that cannot be read
@@ -19,12 +30,33 @@ class _Fault(Exception):
         self.place = place  # of the bad word, in its instruction
 
 
-class Decoder:
-    def __init__(self, words: Words, friendly: bool, indent: int) -> None:
-        self.words = words
-        self.friendly = friendly
+class _PlainLines(dict[int, tuple[str, int] | None]):
+    """By its first word, the line of an instruction that is only ids and gives no name, and its `first`."""
+
+    def __init__(self, indent: int) -> None:
         self.margin = " " * indent
         self.assignment = f"%{indent - 3}s = " if indent else "%s = "
+
+    def __missing__(self, head: int) -> tuple[str, int] | None:
+        form, count = FORMS[head & 0xFFFF], head >> 16
+        if form is None or count > 16:
+            return None
+        self[head] = None
+        if count - form.first in form.heads and form.name not in NAMING:
+            line = form.name + f" {ID_FIELD}" * (count - 1 - form.has_result)
+            self[head] = (self.assignment if form.has_result else self.margin) + line, form.first
+        return self[head]
+
+
+_PLAIN_LINES = {True: _PlainLines(indent=15), False: _PlainLines(indent=0)}
+
+
+class Decoder:
+    def __init__(self, words: Words, friendly: bool, indent: bool) -> None:
+        self.words = words
+        self.friendly = friendly
+        self.plain_lines = _PLAIN_LINES[indent]
+        self.margin, self.assignment = self.plain_lines.margin, self.plain_lines.assignment
         self.lines: list[str] = []
         self.starts: list[int] = []  # for each line, the index of its first word; 0 for a fault's comment
         self.ids: list[int] = []
@@ -33,26 +65,25 @@ class Decoder:
         self.value_types: dict[int, int] = {}  # of every id that is defined; 0 for one that has none
         self.numbers: dict[int, tuple[Number, int]] = {}  # a type, and the words of its literals
         self.imports: dict[int, ExtendedSet] = {}
-        self.plain_lines: dict[int, str] = {}  # by first word, where a typed result has only ids for operands
 
     def decode_all(self) -> None:
+        """Most of a module is sound instructions with only ids for operands; those skip the general path."""
         words, lines, starts, ids, defined = self.words, self.lines, self.starts, self.ids, self.value_types
         plain_lines, offer = self.plain_lines, self.names.offer if self.friendly else None
         start, size = HEADER_WORDS, len(words)
         while start < size:
             head = words[start]
             end = start + (head >> 16)
-            if head in plain_lines and end <= size:
-                operands = words[start + 1 : end]
-                result = operands[1]
-                if result not in defined and all(operands):
-                    defined[result] = operands[0]
-                    if offer:
-                        offer(result, str(result))
-                    lines.append(plain_lines[head])
+            if (plain := plain_lines[head]) and end <= size and all(operands := words[start + 1 : end]):
+                line, first = plain
+                if first == 1 or (result := operands[first - 2]) not in defined:
+                    if first > 1:
+                        defined[result] = operands[0] if first == 3 else 0
+                        if offer:
+                            offer(result, str(result))
+                    ids += (result, operands[0], *operands[2:]) if first == 3 else operands
+                    lines.append(line)
                     starts.append(start)
-                    ids += (result, operands[0])
-                    ids += operands[2:]
                     start = end
                     continue
             if len(self.faults) >= MOST_FAULTS:
@@ -86,34 +117,36 @@ class Decoder:
     def _decode(self, form: Form, start: int, end: int) -> int:
         """Add an instruction's line, as far as it can be read, and return where the next one starts."""
         instruction = self.words[start:end]
-        first = 1 + form.has_type + form.has_result
-        result = instruction[first - 1] if form.has_result and len(instruction) >= first else 0
-        parts: list[str] = []
-        fault = None
-        try:
-            self._operands(form, instruction, first, parts)
-            self._define(form, instruction, result, parts)
-        except _Fault as caught:
-            fault = caught
-        if end > len(self.words):
-            # Either the module is cut short, or the count is wrong and an instruction follows the operands.
-            end = start + max(fault.place if fault else len(instruction), min(first, len(instruction)))
-            fault = _Fault(length_fault(self.words, start), 0)
-        elif fault and fault.place >= first:
-            parts += _raw(instruction[fault.place :])
-        assigned = form.has_result and len(instruction) >= first
-        line = (self.assignment if assigned else self.margin) + " ".join([form.name, *parts])
-        self.lines.append(line)
+        parts = [form.name]
         self.starts.append(start)
-        if fault:
-            self.mark(fault.message, start + min(fault.place, len(instruction) - 1))
-        elif form.has_type and len(parts) > 1 and parts.count(ID_FIELD) == len(parts):
-            if form.heads.get(len(parts) - 1):
-                self.plain_lines[instruction[0]] = line
+        try:
+            self._operands(form, instruction, parts)
+            if end > len(self.words):
+                raise _Fault("", len(instruction))
+            if form.has_result:
+                self._define(form, instruction, parts)
+            elif self.friendly and form.name in NAMING:
+                self.names.learn(form.name, instruction, parts)
+        except _Fault as fault:
+            return self._recover(form, start, end, parts, fault)
+        self.lines.append((self.assignment if form.has_result else self.margin) + " ".join(parts))
         return end
 
-    def _operands(self, form: Form, instruction: Words, place: int, parts: list[str]) -> None:
-        ids, state, count = self.ids, form.operands, len(instruction)
+    def _recover(self, form: Form, start: int, end: int, parts: list[str], fault: _Fault) -> int:
+        present = min(end, len(self.words)) - start
+        if end > len(self.words):
+            # Either the module is cut short, or the count is wrong and an instruction follows the operands.
+            end = start + (fault.place if fault.place >= form.first else present)
+            fault = _Fault(length_fault(self.words, start), 0)
+        elif fault.place >= form.first:
+            parts += _raw(self.words[start + fault.place : end])
+        assigned = form.has_result and present >= form.first
+        self.lines.append((self.assignment if assigned else self.margin) + " ".join(parts))
+        self.mark(fault.message, start + fault.place)
+        return end
+
+    def _operands(self, form: Form, instruction: Words, parts: list[str]) -> None:
+        ids, state, place, count = self.ids, form.operands, form.first, len(instruction)
         if count < place:
             raise _Fault(f"{form.name} is too short to have its result", 0)
         if form.has_result:
@@ -143,25 +176,22 @@ class Decoder:
     def _in_context(
         self, form: Form, instruction: Words, place: int, state: Expected
     ) -> tuple[str, Expected, int]:
-        """The text of an operand whose meaning hangs on what came before it, the next state, and its words."""
+        """The text of an operand whose meaning hangs on earlier ones, the next state, and its size."""
         if state.category == STRING:
             string, end = read_string(instruction, place)
             if form.name == "OpExtInstImport":
-                self.imports[instruction[1]] = ExtendedSet(string)
+                self.imports[instruction[1]] = extended_set(string)
             escaped = string.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%")
             return f'"{escaped}"', state.rest, end - place
         if state.category == EXTENDED:
             if instruction[3] not in self.imports:
-                raise Error(
-                    f"the set of this instruction, id {instruction[3]}, is not an OpExtInstImport above it"
-                )
+                raise Error(f"its set, id {instruction[3]}, is not an OpExtInstImport above it")
             return *self.imports[instruction[3]].show(instruction[place]), 1
         if state.category != NUMBER:
             raise Error(f"{form.name} takes no more operands")
         is_switch = form.name == "OpSwitch"
-        number, size = self.numbers.get(
-            self.value_types.get(instruction[1], 0) if is_switch else instruction[1], (None, 0)
-        )
+        type_id = self.value_types.get(instruction[1], 0) if is_switch else instruction[1]
+        number, size = self.numbers.get(type_id, (None, 0))
         if is_switch and not isinstance(number, Integer):
             raise Error("the selector of OpSwitch is not an integer that is defined above it")
         if number is None or not size:
@@ -171,24 +201,25 @@ class Decoder:
         value = instruction[place] | (instruction[place + 1] << 32 if size == 2 else 0)
         return number.show(value) if size <= 2 else "", state.rest, size
 
-    def _define(self, form: Form, instruction: Words, result: int, parts: list[str]) -> None:
-        if form.has_result:
-            if not result or not instruction[1]:
-                raise _Fault("an id cannot be 0", instruction.index(0))
-            if result in self.value_types:
-                raise _Fault(f"id {result} is defined a second time", 1 + form.has_type)
-            self.value_types[result] = instruction[1] if form.has_type else 0
-            if form.name == "OpTypeInt":
-                self.numbers[result] = (
-                    Integer(instruction[2], instruction[3] != 0),
-                    (instruction[2] + 31) // 32,
-                )
-            elif form.name == "OpTypeFloat":
-                size = (instruction[2] + 31) // 32
-                encoding = parts[1] if len(parts) > 1 else None
-                self.numbers[result] = IEEE[64] if size == 2 else float_type(instruction[2], encoding), size
-        if self.friendly:
-            self.names.learn(form.name, instruction, result, parts)
+    def _define(self, form: Form, instruction: Words, parts: list[str]) -> None:
+        result = instruction[form.first - 1]
+        if not result or not instruction[1]:
+            raise _Fault("an id cannot be 0", instruction.index(0))
+        if result in self.value_types:
+            raise _Fault(f"id {result} is defined a second time", form.first - 1)
+        self.value_types[result] = instruction[1] if form.has_type else 0
+        if form.name == "OpTypeInt":
+            bits, signed = instruction[2:]
+            self.numbers[result] = Integer(bits, signed != 0), (bits + 31) // 32
+        elif form.name == "OpTypeFloat":
+            bits, encoding = instruction[2], parts[2] if len(parts) > 2 else None
+            self.numbers[result] = (
+                IEEE[64] if 32 < bits <= 64 else float_type(bits, encoding),
+                (bits + 31) // 32,
+            )
+        if self.friendly and result not in self.names:
+            derived = form.name in NAMING and self.names.derive(form.name, instruction, parts)
+            self.names.offer(result, derived or str(result))
 
 
 def _raw(words: Words) -> list[str]:

@@ -6,7 +6,6 @@ from spvasm.decoder import Decoder
 from spvasm.environments import TARGET_ENVS
 from spvasm.errors import BinaryError
 
-_INDENT = 15
 _COMMENT_COLUMN, _LAST_COMMENT_COLUMN = 50, 256
 _VERSION_WORDS = {major << 16 | minor << 8 for major, minor in TARGET_ENVS.values()}
 _LONG_NAME = 256
@@ -29,7 +28,7 @@ def disassemble(
     that are not UTF-8 come out as surrogate escapes, which `assemble` turns back.
     """
     words = read_words(binary)
-    decoder = Decoder(words, friendly=not raw_id, indent=_INDENT if indent else 0)
+    decoder = Decoder(words, friendly=not raw_id, indent=bool(indent))
     if words[1] not in _VERSION_WORDS:
         decoder.mark("not a version of SPIR-V that is known here", 1)
     decoder.decode_all()

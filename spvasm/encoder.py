@@ -6,9 +6,10 @@ from spvasm import grammar
 from spvasm.binary import read_string
 from spvasm.errors import Error
 from spvasm.literals import Integer, Number, float_type, parse_string, quoted
-from spvasm.operands import EXTENDED, ID, NUMBER, STRING, WORD, Expected, ExtendedSet, Form
+from spvasm.operands import EXTENDED, ID, NUMBER, STRING, WORD, Expected, ExtendedSet, Form, extended_set
 
 MOST_WORDS = 0xFFFF
+STRAY = "takes no more operands"
 
 
 class Refusal(Error):
@@ -65,14 +66,17 @@ class Encoder:
                         words += (head, type_id, result)
                         for token in tokens[4:]:
                             words.append(ids[token])
-                elif form.has_result:
-                    self.encode(form, tokens)
+                elif not form.has_result:
+                    raise Error("a result where the opcode has none")
+                elif count == 3 and form.name == "OpLabel":
+                    words += (form.heads[0], ids[tokens[0]])
+                    self.untyped.add(words[-1])
                 else:
-                    raise Error("no result")
+                    self.encode(form, tokens)
             elif count:
                 form = forms[tokens[0]]
                 if form.has_result:
-                    raise Error("no result")
+                    raise Error("no result where the opcode has one")
                 if head := form.heads.get(count - 1):
                     words.append(head)
                     for token in tokens[1:]:
@@ -80,18 +84,11 @@ class Encoder:
                 else:
                     self.encode(form, tokens)
 
-    def encode(self, form: Form, tokens: list[str]) -> None:
-        start = len(self.words)
-        state = self.begin(form, tokens)
-        if not state.optional:
-            raise Refusal(f"{form.name} needs another operand: {state.describe()}", len(tokens))
-        self.end(form, start)
-
-    def begin(self, form: Form, tokens: list[str]) -> Expected:
-        """Write the opcode and the operands that there are, and return what may follow."""
+    def encode(self, form: Form, tokens: list[str], leave_open: bool = False) -> Expected:
+        """Write an instruction, and return what more it could take."""
         ids, words, state = self.ids, self.words, form.operands
         start = len(words)
-        remaining = iter(tokens[3 if form.has_result else 1 :])
+        remaining = iter(tokens[3:] if form.has_result else tokens[1:])
         try:
             if form.has_type:
                 words += (form.opcode, ids[next(remaining)], ids[tokens[0]])
@@ -112,6 +109,10 @@ class Encoder:
             raise Refusal(f"{form.name} needs another operand: its result's type", len(tokens)) from None
         except Error as error:
             raise Refusal(error.message, len(tokens) - 1 - len(list(remaining))) from None
+        if not leave_open:
+            if not state.optional:
+                raise Refusal(f"{form.name} needs another operand: {state.describe()}", len(tokens))
+            self.end(form, start)
         return state
 
     def _in_context(self, form: Form, start: int, state: Expected, token: str) -> Expected:
@@ -135,7 +136,7 @@ class Encoder:
             words.append(word)
             return state
         else:
-            raise Error(f"{form.name} takes no more operands, and {quoted(token)} begins no instruction")
+            raise Error(f"{quoted(token)} is left over: {form.name} {STRAY}")
         return state.rest
 
     def write_string(self, opcode: str, start: int, token: str) -> None:
@@ -145,7 +146,7 @@ class Encoder:
             result = self.words[start + 1]
             if result in self.imports:
                 raise Error("this id already names an imported instruction set")
-            self.imports[result] = ExtendedSet(read_string(string, 0)[0])
+            self.imports[result] = extended_set(read_string(string, 0)[0])
 
     def imported(self, set_id: int) -> ExtendedSet:
         if set_id not in self.imports:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from spvasm import grammar
-from spvasm.encoder import MOST_WORDS, Encoder, Forms, Refusal
+from spvasm.encoder import MOST_WORDS, STRAY, Encoder, Forms, Refusal
 from spvasm.errors import Error, suggestion
 from spvasm.literals import IEEE, UINT32, Integer, parse_integer, quoted
 from spvasm.operands import END, Form
@@ -22,6 +22,12 @@ _ID = re.compile("%[A-Za-z0-9_]+")
 _INT32 = Integer(32, signed=True)
 _MOST_TOKENS = 1 << 22  # between two opcodes; more than an instruction holds, as raw words are not counted
 _MOST_WARNINGS = 20
+# What a refused token most likely means, by how it begins.
+_HINTS: dict[str | tuple[str, ...], str] = {
+    ("//", "/*", "#"): "this is not SPIR-V assembly, where a comment begins with ;",
+    "\ufeff": "the text begins with a byte order mark; decode it as utf-8-sig",
+    ",": "operands are separated by spaces, not commas",
+}
 
 
 class _CheckedIds(dict[str, int]):
@@ -48,10 +54,25 @@ def encode(text: str, forms: Forms, fixed: dict[str, int], free_numbers: Iterato
         try:
             _encode_instruction(module, tokens)
         except Refusal as refusal:
-            past_the_end = offsets[-1] + len(tokens[-1])
-            offset = offsets[refusal.index] if refusal.index < len(tokens) else past_the_end
-            raise _located(refusal.message, text, offset) from None
+            raise _explained(refusal, forms, text, tokens, offsets) from None
     return module
+
+
+def _explained(refusal: Refusal, forms: Forms, text: str, tokens: list[str], offsets: list[int]) -> Error:
+    """A line that fails to begin an instruction is read as operands of the last one. Blame its own fault."""
+    first = refusal.index - (tokens[refusal.index : refusal.index + 1] == ["="])
+    if 0 < first < len(tokens) and "\n" in text[offsets[first - 1] + len(tokens[first - 1]) : offsets[first]]:
+        start = " ".join(tokens[first : first + 2])
+        if refusal.message.endswith(STRAY) or re.match(r"%\S* ?=|(?i:op)", start):
+            try:
+                _form(forms, tokens[first:])
+            except Refusal as better:
+                refusal = Refusal(better.message, first + better.index)
+    if refusal.index >= len(tokens):
+        return _located(refusal.message, text, offsets[-1] + len(tokens[-1]))
+    token = tokens[refusal.index]
+    hint = next((hint for start, hint in _HINTS.items() if token.startswith(start)), None)
+    return _located(hint or refusal.message, text, offsets[refusal.index])
 
 
 def _located(message: str, text: str, offset: int) -> Error:
@@ -100,7 +121,7 @@ def _encode_instruction(module: Encoder, tokens: list[str]) -> None:
         _write_raw(module, form.name, start, tokens, raw[:1])
         module.words.append(module.ids[tokens[0]])
         raw = raw[1:]
-    elif module.begin(form, tokens[:first_raw]).category == END:
+    elif module.encode(form, tokens[:first_raw], leave_open=True).category == END:
         module.end(form, start)
         _write_raw(module, "", len(module.words), tokens, raw)
         return
@@ -114,7 +135,9 @@ def _form(forms: Forms, tokens: list[str]) -> Form:
     first = tokens[0]
     assigns = first[0] == "%"
     if assigns and tokens[1:2] != ["="]:
-        raise Refusal(f"expected = after the result {quoted(first)}, with spaces around it", 1)
+        if "=" in "".join(tokens[:2]):
+            raise Refusal("the = after a result needs a space on each side", 0)
+        raise Refusal(f"expected = after the result {quoted(first)}", 1)
     if assigns and not _ID.fullmatch(first):
         raise Refusal(_not_an_id(first), 0)
     index = 2 * assigns

@@ -6,6 +6,7 @@ Text means what it means to spirv-as, whose rounding is not always the nearest.
 import math
 import struct
 
+from spvasm.binary import layout
 from spvasm.errors import Error
 
 _DIGITS = {8: "01234567", 10: "0123456789", 16: "0123456789abcdefABCDEF"}
@@ -42,7 +43,7 @@ def parse_string(token: str) -> tuple[int, ...]:
         data = text.encode("utf-8", "surrogateescape")
     except UnicodeEncodeError:
         raise Error("this string is not valid Unicode") from None
-    return struct.unpack(f"<{len(data) // 4 + 1}I", data + b"\0\0\0\0"[len(data) % 4 :])
+    return layout(len(data) // 4 + 1).unpack_from(data + b"\0\0\0\0")
 
 
 class Integer:
@@ -54,7 +55,8 @@ class Integer:
         self.size = (bits + 31) // 32  # in words
 
     def parse(self, token: str) -> tuple[int, ...]:
-        if self.bits == 32 and len(token) < 10 and token.isdigit() and token.isascii() and token[0] != "0":
+        decimal = token.isdigit() and token.isascii() and (token[0] != "0" or token == "0")
+        if decimal and len(token) < 10 and self.bits == 32:
             return (int(token),)
         value = parse_integer(token)
         if value is None:
@@ -153,8 +155,8 @@ class Float:
         biased = value >> self.fraction_bits & self.top_exponent
         fraction = value & (1 << self.fraction_bits) - 1
         if self.bits >= 32 and (0 < biased < self.top_exponent or biased == fraction == 0):
-            layout, digits = (_SINGLE, 9) if self.bits == 32 else (_DOUBLE, 17)
-            return f"{layout.unpack(value.to_bytes(layout.size, 'little'))[0]:.{digits}g}"
+            packing, digits = (_SINGLE, 9) if self.bits == 32 else (_DOUBLE, 17)
+            return f"{packing.unpack(value.to_bytes(packing.size, 'little'))[0]:.{digits}g}"
         if biased == fraction == 0:
             return f"{sign}0x0p+0"
         if biased == 0:

@@ -49,10 +49,16 @@ _PATTERNS = {
 }
 _SANITIZED = bytes(byte if bytes([byte]).isalnum() else ord("_") for byte in range(256))
 ID_FIELD = "%s"
+NAMING = {*_PATTERNS, "OpName", "OpDecorate", "OpConstant"}
+NAMING |= {"OpTypeInt", "OpTypeFloat", "OpTypeOpaque", "OpTypeStruct"}
 
 
 def _sanitize(text: str) -> str:
     return text.encode("utf-8", "surrogateescape").translate(_SANITIZED).decode()
+
+
+def _string_name(instruction: Words) -> str:
+    return _sanitize(read_string(instruction, 2)[0]) or "_"
 
 
 class Names(dict[int, str]):
@@ -75,33 +81,39 @@ class Names(dict[int, str]):
         taken[name] = 0
         self[id_] = "%" + name
 
-    def learn(self, opcode: str, instruction: Words, result: int, operands: Sequence[str]) -> None:
-        """Take the name that an instruction gives. `operands` has their texts, or ID_FIELD for an id."""
-        if result:
-            if result not in self:
-                name = self._derive(opcode, instruction, operands)
-                short = len(name) <= _LONGEST_DERIVED + min(self.longest_given, _LONGEST_PART)
-                self.offer(result, name if name and short else str(result))
-        elif opcode == "OpName":
-            name = _sanitize(read_string(instruction, 2)[0]) or "_"
-            self.longest_given = max(self.longest_given, len(name))
+    def learn(self, opcode: str, instruction: Words, parts: Sequence[str]) -> None:
+        """Take the name that OpName or OpDecorate gives."""
+        if opcode == "OpName":
+            plain = parts[2][1:-1]
+            name = plain if plain.isascii() and plain.isidentifier() else _string_name(instruction)
+            if len(name) > self.longest_given:
+                self.longest_given = len(name)
             self.offer(instruction[1], name)
-        elif opcode == "OpDecorate" and operands[1] == "BuiltIn" and instruction[3] in _BUILTINS:
+        elif parts[2] == "BuiltIn" and instruction[3] in _BUILTINS:
             self.offer(instruction[1], _BUILTINS[instruction[3]])
 
-    def _derive(self, opcode: str, instruction: Words, operands: Sequence[str]) -> str:
-        if opcode in _PATTERNS:
-            pairs = zip(operands, instruction[2:], strict=False)
-            return _PATTERNS[opcode].format(
-                *[self[word][1:] if text == ID_FIELD else text for text, word in pairs]
-            )
+    def derive(self, opcode: str, instruction: Words, parts: Sequence[str]) -> str:
+        """The name for a type or a constant; empty if it would be too long.
+
+        `parts` is the opcode and the text of each operand but the result, with ID_FIELD for an id.
+        """
         if opcode == "OpConstant":
-            return f"{self[instruction[1]][1:]}_{_sanitize(operands[1].replace('-', 'n'))}"
-        if opcode == "OpTypeInt":
+            value = parts[2] if parts[2].isdigit() else _sanitize(parts[2].replace("-", "n"))
+            name = f"{self[instruction[1]][1:]}_{value}"
+        elif opcode in _PATTERNS:
+            fields = list(parts[1:3])
+            for place, text in enumerate(fields):
+                if text == ID_FIELD:
+                    fields[place] = self[instruction[2 + place]][1:]
+            name = _PATTERNS[opcode].format(*fields)
+        elif opcode == "OpTypeInt":
             bits, signed = instruction[2:]
-            return ("u" if not signed else "" if bits in _INTEGERS else "i") + _INTEGERS.get(bits, str(bits))
-        if opcode == "OpTypeFloat":
-            return _ENCODINGS.get(operands[-1]) or _FLOATS.get(instruction[2], f"fp{instruction[2]}")
-        if opcode == "OpTypeOpaque":
-            return "Opaque_" + (_sanitize(read_string(instruction, 2)[0]) or "_")
-        return f"_struct_{instruction[1]}" if opcode == "OpTypeStruct" else ""
+            name = ("u" if not signed else "" if bits in _INTEGERS else "i") + _INTEGERS.get(bits, str(bits))
+        elif opcode == "OpTypeFloat":
+            name = _ENCODINGS.get(parts[-1]) or _FLOATS.get(instruction[2], f"fp{instruction[2]}")
+        elif opcode == "OpTypeOpaque":
+            name = "Opaque_" + _string_name(instruction)
+        else:
+            name = f"_struct_{instruction[1]}"
+        excess = len(name) - _LONGEST_DERIVED
+        return name if excess <= 0 or excess <= min(self.longest_given, _LONGEST_PART) else ""

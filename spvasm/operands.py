@@ -81,7 +81,10 @@ class Expected:
             step = _WORD_NUMBERS[self.kind].parse(token)[0], self.rest
         else:
             entries = {entry.value: entry for entry in self._named(token)}
-            step = sum(entries), self.followed_by([entries[value] for value in sorted(entries)])
+            word = 0
+            for value in entries:
+                word |= value
+            step = word, self.followed_by([entries[value] for value in sorted(entries)])
         if len(self.tokens) < _MOST_REMEMBERED and len(token) < 200:
             self.tokens[token] = step
         return step
@@ -144,7 +147,7 @@ def expect(operands: tuple[str, ...]) -> Expected:
 class Form:
     """The shape of an opcode's instructions."""
 
-    __slots__ = ("has_result", "has_type", "heads", "is_type", "name", "opcode", "operands", "since")
+    __slots__ = ("first", "has_result", "has_type", "heads", "is_type", "name", "opcode", "operands", "since")
 
     def __init__(self, entry: grammar.Entry) -> None:
         self.name = entry.name
@@ -154,13 +157,14 @@ class Form:
         self.has_result = "IdResult" in entry.operands
         # Whether spirv-as refuses to see the result declared twice.
         self.is_type = self.has_result and entry.name.startswith("OpType") and "INTEL" not in entry.name
-        self.operands = expect(entry.operands[self.has_type + self.has_result :])
+        self.first = 1 + self.has_type + self.has_result  # the word at which the operands begin
+        self.operands = expect(entry.operands[self.first - 1 :])
         # The first word of the instruction, by the number of operands, where these are all ids.
         self.heads: dict[int, int] = {}
         state = self.operands
         for count in range(12):
             if state.optional:
-                self.heads[count] = 1 + self.has_type + self.has_result + count << 16 | self.opcode
+                self.heads[count] = self.first + count << 16 | self.opcode
             if state.category != ID:
                 break
             state = state.rest
@@ -187,21 +191,32 @@ class ExtendedSet:
             hint = suggestion(name, grammar.extended_sets())
             raise Error(f"unknown extended instruction set {quoted(name)}{hint}")
         self.table = grammar.table(listed) if known else grammar.Table(name, "", "")
-
-    def _operands(self, entry: grammar.Entry | None) -> Expected:
         # Later versions of a non-semantic set may add operands, and all of them are ids.
-        return expect((entry.operands if entry else ()) + (("IdRef*",) if self.non_semantic else ()))
+        self.further = ("IdRef*",) if self.non_semantic else ()
 
     def parse(self, token: str) -> tuple[int, Expected]:
-        if self.non_semantic and token.isascii() and token.isdigit():
-            return UINT32.parse(token.lstrip("0") or "0")[0], self._operands(None)
-        if not self.table.by_name:
-            raise Error(f"write the instructions of {quoted(self.name)} by number, not as {quoted(token)}")
-        entry = self.table.find(token)
-        return entry.value, self._operands(entry)
+        entry = self.table.by_name.get(token)
+        if entry is None:
+            if self.non_semantic and token.isascii() and token.isdigit():
+                return UINT32.parse(token.lstrip("0") or "0")[0], expect(self.further)
+            if not self.table.by_name:
+                raise Error(f"write the instructions of {quoted(self.name)} by number, not {quoted(token)}")
+            entry = self.table.find(token)
+        return entry.value, expect(entry.operands + self.further)
 
     def show(self, word: int) -> tuple[str, Expected]:
-        entry = self.table.by_value.get(word)
-        if entry is None and not self.non_semantic:
+        if entry := self.table.by_value.get(word):
+            return entry.name, expect(entry.operands + self.further)
+        if not self.non_semantic:
             raise Error(f"unknown {self.name} instruction {word}")
-        return entry.name if entry else str(word), self._operands(entry)
+        return str(word), expect(self.further)
+
+
+_sets: dict[str, ExtendedSet] = {}
+
+
+def extended_set(name: str) -> ExtendedSet:
+    found = _sets.get(name) or ExtendedSet(name)
+    if len(_sets) < _MOST_REMEMBERED and len(name) < 200:
+        _sets[name] = found
+    return found

@@ -39,7 +39,7 @@ Json = dict[str, Any]
 
 
 def row(entry: Json, own_kinds: dict[str, str]) -> str:
-    operands = entry.get("operands", entry.get("parameters", []))
+    operands = entry.get("operands") or entry.get("parameters", [])
     value = entry.get("opcode", entry.get("value"))
     # An opcode that a capability or an extension can bring in is allowed in every version.
     gated = "opname" in entry and not (entry.get("capabilities") or entry.get("extensions"))

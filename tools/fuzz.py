@@ -1,0 +1,84 @@
+"""Coverage-guided fuzzing of the readers: whatever the input, only our own errors may come out.
+
+    python tools/fuzz.py TARGET [--seconds N] [--work DIR] [-- LIBFUZZER_FLAG...]
+
+Needs `pip install atheris`. An input that crashes, takes over 10 s or needs over 2 GB is saved in the work
+folder, and the exit status is not 0. A later run goes on from the corpus that it finds there.
+"""
+
+import argparse
+import contextlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import atheris
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+class Target(NamedTuple):
+    read: Callable[[bytes], object]  # imports what it needs itself, so that it is instrumented
+    seeds: str  # a glob from the top of the checkout
+    prepare: Callable[[bytes], bytes] = bytes  # turns a seed file into an input
+
+
+def text(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+def assemble(data: bytes) -> bytes:
+    import spvasm
+
+    return spvasm.assemble(text(data), preserve_numeric_ids=len(data) % 4 == 0, on_warning=lambda _: None)
+
+
+def disassemble(data: bytes) -> str:
+    import spvasm
+
+    decorated = len(data) % 3 == 0
+    return spvasm.disassemble(data, offsets=decorated, color=decorated)
+
+
+def reflect(data: bytes) -> object:
+    import spvasm
+
+    return spvasm.reflect(data, {0: 0, 7: 0xFFFFFFFF})
+
+
+TARGETS = {
+    "as": Target(assemble, "tests/**/*.spvasm"),
+    "dis": Target(disassemble, "tests/**/*.spvasm", assemble),
+    "reflect": Target(reflect, "tests/**/*.spvasm", assemble),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("target", choices=TARGETS)
+    parser.add_argument("--seconds", type=int, default=120)
+    parser.add_argument("--work", type=Path, default=ROOT / "build" / "fuzz", help="default: build/fuzz")
+    parser.add_argument("flags", nargs="*", help="for libFuzzer, such as a folder of further seeds")
+    args = parser.parse_intermixed_args()
+    target: Target = TARGETS[args.target]
+    corpus = args.work / args.target
+    corpus.mkdir(parents=True, exist_ok=True)
+
+    with atheris.instrument_imports(include=["spvasm", "vkrunner"]):
+        import spvasm
+        import vkrunner.errors
+
+        def read(data: bytes) -> None:
+            with contextlib.suppress(spvasm.Error, vkrunner.errors.Error):
+                target.read(data)
+
+        for number, path in enumerate(sorted(ROOT.glob(target.seeds))):
+            (corpus / f"seed-{number}").write_bytes(target.prepare(path.read_bytes()))
+        limits = [f"-max_total_time={args.seconds}", "-timeout=10", "-rss_limit_mb=2048", "-max_len=8192"]
+        atheris.Setup([sys.argv[0], str(corpus), f"-artifact_prefix={corpus}-", *limits, *args.flags], read)
+        atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()

@@ -81,9 +81,8 @@ def holds(
 
     `ordinal` numbers the values that the type can hold, where that is not the type of `got`.
     """
-    if got.dtype != expected.dtype and any(a.dtype.kind in "iu" and a.itemsize == 8 for a in (got, expected)):
-        if got.dtype.kind != "f":  # NumPy would take 64-bit integers through float64
-            got, expected = got.astype(object), expected.astype(object)
+    if got.dtype != expected.dtype and got.dtype.kind in "iu" and got.itemsize == 8:
+        got, expected = got.astype(object), expected.astype(object)  # NumPy would go through float64
     with np.errstate(all="ignore"):
         if relation in ("<", ">"):
             return np.asarray(_ORDERINGS[relation](got, expected), bool)

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from vkrunner.data.scalars import DType
-from vkrunner.data.values import View
+from vkrunner.data.values import Array, View
 from vkrunner.errors import CaseError, Location
 
 Layout = Literal["std140", "std430", "scalar"]
@@ -85,6 +87,11 @@ class _Placed(NamedTuple):
 
 def round_up(size: int, alignment: int) -> int:
     return -(-size // alignment) * alignment
+
+
+def byte_positions(view: View, indices: Array) -> Array:
+    element, component = np.divmod(indices, len(view.components))
+    return np.asarray(view.offset + element * view.stride + np.array(view.components)[component])
 
 
 def lay_out(kind: Type, layout: Layout, where: Location | None, stride: int | None = None) -> Element:

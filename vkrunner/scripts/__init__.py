@@ -29,7 +29,7 @@ def variants(path: Path) -> list[str]:
             from vkrunner.scripts.yaml.families import read_family
 
             return list(read_family(text, path).variants)
-    except CaseError:
+    except (CaseError, RecursionError):
         pass  # `load` reports it
     return [""]
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from vkrunner.data.compare import Margin, Margins, Ordinal, holds
 from vkrunner.data.scalars import unsigned
-from vkrunner.data.values import POISON, Array, Bytes, Values, View
+from vkrunner.data.values import POISON, Array, Bytes, Values
 from vkrunner.model.outcome import Difference
 from vkrunner.model.steps import ExpectPixels, ExpectValues, Tolerance
 
@@ -35,11 +35,6 @@ def poisoned(data: Bytes, positions: Array) -> Array:
 
 def has_poison(data: Bytes, start: int, stop: int) -> bool:
     return bool((data[start // 4 * 4 : min(stop + 3, len(data)) // 4 * 4].view(np.uint32) == POISON).any())
-
-
-def byte_positions(view: View, indices: Array) -> Array:
-    element, component = np.divmod(indices, len(view.components))
-    return np.asarray(view.offset + element * view.stride + np.array(view.components)[component])
 
 
 def show(value: Any, dtype: np.dtype[Any]) -> str:

@@ -6,6 +6,7 @@ from vkrunner.data.formats import Format
 from vkrunner.data.values import Array
 
 _WRONG = (255, 0, 0, 255)
+_PLACES = {"r": [0], "g": [1], "b": [2], "a": [3], "d": [0, 1, 2], "s": [2]}
 
 
 def picture(values: Array, format: Format, channels: str) -> Array:
@@ -17,19 +18,13 @@ def picture(values: Array, format: Format, channels: str) -> Array:
         scale = 1 if (field.is_integer if field else format.is_integer) else 255
         with np.errstate(all="ignore"):
             level = np.nan_to_num(np.clip(values[:, column].astype(np.float32) * scale + 0.5, 0, 255))
-        grey = channel in "ds" and (channel == "d" or "d" not in channels)
-        result[:, slice(0, 3) if grey else slice(*_place(channel))] = level[:, None]
+        result[:, _PLACES["d" if channels == "s" else channel]] = level[:, None]
     return result
 
 
-def _place(channel: str) -> tuple[int, int]:
-    column = "rgba".index("b" if channel == "s" else channel)
-    return column, column + 1
-
-
-def difference(actual: Array, wrong: Array) -> Array:
-    """A dim grey copy of the picture, with the wrong texels in red."""
+def difference(actual: Array, good: Array) -> Array:
+    """A dim grey copy of the picture, in red where a channel is not `good`."""
     result = np.full_like(actual, 255)
     result[:, :3] = (actual[:, :3] // 12).sum(axis=1, dtype=np.uint8)[:, None]
-    result[wrong] = _WRONG
+    result[~good.all(axis=1)] = _WRONG
     return result

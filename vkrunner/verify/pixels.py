@@ -141,7 +141,7 @@ def _with_evidence(mismatch: Mismatch, region: _Region, wary: bool) -> Mismatch:
             actual[rows], expected[rows] = got, wanted.reshape(got.shape)
         pictures[0, rows] = picture(expected[rows], format, channels)
         pictures[1, rows] = picture(got, format, channels)
-        pictures[2, rows] = difference(pictures[1, rows], ~good.all(axis=1))
+        pictures[2, rows] = difference(pictures[1, rows], good)
         first += len(got)
     shape = (depth * height, width, -1)
     return replace(

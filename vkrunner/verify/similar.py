@@ -7,13 +7,14 @@ from functools import partial
 import numpy as np
 
 from vkrunner.data.compare import distance, holds
+from vkrunner.data.layout import byte_positions
 from vkrunner.data.scalars import unsigned
 from vkrunner.data.values import POISON, Bytes, View, chunks
 from vkrunner.errors import CaseError
 from vkrunner.model.outcome import Mismatch, Pictures
 from vkrunner.model.resources import Resource
 from vkrunner.model.steps import ExpectSimilar, ExpectValues
-from vkrunner.verify.judge import byte_positions, has_poison, poisoned
+from vkrunner.verify.judge import has_poison, poisoned
 from vkrunner.verify.pictures import difference, picture
 from vkrunner.verify.pixels import MAX_PICTURE
 from vkrunner.verify.values import check_range, verify_values
@@ -98,7 +99,7 @@ def _pictures(pair: tuple[Resource, Resource], data: tuple[Bytes, Bytes]) -> Pic
         got, wanted = (format.decode(side[start * format.size : stop * format.size]) for side in data)
         result[0, start:stop] = picture(wanted, format, format.channels)
         result[1, start:stop] = picture(got, format, format.channels)
-        result[2, start:stop] = difference(result[1, start:stop], ~holds(got, "==", wanted).all(axis=1))
+        result[2, start:stop] = difference(result[1, start:stop], holds(got, "==", wanted))
     return Pictures(*result.reshape(3, -1, shape.extent[0], 4))
 
 

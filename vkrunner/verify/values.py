@@ -2,13 +2,14 @@
 
 from typing import Any
 
+from vkrunner.data.layout import byte_positions
 from vkrunner.data.scalars import gather
 from vkrunner.data.values import Bytes, View, chunks
 from vkrunner.errors import CaseError, Location
 from vkrunner.model.outcome import Difference, Mismatch
 from vkrunner.model.resources import Resource
 from vkrunner.model.steps import ExpectValues
-from vkrunner.verify.judge import Judge, byte_positions, has_poison, poisoned, show
+from vkrunner.verify.judge import Judge, has_poison, poisoned, show
 
 
 def check_range(view: View, first: int, count: int, resource: Resource, where: Location) -> None:

@@ -112,21 +112,21 @@ def modulo(lanes: Lanes, a: Array, b: Array) -> Array:
         return a % b
     b = lanes.refuse(b == 0, "division by zero", b, 1)
     # NumPy divides by a constant many times faster than it takes the remainder.
-    return a - a // b * b if b.size == 1 and b[0] > 0 else a % b
+    return np.asarray(a - a // b * b if b.size == 1 and b[0] > 0 else a % b)
 
 
 def _count(lanes: Lanes, counts: Array, what: str) -> Array:
-    counts = integer(counts)
+    counts = lanes.zero_inactive(integer(counts))
     counts = lanes.refuse(counts < 0, f"a negative {what}, {{}},", counts)
     return lanes.refuse(counts > MAX_BITS, f"too large a {what}, {{}},", counts).astype(np.int64, copy=False)
 
 
 def power(lanes: Lanes, a: Array, b: Array) -> Array:
     a, b = unify(a, b)
-    if is_float(a) or (b < 0).any():
+    if is_float(a) or (lanes.zero_inactive(b) < 0).any():
         return real(a) ** real(b)
     if bit_size(a) <= 1:
-        b = np.minimum(b, 2 + b % 2)
+        b = np.minimum(b, 2 + b % 2)  # 0, 1 and -1 care only whether the power is odd
     b = _count(lanes, b, "power")
     largest = max(-int(a.min()), int(a.max()), 2)
     return _exactly(operator.pow, a, b, max((largest - 1).bit_length() * int(b.max()) + 1, bit_size(a)))

@@ -6,6 +6,7 @@ import math
 import operator
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import NamedTuple, Protocol
 
@@ -81,7 +82,8 @@ class Names(Protocol):
     def known(self) -> list[str]: ...
 
 
-class Expression(NamedTuple):
+@dataclass(frozen=True)
+class Expression:
     term: Term
     uses: frozenset[str]  # its variables; with none it is a constant
     where: Location
@@ -298,7 +300,7 @@ class _Compiler:
         if name in ("address", "len") and subject and len(arguments) == 1 and self.names:
             return _fixed(self.names.address(subject) if name == "address" else self.whole(subject).length)
         if name == "where" and len(arguments) == 3:
-            return partial(_choose, *map(self.term, arguments))
+            return self.conditional(ast.IfExp(*arguments))
         if name not in FUNCTIONS:
             if name in (*REDUCERS, "address", "len", "where"):
                 raise CaseError(f"{name} cannot take these arguments")

@@ -13,7 +13,7 @@ EDGES = 16
 def _mix(state: Array) -> Array:
     state = (state ^ (state >> 30)) * 0xBF58476D1CE4E5B9
     state = (state ^ (state >> 27)) * 0x94D049BB133111EB
-    return state ^ (state >> 31)
+    return np.asarray(state ^ (state >> 31))
 
 
 def random_words(seed: Array, index: Array) -> Array:

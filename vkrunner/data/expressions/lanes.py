@@ -41,6 +41,9 @@ class Lanes:
         lanes._index = self._index
         return lanes
 
+    def zero_inactive(self, values: Array) -> Array:
+        return values if self.active is None else np.where(self.active, values, np.zeros(1, values.dtype))
+
     def refuse(self, bad: Array, problem: str, values: Array, harmless: int = 0) -> Array:
         """Raise if an active lane is `bad`; else `values`, harmless in the lanes that are."""
         if not bad.any():

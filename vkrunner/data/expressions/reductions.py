@@ -1,5 +1,6 @@
 """`sum(a[k] for k in range(...))` and its kin, with every lane's own range."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -40,7 +41,8 @@ class _Partial(NamedTuple):
         return _Partial(self.values[start:stop], self.present[start:stop])
 
 
-class Reduction(NamedTuple):
+@dataclass(frozen=True)
+class Reduction:
     reducer: Reducer
     variable: str
     bounds: tuple[Term, Term, Term]  # as of `range`

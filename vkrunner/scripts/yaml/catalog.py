@@ -214,14 +214,16 @@ class Scope(NamedTuple):
     target: Target | None
 
     def _indices(self) -> str:
-        return "" if self.target is None else "ixyzc" if isinstance(self.target, Texels) else "i"
+        if self.target is None:
+            return ""
+        return "ixyzc" if isinstance(self.target, Texels) or self.target.image else "i"
 
     def variable(self, name: str) -> Variable | None:
         target = self.target
         if len(name) == 1 and name in self._indices():
             if name in self.catalog.declared:
                 raise CaseError(f"'{name}' is both an index and a resource here; rename the resource")
-            if isinstance(target, Texels) and name != "i":
+            if target and name != "i":
                 return Variable(lambda lanes: target.coordinate(name, lanes.index))
             return Variable(lambda lanes: lanes.index)
         variable = self.catalog.variable(name)

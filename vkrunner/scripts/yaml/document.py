@@ -16,7 +16,7 @@ _Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _PLAIN_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "seq", "map")}
 
 # The commas of a long list of numbers are disguised, so that the parser sees one scalar and not a million.
-_LONG_LIST = re.compile(r"(?<=\s)\[[-+.\w, \n]{200,}+\]", re.ASCII)
+_LONG_LIST = re.compile(r"\[(?<=\s\[)[-+.\w, \n]{200,}+\]", re.ASCII)
 _COMMA = "\ue02c"
 _WAS_DISGUISED = -1  # in place of such a scalar's column
 

@@ -12,7 +12,7 @@ from vkrunner.model.pipelines import Attachment, Graphics, Pipeline, Shader, Sta
 from vkrunner.model.resources import Resource, Shape
 from vkrunner.model.state import STATE
 from vkrunner.model.steps import Clear, Draw
-from vkrunner.scripts.yaml.nodes import Node, Scalar, Table, refuse
+from vkrunner.scripts.yaml.nodes import Node, Table, refuse
 from vkrunner.scripts.yaml.numbers import flag, integer, integer_at, number, real, reals, triple
 from vkrunner.scripts.yaml.pipelines import Context
 from vkrunner.scripts.yaml.sources import to_channels
@@ -59,11 +59,6 @@ def _attachment(context: Context, fields: dict[str, Node]) -> tuple[Attachment, 
     ), declared.shape
 
 
-def _named(node: Node, section: str, key: str) -> dict[str, Node]:
-    """A mapping that may be shortened to the value of its first key."""
-    return {key: node} if isinstance(node, Scalar) else node.fields(section)
-
-
 def _by_location(node: Node | None, key: str) -> dict[int, Node]:
     """One item, a list of them, or a mapping from locations; `key` marks an item that is a mapping."""
     if not isinstance(node, Table) or key in node.entries:
@@ -76,7 +71,7 @@ def _by_location(node: Node | None, key: str) -> dict[int, Node]:
 
 def _attribute(context: Context, location: int, node: Node) -> tuple[VertexInput, int]:
     """The input, and how many vertices or instances its buffer holds."""
-    fields = _named(node, "attribute", "buffer")
+    fields = node.short_for("attribute", "buffer")
     declared, member = context.catalog.find_member(fields["buffer"])
     target = declared.target
     format: Format | None
@@ -147,7 +142,7 @@ def _stages(context: Context, fields: dict[str, Node]) -> tuple[Stage, ...]:
     stages = [] if "vertex" in fields else [Stage("vertex", _PASS_THROUGH)]
     for kind in _STAGES:
         if kind in fields:
-            stages.append(context.stage(kind, _named(fields[kind], "stage", "shader"), fields[kind]))
+            stages.append(context.stage(kind, fields[kind].short_for("stage", "shader"), fields[kind]))
             if stages[-1].shader.language not in ("spirv", "glsl"):
                 raise fields[kind].error("a draw takes shaders in SPIR-V or GLSL")
     return tuple(stages)
@@ -180,7 +175,7 @@ def _indices(context: Context, node: Node) -> tuple[str, Literal[1, 2, 4], int]:
 def _pipeline(context: Context, fields: dict[str, Node], node: Node, inputs: list[VertexInput]) -> Pipeline:
     colors, depths, resolves = (
         {
-            k: _attachment(context, _named(item, "attachment", "image"))
+            k: _attachment(context, item.short_for("attachment", "image"))
             for k, item in _by_location(fields.get(key), "image").items()
         }
         for key in ("color", "depth", "resolve")
@@ -256,7 +251,7 @@ def draw(context: Context, node: Node) -> Draw:
 
 
 def clear(context: Context, node: Node) -> Clear:
-    fields = _named(node, "clear", "image")
+    fields = node.short_for("clear", "image")
     attachment, shape = _attachment(context, fields)
     format = shape.format
     present = {

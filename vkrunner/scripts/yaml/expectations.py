@@ -18,7 +18,7 @@ from vkrunner.model.steps import (
 )
 from vkrunner.scripts.yaml import sources
 from vkrunner.scripts.yaml.catalog import Declared, by_member, component_fill
-from vkrunner.scripts.yaml.nodes import Node, Scalar, refuse
+from vkrunner.scripts.yaml.nodes import Node, Scalar, Sequence, refuse
 from vkrunner.scripts.yaml.numbers import integer, integer_at, real, triple
 from vkrunner.scripts.yaml.pipelines import Context
 from vkrunner.scripts.yaml.resources import LAYOUT_KEYS, MAX_SIZE, reinterpret
@@ -52,7 +52,8 @@ def _select(context: Context, fields: Fields, name: Node) -> tuple[Declared, Tar
         target = reinterpret(context.types.element(fields), declared, fields["type"], offset, whole)
     else:
         refuse(fields, f"offset {LAYOUT_KEYS}", "needs a type")
-        target = declared.texels if declared.shape and declared.texels else target
+        boxed = "size" in fields or "channels" in fields or isinstance(fields.get("at"), Sequence)
+        target = declared.texels if boxed and declared.texels else target
     if member and isinstance(target, Texels):
         raise name.error(f"{declared.name} has no members")
     return declared, target.member(member, name) if member and isinstance(target, Components) else target

@@ -26,7 +26,7 @@ _parse_cached = lru_cache(32)(parse)
 
 def _document(text: str, path: Path) -> Node:
     """The cases of a family are loaded one after another, and share one parse."""
-    shared = len(text) < _CACHED_SIZE and "${" in text
+    shared = len(text) < _CACHED_SIZE and any(word in text for word in ("${", "params", "include"))
     document = (_parse_cached if shared else parse)(text, path)
     for key in document.table():
         if key not in KEYS["case"]:

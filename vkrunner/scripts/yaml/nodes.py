@@ -90,6 +90,10 @@ class Node:
                 raise self.error(f"{section} needs the key '{key}'")
         return table
 
+    def short_for(self, section: str, key: str) -> dict[str, Node]:
+        """The same, where the value of one key may stand for the mapping."""
+        return {key: self} if isinstance(self, Scalar) else self.fields(section)
+
     def choice(self, words: Collection[Word], what: str) -> Word:
         text = self.text()
         for word in words:

@@ -1,5 +1,7 @@
 """`buffers`, `images` and `samplers`."""
 
+from dataclasses import replace
+
 from vkrunner.data.formats import find_format
 from vkrunner.data.layout import Element, round_up
 from vkrunner.data.registry import enumerant
@@ -83,7 +85,8 @@ def reinterpret(
     count = (room - end) // element.stride + 1
     if count < 1 or (whole and count * element.stride < room):
         raise at.error(f"{max(room, 0)} bytes of {declared.name} are not a whole number of {at.text()}")
-    return Components.of(element, count, offset)
+    image = declared.texels if declared.shape and len(element.parts) == 1 else None
+    return replace(Components.of(element, count, offset), image=image)
 
 
 def _image(name: str, node: Node, types: Types) -> Declared:

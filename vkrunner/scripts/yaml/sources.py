@@ -99,11 +99,9 @@ def _from_list(
 def _from_expression(
     source: Expression, walk: Walk, conversion: Conversion, mask: Values | None, start: int, stop: int
 ) -> Array:
-    active = mask(start, stop) if mask else None
-    numbers = source(Lanes(walk.number(start, stop), active))
-    if active is not None:
-        numbers = np.where(active, numbers, np.zeros(1, numbers.dtype))
-    return conversion(np.broadcast_to(numbers, stop - start), source.where)
+    lanes = Lanes(walk.number(start, stop), mask(start, stop) if mask else None)
+    numbers = lanes.zero_inactive(source(lanes))
+    return conversion(numbers if len(numbers) == stop - start else numbers.repeat(stop - start), source.where)
 
 
 def make_values(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vkrunner.data.formats import CHANNEL_ORDER, Format
-from vkrunner.data.layout import Element, Part
+from vkrunner.data.layout import Element, Part, byte_positions
 from vkrunner.data.values import Array, Bytes
 from vkrunner.scripts.yaml.nodes import Node
 
@@ -31,6 +31,7 @@ class Components:
     parts: tuple[Part, ...]
     width: int  # components in an element
     elements: int
+    image: "Texels | None" = None  # whose bytes these are
 
     @classmethod
     def of(cls, element: Element, elements: int, offset: int = 0) -> "Components":
@@ -42,6 +43,15 @@ class Components:
     @property
     def count(self) -> int:
         return self.width * self.elements
+
+    def coordinate(self, name: str, index: Array) -> Array:
+        """In an image's bytes, `c` counts the components within a texel."""
+        assert self.image is not None
+        format, view = self.image.format, self.parts[0].view
+        texel, within = np.divmod(byte_positions(view, index), format.size)
+        if name == "c":
+            return np.asarray(within // view.dtype.itemsize)
+        return self.image.coordinate(name, texel * len(format.channels))
 
     def members(self) -> list[str]:
         names = (part.name.partition(".")[0].partition("[")[0] for part in self.parts)

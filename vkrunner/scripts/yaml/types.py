@@ -7,7 +7,7 @@ from typing import get_args
 from vkrunner.data.layout import ArrayOf, Element, Layout, Member, Numeric, Struct, Type, lay_out
 from vkrunner.data.scalars import SCALARS
 from vkrunner.scripts.yaml.keys import KEYS
-from vkrunner.scripts.yaml.nodes import Node, Scalar, refuse
+from vkrunner.scripts.yaml.nodes import Node, refuse
 from vkrunner.scripts.yaml.numbers import flag, optional_integer
 
 MAX_NESTING = 16
@@ -87,7 +87,7 @@ class Types:
     def _member(self, name: str, node: Node) -> Member:
         if not name.isidentifier() or name in KEYS["values"]:
             raise node.error(f"a member cannot be called '{name}'")
-        fields = {"type": node} if isinstance(node, Scalar) else node.fields("member")
+        fields = node.short_for("member", "type")
         kind = self._type(fields)
         if isinstance(kind, ArrayOf):
             kind = replace(kind, stride=optional_integer(fields, "stride", 1))

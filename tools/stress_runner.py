@@ -17,6 +17,7 @@ import time
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 # Each case has a module of its own, so that no cache of ours or of the driver's hides a leak.
 CASE = """\
@@ -61,33 +62,45 @@ def generate(folder: Path, count: int) -> set[str]:
     return set(names)
 
 
-def memory_by_process(supervisor: int) -> dict[int, float]:
-    """Resident MiB of the supervisor and its workers."""
+class Usage(NamedTuple):
+    mebibytes: float
+    own_seconds: float  # of CPU
+    all_seconds: float  # with the children that have ended
+
+
+def usage_by_process(supervisor: int) -> dict[int, Usage]:
+    """Of the supervisor and its workers."""
     found = {}
     for path in Path("/proc").glob("[0-9]*/stat"):
         with suppress(OSError):
             pid, fields = int(path.parent.name), path.read_text().rpartition(")")[2].split()
             if supervisor in (pid, int(fields[1])):
-                found[pid] = int(fields[21]) * os.sysconf("SC_PAGE_SIZE") / 2**20
+                seconds = [int(ticks) / os.sysconf("SC_CLK_TCK") for ticks in fields[11:15]]
+                resident = int(fields[21]) * os.sysconf("SC_PAGE_SIZE")
+                found[pid] = Usage(resident / 2**20, sum(seconds[:2]), sum(seconds))
     return found
 
 
 def watch(process: subprocess.Popen[bytes], journal: Path, count: int, kills: int) -> None:
     """Print a row at each tenth of the run, and kill a worker at each of the first `kills`."""
     start, done, tenth = time.monotonic(), -1, 1
-    seen: set[int] = set()
-    print("results  seconds  supervisor MiB  workers MiB  workers so far")
+    print("results   wall s    CPU s  supervisor: CPU s     MiB  workers: MiB", flush=True)
     with journal.open("rb") as lines:
         while process.poll() is None and tenth < 10:
             time.sleep(0.02)
             done += lines.read().count(b"\n")
             if done * 10 < count * tenth:
                 continue
-            workers = memory_by_process(process.pid)
-            own = workers.pop(process.pid, 0)
-            seen.update(workers)
-            sizes = " ".join(f"{size:.0f}" for size in workers.values())
-            print(f"{done:7}  {time.monotonic() - start:7.1f}  {own:14.1f}  {sizes:>11}  {len(seen):14}")
+            workers = usage_by_process(process.pid)
+            seconds = sum(usage.all_seconds for usage in workers.values())
+            own = workers.pop(process.pid)
+            row = f"{done:7} {time.monotonic() - start:8.1f} {seconds:8.1f} {own.own_seconds:18.2f}"
+            print(
+                row,
+                f"{own.mebibytes:7.1f} ",
+                *(f"{each.mebibytes:.0f}" for each in workers.values()),
+                flush=True,
+            )
             if tenth <= kills and workers:
                 os.kill(min(workers), signal.SIGSEGV)
             tenth += 1

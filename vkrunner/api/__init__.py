@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import threading
+import weakref
 from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, Unpack
@@ -106,6 +107,7 @@ class Device:
         self.gpu_seconds: tuple[float, ...] = ()  # of the last `dispatch`, under `gpu_time`
         self._pool = Pool(settings, jobs, timeout)
         self._lock = threading.Lock()
+        weakref.finalize(self, self._pool.close)
 
     def __enter__(self) -> Self:
         return self

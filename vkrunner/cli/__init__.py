@@ -57,6 +57,11 @@ def main() -> NoReturn:
         if not isinstance(error, BrokenPipeError):
             complain(f"{error.filename or 'standard output'}: {error.strerror}")
         status = output_failed(error)
+    except Exception as error:
+        from vkrunner.suite.worker import describe
+
+        complain(describe(error))
+        status = CANNOT_START
     if sys.gettrace() or sys.getprofile():
         sys.exit(status)  # A profiler or a coverage tool reports at exit.
     os._exit(status)  # Everything is written, and tearing the interpreter down takes longer than a case.

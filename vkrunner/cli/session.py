@@ -177,7 +177,7 @@ class Session:
         if terminal.failure:
             kept = f"{tally.done} of {tally.planned} cases had run"
             complain(f"standard output: {terminal.failure.strerror}; {kept}")
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # What is still buffered must not fail again.
             return output_failed(terminal.failure)
         accepted = self._update and not tally.shortfall and not tally.counts[Verdict.MISSING]
         return 0 if tally.ok or accepted else 1

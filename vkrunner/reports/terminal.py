@@ -1,6 +1,7 @@
 """What a run prints: a progress bar on a terminal, a line for each case in a log."""
 
 import os
+import re
 import time
 from collections import Counter
 from typing import TextIO
@@ -56,7 +57,7 @@ class Terminal:
         routine = self._verbosity > 0 or (self._verbosity == 0 and not self._interactive)
         if not (notable or routine or result.gpu_seconds):
             if result.status == Status.NOT_SUPPORTED:
-                self._reasons[result.message.rpartition(": ")[2]] += 1
+                self._reasons[re.sub(r"^\S+:\d+: ", "", result.message)] += 1
             return
         text = f" {result.key}"
         if result.gpu_seconds:

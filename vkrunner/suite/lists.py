@@ -7,6 +7,24 @@ from pathlib import Path
 
 from vkrunner.errors import Location, SetupError
 
+# deqp-runner's regular expressions are Rust's. Python would misread or refuse these parts of them.
+_RUST = {
+    "[:alnum:]": "0-9A-Za-z",
+    "[:alpha:]": "A-Za-z",
+    "[:blank:]": r" \t",
+    "[:digit:]": "0-9",
+    "[:graph:]": "!-~",
+    "[:lower:]": "a-z",
+    "[:print:]": " -~",
+    "[:punct:]": r"!-/:-@\[-`{-~",
+    "[:space:]": r"\s",
+    "[:upper:]": "A-Z",
+    "[:word:]": r"\w",
+    "[:xdigit:]": "0-9A-Fa-f",
+    r"\z": r"\Z",
+    "(?<": "(?P<",
+}
+
 
 def read_lines(path: str) -> list[str]:
     try:
@@ -62,6 +80,10 @@ def read_caselists(paths: Iterable[str]) -> list[str]:
     return names
 
 
+def _from_rust(pattern: str) -> str:
+    return re.sub(r"\\.|\[:\w+:\]|\(\?<(?=\w)", lambda token: _RUST.get(token[0], token[0]), pattern)
+
+
 class Patterns:
     """Unanchored regular expressions, one a line."""
 
@@ -70,7 +92,7 @@ class Patterns:
         for path in paths:
             for where, line in meaningful(path, read_lines(path)):
                 try:
-                    self._patterns.append((where, re.compile(line)))
+                    self._patterns.append((where, re.compile(_from_rust(line))))
                 except (re.error, RecursionError, OverflowError) as error:
                     raise SetupError(f"not a regular expression: {error}", where) from None
 

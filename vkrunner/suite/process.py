@@ -82,7 +82,7 @@ class Process:
 
     def dismiss(self) -> None:
         """Ask it to close its device and leave."""
-        self._close(self._jobs)
+        self.send(None)
 
     def wait(self, seconds: float) -> bool:
         """Whether it has ended within that time."""

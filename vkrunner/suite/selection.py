@@ -3,7 +3,7 @@
 import fnmatch
 import re
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from vkrunner.suite.discovery import Entry
@@ -22,7 +22,7 @@ class Shard(NamedTuple):
 
 class Selection(NamedTuple):
     entries: list[Entry]
-    missing: list[str]  # asked for by name, and not found
+    missing: list[str]  # the names and patterns given that match nothing
 
     def narrowed(self, keep: Callable[[str], bool]) -> "Selection":
         entries = [entry for entry in self.entries if keep(entry.name)]
@@ -49,13 +49,13 @@ def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
     return lambda name: not exact.isdisjoint(_groups(name)) or glob(name) is not None
 
 
-def _unknown(patterns: Collection[str], entries: Iterable[Entry]) -> list[str]:
-    names = {pattern for pattern in patterns if not _WILDCARD.search(pattern)}
+def _unknown(patterns: set[str], entries: list[Entry]) -> list[str]:
     for entry in entries:
-        if not names:
+        if not patterns:
             break
-        names.difference_update(_groups(entry.name))
-    return sorted(names)
+        patterns.difference_update(_groups(entry.name))
+    names = [entry.name for entry in entries]
+    return sorted(each for each in patterns if not (_WILDCARD.search(each) and fnmatch.filter(names, each)))
 
 
 def select(

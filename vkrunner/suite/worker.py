@@ -5,6 +5,7 @@ from __future__ import annotations
 import fcntl
 import gc
 import os
+import select
 import signal
 import time
 from typing import TYPE_CHECKING, NoReturn
@@ -61,6 +62,10 @@ def _die_with_supervisor(lifeline: int) -> None:
     fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
     fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
     fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+    watch = select.poll()
+    watch.register(lifeline)
+    if watch.poll(0):  # It has closed already.
+        os._exit(1)
 
 
 def _unbuffer_c_stdout() -> None:

@@ -46,6 +46,16 @@ def test_a_broken_case_is_no_flake(file):
     assert [flaky.judge("", "a", status) for status in (Status.CRASH, Status.ERROR)] == ["KnownFlake", "Fail"]
 
 
+def test_regular_expressions_written_for_deqp_runner(file):
+    patterns = lists.Patterns([file(r"^(?<width>u[[:digit:]_]+)\.[^[:upper:]]\z")])
+    assert [bool(patterns.find(name)) for name in ("u3_2.x", "ud.x", "u8.X", "u8.xy")] == [
+        True,
+        False,
+        False,
+        False,
+    ]
+
+
 def test_files_as_people_save_them(file):
     text = '\ufeff# note\r\n\r\n a , Fail \r\n"b,c",Crash,1.5\r\n\t\r\n'
     assert read_baseline(file(text)) == {"a": "Fail", "b,c": "Crash"}

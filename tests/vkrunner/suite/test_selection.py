@@ -15,6 +15,7 @@ FOUND = [Entry(name, "") for name in ("a.b.c", "a.b.d", "a.bc", "x[1]", "x1")]
         ({"cases": [literal("x[1]")]}, "x[1]", []),
         ({"cases": ["x1", "x2"]}, "x1", ["x2"]),
         ({"caselist": ["a.bc", "x1", "a.gone", "y"], "cases": ["a"]}, "a.bc", ["a.gone"]),
+        ({"caselist": ["x[1]", "y[1]", "x?"]}, "x[1] x1", ["y[1]"]),
         ({"caselist": []}, "", []),
     ],
 )

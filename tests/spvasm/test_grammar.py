@@ -28,6 +28,9 @@ SAMPLES = {
 }
 OPCODES = grammar.table("Op")
 EXTENDED_OPCODES = ("OpExtInst", "OpExtInstWithForwardRefsKHR")
+# spirv-dis 2026.2 leaves out the operand of the first, and stops with an internal error at the second's.
+# The round trip below covers them.
+MISREAD_BY_SPIRV_DIS = ("FPMaxErrorDecorationINTEL", "InitOnDevice")
 NUMBERED_SETS = ("NonSemantic.DebugPrintf", "NonSemantic.DebugBreak")
 
 
@@ -101,10 +104,8 @@ def test_all_agree_with_spirv_tools(peer, modules, least):
         assert binary == peer.assemble(text), text
         if binary:
             accepted += 1
-            expected = peer.disassemble(binary)
-            # spirv-dis 2026.2 loses this decoration's number to an uninitialized variable.
-            expected = expected.replace("FPMaxErrorDecorationINTEL \n", "FPMaxErrorDecorationINTEL 1.5\n")
-            assert spvasm.disassemble(binary) == expected, text
+            if not any(name in text for name in MISREAD_BY_SPIRV_DIS):
+                assert spvasm.disassemble(binary) == peer.disassemble(binary), text
     assert accepted > least
 
 

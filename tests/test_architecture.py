@@ -14,7 +14,7 @@ LAYERS = [
     ["vkrunner.cli", "vkrunner.pytest_plugin", "vkrunner.api"],
     ["vkrunner.reports"],
     ["vkrunner.suite"],
-    ["vkrunner.execute"],
+    ["vkrunner.execute", "vkrunner.scripts.convert"],
     ["vkrunner.vk", "vkrunner.shaders", "vkrunner.verify", "vkrunner.scripts"],
     ["vkrunner.model"],
     ["vkrunner.data"],

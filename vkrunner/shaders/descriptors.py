@@ -107,13 +107,13 @@ def bind(
         descriptor = _merge(declarations, where)
         if descriptor.kind in ("input_attachment", "acceleration_structure"):
             raise NotSupported(f"vkrunner binds no {descriptor.kind}", where)
+        label = slot_label(*slot) + (f" ({descriptor.name})" if descriptor.name else "")
         if slot not in bindings:
-            name = f" ({descriptor.name})" if descriptor.name else ""
-            raise CaseError(f"the shader uses {slot_label(*slot)}{name}, and nothing is bound to it", where)
+            raise CaseError(f"the shader uses {label}, and nothing is bound to it", where)
         if descriptor.kind in ("sampler", "sampled_image") and bindings[slot][0].kind == _COMBINED:
             descriptor = descriptor._replace(kind="combined_image_sampler")
         for fault in _faults(descriptor, bindings[slot], resources):
-            raise CaseError(f"{slot_label(*slot)} {fault}", where)
+            raise CaseError(f"{label} {fault}", where)
         result.append(Bound(descriptor, frozenset(stages[slot]), bindings[slot]))
     declared = {descriptor[:2] for module in modules for descriptor in module.reflection.descriptors}
     for slot in sorted(bindings.keys() - declared):

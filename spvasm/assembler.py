@@ -33,12 +33,16 @@ def assemble(
     """Assemble a module as spirv-as does, or raise `Error`. It is not validated.
 
     Without `target_env`, a `; Version: 1.N` comment at the top decides the version, and failing that it is
-    the latest. With `preserve_numeric_ids`, `%7` gets the number 7. An id that is used and never defined
-    is passed to `on_warning`, or else reported through the `warnings` module.
+    the latest. With `preserve_numeric_ids`, `%7` gets the number 7. A warning, such as for an id that is
+    never defined, is passed to `on_warning`, or else reported through the `warnings` module.
     """
     if len(text) > MOST_BYTES:
         raise too_large()
-    text, nul, _ = text.partition("\0")
+    text, nul, ignored = text.partition("\0")
+    warn = on_warning or _warn
+    if ignored.strip("\0\r\n"):
+        message = "all that follows this NUL byte is ignored; is the file binary, or UTF-16?"
+        warn(Error(message, text.count("\n") + 1, len(text) - text.rfind("\n")))
     forms = _FORMS[target_version(target_env) if target_env else header_version(text) or LATEST]
     module = _encode(text, forms, {})
     bound = len(module.ids) + 1
@@ -50,11 +54,18 @@ def assemble(
     if nul and not module.words:
         raise Error("this is not text: it holds a NUL byte before any instruction")
     if undefined := set(module.ids.values()).difference(module.value_types, module.untyped):
-        from spvasm.freeform import warn_of_undefined
+        from spvasm.freeform import undefined_ids
 
-        warn_of_undefined(text, module.ids, undefined, on_warning)
+        for warning in undefined_ids(text, module.ids, undefined):
+            warn(warning)
     header = (MAGIC, forms.version[0] << 16 | forms.version[1] << 8, _GENERATOR, bound, 0)
     return layout(len(header) + len(module.words)).pack(*header, *module.words)
+
+
+def _warn(warning: Error) -> None:
+    import warnings
+
+    warnings.warn(str(warning), stacklevel=3)
 
 
 def _encode(text: str, forms: Forms, fixed: dict[str, int]) -> Encoder:

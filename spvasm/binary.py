@@ -6,6 +6,7 @@ from spvasm.errors import MOST_BYTES, BinaryError, too_large
 
 MAGIC = 0x07230203
 HEADER_WORDS = 5
+MOST_WORDS = 0xFFFF  # of an instruction
 Words = tuple[int, ...]
 _SHORT_LAYOUTS = [struct.Struct(f"<{count}I") for count in range(16)]
 

@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 import spvasm
+from spvasm.binary import HEADER_WORDS
 from spvasm.errors import MOST_BYTES, BinaryError, Error, too_large
 
 STREAM = "-"
@@ -143,6 +144,8 @@ def _assemble(source: str, destination: str, args: argparse.Namespace) -> None:
         preserve_numeric_ids=args.preserve_numeric_ids,
         on_warning=lambda warning: _report("warning", warning, source),
     )
+    if len(binary) == 4 * HEADER_WORDS:
+        _report("warning", Error("it holds no instruction"), source)
     _write(destination, binary)
 
 

@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 from spvasm import grammar
-from spvasm.binary import read_string
+from spvasm.binary import MOST_WORDS, read_string
 from spvasm.errors import Error
 from spvasm.literals import Integer, Number, float_type, parse_string, quoted
 from spvasm.operands import EXTENDED, ID, NUMBER, STRING, WORD, Expected, ExtendedSet, Form, extended_set
 
-MOST_WORDS = 0xFFFF
 STRAY = "takes no more operands"
 
 

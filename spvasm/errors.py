@@ -33,6 +33,7 @@ class Error(Exception):
             return ""
         start = max(0, self.column - 80)
         shown = self.source_line[start : self.column + 80].rstrip().replace("\t", " ")
+        shown = "".join(character if character.isprintable() else "?" for character in shown)
         return f"\n  {shown}\n  {' ' * (self.column - 1 - start)}^"
 
 

@@ -1,12 +1,12 @@
 """Assembly read token by token: any layout, raw words, and errors that know their place."""
 
 import re
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 from spvasm import grammar
-from spvasm.encoder import MOST_WORDS, STRAY, Encoder, Forms, Refusal
+from spvasm.binary import MOST_WORDS
+from spvasm.encoder import STRAY, Encoder, Forms, Refusal
 from spvasm.errors import Error, suggestion
 from spvasm.literals import IEEE, UINT32, Integer, parse_integer, quoted
 from spvasm.operands import END, Form
@@ -69,13 +69,13 @@ def _explained(refusal: Refusal, forms: Forms, text: str, tokens: list[str], off
             except Refusal as better:
                 refusal = Refusal(better.message, first + better.index)
     if refusal.index >= len(tokens):
-        return _located(refusal.message, text, offsets[-1] + len(tokens[-1]))
+        return located(refusal.message, text, offsets[-1] + len(tokens[-1]))
     token = tokens[refusal.index]
     hint = next((hint for start, hint in _HINTS.items() if token.startswith(start)), None)
-    return _located(hint or refusal.message, text, offsets[refusal.index])
+    return located(hint or refusal.message, text, offsets[refusal.index])
 
 
-def _located(message: str, text: str, offset: int) -> Error:
+def located(message: str, text: str, offset: int) -> Error:
     start = text.rfind("\n", 0, offset) + 1
     line = text[start : offset + 200].partition("\n")[0]
     return Error(message, text.count("\n", 0, start) + 1, offset - start + 1, line)
@@ -95,7 +95,7 @@ def _instructions(text: str) -> Iterator[tuple[list[str], list[int]]]:
                 yield tokens[:start], offsets[:start]
                 del tokens[:start], offsets[:start]
         elif len(tokens) > _MOST_TOKENS:
-            raise _located(f"more than {_MOST_TOKENS} operands follow one opcode", text, offsets[0])
+            raise located(f"more than {_MOST_TOKENS} operands follow one opcode", text, offsets[0])
         tokens.append(token)
         offsets.append(match.start(1))
     if tokens:
@@ -212,10 +212,8 @@ def _check_import(module: Encoder, start: int, index: int) -> None:
         raise Refusal(error.message, index) from None
 
 
-def warn_of_undefined(
-    text: str, ids: dict[str, int], undefined: set[int], on_warning: Callable[[Error], None] | None
-) -> None:
-    """Warn at the first use of each of the first few ids that nothing defines."""
+def undefined_ids(text: str, ids: dict[str, int], undefined: set[int]) -> Iterator[Error]:
+    """A warning at the first use of each of the first few ids that nothing defines."""
     names = set(islice((name for name, number in ids.items() if number in undefined), _MOST_WARNINGS))
     defined = [name for name, number in ids.items() if number not in undefined] if len(ids) < 2000 else []
     unnamed = len(undefined) - len(names)
@@ -227,8 +225,4 @@ def warn_of_undefined(
             message = f"{name[:100]} is used but never defined{suggestion(name, defined)}"
             if not names and unnamed > 0:
                 message += f" ({unnamed} more ids are never defined)"
-            warning = _located(message, text, match.start(1))
-            if on_warning:
-                on_warning(warning)
-            else:
-                warnings.warn(str(warning), stacklevel=3)
+            yield located(message, text, match.start(1))

@@ -6,7 +6,7 @@ Text means what it means to spirv-as, whose rounding is not always the nearest.
 import math
 import struct
 
-from spvasm.binary import layout
+from spvasm.binary import MOST_WORDS, layout
 from spvasm.errors import Error
 
 _DIGITS = {8: "01234567", 10: "0123456789", 16: "0123456789abcdefABCDEF"}
@@ -36,6 +36,8 @@ def parse_string(token: str) -> tuple[int, ...]:
     if len(token) < 2 or token[0] != '"' or token[-1] != '"':
         unclosed = token.startswith('"') and token.count('"') == 1
         raise Error("this string is never closed" if unclosed else f"expected a string, not {quoted(token)}")
+    if len(token) > 8 * MOST_WORDS:  # too long even if it is all escapes
+        raise Error(f"this string takes its instruction past {MOST_WORDS} words")
     text = token[1:-1]
     if "\\" in text:
         text = "\\".join(part.replace("\\", "") for part in text.split("\\\\"))

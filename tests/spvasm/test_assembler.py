@@ -134,6 +134,17 @@ def test_an_undefined_id_draws_a_warning(sample):
         spvasm.assemble("%float = OpTypeFloat 32\n%one = OpUndef %flaot\n%two = OpUndef %flaot")
 
 
+def test_text_after_a_nul_is_not_dropped_in_silence():
+    with pytest.warns(UserWarning, match="2:3: all that follows this NUL byte is ignored"):
+        assert spvasm.assemble("OpNop\n  \0OpReturn") == spvasm.assemble("OpNop\0")
+
+
+def test_an_excerpt_cannot_drive_the_terminal():
+    with pytest.raises(spvasm.Error) as raised:
+        spvasm.assemble("Op\x1b[2J\udcff")
+    assert raised.value.excerpt() == "\n  Op?[2J?\n  ^"
+
+
 def test_warnings_are_few():
     warnings = []
     spvasm.assemble("".join(f"OpBranch %{number}\n" for number in range(500)), on_warning=warnings.append)

@@ -46,6 +46,12 @@ def test_a_file_as_windows_saves_it():
     assert Path("a.spv").read_bytes() == spvasm.assemble(TEXT, "spv1.1")
 
 
+def test_an_empty_file_draws_a_warning(capfd):
+    Path("a.spvasm").write_text("; nothing\n")
+    assert main(["as", "a.spvasm"]) == 0
+    assert capfd.readouterr().err == "a.spvasm: warning: it holds no instruction\n"
+
+
 def test_a_bad_file_costs_the_others_nothing(capfd):
     Path("bad.spvasm").write_text("OpNop\n  OpCapability Shadr\n")
     Path("loose.spvasm").write_text("OpBranch %nowhere\n")
@@ -123,3 +129,24 @@ def test_colour_on_a_terminal(options, coloured, monkeypatch):
     assert (b"\x1b[34m" in os.read(screen, 4096)) == coloured
     os.close(screen)
     os.close(terminal)
+
+
+@pytest.mark.parametrize(
+    ("command", "program", "named"),
+    [
+        (
+            "tgsi",
+            "COMP\nDCL BUFFER[0]\nDCL TEMP[0]\nSTORE BUFFER[0].x, TEMP[0], TEMP[0]\nEND\n",
+            "BUFFER[0]",
+        ),
+        ("cl", "kernel void fill(global int *target) { target[0] = 7; }", "target"),
+    ],
+)
+def test_compilers_print_the_interface_apart_from_the_module(command, program, named, capfd):
+    Path("program").write_text(program)
+    assert main([command, "program"]) == 0
+    assert named in capfd.readouterr().out
+    assert main([command, "program", "-S"]) == 0
+    out, err = capfd.readouterr()
+    assert out == spvasm.disassemble(Path("out.spv").read_bytes())
+    assert named in err

@@ -24,12 +24,7 @@ class _Group(NamedTuple):
 
 
 def _require(script: Script, line: Line) -> None:
-    script.requires += read_requirement(line)
-
-
-def _skip_instance_extension(script: Script, line: Line) -> None:
-    """No command of a script can use one."""
-    line.word("an extension")
+    script.requires.append(read_requirement(line))
 
 
 def _skip_timeout(script: Script, line: Line) -> None:
@@ -50,7 +45,7 @@ _DECLARATIONS: dict[str, Callable[[Script, Line], None]] = {
     "DEVICE_FEATURE": _require,
     "DEVICE_PROPERTY": _require,
     "DEVICE_EXTENSION": _require,
-    "INSTANCE_EXTENSION": _skip_instance_extension,
+    "INSTANCE_EXTENSION": _require,
     "SET": _skip_timeout,
     "ACCELERATION_STRUCTURE": shaders.refuse_ray_tracing,
 }

@@ -12,9 +12,9 @@ from vkrunner.scripts.amber.source import locate, words_of
 from vkrunner.scripts.amber.types import read_data_type, read_format
 from vkrunner.scripts.common.data import DataType, Elements, Patches, parse_elements
 from vkrunner.scripts.common.drawing import read_extent
-from vkrunner.scripts.common.files import read_bytes, read_text
 from vkrunner.scripts.common.line import Line
 from vkrunner.scripts.common.numbers import BadNumber, Notation
+from vkrunner.scripts.files import MAX_DATA, read_bytes, read_text
 
 MAX_PNG_PIXELS = 1 << 26
 
@@ -150,7 +150,7 @@ def _load_file(script: Script, line: Line, buffer: Buffer) -> None:
     if form == "TEXT":
         text = read_text(path, line.where)
         return _set_words(buffer, words_of(text), text, Location(str(path), 1))
-    data = read_bytes(path, line.where)
+    data = read_bytes(path, MAX_DATA, line.where)
     if form == "PNG":
         buffer.use_as_texels(line.where)
         if buffer.kind.stride != 4:

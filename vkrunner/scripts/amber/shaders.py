@@ -8,9 +8,9 @@ from vkrunner.model.pipelines import Language, Shader, Stage, StageKind
 from vkrunner.scripts.amber.script import Draft, Script, new_name
 from vkrunner.scripts.amber.state import read_switch
 from vkrunner.scripts.amber.types import read_scalar_type
-from vkrunner.scripts.common.files import read_bytes, read_text
 from vkrunner.scripts.common.line import Line
 from vkrunner.scripts.common.shaders import decode_hex, passthrough
+from vkrunner.scripts.files import read_bytes, read_text
 
 _STAGES: dict[str, StageKind] = {kind: kind for kind in get_args(StageKind)}
 _RAY_STAGES = ("ray_generation", "any_hit", "closest_hit", "miss", "intersection", "callable")
@@ -61,7 +61,7 @@ def _read_source(script: Script, line: Line, form: str) -> tuple[str | bytes, Lo
     if line.accept("FILE"):
         path = script.folder / line.word("a file name")
         read = read_bytes if form == "SPIRV-BIN" else read_text
-        return read(path, line.where), Location(str(path), 1)
+        return read(path, where=line.where), Location(str(path), 1)
     if form == "SPIRV-BIN":
         line.fail("a SPIRV-BIN shader needs a FILE")
     if line.accept("VIRTUAL_FILE"):

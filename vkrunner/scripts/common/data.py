@@ -127,6 +127,7 @@ class Patches:
 
     patches: Sequence[tuple[int, Bytes]]
     initial: bool = True
+    kind: DataType | None = None  # what the script wrote them as
 
     def __call__(self, data: Bytes) -> None:
         if self.initial:

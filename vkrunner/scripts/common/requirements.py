@@ -6,13 +6,11 @@ from vkrunner.data.registry import check_requirement
 from vkrunner.scripts.common.line import Line
 
 _SUBGROUP_PREFIXES = {"SubgroupSupportedOperations": "subgroup", "SubgroupSupportedStages": "subgroup_stage"}
-# An instance extension, part of every Vulkan since 1.1, that scripts list among the device's.
-_ALWAYS_PRESENT = "VK_KHR_get_physical_device_properties2"
 
 
-def read_requirement(line: Line) -> list[str]:
+def read_requirement(line: Line) -> str:
     """Amber puts a structure's name, in a spelling of its own, before the member's."""
     group, _, name = line.word("a feature or extension").rpartition(".")
     if group in _SUBGROUP_PREFIXES:
         name = f"{_SUBGROUP_PREFIXES[group]}.{re.sub('(?=[A-Z])', '_', name).lower()}"
-    return [] if name == _ALWAYS_PRESENT else [check_requirement(name, line.where)]
+    return check_requirement(name, line.where)

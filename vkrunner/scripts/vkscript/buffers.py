@@ -107,9 +107,9 @@ def _write(script: Script, line: Line, buffer: Buffer, target: str) -> None:
     kind = _read_type(script, line, target)
     offset, data = patch = _read_data(script, line, kind)
     buffer.size = max(buffer.size, offset + len(data))
-    buffer.element_size = buffer.element_size or kind.stride
+    buffer.first_type = buffer.first_type or kind
     if script.steps:
-        script.steps.append(Write(line.where, buffer.name, Patches([patch], initial=False)))
+        script.steps.append(Write(line.where, buffer.name, Patches([patch], False, kind)))
     else:
         buffer.initial.append(patch)
 
@@ -149,7 +149,7 @@ def probe_buffer(script: Script, line: Line) -> None:
     if slot not in script.buffers:
         line.fail(f"no earlier command gives binding {slot[0]}:{slot[1]} a size or data")
     buffer, dialect = script.buffers[slot], script.dialect
-    buffer.element_size = buffer.element_size or kind.stride
+    buffer.first_type = buffer.first_type or kind
     offset = line.integer("the offset")
     operator = line.choice("comparison", _RELATIONS)
     for_floats = dialect.equality if operator in ("==", "!=") else ()
@@ -164,9 +164,11 @@ def probe_buffer(script: Script, line: Line) -> None:
 def finish_buffers(script: Script) -> None:
     """Fix the sizes, now that no command can add to them."""
     for slot, buffer in script.buffers.items():
-        unit = buffer.element_size if script.dialect.is_amber and buffer.element_size else 1
+        unit = buffer.first_type.stride if script.dialect.is_amber and buffer.first_type else 1
         size = max(buffer.size, buffer.elements * unit)
         if not size:
             raise CaseError(f"{buffer.name} is empty", buffer.where)
-        script.resources[buffer.name] = Resource(buffer.name, size, buffer.where, Patches(buffer.initial))
+        script.resources[buffer.name] = Resource(
+            buffer.name, size, buffer.where, Patches(buffer.initial, True, buffer.first_type)
+        )
         script.bindings[slot] = (Binding(buffer.name, kind=buffer.kind, size=size),)

@@ -11,7 +11,7 @@ from vkrunner.model.pipelines import Attachment, Binding, Pipeline, Shader, Slot
 from vkrunner.model.resources import Resource, Shape
 from vkrunner.model.steps import Clear, Step, Tolerance
 from vkrunner.scripts.common import drawing
-from vkrunner.scripts.common.data import Patches
+from vkrunner.scripts.common.data import DataType, Patches
 from vkrunner.scripts.vkscript.dialects import Dialect
 
 FRAMEBUFFER, DEPTH_STENCIL, INDICES = "framebuffer", "depthstencil", "indices"
@@ -28,7 +28,7 @@ class Buffer:
     initial: list[tuple[int, Bytes]] = field(default_factory=list)
     # Amber takes `ssbo BINDING SIZE` as a number of elements, of the type that the buffer is first used with.
     elements: int = 0
-    element_size: int = 0
+    first_type: DataType | None = None
 
 
 @dataclass

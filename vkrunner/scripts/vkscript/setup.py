@@ -56,7 +56,7 @@ def read_requirements(script: Script, section: Section) -> None:
                 raise NotSupported("vkrunner cannot check for a cooperative matrix configuration", line.where)
             script.requires.append("cooperativeMatrix")
         else:
-            script.requires += read_requirement(line)
+            script.requires.append(read_requirement(line))
         line.finish()
 
 

@@ -1,0 +1,77 @@
+"""Contents and expected values as text that reads back exactly."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from vkrunner.data.scalars import DType, unsigned
+from vkrunner.data.values import POISON, Array, Bytes
+from vkrunner.errors import Location, NotSupported
+from vkrunner.model.resources import Resource
+
+MAX_BYTES = 1 << 30  # of one resource
+MAX_LISTED = 1 << 22  # values written out one by one
+
+
+def initial_bytes(resource: Resource) -> Bytes:
+    if resource.size > MAX_BYTES:
+        raise NotSupported(f"convert takes resources of up to {MAX_BYTES >> 20} MiB", resource.where)
+    data = np.full(resource.size // 4 + 1, POISON, np.uint32).view(np.uint8)[: resource.size]
+    if resource.content:
+        resource.content(data)
+    return data
+
+
+def is_writable(values: Array) -> bool:
+    """Whether decimal literals keep every bit. They do not for most NaNs."""
+    if values.dtype.kind != "f":
+        return True
+    bits = unsigned(values.dtype)
+    return bool((values.view(bits)[np.isnan(values)] == np.array(np.nan, values.dtype).view(bits)).all())
+
+
+def fitting_type(preferred: Sequence[DType], data: Bytes) -> DType:
+    """The first type that the bytes can be written as, or else its bit patterns."""
+    dtype = next(
+        each for each in (*preferred, *map(np.dtype, ("u4", "u2", "u1"))) if len(data) % each.itemsize == 0
+    )
+    return dtype if is_writable(data.view(dtype)) else unsigned(dtype)
+
+
+def is_constant(values: Array) -> bool:
+    bits = values.view(unsigned(values.dtype))
+    return bool((bits == bits[0]).all())
+
+
+def series_step(values: Array) -> int | None:
+    """The constant difference, where there is one, between many integers that never wrap around."""
+    if values.dtype.kind == "f" or len(values) < 8:
+        return None
+    step = int(values[1]) - int(values[0])
+    differences = np.diff(values)
+    is_series = int(values[-1]) == int(values[0]) + step * (len(values) - 1) and is_constant(differences)
+    return step if is_series and abs(step) < 1 << 7 * values.itemsize else None
+
+
+def literals(values: Array, where: Location) -> list[str]:
+    """The shortest decimals that give the values again, with a point in every finite float."""
+    if len(values) > MAX_LISTED:
+        raise NotSupported(f"convert writes out at most {MAX_LISTED} values at a time", where)
+    if values.dtype.kind == "f":
+        with np.errstate(invalid="ignore"):
+            words = values.astype(str)
+            # Amber cuts a half towards zero, so its digits must be exact; and a reader rounds twice.
+            inexact = words.astype(np.float64).astype(np.result_type(values, np.float32)) != values
+            exact = values.astype(np.float64).astype(str) if inexact.any() else words
+        return [
+            word if "." in word else word.replace("e", ".0e")
+            for word in np.where(inexact, exact, words).tolist()
+        ]
+    # Large unsigned numbers are mostly bit patterns.
+    is_bits = values.dtype.kind == "u" and values.itemsize >= 4 and int(values.max()) >> 24
+    return list(map(hex if is_bits else str, values.tolist()))
+
+
+def rows(words: list[str], separator: str) -> Iterator[str]:
+    length = 16 if max(map(len, words)) < 5 else 8
+    return (separator.join(words[start : start + length]) for start in range(0, len(words), length))

@@ -22,6 +22,11 @@ _LIMITS = {
 }
 
 
+# Once it has freed a block this large, glibc keeps the memory of smaller ones. Otherwise each chunk's
+# temporaries go back to the kernel and are faulted in again, which takes longer than the arithmetic.
+np.empty(16 << 20, np.uint8)
+
+
 def type_name(dtype: DType) -> str:
     return f"{dtype.kind}{8 * dtype.itemsize}"
 

@@ -16,7 +16,9 @@ from vkrunner.model.steps import ExpectPixels
 from vkrunner.verify.judge import Judge, has_poison, poisoned, show
 from vkrunner.verify.pictures import difference, picture
 
-MAX_PICTURE = 4096 * 4096  # texels
+# The most texels for which a failure comes with pictures, and with its values.
+MAX_PICTURE = 4096 * 4096
+MAX_ARRAY = 2048 * 2048
 
 
 class _Region:
@@ -129,7 +131,8 @@ def _with_evidence(mismatch: Mismatch, region: _Region, wary: bool) -> Mismatch:
     (width, height, depth), channels = step.extent, step.channels
     texels, judge = width * height * depth, Judge(step, region.unwritten, region.describe, region.ordinal)
     narrow = format.dtype == np.float64 and all(field.bits <= 16 for field in format.fields)
-    actual = np.empty((texels, len(channels)), np.float32 if narrow else format.dtype)
+    kept = texels <= MAX_ARRAY
+    actual = np.empty((texels if kept else 0, len(channels)), np.float32 if narrow else format.dtype)
     expected = np.empty_like(actual)
     pictures, first = np.empty((3, texels, 4), np.uint8), 0
     for piece in region.pieces():
@@ -137,16 +140,17 @@ def _with_evidence(mismatch: Mismatch, region: _Region, wary: bool) -> Mismatch:
         rows, start = slice(first, first + len(got)), first * len(channels)
         wanted = np.broadcast_to(step.values(start, start + got.size), got.size)
         good = judge.take(got.reshape(-1), wanted, start, wary).reshape(got.shape)
-        with np.errstate(all="ignore"):
-            actual[rows], expected[rows] = got, wanted.reshape(got.shape)
-        pictures[0, rows] = picture(expected[rows], format, channels)
+        if kept:
+            with np.errstate(all="ignore"):
+                actual[rows], expected[rows] = got, wanted.reshape(got.shape)
+        pictures[0, rows] = picture(wanted.reshape(got.shape), format, channels)
         pictures[1, rows] = picture(got, format, channels)
         pictures[2, rows] = difference(pictures[1, rows], good)
         first += len(got)
     shape = (depth * height, width, -1)
-    return replace(
-        mismatch,
-        actual=actual.reshape(shape),
-        expected=expected.reshape(shape),
-        pictures=Pictures(*pictures.reshape(3, depth * height, width, 4)),
+    mismatch = replace(mismatch, pictures=Pictures(*pictures.reshape(3, depth * height, width, 4)))
+    return (
+        replace(mismatch, actual=actual.reshape(shape), expected=expected.reshape(shape))
+        if kept
+        else mismatch
     )

@@ -1,4 +1,4 @@
-"""Operators on arrays. Integers are exact: int64 while they fit, Python's own beyond that."""
+"""Operators on arrays. Integers are exact: 64 bits while they fit, Python's own beyond that."""
 
 import operator
 from collections.abc import Callable
@@ -11,6 +11,8 @@ from vkrunner.errors import CaseError
 
 MAX_BITS = 1100  # of an integer, which is enough for any float's
 
+_NOT_INTEGER = "an integer is needed here, not a float; cast it, as with i32(...)"
+
 Binary = Callable[[Lanes, Array, Array], Array]
 
 
@@ -22,7 +24,7 @@ def literal(number: int | float) -> Array:
     if isinstance(number, float):
         return np.array([number])
     _check_bits(number.bit_length())
-    return np.array([number], np.int64 if number.bit_length() < 64 else object)
+    return np.array([number], np.int64 if number.bit_length() < 64 else object if number >> 64 else np.uint64)
 
 
 def widen(values: Array) -> Array:
@@ -43,7 +45,7 @@ def real(values: Array) -> Array:
 
 def integer(values: Array) -> Array:
     if is_float(values):
-        raise CaseError("an integer is needed here, not a float; cast it, as with i32(...)")
+        raise CaseError(_NOT_INTEGER)
     return widen(values)
 
 
@@ -78,7 +80,12 @@ def _exactly(operation: Callable[[Array, Array], Array], a: Array, b: Array, bit
 
 
 def unify(a: Array, b: Array) -> tuple[Array, Array]:
-    return (real(a), real(b)) if is_float(a) or is_float(b) else (widen(a), widen(b))
+    """Both in one type that holds them."""
+    if is_float(a) or is_float(b):
+        return real(a), real(b)
+    if np.uint64 in (a.dtype, b.dtype) and all(side.dtype != object and side.min() >= 0 for side in (a, b)):
+        return a.astype(np.uint64, copy=False), b.astype(np.uint64, copy=False)
+    return widen(a), widen(b)
 
 
 def _growing(operation: Callable[[Array, Array], Array], bits: Callable[[int, int], int]) -> Binary:
@@ -103,7 +110,7 @@ def floor_divide(lanes: Lanes, a: Array, b: Array) -> Array:
     if is_float(a):
         return a // b
     b = lanes.refuse(b == 0, "division by zero", b, 1)
-    return (a.astype(object) if (b == -1).any() and bit_size(a) > 63 else a) // b
+    return np.asarray((a.astype(object) if (b == -1).any() and bit_size(a) > 63 else a) // b)
 
 
 def modulo(lanes: Lanes, a: Array, b: Array) -> Array:
@@ -148,9 +155,9 @@ def shift_right(lanes: Lanes, a: Array, b: Array) -> Array:
 
 def _bitwise(operation: Callable[[Array, Array], Array]) -> Binary:
     def apply(lanes: Lanes, a: Array, b: Array) -> Array:
-        return (
-            operation(a, b) if a.dtype == b.dtype and not is_float(a) else operation(integer(a), integer(b))
-        )
+        if is_float(a) or is_float(b):
+            raise CaseError(_NOT_INTEGER)
+        return operation(a, b) if a.dtype == b.dtype else operation(*unify(a, b))
 
     return apply
 

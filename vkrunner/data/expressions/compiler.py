@@ -1,10 +1,8 @@
 """An expression's text as a function of lanes. Only the syntax that has a rule here is accepted."""
 
 import ast
-import keyword
 import math
 import operator
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -17,12 +15,10 @@ from vkrunner.data.expressions import arithmetic as ops
 from vkrunner.data.expressions.functions import FUNCTIONS
 from vkrunner.data.expressions.lanes import ZERO, Lanes, Term
 from vkrunner.data.expressions.reductions import REDUCERS, Reduction
+from vkrunner.data.expressions.syntax import MAX_DEPTH, name_of, parse
 from vkrunner.data.scalars import SCALARS, Number
 from vkrunner.data.values import Array
 from vkrunner.errors import CaseError, Location
-
-MAX_LENGTH = 100_000
-MAX_DEPTH = 100
 
 _CONSTANTS = {"nan": math.nan, "inf": math.inf, "pi": math.pi, "true": 1, "false": 0, "True": 1, "False": 0}
 _EXACT: dict[type, ops.Binary] = {
@@ -56,13 +52,6 @@ _COMPARISONS: dict[type, Callable[[Array, Array], Array]] = {
     ast.Gt: operator.gt,
     ast.GtE: operator.ge,
 }
-_TOKEN = re.compile(
-    r"(?P<loop>for\s+\w+\s+in\b)|(?P<name>[^\W\d]\w*)|(?P<hexfloat>0[xX][\da-fA-F.]+[pP][-+]?\d+)"
-    r"|(?P<based>0[xXbBoO][\da-fA-F_]+)|(?P<decimal>(?:\d[\d_]*\.?[\d_]*|\.\d[\d_]*)(?:[eE][-+]?\d+)?)"
-    r"|(?P<foreign>[^-+*/%&|^~<>=!()\[\],. ])"
-)
-_OPERATOR_WORDS = ("if", "else", "and", "or", "not")
-_ESCAPE = "\u01c3"  # a letter that nobody types, so that a buffer may be called `in`
 
 
 class Variable(NamedTuple):
@@ -100,38 +89,6 @@ class Expression:
 
 class _FloatUnderCast(Exception):
     """Wrapped integers met a float, so they must be worked out in full after all."""
-
-
-def _respell(match: re.Match[str]) -> str:
-    """A token as Python wants it."""
-    text = match[0]
-    if match.lastgroup == "foreign":
-        raise CaseError(f"an expression cannot contain {text!r}")
-    if match.lastgroup == "name":
-        return _ESCAPE + text if keyword.iskeyword(text) and text not in _OPERATOR_WORDS else text
-    if match.lastgroup == "hexfloat":
-        text = repr(float.fromhex(text))
-    elif match.lastgroup == "decimal" and text.isdigit():
-        text = text.lstrip("0") or "0"
-    return text + " "
-
-
-@lru_cache(256)
-def _parse(text: str) -> ast.expr:
-    if len(text) > MAX_LENGTH:
-        raise CaseError(f"an expression may have at most {MAX_LENGTH} characters")
-    try:
-        return ast.parse(_TOKEN.sub(_respell, " ".join(text.split())), mode="eval").body
-    except (SyntaxError, ValueError, OverflowError):
-        raise CaseError(f"'{text[:80]}' is not a number or an expression") from None
-    except (RecursionError, MemoryError):
-        raise CaseError(f"an expression may nest at most {MAX_DEPTH} deep") from None
-
-
-def _path(node: ast.expr) -> str | None:
-    if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
-        return f"{node.value.id}.{node.attr}".replace(_ESCAPE, "")
-    return node.id.replace(_ESCAPE, "") if isinstance(node, ast.Name) else None
 
 
 def _fixed(number: Number) -> Term:
@@ -179,7 +136,7 @@ class _Compiler:
         return variable
 
     def name(self, node: ast.Name | ast.Attribute) -> Term:
-        name = _path(node)
+        name = name_of(node)
         if name is None:
             raise CaseError("only a buffer of structs has members, as in lights.color")
         variable = self.lookup(name)
@@ -282,7 +239,7 @@ class _Compiler:
             reads = self.reads
             choices = [self.term(item) for item in node.value.elts]
             return partial(_pick, index, choices, reads == self.reads)
-        name = _path(node.value)
+        name = name_of(node.value)
         variable = self.lookup(name) if name else None
         if name is None or variable is None or variable.items is None:
             self.term(node.value)
@@ -291,10 +248,10 @@ class _Compiler:
         return lambda lanes: items()[ops.positions(lanes, index(lanes), length, name)]
 
     def call(self, node: ast.Call) -> Term:
-        name, arguments = _path(node.func), node.args
+        name, arguments = name_of(node.func), node.args
         if name is None or node.keywords:
             raise CaseError("an expression can only call a function by name, with plain arguments")
-        subject = _path(arguments[0]) if arguments else None
+        subject = name_of(arguments[0]) if arguments else None
         if name in REDUCERS and len(arguments) == 1:
             return self.reduction(name, arguments[0])
         if name in ("address", "len") and subject and len(arguments) == 1 and self.names:
@@ -326,7 +283,7 @@ class _Compiler:
 
     def reduction(self, name: str, node: ast.expr) -> Term:
         self.reads += 1
-        if subject := _path(node):
+        if subject := name_of(node):
             variable = self.whole(subject)
             bounds = (_fixed(0), _fixed(variable.length), _fixed(1))
             items = variable.items
@@ -387,7 +344,7 @@ _RULES: dict[type, Callable[..., Term]] = {
 def compile_expression(text: str, names: Names | None, where: Location) -> Expression:
     compiler = _Compiler(names)
     try:
-        return Expression(compiler.term(_parse(text)), frozenset(compiler.uses), where)
+        return Expression(compiler.term(parse(text)), frozenset(compiler.uses), where)
     except CaseError as error:
         raise CaseError(error.message, error.where or where) from None
 

@@ -15,6 +15,10 @@ MAX_GROWTH = 1_000_000  # values that aliases, or references, may add
 _Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _PLAIN_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "seq", "map")}
 
+# YAML allows tabs on a blank line and before a comment; libyaml does not.
+_TABBED_BLANK = re.compile(r"^ *+\t[ \t]*+$|^\t[ \t]*+(?=#)", re.MULTILINE)
+_TOO_DEEP = f"a case may nest at most {MAX_DEPTH} deep"
+
 # The commas of a long list of numbers are disguised, so that the parser sees one scalar and not a million.
 _LONG_LIST = re.compile(r"\[(?<=\s\[)[-+.\w, \n]{200,}+\]", re.ASCII)
 _COMMA = "\ue02c"
@@ -22,6 +26,8 @@ _WAS_DISGUISED = -1  # in place of such a scalar's column
 
 
 def parse(text: str, path: Path) -> Node:
+    if "\t" in text:
+        text = _TABBED_BLANK.sub("", text)
     source = Source(path, text)
     disguised = text if _COMMA in text else _LONG_LIST.sub(lambda found: found[0].replace(",", _COMMA), text)
     try:
@@ -39,7 +45,9 @@ def _syntax_error(error: yaml.MarkedYAMLError, source: Source) -> CaseError:
     message, written = f"this is not YAML: {error.problem}", source.lines[line - 1]
     if error.context and error.context_mark:
         message += f" {error.context} from line {error.context_mark.line + 1}"
-    if "\t" in written[: len(written) - len(written.lstrip())]:
+    if "nesting depth" in message:
+        message = _TOO_DEEP
+    elif "\t" in written[: len(written) - len(written.lstrip())]:
         message += "; YAML is indented with spaces, not tabs"
     elif "flow" in (error.context or "") and written[column - 1 : column] in ("[", "{", "%"):
         message += "; inside {...} and [...], quote text that has brackets, braces or commas"
@@ -79,7 +87,7 @@ def _build(parser: Any, source: Source, disguised: bool) -> Node:
             node: Node = _scalar(event, source, disguised)
         elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
             if len(enclosing) == MAX_DEPTH:
-                raise error(f"a case may nest at most {MAX_DEPTH} deep")
+                raise error(_TOO_DEEP)
             enclosing.append((event, children))
             children = []
             continue

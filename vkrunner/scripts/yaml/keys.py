@@ -5,7 +5,7 @@ _STAGE = "entry specialization subgroup options optimize"
 _RELATIONS = "equals not_equals less_than at_most greater_than at_least"
 
 _SPELLED = {
-    "case": "description include let params exclude requires structs shaders buffers images samplers steps!",
+    "case": "description include let params exclude requires structs shaders buffers images samplers steps",
     "shader": "spirv tgsi glsl opencl target_env defines includes memory schedule",
     "file": "file!",
     "memory": "local private",

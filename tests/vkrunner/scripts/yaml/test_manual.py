@@ -1,0 +1,69 @@
+"""The manual and the JSON Schema, held against the loader."""
+
+import json
+import re
+from pathlib import Path
+
+import jsonschema
+import pytest
+import yaml
+
+from vkrunner import scripts
+from vkrunner.data.expressions.functions import FUNCTIONS
+from vkrunner.data.expressions.reductions import REDUCERS
+from vkrunner.model.outcome import Status
+from vkrunner.model.state import STATE
+from vkrunner.scripts.yaml import keys
+
+ROOT = Path(__file__).parents[4]
+MANUAL = (ROOT / "docs/cases.md").read_text("utf-8")
+EXAMPLES = re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)
+SCHEMA = json.loads(Path(keys.__file__).with_name("case.schema.json").read_text("utf-8"))
+VALIDATOR = jsonschema.Draft202012Validator(SCHEMA)
+
+
+def test_the_schema_has_the_loaders_keys():
+    VALIDATOR.check_schema(SCHEMA)
+    for section, known in keys.KEYS.items():
+        described = SCHEMA["$defs"][section]
+        assert described["properties"].keys() == known, section
+        assert tuple(described.get("required", ())) == keys.REQUIRED[section], section
+    assert SCHEMA["$defs"]["state"]["properties"].keys() == {*STATE, "front", "back"}
+
+
+def test_the_schema_takes_real_cases_and_refuses_a_typo():
+    def read(text):
+        return json.loads(json.dumps(yaml.load(text, yaml.CSafeLoader)))
+
+    for text in [*EXAMPLES, *(path.read_text("utf-8") for path in (ROOT / "cases").rglob("*.yaml"))]:
+        VALIDATOR.validate(read(text))
+    assert not VALIDATOR.is_valid(read(EXAMPLES[0].replace("equals", "equal")))
+
+
+def test_the_manual_names_everything():
+    names = {key for known in keys.KEYS.values() for key in known} | {name.split(".")[-1] for name in STATE}
+    names |= {
+        name for name in [*FUNCTIONS, *REDUCERS] if not re.match(r"a(rc)?(sin|cos|tan)|f(16|64)_", name)
+    }
+    assert names - set(re.findall(r"\w+", MANUAL)) == set()
+
+
+@pytest.mark.parametrize("text", EXAMPLES, ids=range(len(EXAMPLES)))
+def test_examples_pass(executor, tmp_path, text):
+    path = tmp_path / "case.yaml"
+    path.write_text(text)
+    outcomes = [executor.run(scripts.load(path, variant)) for variant in scripts.variants(path)]
+    assert {(outcome.status, outcome.message) for outcome in outcomes} == {(Status.PASS, "")}
+
+
+def test_pointer_parameter_cases(executor):
+    statuses = {
+        (path.parts[-3], path.stem + variant): executor.run(scripts.load(path, variant)).status
+        for path in (ROOT / "cases/spirv_assembly/instruction").glob("*/pointer_parameter/*.yaml")
+        for variant in scripts.variants(path)
+    }
+    assert len(statuses) == 25
+    assert set(statuses.values()) <= {Status.PASS, Status.NOT_SUPPORTED}
+    assert (
+        statuses["graphics", "global_to_param_frag"] == statuses["compute", "param_to_param"] == Status.PASS
+    )

@@ -186,7 +186,7 @@ class Decoder:
         if state.category == EXTENDED:
             if instruction[3] not in self.imports:
                 raise Error(f"its set, id {instruction[3]}, is not an OpExtInstImport above it")
-            return *self.imports[instruction[3]].show(instruction[place]), 1
+            return *self.imports[instruction[3]].show(instruction[place], state), 1
         if state.category != NUMBER:
             raise Error(f"{form.name} takes no more operands")
         is_switch = form.name == "OpSwitch"

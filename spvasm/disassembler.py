@@ -97,7 +97,7 @@ def _paint(line: str) -> str:
             token = _YELLOW + token
         elif (opcode[:9], place) == ("OpExtInst", 2) or (opcode, place) == ("OpSpecConstantOp", 1):
             token = _RED + token
-        elif re.fullmatch(r"(-?\d[^D]*)?", token):  # a number, and not a Dim such as 2D
+        elif re.fullmatch(r"-?0x.*|[\d.e+-]*", token):  # a number, and not an enumerant such as 2D
             token = _RED + token + _RESET
         painted.append(token + _RESET)
     return " ".join(painted)

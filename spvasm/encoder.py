@@ -131,7 +131,7 @@ class Encoder:
                 )
             words += number.parse(token)
         elif state.category == EXTENDED:
-            word, state = self.imported(words[start + 3]).parse(token)
+            word, state = self.imported(words[start + 3]).parse(token, state)
             words.append(word)
             return state
         else:

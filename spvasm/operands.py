@@ -158,7 +158,8 @@ class Form:
         # Whether spirv-as refuses to see the result declared twice.
         self.is_type = self.has_result and entry.name.startswith("OpType") and "INTEL" not in entry.name
         self.first = 1 + self.has_type + self.has_result  # the word at which the operands begin
-        self.operands = expect(entry.operands[self.first - 1 :])
+        # The grammar ends OpExtInst with any number of ids, but the extended instruction says how many.
+        self.operands = expect(entry.operands[self.first - 1 : -1 if entry.name == "OpExtInst" else None])
         # The first word of the instruction, by the number of operands, where these are all ids.
         self.heads: dict[int, int] = {}
         state = self.operands
@@ -194,22 +195,24 @@ class ExtendedSet:
         # Later versions of a non-semantic set may add operands, and all of them are ids.
         self.further = ("IdRef*",) if self.non_semantic else ()
 
-    def parse(self, token: str) -> tuple[int, Expected]:
+    def parse(self, token: str, state: Expected) -> tuple[int, Expected]:
+        further = self.further or state.rest.operands
         entry = self.table.by_name.get(token)
         if entry is None:
             if self.non_semantic and token.isascii() and token.isdigit():
-                return UINT32.parse(token.lstrip("0") or "0")[0], expect(self.further)
+                return UINT32.parse(token.lstrip("0") or "0")[0], expect(further)
             if not self.table.by_name:
                 raise Error(f"write the instructions of {quoted(self.name)} by number, not {quoted(token)}")
             entry = self.table.find(token)
-        return entry.value, expect(entry.operands + self.further)
+        return entry.value, expect(entry.operands + further)
 
-    def show(self, word: int) -> tuple[str, Expected]:
+    def show(self, word: int, state: Expected) -> tuple[str, Expected]:
+        further = self.further or state.rest.operands
         if entry := self.table.by_value.get(word):
-            return entry.name, expect(entry.operands + self.further)
+            return entry.name, expect(entry.operands + further)
         if not self.non_semantic:
             raise Error(f"unknown {self.name} instruction {word}")
-        return str(word), expect(self.further)
+        return str(word), expect(further)
 
 
 _sets: dict[str, ExtendedSet] = {}

@@ -8,7 +8,15 @@ from vkrunner.native import declare, load_library
 
 OLDEST = (2026, 2)
 _PRESERVE_NUMERIC_IDS = 2
-_COLOR, _INDENT, _OFFSETS, _NO_HEADER, _FRIENDLY_NAMES = 4, 8, 16, 32, 64
+# For each option of spvasm.disassemble: SPIRV-Tools' bit, and the value that sets it.
+_OPTIONS = {
+    "color": (4, True),
+    "indent": (8, True),
+    "offsets": (16, True),
+    "header": (32, False),
+    "raw_id": (64, False),
+}
+_DEFAULTS = _OPTIONS["indent"][0] | _OPTIONS["raw_id"][0]
 
 
 class _Buffer(ctypes.Structure):
@@ -48,17 +56,11 @@ class Peer:
         self.library.spvBinaryDestroy(result)
         return binary
 
-    def disassemble(
-        self,
-        binary: bytes,
-        raw_id: bool = False,
-        header: bool = True,
-        indent: bool = True,
-        offsets: bool = False,
-        color: bool = False,
-    ) -> str | None:
-        options = _COLOR * color | _INDENT * indent | _OFFSETS * offsets
-        options |= _NO_HEADER * (not header) | _FRIENDLY_NAMES * (not raw_id)
+    def disassemble(self, binary: bytes, **chosen: bool) -> str | None:
+        options = _DEFAULTS
+        for name, value in chosen.items():
+            bit, set_when = _OPTIONS[name]
+            options = options | bit if value == set_when else options & ~bit
         context, result = self._context("spv1.6"), POINTER(_Buffer)()
         if self.library.spvBinaryToText(context, binary, len(binary) // 4, options, byref(result), None):
             return None

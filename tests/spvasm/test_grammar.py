@@ -110,6 +110,13 @@ def test_all_agree_with_spirv_tools(peer, modules, least):
 
 
 @pytest.mark.parametrize("modules", [core_modules, extended_modules])
+def test_an_operand_more_or_less_is_judged_alike(peer, modules):
+    for text in modules():
+        for changed in (f"{text} %id", f"{text} 1", text.rsplit(None, 1)[0]):
+            assert assemble(changed, on_warning=print) == peer.assemble(changed), changed
+
+
+@pytest.mark.parametrize("modules", [core_modules, extended_modules])
 def test_all_survive_a_round_trip(modules):
     refused = set()
     for text in modules():

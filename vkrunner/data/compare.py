@@ -1,4 +1,4 @@
-"""Which values meet an expectation. NaN equals NaN, and stands in no other relation to anything."""
+"""Which values meet an expectation. NaN equals only NaN, and has no place in any order."""
 
 import operator
 from collections.abc import Callable
@@ -91,8 +91,7 @@ def holds(
             return equal
         if margins is not None:
             equal |= _within(got, expected, margins, ordinal)
-        if relation == "==":
-            return np.asarray(equal | (_is_nan(got) & _is_nan(expected)))
-        if relation == "!=":
-            return np.asarray(~equal & ~_is_nan(got))
-        return np.asarray(equal | _ORDERINGS[relation](got, expected), bool)
+        if relation in _ORDERINGS:
+            return np.asarray(equal | _ORDERINGS[relation](got, expected), bool)
+        equal |= _is_nan(got) & _is_nan(expected)
+        return equal if relation == "==" else ~equal

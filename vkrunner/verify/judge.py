@@ -48,7 +48,7 @@ def show(value: Any, dtype: np.dtype[Any]) -> str:
     return f"{stored[0]!s} (0x{int(stored.view(unsigned(dtype))[0]):0{2 * dtype.itemsize}x})"
 
 
-def _margin(tolerances: tuple[Tolerance, ...], name: str, start: int, stop: int) -> Margin:
+def margin(tolerances: tuple[Tolerance, ...], name: str, start: int, stop: int) -> Margin:
     given: list[float | Values] = [getattr(tolerance, name) for tolerance in tolerances]
     if callable(given[0]):
         return given[0](start, stop)
@@ -80,7 +80,7 @@ class Judge:
         step, stop = self.step, start + len(got)
         margins = None
         if step.tolerances:
-            margins = Margins(*(_margin(step.tolerances, name, start, stop) for name in _TOLERANCES))
+            margins = Margins(*(margin(step.tolerances, name, start, stop) for name in _TOLERANCES))
         good = holds(got, step.relation, expected, margins, self.ordinal)
         for alternative in step.alternatives:
             good |= holds(got, step.relation, alternative(start, stop), margins, self.ordinal)
@@ -131,6 +131,6 @@ def _describe_tolerances(tolerances: tuple[Tolerance, ...]) -> str:
     for name, key in _TOLERANCES.items():
         given = [getattr(tolerance, name) for tolerance in tolerances[:16]]
         if any(given):
-            shown = ["per value" if callable(margin) else f"{margin:g}" for margin in given]
+            shown = ["per value" if callable(value) else f"{value:g}" for value in given]
             parts.append(f"{key} {shown[0] if len(set(shown)) == 1 else ' '.join(shown)}")
     return f" (tolerance: {', '.join(parts)})" if parts else ""

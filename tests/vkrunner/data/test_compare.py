@@ -28,9 +28,10 @@ LARGEST = float(np.finfo(np.float32).max)
         ("i8", -(2**63), "==", 2**63 - 1, Margins(absolute=1), False),
         ("u1", 0, "==", 255, Margins(ulp=1), False),
         ("f4", 1.05, "!=", 1, Margins(absolute=0.1), False),
-        ("f4", 1, "!=", nan, None, True),
+        ("f4", nan, "!=", 1, None, True),
+        ("f4", nan, "!=", nan, None, False),
         ("f4", 1.05, "<=", 1, Margins(absolute=0.1), True),
-        *[("f4", nan, relation, 1, None, False) for relation in ("!=", "<", "<=", ">", ">=")],
+        *[("f4", nan, relation, 1, None, False) for relation in ("<", "<=", ">", ">=")],
     ],
 )
 def test_verdicts(dtype, got, relation, expected, margins, verdict):

@@ -20,6 +20,8 @@ from vkrunner.scripts.yaml.nodes import Node, Table
 from vkrunner.scripts.yaml.sources import Source
 from vkrunner.scripts.yaml.targets import Components, Target, Texels
 
+MAX_COPY = 1 << 30
+
 
 class Fill(NamedTuple):
     content: Content
@@ -117,7 +119,7 @@ class Catalog:
             return None
         if name not in self._variables:
             values, count = self._reader(self.declared[resource], member)
-            items = cache(lambda: gather(values, count))
+            items = cache(lambda: gather(values, _holdable(self.declared[resource], count)))
             self._variables[name] = Variable(
                 partial(_same_index, name, lru_cache(1)(values), items, count), items, count
             )
@@ -132,7 +134,7 @@ class Catalog:
 
         @cache
         def data() -> Bytes:
-            result = np.zeros(declared.size, np.uint8)
+            result = np.zeros(_holdable(declared, declared.size), np.uint8)
             fill.content(result)
             return result
 
@@ -143,6 +145,15 @@ class Catalog:
         components = target.member(member, declared.node) if member else target
         whole = cache(lambda: listed(components.read(data(), declared.node)))
         return lambda start, stop: whole()(start, stop), components.count
+
+
+def _holdable(declared: Declared, count: int) -> int:
+    """`count`, if the resource is small enough for a copy of all of it."""
+    if declared.size > MAX_COPY:
+        raise CaseError(
+            f"{declared.name} is over {MAX_COPY >> 30} GiB, too large for this use in an expression"
+        )
+    return count
 
 
 def by_member(node: Node, target: Target) -> bool:

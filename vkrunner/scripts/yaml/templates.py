@@ -1,7 +1,10 @@
 """`${...}`: the values of `let` and of one combination of `params`, put in place."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import copy
+from dataclasses import dataclass
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from vkrunner.errors import Location
@@ -14,8 +17,13 @@ if TYPE_CHECKING:
 
 _REFERENCE = re.compile(r"\$\$\{|\$\{([^{}\n]*)(\}?)")
 _PATH = re.compile(r"\w+(?:\.\w+|\[[\w.]+\])*")
+_LOOP = re.compile(r"(.*?\S) +for +(\w+) +in +(?:range\((.*)\)|(\S+))")
 _STEP = re.compile(r"\.(\w+)|\[([\w.]+)\]")
 
+
+MAX_TURNS = 100_000  # of all the loops of a case
+
+_TOO_LONG = f"references may add at most {MAX_TEXT >> 20} MiB of text to a case"
 
 Expand = Callable[[Node], Node]
 
@@ -27,11 +35,20 @@ class Choice(NamedTuple):
     value: Node
 
 
+@dataclass
+class _Budget:
+    """What the expansion of one case may still add."""
+
+    characters: int = MAX_TEXT
+    turns: int = MAX_TURNS
+
+
 class Variables:
     def __init__(self, lets: Mapping[str, Node], choices: Mapping[str, Choice], size: int = 0) -> None:
         self._lets, self._choices = lets, choices
         self._most = MAX_GROWTH + 4 * size
-        self._characters = 0
+        self._budget = _Budget()
+        self._counters: dict[str, Node] = {}
         self._expanded: dict[Node, Node] = {}
         self._open: list[Node] = []
 
@@ -55,7 +72,11 @@ class Variables:
             return Sequence(node.source, node.line, node.column, list(map(self.expand, node.items())))
         target = self.follow(node)
         self._enter(node)
-        result = self._fill(node) if target is node else self.expand(target)
+        whole = _REFERENCE.fullmatch(node.value.strip())
+        if whole and whole[2] and target is node and " for " in whole[1]:
+            result = self._evaluate(whole[1], node)
+        else:
+            result = self._fill(node) if target is node else self.expand(target)
         self._open.pop()
         return result
 
@@ -79,6 +100,8 @@ class Variables:
         return target
 
     def _root(self, name: str, at: Node) -> Node | None:
+        if name in self._counters:
+            return self._counters[name]
         if name in self._choices:
             return self._choices[name].value
         sets = {
@@ -95,7 +118,11 @@ class Variables:
         node, choice = self._root(name, at), self._choices.get(name)
         if node is None:
             raise at.unknown("parameter", self.known(), name)
-        if choice and (path == f"{name}.label" or (path == name and isinstance(node, Table))):
+        if (
+            choice
+            and name not in self._counters
+            and (path == f"{name}.label" or (path == name and isinstance(node, Table)))
+        ):
             return choice.label
         for key, by in _STEP.findall(path):
             entries = self.follow(node).table()
@@ -111,15 +138,47 @@ class Variables:
             return Scalar(at.source, at.line, 0, "${")
         if not reference[2]:
             raise at.error("a '${' has no closing '}'; write '$${' for the characters themselves")
-        path = reference[1].strip()
-        if not _PATH.fullmatch(path):
-            from vkrunner.data.expressions import constant
-
-            return Scalar(at.source, at.line, 0, str(constant(path, _Numbers(self, at), at.where)))
-        value = self.expand(self.find(path, at))
+        value = self._evaluate(reference[1], at)
         if not isinstance(value, Scalar):
-            raise at.error(f"${{{path}}} is {value.kind}, which cannot be part of a text")
+            raise at.error(f"{reference[0]} is {value.kind}, which cannot be part of a text")
         return value
+
+    def _evaluate(self, text: str, at: Node) -> Node:
+        """What stands between the braces: a path, a loop or an expression."""
+        text = text.strip()
+        if _PATH.fullmatch(text):
+            return self.expand(self.find(text, at))
+        if " for " in text and len(text) < 1000 and (loop := _LOOP.fullmatch(text)):
+            return _join(
+                [self._turn(loop[2], item)._evaluate(loop[1], at) for item in self._items(loop, at)], at
+            )
+        return Scalar(at.source, at.line, 0, str(self._number(text, at)))
+
+    def _number(self, text: str, at: Node) -> float:
+        from vkrunner.data.expressions import constant
+
+        return constant(text, _Numbers(self, at), at.where)
+
+    def _items(self, loop: re.Match[str], at: Node) -> Iterator[Node]:
+        items: Iterable[Node]
+        if loop[3] is None:
+            listed = self._evaluate(loop[4], at)
+            items = listed.keys.values() if isinstance(listed, Table) else listed.flat()
+        else:
+            bounds = [self._number(bound, at) for bound in re.split(r",(?![^(]*\))", loop[3])]
+            if len(bounds) > 3 or bounds[2:] == [0] or not all(isinstance(bound, int) for bound in bounds):
+                raise at.error("range takes one to three integers, and no step of 0")
+            items = (Scalar(at.source, at.line, 0, str(k)) for k in range(*map(int, bounds)))
+        for item in items:
+            self._budget.turns -= 1
+            if self._budget.turns < 0:
+                raise at.error(f"the loops of a case may have at most {MAX_TURNS} turns")
+            yield item
+
+    def _turn(self, counter: str, item: Node) -> "Variables":
+        inner = copy(self)
+        inner._counters, inner._expanded = {**self._counters, counter: item}, {}
+        return inner
 
     def _fill(self, node: Scalar) -> Scalar:
         lines: list[str] = []
@@ -129,9 +188,7 @@ class Variables:
             if "${" in line:
                 line = self._fill_line(line, Scalar(node.source, origin.line, 0, ""), origins)
             lines.append(line)
-        result = Scalar(node.source, node.line, node.column, "\n".join(lines))
-        result.origins, result.templated = tuple(origins), False
-        return result
+        return _assembled(node, lines, origins)
 
     def _fill_line(self, line: str, at: Scalar, origins: list[Location]) -> str:
         """Also puts right the last of `origins`, and adds those of further lines."""
@@ -139,9 +196,9 @@ class Variables:
         def replace(reference: re.Match[str]) -> str:
             value = self._value(reference, at)
             text = value.value.removesuffix("\n")
-            self._characters += len(text) + 1
-            if self._characters > MAX_TEXT:
-                raise at.error(f"references may add at most {MAX_TEXT >> 20} MiB of text to a case")
+            self._budget.characters -= len(text) + 1
+            if self._budget.characters < 0:
+                raise at.error(_TOO_LONG)
             first, *rest = value.line_origins()[: text.count("\n") + 1]
             if reference[0] == line.strip():
                 origins[-1] = first._replace(column=0 if reference.start() else first.column)
@@ -154,10 +211,33 @@ class Variables:
 
     def known(self) -> list[str]:
         sets = (choice.value for choice in self._choices.values() if isinstance(choice.value, Table))
-        return [*self._choices, *(key for values in sets for key in values.entries), *self._lets]
+        return [
+            *self._counters,
+            *self._choices,
+            *(key for values in sets for key in values.entries),
+            *self._lets,
+        ]
 
     def has(self, path: str, at: Node) -> bool:
         return self._root(path.partition(".")[0], at) is not None
+
+
+def _join(turns: list[Node], at: Node) -> Node:
+    """Texts as the lines of one text, and anything else as a list."""
+    texts = [turn for turn in turns if isinstance(turn, Scalar)]
+    if len(texts) < len(turns):
+        return Sequence(at.source, at.line, 0, turns)
+    lines = [text.value.removesuffix("\n") for text in texts]
+    if sum(map(len, lines)) > MAX_TEXT:
+        raise at.error(_TOO_LONG)
+    origins = (text.line_origins()[: line.count("\n") + 1] for text, line in zip(texts, lines, strict=True))
+    return _assembled(at, lines, chain.from_iterable(origins))
+
+
+def _assembled(at: Node, lines: list[str], origins: Iterable[Location]) -> Scalar:
+    result = Scalar(at.source, at.line, at.column, "\n".join(lines))
+    result.origins, result.templated = tuple(origins), False
+    return result
 
 
 class _Numbers(NamedTuple):

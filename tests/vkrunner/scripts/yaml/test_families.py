@@ -36,6 +36,25 @@ def test_references(load):
     assert case.description == "16 OpIAdd add small 3 3 unsigned u16 5 ${x}"
 
 
+def test_loops(load):
+    case = load("""
+let:
+  k: shadowed
+  n: 2
+  names: [a, b]
+  cell: ${name}${k * 10}
+  row: |
+    ${k}:
+    ${cell for name in names}
+  step: {write: {to: a, values: "${k}"}}
+description: "<${row for k in range(1, max(n, 0) + 1)}>${k}${row for k in range(0)}"
+buffers: {a: {type: u8, count: 1}}
+steps: ["${step for k in range(3)}", {expect: {of: a, equals: 2}}]
+""")
+    assert case.description == "<1:\na10\nb10\n2:\na20\nb20>shadowed"
+    assert len(case.steps) == 4
+
+
 def test_a_plain_case_has_no_references(load):
     assert load("description: ${x}\n" + BODY).description == "${x}"
 
@@ -93,6 +112,8 @@ def doubling(template):
         ("let: {a: 'x${b}', b: '${a}'}\ndescription: ${a}", "refers to itself"),
         ("let: {a: [1]}\ndescription: x${a}", "cannot be part of a text"),
         ("let: {a: 1}\ndescription: ${a", "no closing"),
+        ("let: {a: x}\ndescription: ${a for k in range(10**30)}", "at most 100000 turns"),
+        ("let: {a: x}\ndescription: ${a for k in range(0.5)}", "range takes"),
         ("include: case.yaml", "includes itself"),
         ("params: {a: []}", "has no values"),
         ("params: {a: [1.5, 1_5]}", "both give the name"),

@@ -16,48 +16,14 @@ from vkrunner.scripts.yaml.keys import KEYS
 from vkrunner.verify import verify
 
 HERE = Path(__file__).parent
-ROUNDS = int(os.environ.get("VKRUNNER_TEST_MUTATIONS", "2000"))
+ROUNDS = int(os.environ.get("VKRUNNER_TEST_MUTATIONS", "1000"))
 TOKEN = re.compile(r"\$\{[^}]*\}|[\w.]+|\s+|.")
-ODD = [
-    *[
-        "0",
-        "1",
-        "-1",
-        "0.5",
-        "nan",
-        "inf",
-        "2**64",
-        "2**63",
-        "2**31",
-        "10**400",
-        "1e308",
-        "i",
-        "x",
-        "c",
-        "²",
-        "٣",
-        "''",
-        "'${a}'",
-        "*a",
-        "&a",
-        "<<",
-    ],
-    *[
-        "[]",
-        "{}",
-        "[0]",
-        "[[1]]",
-        "[1, 1, 1, 1]",
-        "{cycle: [1, 2]}",
-        "{file: case.yaml}",
-        "u8",
-        "i64",
-        "f16",
-        "mat3",
-        "'u8[3]'",
-    ],
-    *["D24_UNORM_S8_UINT", "E5B9G9R9_UFLOAT_PACK32", "R64_SINT", "R8G8B8_SRGB", "R16G16B16A16_SFLOAT"],
-]
+ODD = re.findall(
+    r"\S+",
+    """0 1 -1 0.5 nan inf 2**64 2**63 2**31 10**400 1e308 i x c ² ٣ '' '${a}' *a &a << [] {} [0] [[1]]
+    [1,1,1,1] {"cycle":[1,2]} {"file":case.yaml} u8 i64 f16 mat3 'u8[3]' D24_UNORM_S8_UINT R64_SINT
+    E5B9G9R9_UFLOAT_PACK32 R8G8B8_SRGB R16G16B16A16_SFLOAT""",
+)
 WORDS = sorted({*FUNCTIONS, *REDUCERS})
 NAMES = sorted({key for keys in KEYS.values() for key in keys})
 

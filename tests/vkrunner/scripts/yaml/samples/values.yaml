@@ -13,7 +13,7 @@ steps:
   - expect: {of: a, equals: a, ulp: i, rel: 0.1, where: not isnan(a)}
   - expect: {of: b, any_of: ["max(b, 1) >> 1", b], abs: 1}
   - expect: {of: b, type: u16, offset: 8, at: 0, count: 2, at_least: [1, 0], less_than: 2}
-  - expect: {of: s, at: 7, equals: [0, 1, 50]}
+  - expect: {of: s, at: 7, equals: [128, 1, 50]}
   - expect: {of: p, same_as: q, rmse: 0, histogram_emd: 0}
   - expect: {of: p, same_as: q}
   - expect: {of: p, at: [1, 2], equals: [0.2, 0.4, 0, 1], ulp: 1}

@@ -54,7 +54,7 @@ def test_python(text, tmp_path):
 
 @pytest.mark.parametrize("text", blocks("sh"))
 def test_commands_use_options_that_exist(text):
-    for line in text.replace("\\\n", " ").splitlines():
+    for line in re.split(r"\n| \| | && ", text.replace("\\\n", " ")):
         words = shlex.split(line, comments=True)
         if words[:1] in (["vkrunner"], ["spvasm"]):
             usage = subprocess.check_output([sys.executable, "-m", *words[:2], "--help"], text=True)

@@ -31,7 +31,7 @@ __all__ = [
     "run",
 ]
 
-DEFAULT_TIMEOUT = 120.0  # seconds for a case
+DEFAULT_TIMEOUT = 60.0  # seconds for a case
 
 _HOMES = ("errors", "model.outcome", "suite.result", "api", "model.pipelines")
 

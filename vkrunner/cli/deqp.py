@@ -19,8 +19,6 @@ from vkrunner.suite.pool import Pool
 from vkrunner.suite.protocol import Reply
 from vkrunner.suite.selection import Selection, Shard, select
 
-_SUCCESSFUL = (Status.PASS, Status.NOT_SUPPORTED)
-
 
 def _trie_names(trie: str) -> Iterator[str]:
     """`{a{b,c},d}` is a.b, a.c and d."""
@@ -109,8 +107,8 @@ def deqp(options: Namespace) -> int:
             log.begin(entry.name)
             reply = pool.perform(RunCase(entry, options.target_env))
             log.end(entry.name, reply)
-            successful &= reply.status in _SUCCESSFUL
-            if reply.status not in _SUCCESSFUL and options.deqp_terminate_on_fail == "enable":
+            successful &= not reply.failed
+            if reply.failed and options.deqp_terminate_on_fail == "enable":
                 break
         log.close()
     return 0 if successful and log.counts[Status.PASS] else 1

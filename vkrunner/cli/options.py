@@ -21,6 +21,16 @@ def seconds(text: str) -> float:
     return float(text)
 
 
+def target_env(name: str) -> str:
+    import spvasm
+
+    try:
+        spvasm.target_version(name)
+    except spvasm.Error as error:
+        raise ArgumentTypeError(error.message) from None
+    return name
+
+
 def shard(text: str) -> tuple[int, int]:
     number, _, total = text.partition("/")
     if not (number.isdecimal() and total.isdecimal() and 1 <= int(number) <= int(total)):
@@ -54,7 +64,7 @@ def _device(parser: ArgumentParser) -> None:
     add("--device", metavar="INDEX|NAME", help="see `vkrunner devices`")
     text = "for each case (default: %(default)g)"
     add("--timeout", type=seconds, default=DEFAULT_TIMEOUT, metavar="SECONDS", help=text)
-    add("--target-env", metavar="ENV", help="for shaders that name none, such as vulkan1.1 or spv1.4")
+    add("--target-env", type=target_env, metavar="ENV", help="for shaders that name none, as in vulkan1.2")
     add("--validation", action="store_true", help="run under the Khronos layer; its errors fail the case")
     text = "hand modules to the driver without validating them"
     add("--no-spirv-val", dest="validate_modules", action="store_false", help=text)

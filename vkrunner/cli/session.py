@@ -116,7 +116,6 @@ class Session:
         if not options.paths and not options.baseline and (shipped := shipped_baseline(device)):
             baseline = read_baseline(shipped)
             self._terminal.say(f"Using the baseline of this driver's known failures: {shipped}")
-        pool.look_ahead = not options.fail_fast
         expectations = Expectations(baseline, self._flakes, self._skips)
         run = Run(pool, expectations, options.target_env, options.retries, options.output, label)
         remaining = self._selection.narrowed(lambda name: qualified(label, name) not in self._finished)

@@ -47,7 +47,6 @@ class Pool:
         self.queue: deque[Job] = deque()
         self.device: DeviceInfo | None = None
         self.timeout = timeout
-        self.look_ahead = True  # Give each worker its next job early, so that it never waits for us.
         self._settings = settings
         self._size = size or usable_cores()
         self._fork = fork
@@ -126,13 +125,13 @@ class Pool:
             self._listen(0)  # A worker that died while idle must not cost a job.
         self.start(len(self.queue) + running)
         # Near the end, a job that waited behind a slow one would leave another worker idle.
-        for depth, reserve in ((0, 0), (1, self._size)) if self.look_ahead else ((0, 0),):
+        for depth, reserve in ((0, 0), (1, self._size)):
             for process in self._workers.values():
                 if process.ready and len(process.jobs) == depth and len(self.queue) > reserve:
                     if not depth:
                         process.since = time.monotonic()
                     process.jobs.append(self.queue.popleft())
-                    process.send(process.jobs[-1])
+                    process.send((process.failures, process.jobs[-1]))
 
     def _listen(self, seconds: float) -> None:
         # Taken first: if we are suspended, replies that arrive meanwhile must not count as late.
@@ -162,6 +161,9 @@ class Pool:
             if message.last:
                 self._replace(process)
                 self._leaving.append(process)
+            elif message.failed:
+                process.failures += 1
+                self._take_back(process)
         elif isinstance(message, DeviceInfo):
             self.device, process.ready, self._failed_starts = message, True, 0
         else:
@@ -188,10 +190,14 @@ class Pool:
         self._poll.unregister(process.replies)
         del self._workers[process.replies]
 
+    def _take_back(self, process: Process) -> None:
+        while process.jobs:
+            self.queue.appendleft(process.jobs.pop())
+
     def _replace(self, process: Process) -> None:
-        """Take back the jobs that it had not begun. Its successor starts when there is work."""
+        """Its successor starts when there is work."""
         self._remove(process)
-        self.queue.extendleft(reversed(process.jobs))
+        self._take_back(process)
         if self._fork and process.ready:
             worker.import_engine()  # Once, here, and every successor is born with it.
 

@@ -31,6 +31,7 @@ class Process:
         self._open = {self._jobs, self.replies, self._lifeline, self._log}
         self._ending = ""
         self.ready = False
+        self.failures = 0
         self.jobs: deque[Job] = deque()  # sent and not answered; the first is running
         self.since = time.monotonic()  # when it began what it is doing
         theirs = (jobs, replies, lifeline)

@@ -3,6 +3,11 @@
 The supervisor sends `Settings`, then jobs. The worker answers with a `DeviceInfo` or a `SetupError`,
 then with a `Reply` for each job, in order. What it prints goes to a file that both can read, so the
 last words of a crashed driver survive it.
+
+A worker gets its next job early, so that it never waits. After a failure the supervisor may rather have
+that case run again, or nothing more. So each job comes with the number of failures that the supervisor has
+heard of, and one that was sent in ignorance of the latest is void: the worker drops it, and the supervisor
+takes it back.
 """
 
 from __future__ import annotations
@@ -38,6 +43,10 @@ class Reply(NamedTuple):
     gpu_seconds: tuple[float, ...] = ()
     buffers: Mapping[str, Bytes] | None = None
     last: bool = False  # the worker takes no further job
+
+    @property
+    def failed(self) -> bool:
+        return self.status not in (Status.PASS, Status.NOT_SUPPORTED)
 
 
 def send(descriptor: int, message: object) -> None:

@@ -23,8 +23,8 @@ class Run:
     retries: int = 0
     output: str | None = None
     driver: str = ""  # its label, in a run on several
-    # By name: an unexpected result, and how many more attempts may yet show it to be a flake.
-    _doubted: dict[str, tuple[Result, int]] = field(default_factory=dict)
+    # By name: a result that waits for another attempt or for its evidence, and the attempts left after that.
+    _held: dict[str, tuple[Result, int]] = field(default_factory=dict)
 
     def results(self, selection: Selection, stop: Callable[[], bool] = bool) -> Iterator[Result]:
         """One result for each case, as they end. `stop` is asked ten times a second at least."""
@@ -46,9 +46,9 @@ class Run:
         yield from self._give_up()
 
     def _give_up(self) -> Iterator[Result]:
-        """Results whose second attempt will not come stand as they are."""
-        while self._doubted:
-            yield self._doubted.popitem()[1][0]
+        """What these results wait for will not come, so they stand as they are."""
+        while self._held:
+            yield self._held.popitem()[1][0]
 
     def _folder(self, entry: Entry) -> str:
         return evidence_folder(qualified(self.driver, entry.name))
@@ -62,33 +62,33 @@ class Run:
 
     def _settle(self, finished: list[tuple[Job, Reply]]) -> Iterator[Result]:
         for job, reply in finished:
-            if not isinstance(job, RunCase):
+            if isinstance(job, SaveInputs):
+                yield self._held.pop(job.entry.name)[0]
                 continue
-            name = job.entry.name
-            verdict = self.expectations.judge(self.driver, name, reply.status)
-            if name not in self._doubted:
-                result = self._first(job, reply, verdict)
-                attempts = 0 if result.ok or result.status == Status.ERROR else self.retries
-            else:
-                result, attempts = self._doubted.pop(name)
-                # Not any other result: a case that fails and then crashes has never worked.
-                if verdict in (Verdict.PASS, Verdict.EXPECTED_FAIL):
-                    message = f"{result.status}, then {reply.status} when run again\n{result.message}"
-                    result, attempts = result._replace(verdict=Verdict.FLAKE, message=message.strip()), 0
+            assert isinstance(job, RunCase)
+            entry = job.entry
+            result, attempts = self._judge(entry, reply)
             if attempts:
-                self._doubted[name] = result, attempts - 1
                 self.pool.queue.appendleft(job._replace(evidence=""))
+            elif self.output and result.evidence and result.status in (Status.CRASH, Status.TIMEOUT):
+                folder = os.path.join(self.output, result.evidence)
+                self.pool.queue.appendleft(SaveInputs(entry, job.target_env, folder))
             else:
                 yield result
+                continue
+            self._held[entry.name] = result, attempts - 1
 
-    def _first(self, job: RunCase, reply: Reply, verdict: Verdict) -> Result:
-        entry, folder = job.entry, ""
-        went_wrong = reply.status not in (Status.PASS, Status.NOT_SUPPORTED)
-        if self.output and went_wrong and verdict != Verdict.EXPECTED_FAIL:
-            folder = self._folder(entry)
-            if reply.status in (Status.CRASH, Status.TIMEOUT):
-                self.pool.queue.appendleft(
-                    SaveInputs(entry, job.target_env, os.path.join(self.output, folder))
-                )
-        measured = reply.message, reply.seconds, self.driver, reply.log, reply.gpu_seconds
-        return Result(entry.name, entry.path, reply.status, verdict, *measured, folder)
+    def _judge(self, entry: Entry, reply: Reply) -> tuple[Result, int]:
+        """The case's result so far, and how many more attempts it gets."""
+        verdict = self.expectations.judge(self.driver, entry.name, reply.status)
+        if entry.name not in self._held:
+            has_evidence = self.output and reply.failed and verdict != Verdict.EXPECTED_FAIL
+            folder = self._folder(entry) if has_evidence else ""
+            measured = reply.message, reply.seconds, self.driver, reply.log, reply.gpu_seconds
+            result = Result(entry.name, entry.path, reply.status, verdict, *measured, folder)
+            return result, 0 if result.ok or result.status == Status.ERROR else self.retries
+        result, attempts = self._held.pop(entry.name)
+        if verdict not in (Verdict.PASS, Verdict.EXPECTED_FAIL):
+            return result, attempts  # A case that fails and then crashes has never worked.
+        message = f"{result.status}, then {reply.status} when run again\n{result.message}"
+        return result._replace(verdict=Verdict.FLAKE, message=message.strip()), 0

@@ -89,21 +89,27 @@ def _serve(jobs: int, replies: int) -> None:
     executor = _start(receive(jobs))
     send(replies, executor.device)
     statm, page = os.open("/proc/self/statm", os.O_RDONLY), os.sysconf("SC_PAGE_SIZE")
-    ceiling, grown = 0, False
-    while job := receive(jobs):
-        if not _answer(job, executor, replies, last=grown):
+    ceiling, grown, failures = 0, False, 0
+    while message := receive(jobs):
+        failures_heard_of, job = message
+        if failures_heard_of < failures:
+            continue
+        reply, trusted = _perform(job, executor)
+        send(replies, reply._replace(last=grown or not trusted))
+        if not trusted:
             return
         if grown:
             break
-        del job  # Its arrays are no leak.
+        failures += reply.failed
+        del message, job, reply  # Their arrays are no leak.
         resident = int(os.pread(statm, 128, 0).split()[1]) * page
         ceiling = ceiling or resident + GROWTH_LIMIT
         grown = resident > ceiling
     executor.close()
 
 
-def _answer(job: Job, executor: Executor, replies: int, last: bool) -> bool:
-    """Returns whether this process can still be trusted."""
+def _perform(job: Job, executor: Executor) -> tuple[Reply, bool]:
+    """The reply, and whether this process can still be trusted."""
     start, trusted = time.perf_counter(), True
     try:
         outcome = job.perform(executor)
@@ -115,5 +121,4 @@ def _answer(job: Job, executor: Executor, replies: int, last: bool) -> bool:
     except Exception as error:
         outcome, trusted = Outcome(Status.ERROR, describe(error)), False
     measured = time.perf_counter() - start, take_log(1), outcome.gpu_seconds, outcome.buffers or None
-    send(replies, Reply(outcome.status, outcome.message, *measured, last or not trusted))
-    return trusted
+    return Reply(outcome.status, outcome.message, *measured), trusted

@@ -58,6 +58,12 @@ def test_a_killed_run_leaves_no_worker_and_resumes(suite):
     assert 'tests="5" failures="0" errors="0"' in Path("out/junit.xml").read_text()
 
 
+def test_a_failure_is_recorded_before_the_next_case_begins(suite):
+    suite.write(a="fail", b="hang", c="pass", d="pass")
+    suite.stuck_worker(suite.start(*suite.run_arguments("-j1")).pid)
+    assert suite.results() == {"a": "Fail"}
+
+
 def test_a_run_does_not_resume_on_another_device(suite):
     suite.write(a="pass")
     suite.run()
@@ -80,14 +86,13 @@ def test_a_closed_pipe_stops_the_run(suite):
 
 
 def test_a_disk_that_fills_stops_the_run_which_then_resumes(suite):
-    suite.write(**{f"case{number:02}": "pass" for number in range(60)})
     process, worker = start_stuck(suite, "--retries", "0")
-    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
-    with open("results.jsonl", "a") as journal:
-        journal.write("\n" * ((1 << 20) - 2000))
+    room = os.path.getsize("results.jsonl") + 20
+    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (room, room))
     os.kill(worker, signal.SIGSEGV)
-    _, err = process.communicate(timeout=60)
+    out, err = process.communicate(timeout=60)
     assert (process.returncode, err) == (2, "vkrunner: cannot write results.jsonl: File too large\n")
-    suite.run("--resume", "--exclude", "b")
-    Path("results.jsonl").write_text(Path("results.jsonl").read_text().replace("\n\n", ""))
-    assert Path("results.jsonl").read_text().count('"status": "Pass"') == 64
+    assert "1 Pass, 1 Crash" in out
+    suite.write(a="fail", b="pass")
+    assert suite.run("--resume").returncode == 0
+    assert suite.results() == dict.fromkeys("abcde", "Pass")

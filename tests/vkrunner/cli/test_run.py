@@ -100,6 +100,7 @@ def test_the_target_environment_reaches_the_shader(suite):
     suite.write(good="pass")
     suite.run("--target-env", "vulkan1.0")
     assert "SPV_KHR_storage_buffer_storage_class" in suite.results("message")["good"]
+    assert "did you mean vulkan1.2" in suite.run("--target-env", "vulkan12").stderr
 
 
 def test_the_validation_layer_fails_a_case_that_it_objects_to(suite):
@@ -149,9 +150,22 @@ def test_help_and_list_import_neither_vulkan_nor_numpy(suite, arguments):
 
 def test_no_path_means_the_built_in_suite(suite):
     names = suite.command("list").stdout.split()
-    chosen = next(name for name in names if name.startswith("gallium.compute."))
+    chosen = next(name for name in names if name.startswith("spirv_assembly.instruction."))
     suite.command("run", "--driver", suite.driver, "--case", chosen, "--results", "results.jsonl")
     assert list(suite.results()) == [chosen]
+
+
+def test_the_built_in_suite_uses_the_baseline_of_its_driver(suite, executor):
+    suite.write(good="pass", bad="fail")
+    baseline = Path("suite/baselines", executor.device.driver.split()[0].lower() + ".csv")
+    baseline.parent.mkdir()
+    baseline.write_text("bad,Fail\n")
+    script = "from vkrunner.suite import discovery; discovery.builtin_suite = lambda: 'suite'\n"
+    script += "import vkrunner.__main__"
+    command = [sys.executable, "-c", script, "run", "--driver", suite.driver]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, str(baseline) in done.stdout) == (0, True)
+    assert suite.run().returncode == 1
 
 
 def test_convert_keeps_the_verdict(suite):

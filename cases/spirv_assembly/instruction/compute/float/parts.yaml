@@ -1,0 +1,42 @@
+description: Taking a float apart, through a struct and through a pointer, and putting it together.
+include: float.inc.yaml
+let:
+  I: "%i32${shapes[n].suffix}"
+  definitions: |
+    %pair = OpTypeStruct ${T} ${second}
+    %second_pointer = OpTypePointer Function ${second}
+  second: ${T}
+  by_struct: |
+    %both = OpExtInst %pair %glsl ${name}Struct %a
+    %part_0 = OpCompositeExtract ${T} %both 0
+    %part_1 = OpCompositeExtract ${second} %both 1
+  by_pointer: |
+    %variable = OpVariable %second_pointer Function
+    %part_0 = OpExtInst ${T} %glsl ${name} %a %variable
+    %part_1 = OpLoad ${second} %variable
+  keep: OpCopyObject
+  code: |
+    ${split}
+    %result = ${keep} ${T} %part_${part}
+params:
+  instruction:
+    modf_struct_fraction: &fraction {name: Modf, split: "${by_struct}", part: 0, result: a - trunc(a)}
+    modf_struct_whole: &whole {<<: *fraction, part: 1, result: trunc(a)}
+    modf_fraction: {<<: *fraction, split: "${by_pointer}"}
+    modf_whole: {<<: *whole, split: "${by_pointer}"}
+    frexp_struct_significand: &significand {<<: *fraction, name: Frexp, second: "${I}", result: mantissa(a)}
+    frexp_struct_exponent: &exponent {<<: *significand, part: 1, keep: OpConvertSToF, result: exponent(a)}
+    frexp_significand: {<<: *significand, split: "${by_pointer}"}
+    frexp_exponent: {<<: *exponent, split: "${by_pointer}"}
+    ldexp:
+      code: "%result = OpExtInst ${T} %glsl Ldexp %a %b"
+      b_scalar: i32
+      limit: ${formats[scalar].exponent}
+      b: (0, 1, -1, ${limit} + 1, -${limit})[i // 16] if i < 80 else int((2 * random(6) - 1) * ${limit})
+      result: ldexp(a, b)
+      error: ${ulp} if 0 < abs(${result}) < ${tiny} else 0
+  form:
+    16x2: {w: 16, n: 2}
+    32: {w: 32}
+    32x3: {w: 32, n: 3}
+    64: {w: 64}

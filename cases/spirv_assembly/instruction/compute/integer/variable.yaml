@@ -1,0 +1,11 @@
+description: An integer instruction on operands from memory.
+include: instructions.inc.yaml
+params:
+  form:
+    8x4: {w: 8, n: 4}
+    16x2: {w: 16, n: 2}
+    32: {w: 32}
+    32x3: {w: 32, n: 3}
+    64: {w: 64}
+exclude:
+  - {instruction.only: 32, form: [8x4, 16x2, 64]}

@@ -13,7 +13,7 @@ from vkrunner.scripts.amber.types import read_data_type, read_format
 from vkrunner.scripts.common.data import DataType, Elements, Patches, parse_elements
 from vkrunner.scripts.common.drawing import read_extent
 from vkrunner.scripts.common.line import Line
-from vkrunner.scripts.common.numbers import BadNumber, Notation
+from vkrunner.scripts.common.numbers import BadNumber, Notation, parse_array
 from vkrunner.scripts.files import MAX_DATA, read_bytes, read_text
 
 MAX_PNG_PIXELS = 1 << 26
@@ -97,9 +97,9 @@ def _initialize(script: Script, line: Line, buffer: Buffer) -> None:
 
 
 def _fill(script: Script, line: Line, buffer: Buffer) -> None:
-    one_element = [line.word("a value")] * buffer.kind.width
-    parts = parse_elements(one_element, buffer.kind, line.where, line.notation).values
-    buffer.content = Elements(buffer.kind, tuple(uniform(values(0, 1)) for values in parts), buffer.count)
+    word, dtypes = line.word("a value"), [part.view.dtype for part in buffer.kind.element.parts]
+    by_type = {dtype: uniform(parse_array([word], dtype, line.where, line.notation)) for dtype in set(dtypes)}
+    buffer.content = Elements(buffer.kind, tuple(by_type[dtype] for dtype in dtypes), buffer.count)
 
 
 def _fill_series(script: Script, line: Line, buffer: Buffer) -> None:

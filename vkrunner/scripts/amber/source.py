@@ -55,8 +55,8 @@ class Source:
     def __iter__(self) -> Iterator[Line]:
         while self._position < len(self._text):
             where, words = self.where, self._next_words()
-            while words and words[-1] == "\\":
-                words[-1:] = self._next_words()
+            while words and words[-1].endswith("\\"):
+                words[-1:] = words[-1].rstrip("\\").split() + self._next_words()
             if words:
                 yield Line(words, where)
 

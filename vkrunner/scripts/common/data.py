@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import takewhile
 
 import numpy as np
 
@@ -77,7 +78,7 @@ def parse_parts(
     words: list[str], kind: DataType, where: Location, notation: Notation, half: DType = SCALARS["f16"]
 ) -> list[Array]:
     """The values of each part that the words reach. Half floats are read as `half`."""
-    parts = [part for part in kind.element.parts if part.first < len(words)]
+    parts = list(takewhile(lambda part: part.first < len(words), kind.element.parts))
     if len(kind.element.parts) == 1:
         columns = [words] * len(parts)
     else:

@@ -21,6 +21,7 @@ _INTEGER = re.compile(r"[-+]?(?:(0[xX][0-9a-fA-F]{1,300})|(0[0-9]{1,300})|[0-9]{
 _REAL = re.compile(
     r"[-+]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?|inf|infinity|nan)", re.I | re.A
 )
+_HEX, _OCTAL, _FRACTIONAL = map(re.compile, (r"[-+]?0[xX]", r"[-+]?0[0-9]", r"[^.e]*[.e]"))
 _LEADING_ZERO = re.compile(r"[ +-]0[0-9]")
 
 
@@ -34,7 +35,7 @@ class BadNumber(CaseError):
 
 def shown(word: str) -> str:
     """A word of the script, for a message."""
-    return ascii(word if len(word) <= 60 else word[:57] + "...")
+    return repr(word if len(word) <= 60 else word[:57] + "...")
 
 
 def parse_number(word: str, notation: Notation, real: bool = False) -> Number | None:
@@ -58,14 +59,20 @@ def parse_array(words: list[str], dtype: DType, where: Location, notation: Notat
     if dtype == np.float16 and notation is Notation.AMBER:
         return _cut_to_half(parse_array(words, np.dtype(np.float32), where, notation), where)
     try:
-        return convert(_parse_plain(words, dtype, notation), dtype, where, either_sign=True)
+        return _parse_all(words, dtype, notation)
     except (ValueError, CaseError):
-        # A rare spelling, or a mistake. Halving finds it without a slow pass over all the others.
-        if len(words) == 1:
-            return _parse_one(words[0], dtype, where, notation)
-        size = len(words) // 2 if len(words) > 64 else 1
-        pieces = (words[start : start + size] for start in range(0, len(words), size))
-        return np.concatenate([parse_array(piece, dtype, where, notation) for piece in pieces])
+        pass
+    while len(words) > 1:  # halving finds the first bad word without a slow pass over the others
+        middle = len(words) // 2
+        try:
+            _parse_all(words[:middle], dtype, notation)
+            words = words[middle:]
+        except (ValueError, CaseError):
+            words = words[:middle]
+    fault = (
+        "is not a number" if parse_number(words[0], notation) is None else f"does not fit {type_name(dtype)}"
+    )
+    raise BadNumber(words[0], f"{shown(words[0])} {fault}", where)
 
 
 def _cut_to_half(singles: Array, where: Location) -> Array:
@@ -75,26 +82,32 @@ def _cut_to_half(singles: Array, where: Location) -> Array:
     return halves
 
 
-def _parse_plain(words: list[str], dtype: DType, notation: Notation) -> Array | list[int]:
-    """The common spellings, through Python's own conversions. Raises ValueError for any other."""
+def _parse_all(words: list[str], dtype: DType, notation: Notation) -> Array:
+    """Each spelling goes through one of Python's conversions in bulk. Raises ValueError or CaseError."""
     text = " " + " ".join(words)
     if not text.isascii() or "_" in text:
         raise ValueError
-    if dtype.kind == "f":
-        return np.array(list(map(float, words)))
-    if "x" in text:
-        return list(map(int, words, repeat(0)))
-    if notation is Notation.VKRUNNER and _LEADING_ZERO.search(text):
+    is_float, is_vkrunner = dtype.kind == "f", notation is Notation.VKRUNNER
+    base: int | None  # None: as floats
+    if "x" in text or "X" in text:
+        pattern, base = _HEX, 16
+    elif not is_float and ("." in text or "e" in text):
+        pattern, base = _FRACTIONAL, None
+    elif not is_float and is_vkrunner and _LEADING_ZERO.search(text):
+        pattern, base = _OCTAL, 8
+    else:
+        return _converted(words, None if is_float else 10, dtype)
+    chosen, table = np.fromiter(map(bool, map(pattern.match, words)), bool), np.array(words, object)
+    if not chosen.any():
         raise ValueError
-    return list(map(int, words))
+    result, as_bits = np.empty(len(words), dtype), is_float and is_vkrunner
+    result[chosen] = _converted(table[chosen].tolist(), base, unsigned(dtype) if as_bits else dtype).view(
+        dtype
+    )
+    result[~chosen] = _parse_all(table[~chosen].tolist(), dtype, notation)
+    return result
 
 
-def _parse_one(word: str, dtype: DType, where: Location, notation: Notation) -> Array:
-    number = parse_number(word, notation)
-    if number is None:
-        raise BadNumber(word, f"{shown(word)} is not a number", where)
-    is_bits = dtype.kind == "f" and notation is Notation.VKRUNNER and word.startswith("0x")
-    try:
-        return convert(number, unsigned(dtype) if is_bits else dtype, where, either_sign=True).view(dtype)
-    except CaseError:
-        raise BadNumber(word, f"{shown(word)} does not fit {type_name(dtype)}", where) from None
+def _converted(words: list[str], base: int | None, dtype: DType) -> Array:
+    numbers = np.array(list(map(float, words))) if base is None else list(map(int, words, repeat(base)))
+    return convert(numbers, dtype, None, either_sign=True)

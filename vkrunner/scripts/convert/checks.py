@@ -12,7 +12,7 @@ from vkrunner.data.values import Array, Values
 from vkrunner.errors import Location, NotSupported
 from vkrunner.model.steps import ExpectValues, Relation
 from vkrunner.scripts.convert.numbers import MAX_BYTES
-from vkrunner.verify.judge import _margin as margin
+from vkrunner.verify.judge import margin
 
 EXACT = Margins()
 

@@ -95,7 +95,7 @@ def test_files_lie_beside_the_script(tmp_path):
 @pytest.mark.parametrize(
     ("declaration", "holds", "fails"),
     [
-        ("float DATA 1 2 3 END", "IDX 4 EQ 2 3", "IDX 4 EQ 2 3.000001"),
+        ("float DATA 1 2 3 END", "IDX 4 EQ 2\\\n 3", "IDX 4 EQ 2 3.000001"),
         ("double DATA 1 END", "IDX 0 EQ 1.000000009", "IDX 0 EQ 1.00000002"),
         ("double DATA 1 END", "IDX 0 NE 1.00000002", "IDX 0 NE 1.000000009"),
         ("float DATA nan END", "IDX 0 EQ NaN", "IDX 0 LT 1"),

@@ -108,7 +108,10 @@ class Sections:
             enable(name)
         for choices in sorted(self._needs, key=len):
             if enabled.isdisjoint([table.find(name).value for name in choices]):
-                name = next((name for name in choices if name not in ("Kernel", "Addresses")), choices[0])
+                # Core capabilities have the lowest numbers; these two are OpenCL's.
+                name = min(
+                    choices, key=lambda name: (name in ("Kernel", "Addresses"), table.find(name).value)
+                )
                 self.capability(name)
                 enable(name)
 

@@ -3,6 +3,7 @@
 Each takes the kind of its result, then its operands. None leaves a result undefined where SPIR-V would.
 """
 
+import math
 from collections.abc import Callable, Sequence
 
 from spvasm.tgsi.values import Values
@@ -51,7 +52,16 @@ def fraction(v: Values, kind: str, a: int) -> int:
 
 
 def power(v: Values, kind: str, a: int, b: int) -> int:
-    return v.select(kind, v.compare("OpFOrdEqual", b, 0, kind), v.constant(kind, 1), v.op(kind, "Pow", a, b))
+    """As in C. SPIR-V's Pow is only defined for a positive base."""
+    of_zero = pick("OpFOrdLessThan", 0, v, kind, b, v.constant(kind, math.inf), v.constant(kind, 0))
+    size = pick("OpFOrdEqual", 0, v, kind, a, of_zero, v.op(kind, "Pow", v.op(kind, "FAbs", a), b))
+    parity = fraction(v, kind, v.op(kind, "OpFMul", b, v.constant(kind, 0.5)))
+    unless_even = pick(
+        "OpFOrdEqual", 0.5, v, kind, parity, v.op(kind, "OpFNegate", size), v.constant(kind, math.nan)
+    )
+    of_negative = pick("OpFOrdGreaterThan", 0, v, kind, parity, unless_even, size)
+    result = pick("OpFOrdLessThan", 0, v, kind, a, of_negative, size)
+    return pick("OpFOrdEqual", 0, v, kind, b, v.constant(kind, 1), result)
 
 
 def float_sign(v: Values, kind: str, a: int) -> int:
@@ -87,16 +97,23 @@ def scale(v: Values, kind: str, a: int, exponent: int) -> int:
 def split_double(v: Values, a: int) -> tuple[int, int]:
     """frexp: the significand and the exponent. Zero, infinity and NaN give themselves and 0."""
 
-    def exponent_field(high: int) -> int:
+    def field_of(high: int) -> int:
         return v.op("u", "OpBitFieldUExtract", high, v.word(20), v.word(11))
 
-    tiny = v.compare("OpIEqual", exponent_field(v.halves("d", a)[1]), 0)
-    low, high = v.halves("d", v.select("d", tiny, v.exact("d", "OpFMul", a, v.constant("d", 2.0**64)), a))
-    field = exponent_field(high)
+    def with_field(low: int, high: int, field: int) -> int:
+        return v.join("d", low, v.op("u", "OpBitFieldInsert", high, v.word(field), v.word(20), v.word(11)))
+
+    low, high = v.halves("d", a)
+    tiny = v.compare("OpIEqual", field_of(high), 0)
+    # A denormal times 2^1022, without arithmetic on a denormal, which a driver may flush.
+    one = with_field(v.word(0), v.with_word("OpBitwiseAnd", high, 1 << 31), 1023)
+    low, high = v.halves(
+        "d", v.select("d", tiny, v.exact("d", "OpFSub", with_field(low, high, 1023), one), a)
+    )
+    field = field_of(high)
     ordinary = v.compare("OpULessThan", v.add(field, -1), 2046)
-    halved = v.op("u", "OpBitFieldInsert", high, v.word(1022), v.word(20), v.word(11))
-    exponent = v.op("i", "OpISub", field, v.select("u", tiny, v.word(1022 + 64), v.word(1022)))
-    return v.join("d", low, v.select("u", ordinary, halved, high)), v.select(
+    exponent = v.op("i", "OpISub", field, v.select("u", tiny, v.word(2 * 1022), v.word(1022)))
+    return v.select("d", ordinary, with_field(low, high, 1022), a), v.select(
         "u", ordinary, exponent, v.word(0)
     )
 
@@ -113,6 +130,13 @@ def to_integer(source: str, signed: bool, v: Values, kind: str, a: int) -> int:
         edge = v.select(kind, below, v.constant(kind, lowest), edge)
     above = v.compare("OpFOrdGreaterThanEqual", a, limit, source)
     return v.select(kind, inside, converted, v.select(kind, above, v.constant(kind, limit - 1), edge))
+
+
+def from_unsigned(v: Values, kind: str, a: int) -> int:
+    """In two exact halves, because SwiftShader rounds a word of 2^31 or more twice."""
+    high = v.op("f", "OpConvertSToF", v.with_word("OpShiftRightLogical", a, 16))
+    low = v.op("f", "OpConvertSToF", v.with_word("OpBitwiseAnd", a, 0xFFFF))
+    return v.exact("f", "OpFAdd", v.exact("f", "OpFMul", high, v.constant("f", 1 << 16)), low)
 
 
 def round_to_integer(rounding: str, v: Values, kind: str, a: int) -> int:

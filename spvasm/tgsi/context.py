@@ -12,6 +12,8 @@ from spvasm.tgsi.resources import Resources, Usage
 from spvasm.tgsi.values import Values
 
 MAX_IDS = 1_000_000
+_WIDEST_VECTOR = 8
+_BARRIER_SEMANTICS = "AcquireRelease|UniformMemory|WorkgroupMemory|ImageMemory"
 _OUT_OF_LOOPS = "the driver cut a loop short (lavapipe 22 allows an invocation 65535 iterations in all)"
 _STRAYED = (
     "the program wrote outside its local, private or global memory, a TEMP array or its bound resources"
@@ -66,9 +68,24 @@ class Context(Values):
             "OpINotEqual", self.with_word("OpBitwiseAnd", self.cast(value, "u"), 0x7FFFFFFF), 0
         )
 
-    def loop(self) -> Loop:
+    def loop(self, needs_top_exit: bool) -> Loop:
+        """Open a loop.
+
+        SwiftShader and lavapipe 22 go on recomputing a loop's values for invocations that have left it,
+        with their loads giving zero. An exit at the top, never taken, makes the values that outlive the
+        loop pass through phis, which they do keep.
+        """
         self._loops = True
-        return self.function.loop()
+        if not needs_top_exit:
+            return self.function.loop()
+        never = self.compare("OpIEqual", self._groups(), 0)
+        loop = self.function.loop()
+        loop.break_if(never)
+        return loop
+
+    def _groups(self) -> int:
+        """A number from 1 to 2^31 that no compiler knows."""
+        return self.op("u", "OpCompositeExtract", self.function.builtin("NumWorkgroups"), 2)
 
     def parameter(self, name: str, value: int | None, default: int) -> int:
         """A word that is given now, or else at specialization."""
@@ -89,9 +106,9 @@ class Context(Values):
         if self.options.version < (1, 3):
             raise Fault("subgroups need SPIR-V 1.3, which is Vulkan 1.1")
 
-    def barrier(self, semantics: str = "UniformMemory|WorkgroupMemory|ImageMemory") -> None:
-        workgroup = self.word(self.module.enumerant("Scope", "Workgroup"))
-        order = self.word(self.module.enumerant("MemorySemantics", f"AcquireRelease|{semantics}"))
+    def barrier(self) -> None:
+        workgroup = self.scope("Workgroup")
+        order = self.word(self.module.enumerant("MemorySemantics", _BARRIER_SEMANTICS))
         self.function.do("OpControlBarrier", workgroup, workgroup, order)
 
     def confine(self, index: int, length: int, storing: bool) -> int:
@@ -115,10 +132,12 @@ class Context(Values):
         self.function.store(self._strayed, flag)
 
     def _loops_were_cut(self) -> int:
-        """A spent budget stays spent, so a last loop of two rounds then ends after one."""
+        """A spent budget stays spent, so a last loop then ends after one round.
+
+        It has three: the count that a compiler carries out of a loop that was cut may be one round ahead.
+        """
         function, word = self.function, self.types["u"]
-        groups = self.op("u", "OpCompositeExtract", function.builtin("NumWorkgroups"), 2)
-        rounds = self.add(self.with_word("OpShiftRightLogical", groups, 31), 2)  # unknown to the compiler
+        rounds = self.add(self.with_word("OpShiftRightLogical", self._groups(), 31), 3)
         counter = function.variable(word, self.word(0))
         with function.loop() as loop:
             count = self.add(function.load(word, counter), 1)
@@ -126,11 +145,26 @@ class Context(Values):
             loop.break_if(self.op("b", "OpUGreaterThanEqual", count, rounds))
         return self.op("b", "OpINotEqual", function.load(word, counter), rounds)
 
+    def _call_body(self) -> None:
+        """lavapipe 22 pads a row of the block to whole vectors, and lets the padding loop and vote.
+
+        The padding is told apart by its memory accesses, which do nothing and give zero.
+        """
+        main = self.function
+        if self.block and self.block[0] % _WIDEST_VECTOR == 0:
+            main.call(self._body)
+            return
+        flag = self.module.variable("Workgroup", self.types["u"])
+        raising = (flag, self.scope("Workgroup"), self.word(0), self.word(1))
+        self.op("u", "OpAtomicExchange", *raising)
+        with main.if_(self.cast((self.op("u", "OpAtomicExchange", *raising), "u"), "b")):
+            main.call(self._body)
+
     def finish(self, lockstep: bool) -> Translation:
         main = self._body
-        if self._loops or self._strayed:
+        if self._loops or self._strayed or self.resources.usage.subgroups:
             main = self.function = self.module.function()
-            main.call(self._body)
+            self._call_body()
             if self._loops:
                 self.resources.alarm(self._loops_were_cut(), _OUT_OF_LOOPS)
             if self._strayed:

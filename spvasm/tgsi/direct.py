@@ -1,5 +1,7 @@
 """The direct schedule: TGSI's control flow as SPIR-V's, a function for each subroutine."""
 
+from itertools import pairwise
+
 from spvasm.emit import Function, If, Loop, Switch
 from spvasm.tgsi.context import Context
 from spvasm.tgsi.program import Instruction
@@ -21,19 +23,34 @@ class Direct:
         for start, instructions in self.routines.bodies.items():
             is_entry = start == self.routines.entry
             context.function = self.functions[start] = self.body if is_entry else context.module.function()
-            for instruction in instructions:
+            for index, instruction in enumerate(instructions):
                 if instruction.opcode.lower:
                     context.lower(instruction)
-                elif (
-                    instruction is not instructions[-1]
-                    or not is_entry
-                    or instruction.name not in ("END", "RET")
+                elif instruction.name == "BGNLOOP":
+                    context.registers.flush()
+                    context.registers.forget()
+                    self.open.append(
+                        context.loop(not self.exits_at_top(instructions[index + 1 : index + 32]))
+                    )
+                elif not (
+                    is_entry and instruction is instructions[-1] and instruction.name in ("END", "RET")
                 ):
                     with context.at(instruction):
                         self.control(instruction)
             if not is_entry:
                 context.registers.flush()
                 context.registers.forget()
+
+    def exits_at_top(self, start: list[Instruction]) -> bool:
+        """Whether a loop's body starts with a test for leaving it that loads nothing from a varying place."""
+        for instruction, following in pairwise(start):
+            if self.context.program.indexed or any(
+                s.indirect or s.dimension_indirect for s in instruction.sources
+            ):
+                break
+            if instruction.opcode.family:
+                return instruction.name in ("IF", "UIF") and following.name == "BRK"
+        return False
 
     def control(self, instruction: Instruction) -> None:
         context, name = self.context, instruction.name
@@ -49,8 +66,6 @@ class Direct:
         innermost = self.open[-1] if self.open else None
         if name == "SWITCH":
             self.open.append(function.switch(selector))
-        elif name == "BGNLOOP":
-            self.open.append(context.loop())
         elif name in ("ENDIF", "ENDLOOP", "ENDSWITCH"):
             self.open.pop().end()
         elif name == "ELSE" and isinstance(innermost, If):

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from spvasm import grammar
-from spvasm.tgsi.arithmetic import to_integer
+from spvasm.tgsi.arithmetic import from_unsigned, to_integer
 from spvasm.tgsi.program import Fault
 from spvasm.tgsi.values import ALL_ONES, Values
 
@@ -135,7 +135,7 @@ def _from_normalized(v: Values, code: int, bits: int, signed: bool) -> int:
             v.select("u", v.compare("OpULessThan", size, 1 << 24), size, even),
             v.with_word("OpBitwiseOr", size, 1),
         )
-        result = v.exact("f", "OpFMul", v.op("f", "OpConvertUToF", size), v.constant("f", 2.0**-n))
+        result = v.exact("f", "OpFMul", from_unsigned(v, "f", size), v.constant("f", 2.0**-n))
     else:
         number = v.op("f", "OpConvertUToF", size)
         terms = [

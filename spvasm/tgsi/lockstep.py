@@ -150,7 +150,7 @@ class Lockstep:
             function.store(self.finished, context.word(0))
             function.store(self.arrived, context.word(0))
         context.barrier()
-        with context.loop() as loop:
+        with context.loop(needs_top_exit=False) as loop:
             start = context.with_word("OpBitwiseAnd", self.load(self.position), ~_YIELDED)
             function.store(self.position, start)
             hindmost = 0
@@ -176,7 +176,7 @@ class Lockstep:
                 position = self.branch(block, block.test, position)
         if block.flag == _WAITING or not block.next:
             counter = self.arrived if block.next else self.finished
-            scope = context.word(context.module.enumerant("Scope", "Workgroup"))
+            scope = context.scope("Workgroup")
             context.op("u", "OpAtomicIAdd", counter, scope, context.word(0), context.word(1))
         context.function.store(self.position, position)
         context.registers.flush()

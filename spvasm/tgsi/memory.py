@@ -81,7 +81,7 @@ def atomic(kinds: str, operation: str | Callable[[Context, int, int], int]) -> O
     """`operation` is an atomic opcode, or gives the new word from the old one and the operand."""
 
     def update(context: Context, operands: list[int], pointer: int, scope_name: str, held: str) -> int:
-        scope = context.word(context.module.enumerant("Scope", scope_name))
+        scope = context.scope(scope_name)
 
         def perform(opcode: str, *words: int) -> int:
             relaxed = [context.word(0)] * max(len(words), 1)  # compare-and-exchange has two orderings
@@ -111,7 +111,7 @@ def _retry(context: Context, perform: Callable[..., int], change: Callable[[int]
     guess = function.variable(word)
     function.store(guess, perform("OpAtomicLoad"))
     outer, context.casts = context.casts, {}
-    with context.loop() as loop:
+    with context.loop(needs_top_exit=True) as loop:
         expected = function.load(word, guess)
         found = perform("OpAtomicCompareExchange", change(expected), expected)
         function.store(guess, found)
@@ -145,6 +145,6 @@ def fence(context: Context, instruction: Instruction) -> None:
         flags = context.known.get(context.registers.read(instruction.sources[0], 0, "u"), 0)
     fenced = [name for bit, name in enumerate(_FENCED) if flags >> bit & 1] or list(_FENCED)
     local = flags & _WITHIN_WORKGROUP or fenced == ["WorkgroupMemory"]
-    scope = context.module.enumerant("Scope", "Workgroup" if local else "Device")
+    scope = context.scope("Workgroup" if local else "Device")
     semantics = context.module.enumerant("MemorySemantics", "|".join(["AcquireRelease", *fenced]))
-    context.function.do("OpMemoryBarrier", context.word(scope), context.word(semantics))
+    context.function.do("OpMemoryBarrier", scope, context.word(semantics))

@@ -132,7 +132,7 @@ _CONVERSION = {
     "F2I": each("u:f", _to_integer("f", True)),
     "F2U": each("u:f", _to_integer("f", False)),
     "I2F": each("f:u", "OpConvertSToF"),
-    "U2F": each("f:u", "OpConvertUToF"),
+    "U2F": each("f:u", math.from_unsigned),
     "ARL": each("u:f", partial(math.round_to_integer, "Floor")),
     "ARR": each("u:f", partial(math.round_to_integer, "RoundEven")),
     "UARL": each("u:u", lambda v, kind, word: word),

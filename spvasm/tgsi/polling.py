@@ -58,7 +58,7 @@ class _Walk:
     def __init__(self, body: list[Instruction], usage: Usage) -> None:
         self.body = body
         self.usage = usage
-        destinations = [operand for instruction in body for operand in instruction.destinations]
+        destinations = [d for instruction in body for d in instruction.destinations if not d.indirect]
         self.carried = {(operand.file, operand.index, c) for operand in destinations for c in operand.mask}
         self.varying: set[Channel] = set()
         self.polled: dict[Channel, int] = {}  # → when it became so

@@ -68,7 +68,7 @@ class Words(Storage):
         context, first = self.context, self.first(address)
         pointers = [self.pointer(context.add(first, channel), storing=False) for channel in channels]
         if self.resource.name == "LOCAL" and "LOCAL" in context.resources.usage.volatile:
-            scope = context.word(context.module.enumerant("Scope", "Workgroup"))
+            scope = context.scope("Workgroup")
             return [context.op("u", "OpAtomicLoad", pointer, scope, context.word(0)) for pointer in pointers]
         return [context.function.load(context.types["u"], pointer) for pointer in pointers]
 

@@ -10,13 +10,9 @@ if TYPE_CHECKING:
     from spvasm.tgsi.context import Context
 
 
-def _scope(context: Context) -> int:
-    return context.word(context.module.enumerant("Scope", "Subgroup"))
-
-
 def across(opcode: str, context: Context, kind: str, *operands: int) -> int:
     context.use_subgroups()
-    return context.op(kind, f"OpGroupNonUniform{opcode}", _scope(context), *operands)
+    return context.op(kind, f"OpGroupNonUniform{opcode}", context.scope("Subgroup"), *operands)
 
 
 def ballot(context: Context, condition: list[int]) -> list[int]:
@@ -36,6 +32,6 @@ def read_invocation(context: Context, instruction: Instruction) -> None:
 def clock(context: Context) -> list[int]:
     context.module.extension("SPV_KHR_shader_clock")
     return [
-        *context.split("u", context.op("u2", "OpReadClockKHR", _scope(context)), 2),
+        *context.split("u", context.op("u2", "OpReadClockKHR", context.scope("Subgroup")), 2),
         *[context.word(0)] * 2,
     ]

@@ -149,7 +149,7 @@ class _Texels(_Buffered):
                 mask = context.word(mask)
                 if bit is not None:
                     value, mask = (context.op("u", "OpShiftLeftLogical", part, bit) for part in (value, mask))
-                order = (context.word(context.module.enumerant("Scope", "Device")), context.word(0))
+                order = (context.scope("Device"), context.word(0))
                 context.op("u", "OpAtomicAnd", pointer, *order, context.op("u", "OpNot", mask))
                 context.op("u", "OpAtomicOr", pointer, *order, value)
             return []

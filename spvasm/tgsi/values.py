@@ -57,6 +57,9 @@ class Values:
     def constant(self, kind: str, value: float) -> int:
         return self.word(int(value)) if kind in "ui" else self.module.constant(self.types[kind], value)
 
+    def scope(self, name: str) -> int:
+        return self.word(self.module.enumerant("Scope", name))
+
     def op(self, kind: str, name: str, *operands: int) -> int:
         """An opcode, or an instruction of GLSL.std.450."""
         if name[:2] == "Op":

@@ -22,10 +22,10 @@ _FIRST_STATEMENT = re.compile(r"^[^\S\n]*([^\s#])", re.MULTILINE)
 
 def variants(path: Path) -> list[str]:
     """What the cases of a file append to its name. A broken file is one case, a fragment none."""
-    if path.name.endswith(_FRAGMENTS):
+    if path.name.lower().endswith(_FRAGMENTS):
         return []
     try:
-        if path.suffix in YAML_SUFFIXES and _MAY_HAVE_PARAMS.search(text := read_text(path)):
+        if path.suffix.lower() in YAML_SUFFIXES and _MAY_HAVE_PARAMS.search(text := read_text(path)):
             from vkrunner.scripts.yaml.families import read_family
 
             return list(read_family(text, path).variants)
@@ -36,10 +36,10 @@ def variants(path: Path) -> list[str]:
 
 def load(path: Path, variant: str = "", target_env: str | None = None) -> Case:
     """One case of a file. `target_env` is for shaders that name none. Raises CaseError or NotSupported."""
-    if path.suffix not in SUFFIXES:
+    if path.suffix.lower() not in SUFFIXES:
         raise CaseError(f"a case file's name ends in one of {', '.join(SUFFIXES)}", Location(str(path)))
     text = read_text(path)
-    if path.suffix in YAML_SUFFIXES:
+    if path.suffix.lower() in YAML_SUFFIXES:
         from vkrunner.scripts.yaml.loader import load_yaml
 
         return load_yaml(text, path, variant, target_env)
@@ -54,7 +54,7 @@ def load(path: Path, variant: str = "", target_env: str | None = None) -> Case:
 
 def _is_vkscript(text: str, path: Path) -> bool:
     """Amber goes by content, and many `.amber` files are VkScript."""
-    if path.suffix not in (".amber", ".vkscript"):
+    if path.suffix.lower() not in (".amber", ".vkscript"):
         return True
     first = _FIRST_STATEMENT.search(text)
     return first is not None and first[1] == "[" and not text.startswith("#!amber")

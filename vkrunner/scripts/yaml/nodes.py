@@ -82,8 +82,10 @@ class Node:
         """A mapping that has the keys of a section of the format."""
         table, known = self.table(), KEYS[section]
         if not known.issuperset(table):
-            key = next(key for key in table if key not in known)
+            key = next(key for key in reversed(table) if key not in known)
             hint = suggestion(key, known) or f"; it takes {', '.join(sorted(known))}"
+            if key.count(")") > key.count("("):
+                hint = "; inside {...}, quote an expression that has commas"
             raise self.key_error(key, f"unknown key '{key}' in {section}{hint}")
         for key in REQUIRED[section]:
             if key not in table:

@@ -23,7 +23,6 @@ _STEP = re.compile(r"\.(\w+)|\[([\w.]+)\]")
 
 MAX_TURNS = 100_000  # of all the loops of a case
 
-_TOO_LONG = f"references may add at most {MAX_TEXT >> 20} MiB of text to a case"
 
 Expand = Callable[[Node], Node]
 
@@ -41,6 +40,14 @@ class _Budget:
 
     characters: int = MAX_TEXT
     turns: int = MAX_TURNS
+
+    def spend(self, node: Node, at: Node) -> Node:
+        """Lines and values count for more than their characters, since each takes memory of its own."""
+        text = node.value if isinstance(node, Scalar) else ""
+        self.characters -= len(text) + 16 * (text.count("\n") + 1 if text else node.weight)
+        if self.characters < 0:
+            raise at.error(f"references may add at most {MAX_TEXT >> 20} MiB of text to a case")
+        return node
 
 
 class Variables:
@@ -149,9 +156,8 @@ class Variables:
         if _PATH.fullmatch(text):
             return self.expand(self.find(text, at))
         if " for " in text and len(text) < 1000 and (loop := _LOOP.fullmatch(text)):
-            return _join(
-                [self._turn(loop[2], item)._evaluate(loop[1], at) for item in self._items(loop, at)], at
-            )
+            turns = (self._turn(loop[2], item)._evaluate(loop[1], at) for item in self._items(loop, at))
+            return _join([self._budget.spend(turn, at) for turn in turns], at)
         return Scalar(at.source, at.line, 0, str(self._number(text, at)))
 
     def _number(self, text: str, at: Node) -> float:
@@ -181,6 +187,7 @@ class Variables:
         return inner
 
     def _fill(self, node: Scalar) -> Scalar:
+        self._budget.spend(node, node)
         lines: list[str] = []
         origins: list[Location] = []
         for line, origin in zip(node.value.split("\n"), node.line_origins(), strict=True):
@@ -196,9 +203,7 @@ class Variables:
         def replace(reference: re.Match[str]) -> str:
             value = self._value(reference, at)
             text = value.value.removesuffix("\n")
-            self._budget.characters -= len(text) + 1
-            if self._budget.characters < 0:
-                raise at.error(_TOO_LONG)
+            self._budget.spend(value, at)
             first, *rest = value.line_origins()[: text.count("\n") + 1]
             if reference[0] == line.strip():
                 origins[-1] = first._replace(column=0 if reference.start() else first.column)
@@ -228,8 +233,6 @@ def _join(turns: list[Node], at: Node) -> Node:
     if len(texts) < len(turns):
         return Sequence(at.source, at.line, 0, turns)
     lines = [text.value.removesuffix("\n") for text in texts]
-    if sum(map(len, lines)) > MAX_TEXT:
-        raise at.error(_TOO_LONG)
     origins = (text.line_origins()[: line.count("\n") + 1] for text, line in zip(texts, lines, strict=True))
     return _assembled(at, lines, chain.from_iterable(origins))
 

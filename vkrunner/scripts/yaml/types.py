@@ -33,7 +33,8 @@ _NUMERICS = _numerics()
 class Types:
     def __init__(self, structs: dict[str, Node]) -> None:
         self._declared = structs
-        self._structs: dict[str, tuple[Struct, int]] = {}  # with how deep it nests
+        self._structs: dict[str, Struct] = {}
+        self._depths: dict[Type, int] = {}
         self._open: list[str] = []
         for name, node in structs.items():
             if name in _NUMERICS:
@@ -74,15 +75,16 @@ class Types:
             self._open.append(name)
             members = tuple(self._member(*entry) for entry in self._declared[name].table().items())
             self._open.pop()
-            self._structs[name] = Struct(members), 1 + max((self._depth(m.type) for m in members), default=0)
-        if name not in self._structs or self._structs[name][1] > MAX_NESTING:
+            struct = self._structs[name] = Struct(members)
+            self._depths[struct] = 1 + max((self._depth(member.type) for member in members), default=0)
+        if name not in self._structs or self._depths[self._structs[name]] > MAX_NESTING:
             raise use.error(f"structs may nest at most {MAX_NESTING} deep")
-        return self._structs[name][0]
+        return self._structs[name]
 
     def _depth(self, kind: Type) -> int:
         while isinstance(kind, ArrayOf):
             kind = kind.element
-        return next((depth for struct, depth in self._structs.values() if struct is kind), 0)
+        return self._depths.get(kind, 0)
 
     def _member(self, name: str, node: Node) -> Member:
         if not name.isidentifier() or name in KEYS["values"]:

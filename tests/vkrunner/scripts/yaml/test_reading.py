@@ -22,6 +22,7 @@ steps:
   - dispatch: {groups: [1], bind: {1.10: on}}
   - expect: {of: on, equals: 010}
 """
+NESTED = "S0: {a: u8}, " + ", ".join(f"S{k + 1}: {{a: S{k}}}" for k in range(20))
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{k + 1}: &a{k + 1} [*a{k}, *a{k}]\n" for k in range(40))
 
 
@@ -58,6 +59,9 @@ def test_scalars_are_read_by_their_keys(load, text):
         ("  - expect: {of: on, equals: 010}\n", "", 10, "no expect step"),
         ("of: on", "of: spare", 11, "no earlier step could have written it"),
         ("010", "!!python/name:os.system x", 11, "cannot have the tag"),
+        ("010", "min(1, 2)", 11, "quote an expression"),
+        ("buffers:", "structs: {S: {a: T}, T: {b: 'S[2]'}}\nbuffers:", 6, "contains itself"),
+        ("buffers:", f"structs: {{{NESTED}}}\nbuffers:", 6, "at most 16 deep"),
         ("010", "*nowhere", 11, "no anchor"),
         ("010", "[" * 100_000, 11, "at most 64 deep"),
         ("010}\n", "010}\n---\nsteps: []", 13, "one YAML document"),

@@ -9,8 +9,11 @@ from spvasm.opencl.types import (
     FLOAT,
     HALF,
     INT,
+    INTEGERS,
+    LONG,
     SAMPLER,
     UINT,
+    ULONG,
     USHORT,
     VOID,
     Array,
@@ -80,7 +83,18 @@ def convert(operand: Expression, to: Number) -> Expression:
             return to_half(operand, "rte")
         if to is BOOL and isinstance(operand, Convert) and operand.operand.type is BOOL:
             return operand.operand
+        if source in (LONG, ULONG) and to.kind in ("int", "uint") and to.bits < 64:
+            return _truncated(operand, to)
     return Convert(to, operand)
+
+
+def _truncated(wide: Expression, to: Number) -> Expression:
+    """Low bits come from low bits: `hash * 2654435761` has a long in it, and needs no 64-bit feature."""
+    if isinstance(wide, tree.Binary) and wide.operator in "+-*&|^":
+        return tree.Binary(to, wide.operator, convert(wide.left, to), convert(wide.right, to))
+    if isinstance(wide, Convert) and wide.operand.type in INTEGERS.values():
+        return Convert(to, wide.operand)
+    return Convert(to, wide)
 
 
 def to_half(operand: Expression, rounding: str) -> Expression:

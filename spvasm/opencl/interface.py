@@ -38,13 +38,15 @@ class Kernel:
     required_size: tuple[int, int, int] | None
     values_in: str
     descriptor_set: int
+    size_is_specialized: bool = False  # as for every kernel of a module, if one requires no size
     work_dim_id: int = 0  # the global offset has the three ids that follow
     samplers: dict[Slot, tuple[int, bool]] = field(default_factory=dict)  # CLK_ flags; whether for integers
     alarm: Slot | None = None  # two zero words; the first is set if the driver cut a loop short
 
     def __str__(self) -> str:
-        size = f"fixed at {self.required_size}" if self.required_size else "from specialization ids 0, 1, 2"
-        lines = [f"kernel {self.name}: workgroup size {size}"]
+        size = f" {self.required_size}" if self.required_size else ""
+        source = " from specialization ids 0, 1, 2" if self.size_is_specialized else ""
+        lines = [f"kernel {self.name}: workgroup size{size}{source}"]
         for number, parameter in enumerate(self.parameters):
             lines.append(f"  {number}: {parameter.type} {parameter.name}: {self._place(parameter)}")
         for (descriptor_set, binding), (flags, _) in self.samplers.items():
@@ -138,8 +140,9 @@ def lay_out(
             parameter.spec_ids = (next(spec_ids),)
     first = next(spec_ids)
     spec_ids = count(first + 4)
+    specialized = not all(kernel.required_size for kernel in kernels)
     for kernel in kernels:
-        kernel.work_dim_id = first
+        kernel.work_dim_id, kernel.size_is_specialized = first, specialized
     for parameter in parameters:
         wanted = {"sampler": 1, "read_image": 2, "write_image": 2}.get(parameter.kind, 0)
         parameter.spec_ids += tuple(next(spec_ids) for _ in range(wanted))

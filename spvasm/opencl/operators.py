@@ -20,6 +20,7 @@ from spvasm.opencl.types import (
     FLOAT,
     HALF,
     INT,
+    LONG,
     UINT,
     VOID,
     WIDTHS,
@@ -67,6 +68,17 @@ def binary(operator: str, left: Expression, right: Expression) -> Expression:
             raise Error(f"cannot shift {left.type} by {amount}")
         return apply(operator, left, right, type)
     type = common_type(left, right, operator)
+    # Against a long constant such as -2147483648, 32 bits may give the same answer with no 64-bit feature.
+    narrow = left.type if type is LONG and left.type in (INT, UINT) else None
+    if (
+        isinstance(narrow, Number)
+        and isinstance(right, Constant)
+        and narrow.lowest <= right.value <= narrow.highest
+    ):
+        if operator in COMPARISONS:
+            type = narrow
+        elif operator in "/%" and narrow is UINT:
+            return convert(apply(operator, left, right, UINT), LONG)
     if operator in COMPARISONS:
         return truth_value(apply(operator, left, right, type), type)
     if type.is_float and operator in "%&|^":
@@ -180,7 +192,8 @@ def dereference(pointer: Expression) -> tree.Dereference:
     through = pointer.type
     if not isinstance(through, Pointer) or through.to.type is VOID:
         raise Error(f"cannot dereference {through}")
-    return tree.Dereference(through.to.type, pointer, through, through.to.type.align)
+    natural = through.to.type.align  # which a typedef can lower
+    return tree.Dereference(through.to.type, pointer, through, min(natural, through.to.align or natural))
 
 
 def part_of(target: Expression, part: Qualified, index: Expression, scale: int) -> tree.Dereference:

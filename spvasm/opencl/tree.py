@@ -199,6 +199,7 @@ class Loop:
     body: Block
     step: Expression | None = None
     tests_last: bool = False
+    test_has_effects: bool = False
 
 
 @dataclass(slots=True, eq=False)

@@ -168,7 +168,7 @@ class _Launch:
 
     def _numbers(self, values: list[int | float], type: str, subject: str) -> bytes:
         try:
-            return scalars.convert(values, scalars.SCALARS[type], None).tobytes()
+            return scalars.convert(values, scalars.SCALARS[type], None, either_sign=True).tobytes()
         except CaseError as error:
             raise CaseError(f"{subject}: {error.message}", self._pipeline.where) from None
 

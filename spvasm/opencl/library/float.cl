@@ -17,7 +17,8 @@ bool isordered(T x, T y) { return !isunordered(x, y); }
 bool isunordered(T x, T y) { return isnan(x) | isnan(y); }
 
 T fabs(T x) { return as_T(_magnitude(x)); }
-T copysign(T x, T y) { return as_T(_magnitude(x) | as_U(y) & (U)1 << BITS - 1); }
+// Not the usual merge of two masked words, which lavapipe 22 can get wrong on AVX-512.
+T copysign(T x, T y) { return signbit(x) == signbit(y) ? x : -x; }
 T floor(T x) { return copysign(_Floor(x), x); }
 T ceil(T x) { return copysign(_Ceil(x), x); }
 T trunc(T x) { return copysign(_Trunc(x), x); }

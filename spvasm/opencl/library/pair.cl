@@ -15,7 +15,9 @@ T2 _split(T a) {
 T2 _product(T a, T b) {
   T2 x = _split(a), y = _split(b);
   T product = a * b;
-  return (T2)(product, x.x * y.x - product + x.x * y.y + x.y * y.x + x.y * y.y);
+  T error = x.x * y.x - product + x.x * y.y + x.y * y.x + x.y * y.y;
+  // Near underflow, a device that flushes subnormals loses some of these terms.
+  return (T2)(product, fabs(product) < SMALLEST * _two_to(2 * MANTISSA) ? 0.0 : error);
 }
 
 // For |a| >= |b|.

@@ -66,7 +66,7 @@ T2 _angle(T y, T x) {
   if (isunordered(x, y)) return (T2)NAN;
   bool steep = fabs(y) > fabs(x);
   T small = fabs(steep ? x : y), large = fabs(steep ? y : x);
-  if (_ordinary(large)) small = ldexp(small, -_exponent(large)), large = _mantissa(large);
+  if (_ordinary(large)) small = ldexp(small, 1 - _exponent(large)), large = 2 * _mantissa(large);
   else small = isinf(small), large = 1;
   // Above tan(pi / 8), measure from the diagonal.
   bool turned = small > 0.41421356 * large;

@@ -25,11 +25,6 @@ def lower(
     numbers = {function: number for number, function in enumerate(unit.kernels.values())}
     sets = {each: unit.has_literal_samplers + options.distinct_sets * numbers[each] for each in functions}
     hints = Hints({(each.name, number): kind for each in functions for number, kind in texels.items()})
-    if len({each.required_size is None for each in functions}) > 1:
-        fixed = next(each for each in functions if each.required_size)
-        raise error(
-            "a module cannot mix kernels with and without reqd_work_group_size; compile one kernel", fixed.at
-        )
     while True:
         shared, kernels = Shared(version, hints), lay_out(sets, options, error)
         hints.changed = False
@@ -49,7 +44,7 @@ def lower(
     widths = [type.bits for type in shared.types if type.is_float]
     for entry, kernel in zip(entries, kernels, strict=True):
         module.entry_point(entry, kernel.name, local_size=kernel.required_size)
-        if kernel.required_size is None:
+        if kernel.size_is_specialized:
             module.workgroup_size()
         for bits in widths:
             module.extension("SPV_KHR_float_controls")

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 
 from spvasm.emit import Function, Module
 from spvasm.opencl import fold
-from spvasm.opencl.types import BOOL, HALF, INTEGERS, UINT, USHORT, Number, Pointer, Record, Type
+from spvasm.opencl.types import BOOL, FLOAT, HALF, INT, INTEGERS, UINT, USHORT, Number, Pointer, Record, Type
 from spvasm.preprocess.condition import COMPARISONS
 
 # Operator → its opcodes for unsigned, signed and float operands.
@@ -113,9 +113,7 @@ class Code:
                 return Value(result, 0, folded)
         if type.is_float:
             value = self.op(_OPCODES[operator, "float"], result, a, b)
-            if result is type:
-                self.function.decorate(value.id, "NoContraction")  # or drivers reassociate
-            return value
+            return self._exact(value) if result is type else value
         if operator == "<<" or operator == ">>":
             b = self.binary("&", b, Value(b.type, 0, type.bits - 1))
         if b.constant is not None and b.constant == _IDENTITIES.get(operator):
@@ -126,6 +124,11 @@ class Code:
             return self.binary("-", a, self.binary("*", self.binary("/", a, b), b))
         value = self.op(_OPCODES[operator, type.kind], result, a, b)
         return self._narrow(value, type) if type.bits < 32 and operator in _MAY_OVERFLOW else value
+
+    def _exact(self, value: Value) -> Value:
+        """Without this, drivers reassociate sums and cancel a conversion against the one back."""
+        self.function.decorate(value.id, "NoContraction")
+        return value
 
     def _narrow(self, value: Value, to: Number) -> Value:
         if to.bits >= 32:
@@ -162,17 +165,21 @@ class Code:
             return Value(to, 0, fold.convert(value.constant, to))
         if to is BOOL:
             return self.binary("!=", value, Value(source, 0, fold.convert(0, source)))
+        if source is UINT and to is FLOAT:
+            # Vulkan may round either way, and SwiftShader rounds twice. Here only the sum rounds.
+            high, low = (self.convert(half, to) for half in self.regroup([value], USHORT)[::-1])
+            return self.binary("+", self.binary("*", high, Value(to, 0, 65536.0)), low)
         if to.is_float:
             opcode = {"float": "OpFConvert", "int": "OpConvertSToF", "uint": "OpConvertUToF"}[source.kind]
-            return self.op(opcode, to, value)
+            return self._exact(self.op(opcode, to, value))
         if source.is_float:
-            value = self.op(
-                "OpConvertFToU" if to.highest >= UINT.highest and not to.lowest else "OpConvertFToS",
-                to,
-                value,
-            )
+            opcode = "OpConvertFToU" if to.kind == "uint" and to.bits >= 32 else "OpConvertFToS"
+            value = self._exact(self.op(opcode, to, value))
+        elif source.kind == "int" and source.bits < to.bits == 64:
+            # lavapipe 22 loses the sign when it compares the result of OpSConvert with a constant.
+            return self._join(value, self.binary(">>", Value(INT, value.id), word(31)), to)
         elif (source.bits == 64) != (to.bits == 64):
-            value = self.op("OpSConvert" if source.kind == "int" else "OpUConvert", to, value)
+            value = self.op("OpUConvert", to, value)
         elif to.lowest <= source.lowest and source.highest <= to.highest:
             return Value(to, value.id)
         return self._narrow(value, to)

@@ -8,11 +8,11 @@ from spvasm.errors import Error
 from spvasm.opencl import fold, tree
 from spvasm.opencl.lower.code import Code, Lanes, Value, lanes_of, word
 from spvasm.opencl.lower.expressions import ExpressionLowering
-from spvasm.opencl.lower.intrinsics import FAMILIES
+from spvasm.opencl.lower.intrinsics import FAMILIES, along
 from spvasm.opencl.lower.memory import Access, Address, Region
 from spvasm.opencl.lower.origins import NOWHERE, Analyses, Analysis
 from spvasm.opencl.lower.resources import Resources
-from spvasm.opencl.types import UINT, Array, Record, round_up
+from spvasm.opencl.types import BOOL, UINT, Array, Record, round_up
 
 
 class KernelLowering:
@@ -176,9 +176,18 @@ class FunctionLowering(ExpressionLowering):
                 self.block(node.no)
 
     def _loop(self, node: tree.Loop) -> None:
-        self._kernel.has_loops = True
+        test = node.test
+        repeats = not (isinstance(test, tree.Constant) and not test.value)
+        self._kernel.has_loops |= repeats
         with self._function.loop() as loop:
             self._exits.append(loop)
+            if repeats and (
+                node.tests_last or node.test_has_effects or test is None or isinstance(test, tree.Constant)
+            ):
+                # SwiftShader and lavapipe 22 overwrite a value that leaves a loop without a phi while
+                # other invocations go on. An exit at the top, never taken, gives each value a phi.
+                groups = along(self.code, self.resources, "get_num_groups", 0)
+                loop.break_unless(self.code.convert(groups, BOOL).id)
             if node.test and not node.tests_last:
                 loop.break_unless(self.code.id(self.scalar(node.test)))
             self.block(node.body)
@@ -227,21 +236,21 @@ class FunctionLowering(ExpressionLowering):
 
 
 def watch_loops(resources: Resources, body: Function) -> Function:
-    """An entry point that runs `body`, and then a loop of two rounds.
+    """An entry point that runs `body`, and then a loop that counts to four.
 
     lavapipe 22 gives an invocation 65535 rounds in all, and after that runs each loop once without a word.
-    The count of two comes from memory, so that the driver cannot unroll the loop.
+    The bound comes from memory, so that the driver cannot unroll the loop.
     """
     entry = resources.module.function()
     code, alarm = Code(entry, resources.shared.types), resources.alarm()
     entry.call(body)
-    wanted = code.binary("+", alarm.load(code, word(1), False), word(2))
+    wanted = code.binary("+", alarm.load(code, word(1), False), word(4))
     counter = entry.variable(code.types[UINT], code.id(word(0)))
     with entry.loop("DontUnroll") as loop:
         rounds = code.binary("+", Value(UINT, entry.load(code.types[UINT], counter)), word(1))
         entry.store(counter, rounds.id)
         loop.continuing()
         loop.repeat_if(code.binary("<", rounds, wanted).id)
-    with entry.if_(code.binary("==", rounds, word(1)).id):
+    with entry.if_(code.binary("!=", rounds, word(4)).id):
         alarm.store(code, word(0), word(1), None, False)
     return entry

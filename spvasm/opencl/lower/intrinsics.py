@@ -27,13 +27,13 @@ _ATOMICS = {
 }
 
 
-def _along(code: Code, resources: Resources, name: str, axis: int) -> Value:
+def along(code: Code, resources: Resources, name: str, axis: int) -> Value:
     kernel = resources.kernel
     if name == "get_global_offset":
         return resources.shared.specialized(kernel.work_dim_id + 1 + axis, 0)
     if name == "get_global_size":
         return code.binary(
-            "*", *(_along(code, resources, each, axis) for each in ("get_num_groups", "get_local_size"))
+            "*", *(along(code, resources, each, axis) for each in ("get_num_groups", "get_local_size"))
         )
     if name == "get_local_size" and kernel.required_size:
         return word(kernel.required_size[axis])
@@ -42,7 +42,7 @@ def _along(code: Code, resources: Resources, name: str, axis: int) -> Value:
     )
     value = Value(UINT, code.function.op("OpCompositeExtract", code.types[UINT], vector, axis))
     return (
-        code.binary("+", value, _along(code, resources, "get_global_offset", axis))
+        code.binary("+", value, along(code, resources, "get_global_offset", axis))
         if name == "get_global_id"
         else value
     )
@@ -54,8 +54,8 @@ def _work_item(lowering: ExpressionLowering, node: tree.Intrinsic) -> Lanes:
         return [resources.shared.specialized(resources.kernel.work_dim_id, 3)]
     axis, beyond = lowering.scalar(node.arguments[0]), word(node.name.endswith(("size", "groups")))
     if axis.constant is not None:
-        return [_along(code, resources, node.name, int(axis.constant)) if axis.constant < 3 else beyond]
-    return [code.pick(axis, [_along(code, resources, node.name, each) for each in range(3)], beyond)]
+        return [along(code, resources, node.name, int(axis.constant)) if axis.constant < 3 else beyond]
+    return [code.pick(axis, [along(code, resources, node.name, each) for each in range(3)], beyond)]
 
 
 def _barrier(lowering: ExpressionLowering, node: tree.Intrinsic) -> Lanes:

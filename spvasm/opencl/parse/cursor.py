@@ -34,6 +34,7 @@ class Cursor:
         self.token = self.words[0]
         self.blame = 0  # the token to charge with an error of the typing rules
         self.depth = 0
+        self.effects = 0  # assignments, and calls that take a pointer, so far
         self.real: Number = FLOAT  # the type of a literal such as 0.5
         self.instance: tuple[Number, Number] | None = None  # in the library: the types T and R
         self.outside = self.function = tree.Function("", NAMED["void"], [])  # takes what file scope mentions

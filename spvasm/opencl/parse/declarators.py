@@ -232,7 +232,8 @@ class DeclaratorParser(Cursor, ABC):
         end, record.align = 0, max(marks.get("aligned", [1]))
         for index, (name, place, declared, _, own) in enumerate(fields):
             packed = "packed" in marks or "packed" in own
-            align = max(own.get("aligned", [1])) if packed else max(declared.type.align, declared.align)
+            natural = declared.type.align if "aligned" in own else declared.align or declared.type.align
+            align = max([1 if packed else natural, *own.get("aligned", [])])
             offset = 0 if record.union else round_up(end, align)
             end, record.align = max(end, offset + declared.type.size), max(record.align, align)
             record.fields.append(Member(declared, offset, (index,)))

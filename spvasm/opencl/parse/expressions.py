@@ -100,6 +100,7 @@ class ExpressionParser(DeclaratorParser):
 
     def _assign(self, operator: str, target: Expression, value: Expression, late: bool = False) -> Expression:
         result = operators.assign(operator, target, value, late)
+        self.effects += 1
         if isinstance(target, tree.Name):
             self.note_flow(target.variable, result.value)
         return result
@@ -254,6 +255,7 @@ class ExpressionParser(DeclaratorParser):
         self.descend()
         arguments, places = self._arguments()
         self.blame = at
+        self.effects += any(isinstance(each.type, Pointer) for each in arguments)
         if not isinstance(function, tree.Function):
             return builtins.call(name, arguments, self.names, self.instance)
         if len(arguments) != len(function.parameters):

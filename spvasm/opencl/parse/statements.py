@@ -214,7 +214,8 @@ class Parser(InitializerParser):
         return tree.If(test, self._body(), self._body() if self.accept("else") else None)
 
     def _while(self) -> tree.Statement:
-        return tree.Loop(truth(self._in_parentheses("while")), self._loop_body())
+        effects, test = self.effects, truth(self._in_parentheses("while"))
+        return tree.Loop(test, test_has_effects=self.effects > effects, body=self._loop_body())
 
     def _do(self) -> tree.Statement:
         self.advance()
@@ -231,11 +232,12 @@ class Parser(InitializerParser):
         if self.token in self._statements:
             raise self.unexpected("an expression or a declaration")
         self._item(block)
-        test = None if self.token == ";" else truth(self._full_expression())
+        effects, test = self.effects, None if self.token == ";" else truth(self._full_expression())
+        has_effects = self.effects > effects
         self.expect(";")
         step = None if self.token == ")" else self._full_expression()
         self.expect(")")
-        block.statements.append((at, tree.Loop(test, self._loop_body(), step)))
+        block.statements.append((at, tree.Loop(test, self._loop_body(), step, test_has_effects=has_effects)))
         self.close_scope()
         return block
 

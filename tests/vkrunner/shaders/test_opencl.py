@@ -1,0 +1,137 @@
+import pytest
+
+from vkrunner.model.outcome import Status
+
+
+def case(source, dispatch, expected, more=""):
+    return f"""shaders:
+  main:
+    opencl: |
+      {source}
+buffers:
+  out: {{type: f32, count: {len(expected)}}}
+{more}
+steps:
+  - dispatch: {{groups: [1], {dispatch}}}
+  - expect: {{of: out, equals: {expected}}}
+"""
+
+
+SCALE = "kernel void scale(global float* out, uchar n, local int* l) { *out = *l = n; }"
+
+
+@pytest.mark.parametrize(
+    ("dispatch", "message"),
+    [
+        ("args: [out, 1]", "parameter l (local int*) of kernel scale is given no argument"),
+        ("args: {out: out, l: {local: 4}}", "parameter n (uchar) of kernel scale is given no argument"),
+        ("args: [out, 1, {local: 4}, 2]", "takes 3 arguments"),
+        ("args: {outt: out}", "did you mean out?"),
+        ("args: [1, out, {local: 4}]", "needs a buffer"),
+        ("args: [out, out, {local: 4}]", "needs a number"),
+        ("args: [out, 1, out]", "needs an amount of local memory"),
+        ("args: [out, 256, {local: 4}]", "256 does not fit u8"),
+        ("args: [out, 1.5, {local: 4}]", "1.5 does not fit u8"),
+        ("args: [out, [1, 2], {local: 4}]", "takes 1 numbers, not 2"),
+        ("entry: scal, args: [out]", "did you mean scale?"),
+    ],
+)
+def test_wrong_arguments_are_errors_at_the_dispatch(run_text, dispatch, message):
+    outcome = run_text(case(SCALE, dispatch, [1]))
+    assert outcome.status == Status.ERROR
+    assert "case.yaml:9" in outcome.message and message in outcome.message
+
+
+def test_a_compile_error_points_into_the_case(run_text):
+    outcome = run_text(case("kernel void k(global float* out) { *out = nope; }", "args: [out]", [1]))
+    assert outcome.status == Status.ERROR and "case.yaml:4:49: unknown name nope" in outcome.message
+
+
+def test_an_include_is_found_beside_the_case_and_errors_name_it(run_text):
+    text = case('#include "k.h"', "args: [out]", [3])
+    good = "kernel void k(global float* out) {\n*out = 3; }"
+    assert run_text(text, files={"k.h": good}).status == Status.PASS
+    assert "k.h:2:8: unknown name x" in run_text(text, files={"k.h": good.replace("= 3", "= x")}).message
+
+
+def test_a_required_workgroup_size(run_text):
+    source = "kernel __attribute__((reqd_work_group_size(4, 1, 1))) void k(global float* out) "
+    source += "{ out[get_local_id(0)] = get_local_size(0); }"
+    assert run_text(case(source, "args: [out]", [4] * 4)).status == Status.PASS
+    assert (
+        "requires a workgroup of (4, 1, 1)"
+        in run_text(case(source, "block: [2], args: [out]", [4] * 4)).message
+    )
+
+
+def test_an_overrun_fails(run_text):
+    outcome = run_text(case("kernel void k(global float2* out) { *out = 1; }", "args: [out]", [1]))
+    assert outcome.status == Status.FAIL and "past the end" in outcome.message
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "while (n--) step(out);",
+        "for (;;) { step(out); if (!--n) return; }",
+        "for (int i = 0; i < 10; i++) for (int j = 0; j < n / 10; j++) { step(out); barrier(0); }",
+    ],
+)
+def test_a_loop_that_the_driver_cuts_short_is_reported(run_text, loop):
+    source = "void step(volatile global float* out) { ++*out; } "
+    source += f"kernel void k(global float* out, uint n) {{ *out = 0; {loop} }}"
+    assert run_text(case(source, "args: [out, 60000]", [60000])).status == Status.PASS
+    outcome = run_text(case(source, "args: [out, 70000]", [70000]))
+    assert outcome.status == Status.PASS or "left a loop before its end" in outcome.message
+
+
+@pytest.mark.parametrize(
+    ("type", "shape", "place", "sizes"),
+    [
+        ("image1d_t", "size: [4]", "2.0f", ["get_image_width(i)", 4, 1.5]),
+        ("image1d_array_t", "size: [4], layers: 3", "(float2)(2, 1)", ["get_image_array_size(i)", 3, 5.5]),
+        (
+            "image2d_array_t",
+            "size: [4, 2], layers: 3",
+            "(float4)(2, 1, 2, 0)",
+            ["get_image_height(i)", 2, 19.5],
+        ),
+        ("image3d_t", "size: [4, 2, 4]", "(float4)(2, 1, 1, 0)", ["get_image_dim(i).z", 4, 7.5]),
+    ],
+)
+def test_linear_filtering_at_unnormalized_coordinates(run_text, type, shape, place, sizes):
+    query, *expected = sizes
+    read = f"read_imagef(i, CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR, {place}).x"
+    source = f"kernel void k(global float* out, {type} i) {{ out[0] = {query}; out[1] = {read}; }}"
+    outcome = run_text(
+        case(
+            source,
+            "args: [out, image]",
+            expected,
+            f"images: {{image: {{format: R16_SFLOAT, {shape}, init: i}}}}",
+        )
+    )
+    assert outcome.status == Status.PASS, outcome.message
+
+
+def test_a_script_may_use_clspvs_bindings_and_ids(run_text):
+    script = """#!amber
+SHADER compute s OPENCL-C
+kernel void k(int add, global int* out, local int* l) {
+  l[get_local_id(0)] = get_global_id(0) + add;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  out[get_local_id(0)] = l[2 - get_local_id(0)];
+}
+END
+BUFFER out DATA_TYPE int32 SIZE 3 FILL 0
+BUFFER values DATA_TYPE int32 DATA 10 END
+PIPELINE compute p
+  ATTACH s ENTRY_POINT k SPECIALIZE 0 AS uint32 3 SPECIALIZE 3 AS uint32 3 SPECIALIZE 5 AS uint32 100
+  BIND BUFFER out AS storage DESCRIPTOR_SET 0 BINDING 0
+  BIND BUFFER values AS storage DESCRIPTOR_SET 0 BINDING 1
+END
+RUN p 1 1 1
+EXPECT out IDX 0 EQ 112 111 110
+"""
+    outcome = run_text(script, ".amber")
+    assert outcome.status == Status.PASS, outcome.message

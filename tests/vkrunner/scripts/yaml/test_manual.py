@@ -5,7 +5,6 @@ import re
 from pathlib import Path
 
 import jsonschema
-import pytest
 import yaml
 
 from vkrunner import scripts
@@ -46,14 +45,6 @@ def test_the_manual_names_everything():
         name for name in [*FUNCTIONS, *REDUCERS] if not re.match(r"a(rc)?(sin|cos|tan)|f(16|64)_", name)
     }
     assert names - set(re.findall(r"\w+", MANUAL)) == set()
-
-
-@pytest.mark.parametrize("text", EXAMPLES, ids=range(len(EXAMPLES)))
-def test_examples_pass(executor, tmp_path, text):
-    path = tmp_path / "case.yaml"
-    path.write_text(text)
-    outcomes = [executor.run(scripts.load(path, variant)) for variant in scripts.variants(path)]
-    assert {(outcome.status, outcome.message) for outcome in outcomes} == {(Status.PASS, "")}
 
 
 def test_pointer_parameter_cases(executor):

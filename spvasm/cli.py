@@ -207,14 +207,21 @@ def _run(args: argparse.Namespace) -> int:
     return status
 
 
+def _version() -> str:
+    from importlib.metadata import PackageNotFoundError, version
+
+    try:
+        return version("vkrunner")
+    except PackageNotFoundError:
+        return "(run from a checkout)"
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     parser = _parser(argv[0] if argv else None)
     args, later = parser.parse_known_args(argv)
     if args.version:
-        from importlib.metadata import version
-
-        print(f"spvasm {version('vkrunner')}")
+        print(f"spvasm {_version()}")
         return 0
     if "files" not in args:
         parser.error(f"begin with a command: {', '.join(_COMMANDS)}")

@@ -47,10 +47,17 @@ def reflect(data: bytes) -> object:
     return spvasm.reflect(data, {0: 0, 7: 0xFFFFFFFF})
 
 
+def yaml_case(data: bytes) -> object:
+    from vkrunner.scripts.yaml.loader import load_yaml
+
+    return load_yaml(data.decode("utf-8", "replace"), Path("/nonexistent/case.yaml"))
+
+
 TARGETS = {
     "as": Target(assemble, "tests/**/*.spvasm"),
     "dis": Target(disassemble, "tests/**/*.spvasm", assemble),
     "reflect": Target(reflect, "tests/**/*.spvasm", assemble),
+    "yaml": Target(yaml_case, "tests/**/samples/*.yaml"),
 }
 
 

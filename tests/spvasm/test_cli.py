@@ -28,6 +28,11 @@ def test_standard_streams():
     assert (done.returncode, done.stdout) == (0, b"OpCapability Shader\n%void = OpTypeVoid\n")
 
 
+def test_version(capfd):
+    assert main(["--version"]) == 0
+    assert capfd.readouterr().out.startswith("spvasm ")
+
+
 def test_options_reach_the_assembler():
     assert main(["as", "a.spvasm", "--target-env=vulkan1.1", "--preserve-numeric-ids"]) == 0
     assert Path("out.spv").read_bytes() == spvasm.assemble(TEXT, "spv1.3", preserve_numeric_ids=True)

@@ -26,6 +26,7 @@ class Shader:
     local_memory: int = 0  # TGSI, bytes
     private_memory: int = 0  # TGSI, bytes
     lockstep: bool = False  # TGSI
+    stage: StageKind | None = None  # where the format states it apart from any use
     origins: tuple[Location, ...] = ()  # of each line, where the source was joined from several places
 
 

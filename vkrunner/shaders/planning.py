@@ -1,10 +1,11 @@
 """Compiles a case into a plan: what a device lacks is found first, and then what is wrong."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Protocol
 
-from vkrunner.errors import CaseError
+from vkrunner.errors import CaseError, NotSupported
 from vkrunner.model.case import Case
 from vkrunner.model.pipelines import Binding, Pipeline, Shader, Stage
 from vkrunner.model.plan import Plan
@@ -64,10 +65,13 @@ class Planner:
             self.extras |= self._offer.require(*need)
 
     def _check_unused(self, shader: Shader) -> None:
-        """Only assembly can be checked without knowing how it would be used."""
-        if shader.language == "spirv":
-            stage = Stage("compute", shader)
-            compiler_for("spirv")(stage, Pipeline((stage,), shader.where), self._case)
+        """A script may test no more than that a shader compiles. What it would need of a device is moot."""
+        if shader.language == "spirv" or (shader.language == "glsl" and shader.stage):
+            stage = Stage(shader.stage or "compute", shader)
+            with suppress(NotSupported):
+                compiled = compiler_for(shader.language)(stage, Pipeline((stage,), shader.where), self._case)
+                if shader.stage:
+                    self._accept(stage, compiled.binary)
 
     def _check_launch(self, step: Dispatch | Draw) -> None:
         program = self._programs[step.pipeline]

@@ -21,7 +21,7 @@ from vkrunner.errors import (
 )
 from vkrunner.model.outcome import DeviceInfo, Settings, Status
 from vkrunner.suite.discovery import discover
-from vkrunner.suite.expectations import Expectations, read_baseline, shipped_baseline
+from vkrunner.suite.expectations import Expectations, read_baseline
 from vkrunner.suite.pool import Pool
 from vkrunner.suite.result import Result, Tally
 from vkrunner.suite.run import Run
@@ -137,9 +137,9 @@ class Device:
         selection = select(found, _patterns(case), exclude=_patterns(exclude))
         if not selection.entries:
             raise SetupError(f"none of the {len(found)} cases found is selected")
-        if baseline is None and not paths:
-            baseline = shipped_baseline(self.info)
-        expectations = Expectations(read_baseline(os.fspath(baseline)) if baseline else None)
+        expectations = Expectations(read_baseline(os.fspath(baseline)) if baseline else {})
+        if not baseline and not paths:
+            expectations, _ = expectations.with_shipped(self.info)
         with self._lock:
             try:
                 return Results(sorted(Run(self._pool, expectations, target_env).results(selection)))

@@ -16,7 +16,7 @@ from vkrunner.reports.comparison import Comparison
 from vkrunner.reports.terminal import Terminal
 from vkrunner.suite import history
 from vkrunner.suite.discovery import Entry
-from vkrunner.suite.expectations import BaselineUpdate, Expectations, read_baseline, shipped_baseline
+from vkrunner.suite.expectations import BaselineUpdate, Expectations, read_baseline
 from vkrunner.suite.lists import Patterns
 from vkrunner.suite.pool import Pool
 from vkrunner.suite.process import STOP_SIGNALS
@@ -40,8 +40,8 @@ class Session:
         self._entries = {entry.name: entry for entry in self._selection.entries}
         next(iter(pools.values())).start(len(self._entries))
         starts_baseline = options.update_baseline and not os.path.exists(options.baseline)
-        self._baseline = read_baseline(options.baseline) if options.baseline and not starts_baseline else {}
-        self._flakes, self._skips = Patterns(options.flakes), Patterns(options.skips)
+        baseline = read_baseline(options.baseline) if options.baseline and not starts_baseline else {}
+        self._expectations = Expectations(baseline, Patterns(options.flakes), Patterns(options.skips))
         resumes = options.resume and source and os.path.exists(source)
         self._earlier = journal.read(source) if source and resumes else journal.Journal([], [])
         self._finished = {result.key for result in self._earlier.results}
@@ -109,14 +109,14 @@ class Session:
             self._terminal.say(f"Resuming after {len(earlier.results)} results.")
 
     def _run_on(self, label: str, device: DeviceInfo) -> None:
-        options, pool, baseline = self._options, self._pools[label], self._baseline
+        options, pool, expectations = self._options, self._pools[label], self._expectations
         if self._should_stop():
             return
         self._terminal.say(f"{label or 'Device'}: {journal.describe(device)}")
-        if not options.paths and not options.baseline and (shipped := shipped_baseline(device)):
-            baseline = read_baseline(shipped)
-            self._terminal.say(f"Using the baseline of this driver's known failures: {shipped}")
-        expectations = Expectations(baseline, self._flakes, self._skips)
+        if not options.paths and not options.baseline:
+            expectations, files = expectations.with_shipped(device)
+            if files:
+                self._terminal.say(f"Using this driver's baseline of known failures: {', '.join(files)}")
         run = Run(pool, expectations, options.target_env, options.retries, options.output, label)
         remaining = self._selection.narrowed(lambda name: qualified(label, name) not in self._finished)
         for result in run.results(remaining, self._should_stop):

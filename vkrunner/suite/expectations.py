@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from vkrunner.errors import SetupError
 from vkrunner.model.outcome import DeviceInfo, Status
@@ -47,29 +48,34 @@ def read_baseline(path: str) -> dict[str, Verdict]:
     return baseline
 
 
-def shipped_baseline(device: DeviceInfo) -> str | None:
-    """The built-in suite's baseline for a driver: `llvmpipe-22.3.6.csv`, else `llvmpipe-22.3.csv`, ..."""
+def shipped(device: DeviceInfo, suffix: str) -> str | None:
+    """The built-in suite's file for a driver: `llvmpipe-22.3.6.csv`, else `llvmpipe-22.3.csv`, and so on."""
     driver = re.split(r"\W", device.driver.lower())[0]
     version = re.search(r"\d+(\.\d+)+", device.driver_info)
     numbers = version[0].split(".") if version else []
     for length in range(len(numbers), -1, -1):
         stem = "-".join(filter(None, [driver, ".".join(numbers[:length])]))
-        path = os.path.join(builtin_suite(), "baselines", stem + ".csv")
+        path = os.path.join(builtin_suite(), "baselines", stem + suffix)
         if os.path.isfile(path):
             return path
     return None
 
 
+@dataclass(frozen=True)
 class Expectations:
-    def __init__(
-        self,
-        baseline: Mapping[str, Verdict] | None = None,
-        flakes: lists.Patterns | None = None,
-        skips: lists.Patterns | None = None,
-    ) -> None:
-        self.baseline = baseline or {}
-        self.flakes = flakes or lists.Patterns()
-        self.skips = skips or lists.Patterns()
+    baseline: Mapping[str, Verdict] = field(default_factory=dict)
+    flakes: lists.Patterns = field(default_factory=lists.Patterns)
+    skips: lists.Patterns = field(default_factory=lists.Patterns)
+
+    def with_shipped(self, device: DeviceInfo) -> tuple["Expectations", list[str]]:
+        """With what the built-in suite knows of a driver, and the files that say it."""
+        baseline, flakes = shipped(device, ".csv"), shipped(device, ".flakes.txt")
+        known = Expectations(
+            read_baseline(baseline) if baseline else self.baseline,
+            lists.Patterns([*self.flakes.paths, flakes]) if flakes else self.flakes,
+            self.skips,
+        )
+        return known, [path for path in (baseline, flakes) if path]
 
     def judge(self, driver: str, name: str, status: Status) -> Verdict:
         verdict = PLAIN[status]

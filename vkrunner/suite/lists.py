@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from vkrunner.errors import Location, SetupError
@@ -87,7 +87,8 @@ def _from_rust(pattern: str) -> str:
 class Patterns:
     """Unanchored regular expressions, one a line."""
 
-    def __init__(self, paths: Iterable[str] = ()) -> None:
+    def __init__(self, paths: Sequence[str] = ()) -> None:
+        self.paths = paths
         self._patterns: list[tuple[Location, re.Pattern[str]]] = []
         for path in paths:
             for where, line in meaningful(path, read_lines(path)):

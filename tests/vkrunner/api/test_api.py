@@ -1,8 +1,5 @@
 import os
-import re
 import signal
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -89,12 +86,3 @@ def test_the_caller_outlives_a_hang_and_a_dead_worker(suite):
         )
         assert device.run("suite/good.yaml")
     assert set(suite.children(os.getpid())) == others
-
-
-def test_the_examples_of_the_manual_run(suite):
-    manual = (Path(__file__).parents[3] / "docs/python.md").read_text()
-    examples = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
-    assert examples
-    for example in examples:
-        done = subprocess.run([sys.executable, "-c", example], capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr

@@ -156,10 +156,11 @@ def test_no_path_means_the_built_in_suite(suite):
 
 
 def test_the_built_in_suite_uses_the_baseline_of_its_driver(suite, executor):
-    suite.write(good="pass", bad="fail")
+    suite.write(good="pass", bad="fail", shaky="fail")
     baseline = Path("suite/baselines", executor.device.driver.split()[0].lower() + ".csv")
     baseline.parent.mkdir()
     baseline.write_text("bad,Fail\n")
+    baseline.with_suffix(".flakes.txt").write_text("^shaky$\n")
     script = "from vkrunner.suite import discovery; discovery.builtin_suite = lambda: 'suite'\n"
     script += "import vkrunner.__main__"
     command = [sys.executable, "-c", script, "run", "--driver", suite.driver]

@@ -109,5 +109,5 @@ def test_the_shipped_baseline_is_the_most_specific(tmp_path, monkeypatch, driver
     (tmp_path / "baselines").mkdir()
     for name in ("llvmpipe-22.3", "llvmpipe-22.3.1", "swiftshader"):
         (tmp_path / "baselines" / f"{name}.csv").touch()
-    found = expectations.shipped_baseline(DeviceInfo(0, "", "cpu", driver, info, "1.3", ()))
+    found = expectations.shipped(DeviceInfo(0, "", "cpu", driver, info, "1.3", ()), ".csv")
     assert found == (stem and f"{tmp_path}/baselines/{stem}.csv")

@@ -16,9 +16,9 @@ class _Words(dict[str, int]):
     def __missing__(self, name: str) -> int:
         word = 0
         for part in name.split("|"):
-            entry = self._table.find(part)
+            entry = self._table.by_name.get(part) or self._table.find(part)
             word |= entry.value
-            if entry.capabilities:
+            if entry.capabilities and "Shader" not in entry.capabilities:
                 self._needs.append(entry.capabilities)
         self[name] = word
         return word
@@ -116,7 +116,8 @@ class Sections:
                 enable(name)
 
     def _join(self, entry_points: list[int], functions: list[int]) -> bytes:
-        self._settle_capabilities()
+        if self._needs:
+            self._settle_capabilities()
         words = [0x07230203, self.version[0] << 16 | self.version[1] << 8, 0, self.bound, 0]
         for name in self.capabilities:
             append(words, "OpCapability", grammar.enumerant("Capability", name))

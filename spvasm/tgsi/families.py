@@ -33,11 +33,10 @@ def each(signature: str, operation: str | Compute, family: str = "") -> Opcode:
     compute = _computation(operation)
 
     def lower(context: Context, instruction: Instruction) -> None:
-        read = context.registers.read
-        sources = list(zip(instruction.sources, kinds, strict=True))
+        read, sources = context.registers.read, instruction.sources
         results = []
         for channel in instruction.destinations[0].mask:
-            operands = [read(source, channel, kind) for source, kind in sources]
+            operands = map(read, sources, (channel,) * 4, kinds)
             results.append((channel, (compute(context, result, *operands), result)))
         context.registers.write(instruction, results)
 

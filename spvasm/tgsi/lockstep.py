@@ -6,8 +6,6 @@ shared writable memory, at a backward jump, and at a BARRIER. That picks one fai
 program keeps its meaning.
 """
 
-from dataclasses import dataclass, field
-
 from spvasm.tgsi.context import Context
 from spvasm.tgsi.program import Instruction
 from spvasm.tgsi.structure import LEAVES, case_value
@@ -31,12 +29,12 @@ class _Block:
         self.flag = 0
 
 
-@dataclass
 class _Construct:
-    name: str
-    head: _Block
-    after: _Block = field(default_factory=_Block)
-    latch: _Block = field(default_factory=_Block)  # a loop's last block, which jumps back
+    def __init__(self, name: str, head: _Block) -> None:
+        self.name = name
+        self.head = head
+        self.after = _Block()
+        self.latch = _Block()  # a loop's last block, which jumps back
 
 
 class _Cutter:

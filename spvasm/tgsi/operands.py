@@ -1,14 +1,14 @@
 """Operands: from their text to registers and resources that are known to be declared."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from spvasm.tgsi.declarations import unknown_file
 from spvasm.tgsi.program import SPACES, XYZW, Fault, Operand, Program, Resource
 
 _INDEX = r"\[(?:(\d{1,10})|(\w+\[\d{1,10}\](?:\.[XYZW]+)?)([-+]\d{1,10})?)\](?:\((\d{1,10})\))?"
 _OPERAND = re.compile(rf"(-?)(\|?)(\w+)(?:(?:{_INDEX})??{_INDEX})?(?:\.(\w+))?(\|?)")
-_PLAIN = re.compile(r"\s*(TEMP|IMM|SV)\[(\d{1,10})\](?:\.(\w+))?")  # most operands, several times faster
+_PLAIN = re.compile(r"\s*(TEMP|IMM|SV)\[(\d{1,10})\](?:\.(\w+))?")
 
 _MAGIC = {32767: "GLOBAL", 32766: "LOCAL", 32765: "PRIVATE", 32764: "INPUT"}
 _MAGIC_NAMES = {"R" + space: index for index, space in _MAGIC.items()}
@@ -27,13 +27,15 @@ def _channels(letters: str | None) -> tuple[tuple[int, ...], tuple[int, ...]]:
     return (listed + listed[-1:] * 3)[:4], listed if list(listed) == sorted(set(listed)) else ()
 
 
+@lru_cache(4096)
+def _read_plain(text: str) -> Operand | None:
+    """Most operands are the same in any program."""
+    found = _PLAIN.fullmatch(text)
+    return Operand(text, found[1], int(found[2]), *_channels(found[3])) if found else None
+
+
 def read_operand(program: Program, text: str) -> Operand:
-    plain = _PLAIN.fullmatch(text)
-    if plain:
-        file, index, letters = plain.groups()
-        operand = Operand(text, file, int(index), *_channels(letters))
-    else:
-        operand = _read_general(program, text)
+    operand = (len(text) < 30 and _read_plain(text)) or _read_general(program, text)
     _resolve(program, operand)
     return operand
 

@@ -15,6 +15,10 @@ _STATEMENT = re.compile(r"\s*+(?:\d++\s*+:\s*+)?+(\w*+)")
 _BRACKETS = r"\s*+\[(?:[^\[\],]++|\[[^\[\],]*+\])*+\](?:\s*+\([^(),]*+\))?+"
 _ITEM = rf"\s*+(?:-\s*+)?+(?:\|\s*+)?+\w++(?:{_BRACKETS})*+(?:\s*+\.\s*+\w++)?+(?:\s*+\|)?+"
 _ITEMS = re.compile(rf"{_ITEM}(?:\s*+,{_ITEM}){{0,16}}+")
+# As Mesa prints most of them, which is matched several times faster.
+_PRINTED_ITEMS = re.compile(
+    r"(?: [-A-Z]++\[[0-9]++\][.XYZW]*+,){0,5}+ [-A-Z]++\[[0-9]++\][.XYZW]*+(?=\n *+[0-9])"
+)
 _LABEL = re.compile(r"\s*+:\s*+(\d{1,10})\b")
 
 _READERS = {"DCL": read_declaration, "IMM": read_immediate, "PROPERTY": read_property}
@@ -90,7 +94,7 @@ class _Parser:
             if instruction.saturate and (opcode.result not in "fdx" or not opcode.destinations):
                 raise Fault(f"{name} gives no floating-point result to saturate")
         if opcode.destinations or opcode.sources:
-            found = _ITEMS.match(text, position)
+            found = _PRINTED_ITEMS.match(text, position) or _ITEMS.match(text, position)
             self.fill(instruction, found[0].split(",") if found else [])
             position = found.end() if found else position
         if opcode.family == "flow" and (label := _LABEL.match(text, position)):

@@ -92,7 +92,7 @@ SPACES = {name: Resource(name, name) for name in ("GLOBAL", "LOCAL", "PRIVATE", 
 
 
 class Operand:
-    """A register with its modifiers. One object stands for all uses of the same text in a program."""
+    """A register with its modifiers. One object stands for all uses of the same text."""
 
     array = 0  # the id in `TEMP[ADDR[0].x](1)`
     dimension = 0  # the first index of `CONST[1][2]`

@@ -106,14 +106,13 @@ class Registers:
 
     def _fetch(self, operand: Operand, channel: int) -> Value:
         file, channel = operand.file, operand.swizzle[channel]
-        key = (file, operand.index, channel)
         if operand.indirect is None:
             if file == "IMM":
                 return self.program.immediates[operand.index][channel], "k"
-            value = self._current.get(key)
+            value = self._current.get((file, operand.index, channel))
             if value is not None:
                 return value
-        context = self.context
+        context, key = self.context, (file, operand.index, channel)
         if file == "CONST":
             return self._constant(operand, channel), "u"
         if operand.indirect or (file == "TEMP" and operand.index in self._arrays):

@@ -62,6 +62,8 @@ class Resources:
         self.usage = usage
         self._descriptors: dict[Binding, int] = {}  # the bindings are numbered last
         self._reach: dict[str, int] = {}  # bytes of each CONST buffer that may be read
+        self._buffers: dict[tuple[str, int, str], int] = {}
+        self._block = self._pointer = 0  # the types of a storage buffer and of a pointer into it
         self._types: dict[int, int] = {}
         self._arrays: dict[str, tuple[int, int]] = {}
 
@@ -122,17 +124,20 @@ class Resources:
 
     def buffer(self, register: str, element: int = 0, alarm: str = "") -> int:
         """A storage buffer of words."""
-        binding = Binding(0, register, "storage_buffer", element, None, alarm)
-        if binding in self._descriptors:
-            return self._descriptors[binding]
-        module = self.context.module
-        block = module.struct([module.runtime_array(self.context.types["u"], 4)], [0], block=True)
-        return self.descriptor(binding, "StorageBuffer", block)
+        key = (register, element, alarm)
+        if key not in self._buffers:
+            module, word = self.context.module, self.context.types["u"]
+            if not self._buffers:
+                self._block = module.struct([module.runtime_array(word, 4)], [0], block=True)
+                self._pointer = module.pointer("StorageBuffer", word)
+            binding = Binding(0, register, "storage_buffer", element, None, alarm)
+            self._buffers[key] = self.descriptor(binding, "StorageBuffer", self._block)
+        return self._buffers[key]
 
     def word(self, buffer: int, index: int) -> int:
         """A pointer into a storage buffer."""
         context = self.context
-        return context.function.access("StorageBuffer", context.types["u"], buffer, context.word(0), index)
+        return context.function.op("OpAccessChain", self._pointer, buffer, context.word(0), index)
 
     def array(self, space: str) -> tuple[int, int]:
         """The variable of LOCAL or PRIVATE memory, and its length in words."""

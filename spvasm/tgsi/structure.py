@@ -86,20 +86,18 @@ class Routines:
         if self.entry in program.subroutines:
             return program.instructions[self.entry + 1 : program.subroutines[self.entry]]
         body: list[Instruction] = []
-        depth = 0
+        depth, subroutine_end = 0, -1
         for index, instruction in enumerate(program.instructions):
-            name = instruction.name
-            if index == self.entry and depth:
-                break
-            if name == "BGNSUB":
-                inside = True
-            elif index == self.entry or (index and program.instructions[index - 1].name == "ENDSUB"):
-                inside = False
-            if index >= self.entry and not inside:
+            subroutine_end = program.subroutines.get(index, subroutine_end)
+            if index <= subroutine_end:
+                continue
+            if body or (index == self.entry and not depth):
                 body.append(instruction)
-                if not depth and name in ("END", "RET"):
+            if instruction.opcode.family == "flow":
+                name = instruction.name
+                if body and not depth and name in ("END", "RET"):
                     return body
-            depth += (name in _CLOSERS) - (_INSIDE.get(name) == name)
+                depth += (name in _CLOSERS) - (_INSIDE.get(name) == name)
         if body or not (self.entry or program.instructions):
             raise program.error(Fault("the program has no END"), len(program.text.rstrip()))
         raise Error(f"the program cannot start at instruction {self.entry}; {self._starts()}")

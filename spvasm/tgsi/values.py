@@ -109,14 +109,14 @@ class Values:
     def cast(self, value: Value, kind: str) -> int:
         """The same 32 bits as another kind. A word is a true boolean unless it is zero."""
         source, held = value
-        if held == kind or (held in "ui" and kind in "ui"):
-            return source
         if held == "k":
             if kind in "ui":
                 return self.word(source)
             if kind == "b":
                 return self.constant("b", source != 0)
             return self.module.intern("OpConstant", self.types[kind], source)
+        if held == kind or (held in "ui" and kind in "ui"):
+            return source
         result = self.casts.get((source, kind))
         if result is None:
             if kind == "b":

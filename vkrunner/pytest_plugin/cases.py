@@ -46,7 +46,7 @@ class Cases:
         return Reply(Status.ERROR, str(self._broken), 0)
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-        if file_path.suffix not in scripts.SUFFIXES or file_path.name.startswith("."):
+        if file_path.suffix.lower() not in scripts.SUFFIXES or file_path.name.startswith("."):
             return None
         return CaseFile.from_parent(parent, path=file_path)
 

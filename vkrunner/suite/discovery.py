@@ -82,7 +82,7 @@ def _given(paths: list[str]) -> Iterator[_File]:
         stem, suffix = os.path.splitext(os.path.relpath(path, common) if path else "")
         if not os.path.isfile(path):
             raise SetupError(f"{path}: no such file or folder (to select cases by name, use --case)")
-        if suffix not in scripts.SUFFIXES:
+        if suffix.lower() not in scripts.SUFFIXES:
             raise SetupError(f"{path}: a case file's name ends in {', '.join(sorted(scripts.SUFFIXES))}")
         yield _File(path, stem.replace(os.sep, "."), suffix)
 
@@ -101,5 +101,5 @@ def _walk(folder: str, group: str, above: tuple[str, ...]) -> Iterator[_File]:
         is_link = item.is_symlink()
         if os.path.isdir(item) if is_link else item.is_dir():
             yield from _walk(item.path, f"{group}{item.name}.", (*above, real))
-        elif suffix in scripts.SUFFIXES and (is_link or item.is_file()):  # A broken link is an Error.
+        elif suffix.lower() in scripts.SUFFIXES and (is_link or item.is_file()):  # A broken link is an Error.
             yield _File(item.path, group + stem, suffix)

@@ -21,7 +21,7 @@ def names(tmp_path, monkeypatch):
 
 
 def test_folders_are_groups(names):
-    files = "s/b/c.yaml s/a.amber s/b/d.shader_test s/notes.txt s/.hidden/e.yaml s/.#a.yaml"
+    files = "s/b/c.yaml s/a.AMBER s/b/d.shader_test s/notes.txt s/.hidden/e.yaml s/.#a.yaml"
     assert names(files, "s/") == ["a", "b.c", "b.d"]
 
 

@@ -1,0 +1,55 @@
+description: Two Aliased variables, of the same or different types, are backed by one buffer.
+include: ../kernel.inc.yaml
+params:
+  through:
+    two_bindings: {binding: 6, bind: {0: a, 1: b, 2: c, 3: s, 4: out, 5: data, 6: data}}
+    one_binding: {binding: 5, bind: "${bind_data}"}
+  view:
+    words: {item: u32, declared: "", index: "%word", stride: 4, cast: OpCopyObject}
+    floats: {item: f32, declared: "", index: "%word", stride: 4, cast: OpBitcast}
+    vectors: {item: i32, element: ivec2, declared: "%ivec2 = OpTypeVector %i32 2", index: "%n %p_bit", stride: 8, cast: OpBitcast}
+  order:
+    write_through_view:
+      accesses: |
+        OpStore %plain %a
+        OpStore %viewed %value
+        %x = OpLoad %u32 %plain
+      expected: a if ${p} else c
+    read_through_view:
+      accesses: |
+        OpStore %plain %c
+        %seen = OpLoad %${item} %viewed
+        OpStore %plain %a
+        %x = ${cast} %u32 %seen
+      expected: data[2 * i + 1] if ${p} else c
+let:
+  element: ${item}
+  # Bits of normal floats, which every view keeps.
+  c_values: f32_bits(random(2) + 1)
+  decorations: |
+    ${data_binding}
+    OpDecorate %data Aliased
+    OpDecorate %view DescriptorSet 0
+    OpDecorate %view Binding ${binding}
+    OpDecorate %view Aliased
+    OpDecorate %block Block
+    OpMemberDecorate %block 0 Offset 0
+    OpDecorate %elements ArrayStride ${stride}
+  definitions: |
+    ${declared}
+    %elements = OpTypeRuntimeArray %${element}
+    %block = OpTypeStruct %elements
+    %to_block = OpTypePointer StorageBuffer %block
+    %to_item = OpTypePointer StorageBuffer %${item}
+    %data = OpVariable %to_word_block StorageBuffer
+    %view = OpVariable %to_block StorageBuffer
+  body: |
+    %even = OpIMul %u32 %n %k2
+    %word = OpIAdd %u32 %even %p_bit ; under test
+    %plain = OpAccessChain %to_word %data %k0 %even
+    %viewed = OpAccessChain %to_item %view %k0 ${index} ; under test
+    %value = ${cast} %${item} %c
+    ${accesses}
+    OpStore %out0 %x
+buffers:
+  data: {type: u32, count: "${2 * count}", init: "f32_bits(random(4) + 2)"}

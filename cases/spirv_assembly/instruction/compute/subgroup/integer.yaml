@@ -1,0 +1,33 @@
+description: Reductions and scans of integers.
+include: peers.inc.yaml
+params:
+  op:
+    add: {instruction: IAdd}
+    multiply: {instruction: IMul, identity: 1, c_values: "${t}(random_bits(2) | 1)"}
+    and: {instruction: BitwiseAnd, identity: "${ones}", c_values: "${ones} ^ ${one_bit}"}
+    or: {instruction: BitwiseOr, c_values: "${one_bit}"}
+    xor: {instruction: BitwiseXor}
+    umin: {instruction: UMin, identity: "${ones}", better: OpULessThan, combine: "${keep_better}"}
+    umax: {instruction: UMax, better: OpUGreaterThan, combine: "${keep_better}"}
+    smin: {instruction: SMin, identity: "${ones // 2}", better: OpSLessThan, combine: "${keep_better}"}
+    smax: {instruction: SMax, identity: "${ones // 2 + 1}", better: OpSGreaterThan, combine: "${keep_better}"}
+  scan: ${scans}
+  t: [u32, u8, u16, u64]
+  crowd: ${crowds}
+exclude:
+  - {crowd: all, op: [multiply, and, or, xor, umin, umax, smax]}
+  - {crowd: all, t: [u8, u16, u64]}
+  - {t: [u8, u16, u64], scan: [reduce, inclusive, clustered]}
+  - {t: [u8, u16, u64], op: [or, xor, umax]}
+  - {t: u16, op: [add, multiply, and]}
+  - {scan: inclusive, op: [and, or, umin, smax]}
+  - {scan: clustered, op: [multiply, and, xor, umax, smin]}
+let:
+  feature: Arithmetic
+  ones: ${(1 << 8 * type.bytes) - 1}
+  one_bit: (1 << random_bits(2) % ${8 * type.bytes})
+  tested: "%got = OpGroupNonUniform${instruction} %${t} %subgroup ${operation} %c ${cluster} ; under test"
+  combine: "%combined = Op${instruction} %${t} %so_far %peer"
+  keep_better: |
+    %is_better = ${better} %bool %peer %so_far
+    %combined = OpSelect %${t} %is_better %peer %so_far

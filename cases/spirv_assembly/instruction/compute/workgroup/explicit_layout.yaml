@@ -1,0 +1,55 @@
+description: Blocks in workgroup memory overlay one another, so words can be read back as other types.
+include: ../kernel.inc.yaml
+params:
+  view:
+    i32: {declared: "", bytes: 4, capability: "", widen: OpBitcast}
+    u16:
+      declared: "%u16 = OpTypeInt 16 0"
+      bytes: 2
+      capability: "OpCapability Int16\nOpCapability WorkgroupMemoryExplicitLayout16BitAccessKHR"
+      widen: OpUConvert
+    u8:
+      declared: "%u8 = OpTypeInt 8 0"
+      bytes: 1
+      capability: "OpCapability Int8\nOpCapability WorkgroupMemoryExplicitLayout8BitAccessKHR"
+      widen: OpUConvert
+let:
+  env: vulkan1.2
+  interface: ${buffer_interface} %as_words %as_parts
+  capabilities: |
+    ${capability}
+    OpCapability WorkgroupMemoryExplicitLayoutKHR
+    OpExtension "SPV_KHR_workgroup_memory_explicit_layout"
+  decorations: |
+    OpDecorate %list ArrayStride 4
+    OpDecorate %list_block Block
+    OpMemberDecorate %list_block 0 Offset 0
+    OpDecorate %parts ArrayStride ${bytes}
+    OpDecorate %part_block Block
+    OpMemberDecorate %part_block 0 Offset 16
+    OpDecorate %as_words Aliased
+    OpDecorate %as_parts Aliased
+  definitions: |
+    ${declared}
+    %length = OpConstant %u32 ${240 // bytes}
+    %list = OpTypeArray %u32 %size
+    %list_block = OpTypeStruct %list
+    %parts = OpTypeArray %${view} %length
+    %part_block = OpTypeStruct %parts
+    %to_list_block = OpTypePointer Workgroup %list_block
+    %to_part_block = OpTypePointer Workgroup %part_block
+    %to_shared = OpTypePointer Workgroup %u32
+    %to_part = OpTypePointer Workgroup %${view}
+    %as_words = OpVariable %to_list_block Workgroup
+    %as_parts = OpVariable %to_part_block Workgroup
+  body: |
+    %own = OpAccessChain %to_shared %as_words %k0 %local
+    OpStore %own %c
+    OpControlBarrier %workgroup %workgroup %sync_shared
+    %index = OpUMod %u32 %s %length
+    %part_at = OpAccessChain %to_part %as_parts %k0 %index
+    %part = OpLoad %${view} %part_at ; under test
+    %x = ${widen} %u32 %part ; under test
+    OpStore %out0 %x
+  byte: (16 + s % ${240 // bytes} * ${bytes})
+  expected: ${view}(c[${first} + ${byte} // 4] >> ${byte} % 4 * 8)

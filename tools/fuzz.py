@@ -53,7 +53,24 @@ def yaml_case(data: bytes) -> object:
     return load_yaml(data.decode("utf-8", "replace"), Path("/nonexistent/case.yaml"))
 
 
+def script(suffix: str, fence: str) -> Target:
+    """Seeded with the manual's first example in that language."""
+
+    def read(data: bytes) -> object:
+        from vkrunner.scripts import amber, vkscript
+
+        load = amber.load if suffix == "amber" else vkscript.load
+        return load(data.decode("utf-8", "replace"), Path(f"/nonexistent/case.{suffix}"))
+
+    return Target(
+        read, "docs/amber.md", lambda manual: manual.split(f"```{fence}\n".encode())[1].split(b"```")[0]
+    )
+
+
 TARGETS = {
+    "amber": script("amber", "amber"),
+    "vkscript": script("vkscript", "shader_test"),
+    "shader_test": script("shader_test", "shader_test"),
     "as": Target(assemble, "tests/**/*.spvasm"),
     "dis": Target(disassemble, "tests/**/*.spvasm", assemble),
     "reflect": Target(reflect, "tests/**/*.spvasm", assemble),

@@ -137,7 +137,7 @@ class Script:
     requires: list[str] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)  # the virtual ones
     file_starts: dict[str, Location] = field(default_factory=dict)
-    shaders: dict[str, tuple[Shader, StageKind | None]] = field(default_factory=dict)  # None: multi
+    shaders: dict[str, Shader] = field(default_factory=dict)  # a multi shader has no stage
     structs: dict[str, tuple[Type, int]] = field(default_factory=dict)  # each with its depth
     buffers: dict[str, Buffer] = field(default_factory=dict)
     samplers: dict[str, Sampler] = field(default_factory=dict)

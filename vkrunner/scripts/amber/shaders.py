@@ -45,7 +45,7 @@ def declare_shader(script: Script, line: Line) -> None:
     if form == "PASSTHROUGH":
         if kind != "vertex":
             line.fail("only a vertex shader can be PASSTHROUGH")
-        script.shaders[name] = passthrough(name, line.where), kind
+        script.shaders[name] = passthrough(name, line.where)
         return
     target_env = line.word("a target environment") if line.accept("TARGET_ENV") else script.target_env
     source, where = _read_source(script, line, form)
@@ -54,7 +54,7 @@ def declare_shader(script: Script, line: Line) -> None:
     # A binary says its own version, and the OpenCL C compiler knows what its kernels need.
     is_bound_by_env = form in ("GLSL", "SPIRV-ASM")
     shader = Shader(name, _LANGUAGES[form], source, where, target_env if is_bound_by_env else None)
-    script.shaders[name] = replace(shader, includes=script.files), kind
+    script.shaders[name] = replace(shader, includes=script.files, stage=kind)
 
 
 def _read_source(script: Script, line: Line, form: str) -> tuple[str | bytes, Location]:
@@ -72,9 +72,8 @@ def _read_source(script: Script, line: Line, form: str) -> tuple[str | bytes, Lo
 
 
 def attach(script: Script, draft: Draft, line: Line) -> None:
-    shader, kind = line.lookup("shader", script.shaders)
-    if line.accept("TYPE"):
-        kind = line.lookup("shader type", _STAGES)
+    shader = line.lookup("shader", script.shaders)
+    kind = line.lookup("shader type", _STAGES) if line.accept("TYPE") else shader.stage
     if kind is None:
         line.fail("a multi shader needs a TYPE and an ENTRY_POINT")
     if (kind == "compute") == draft.is_graphics:
@@ -94,7 +93,7 @@ def attach(script: Script, draft: Draft, line: Line) -> None:
 
 
 def _read_attached(script: Script, draft: Draft, line: Line) -> list[Stage]:
-    shader = line.lookup("shader", script.shaders)[0]
+    shader = line.lookup("shader", script.shaders)
     stages = [stage for stage in draft.stages.values() if stage.shader is shader]
     if not stages:
         line.fail(f"{shader.name} is not attached to this pipeline")

@@ -45,7 +45,7 @@ OpFunctionEnd
 
 def passthrough(name: str, where: Location) -> Shader:
     """The vertex shader that takes its position from location 0."""
-    return Shader(name, "spirv", _PASSTHROUGH, where, "spv1.0")
+    return Shader(name, "spirv", _PASSTHROUGH, where, "spv1.0", stage="vertex")
 
 
 def decode_hex(text: str, size: int, where: Location) -> bytes:

@@ -95,7 +95,7 @@ def read_shader(script: Script, section: Section) -> None:
         text = _join_continued(section.text) if form else section.text
         shader = Shader(kind, "spirv" if form else "glsl", text, section.where, script.target_env)
     earlier = script.shaders.get(kind)
-    script.shaders[kind] = _link(earlier, shader) if earlier else shader
+    script.shaders[kind] = _link(earlier, shader) if earlier else replace(shader, stage=kind)
 
 
 def _join_continued(text: str) -> str:

@@ -191,6 +191,11 @@ def test_a_compile_error_has_the_scripts_line(run_text):
     assert "case.amber:7" in outcome.message
 
 
+def test_an_attached_shader_must_compile_even_if_it_never_runs(run_text):
+    assert run_text("#!amber" + ADD, ".amber").status == "Pass"
+    assert run_text("#!amber" + ADD.replace("+= SCALE", "+= SCAL"), ".amber").status == "Error"
+
+
 def test_hex_is_the_modules_bytes():
     binary = spvasm.assemble("OpCapability Shader", target_env="spv1.0")
     text = f"SHADER compute s SPIRV-HEX\n{binary.hex(' ')}\nEND\nPIPELINE compute p\nATTACH s\nEND"

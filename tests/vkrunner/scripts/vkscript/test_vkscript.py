@@ -175,6 +175,11 @@ probe ssbo int 0 0 == 6"""
     assert "case.shader_test:10" in run_text(text.replace("2 * 3", "nothing"), VKRUNNER).message
 
 
+def test_a_script_may_test_only_that_its_shader_compiles(run_text):
+    assert run_text(ADD, VKRUNNER).status == "Pass"
+    assert run_text(ADD.replace("* term", "* nothing"), VKRUNNER).status == "Error"
+
+
 def test_each_form_of_spirv_gives_the_same_module():
     binary = spvasm.assemble("OpCapability Shader", target_env="spv1.0")
     words = " ".join(f"{word:x}" for word in np.frombuffer(binary, "u4"))

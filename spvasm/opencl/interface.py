@@ -11,6 +11,8 @@ from spvasm.opencl.options import Options
 from spvasm.opencl.types import BOOL, SAMPLER, Array, Image, Number, Pointer, Record, Type, round_up
 
 Slot = tuple[int, int]  # descriptor set, binding
+ALARM_ROUNDS = 4
+ALARM = bytes(4) + ALARM_ROUNDS.to_bytes(4, "little")
 ParameterKind = Literal["buffer", "local", "value", "read_image", "write_image", "sampler"]
 
 
@@ -41,7 +43,7 @@ class Kernel:
     size_is_specialized: bool = False  # as for every kernel of a module, if one requires no size
     work_dim_id: int = 0  # the global offset has the three ids that follow
     samplers: dict[Slot, tuple[int, bool]] = field(default_factory=dict)  # CLK_ flags; whether for integers
-    alarm: Slot | None = None  # two zero words; the first is set if the driver cut a loop short
+    alarm: Slot | None = None  # takes ALARM; its first word is set if the driver cut a loop short
 
     def __str__(self) -> str:
         size = f" {self.required_size}" if self.required_size else ""

@@ -6,17 +6,20 @@ from contextlib import contextmanager
 
 from spvasm.errors import Error
 
-TOKENS = 1_000_000
+TOKENS = 1_000_000  # each character of a string counts as one
+NAME_LENGTH = 1024
 NESTING = 500  # statements, parentheses and chained operators, counted together
+TYPE_NESTING = 64  # of arrays and structs
 CALL_DEPTH = 100
 PARAMETERS = 255
-CASES = 10_000
+CASES = 10_000  # of a switch, and the variables that one pointer may be in
 INSTRUCTIONS = 1_000_000  # with every call inlined, as drivers do
 TYPE_BYTES = 1 << 30
 VARIABLE_BYTES = 255 << 10  # one constant instruction must hold its words
 ALL_VARIABLE_BYTES = 8 << 20
 COPY_BYTES = 32 << 10  # of a struct that is assigned, passed or returned
 
+TOO_LONG = f"the program has more than {TOKENS:,} tokens"
 TOO_DEEP = f"the program nests more than {NESTING} deep"
 
 

@@ -24,6 +24,7 @@ class Function:
     parameters: list[Variable]
     at: int = 0
     body: "Block | None" = None
+    tokens: int = 0  # in its body
     is_kernel: bool = False
     in_library: bool = False
     required_size: tuple[int, int, int] | None = None

@@ -13,6 +13,7 @@ class Type:
         self.name = name
         self.size = size
         self.align = align
+        self.depth = 0  # of the arrays and structs in it
 
     def __str__(self) -> str:
         return self.name[:200]
@@ -63,6 +64,7 @@ class Array(Type):
         super().__init__(f"{element}[{length or ''}]", element.size * (length or 0), element.align)
         self.element = element
         self.length = length
+        self.depth = element.depth + 1
 
 
 class Member(NamedTuple):

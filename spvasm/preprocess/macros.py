@@ -142,6 +142,7 @@ class Expander:
 
     def _substitute(self, use: Token, macro: Macro, arguments: list[list[Token]]) -> list[Token]:
         parameters, body, offset = macro.parameters or {}, macro.body, use[2]
+        self._spend(not body, 0, use)
         expanded: dict[int, list[Token]] = {}
         result: list[Token] = []
         previous = ""
@@ -160,7 +161,7 @@ class Expander:
                 if number not in expanded:
                     expanded[number] = self._expand_argument(arguments[number], use)
                 piece = expanded[number]
-            self._spend(len(piece), sum([len(token[0]) for token in piece]), use)
+            self._spend(len(piece) or 1, sum([len(token[0]) for token in piece]), use)
             if previous == "##" and macro.variadic and number == len(parameters) - 1 and result[-1][0] == ",":
                 result[-1:] = [result[-1], *piece] if piece[0][0] else piece  # GNU C's `, ## __VA_ARGS__`
             elif previous in ("##", "###"):

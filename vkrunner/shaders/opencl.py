@@ -8,7 +8,7 @@ import spvasm
 from spvasm import opencl
 from spvasm.errors import suggestion
 from spvasm.opencl import predefined
-from spvasm.opencl.interface import Kernel, Parameter
+from spvasm.opencl.interface import ALARM, Kernel, Parameter
 from vkrunner.data import registry, scalars
 from vkrunner.data.formats import Format
 from vkrunner.data.values import raw
@@ -143,7 +143,7 @@ class _Launch:
         for slot, literal in kernel.samplers.items():
             self._own_sampler(slot, _literal_sampler(*literal))
         if kernel.alarm:
-            self._own_buffer("alarm", kernel.alarm, bytes(8))
+            self._own_buffer("alarm", kernel.alarm, ALARM)
         specialization = {
             spec_id: self._numbers([value], "u32", "the launch")
             for spec_id, value in self._constants.items()

@@ -6,7 +6,8 @@ from functools import partial
 from spvasm.errors import Error
 from spvasm.opencl import limits, tree
 from spvasm.opencl.interface import Kernel, lay_out
-from spvasm.opencl.lower.functions import KernelLowering, watch_loops
+from spvasm.opencl.lower.alarm import watch_loops
+from spvasm.opencl.lower.functions import KernelLowering
 from spvasm.opencl.lower.resources import Hints, Resources, Shared
 from spvasm.opencl.options import Options
 from spvasm.opencl.parse import Unit

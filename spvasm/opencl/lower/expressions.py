@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, ClassVar, cast
 
-from spvasm.opencl import fold, tree
+from spvasm.errors import Error
+from spvasm.opencl import fold, limits, tree
 from spvasm.opencl.lower.code import Code, Lanes, Value, lanes_of, word
 from spvasm.opencl.lower.memory import Access, Address, Region
 from spvasm.opencl.lower.origins import Analysis
@@ -50,6 +51,8 @@ class ExpressionLowering(ABC):
 
     def access(self, pointer: tree.Expression, align: int, volatile: bool) -> Access:
         regions = cast(Collection[Region], self.analysis.origins(pointer))
+        if len(regions) > limits.CASES:
+            raise Error(f"this pointer may be in more than {limits.CASES:,} variables")
         return Access(regions, self.address(pointer), align, volatile)
 
     def variable_place(self, variable: tree.Variable) -> Place:
@@ -58,7 +61,7 @@ class ExpressionLowering(ABC):
             return Access((region,), Address(region.base), 4, variable.declared.volatile), None
         if variable not in self._registers:
             lane, count = lanes_of(variable.declared.type)
-            type, name = self.code.types[lane], variable.name[:200]
+            type, name = self.code.types[lane], variable.name
             self._registers[variable] = [self.code.function.variable(type, name=name) for _ in range(count)]
         return self._registers[variable]
 
@@ -83,7 +86,7 @@ class ExpressionLowering(ABC):
             type = self.code.types[lane]
             return [Value(lane, self.code.function.op("OpLoad", type, each)) for each in place]
         access, picked = place
-        self.resources.shared.spend()
+        self._afford(access, count)
         if picked is None:
             return access.read(self.code, lane, count)
         return [access.at(index * lane.size).read(self.code, lane, 1)[0] for index in picked]
@@ -92,12 +95,18 @@ class ExpressionLowering(ABC):
         if isinstance(place, list):
             for register, value in zip(place, values, strict=True):
                 self.code.function.store(register, self.code.id(value))
-        elif place[1] is None:
-            place[0].write(self.code, values)
+            return
+        access, picked = place
+        self._afford(access, len(values))
+        if picked is None:
+            access.write(self.code, values)
         else:
-            for index, value in zip(place[1], values, strict=True):
-                place[0].at(index * value.type.size).write(self.code, [value])
-        self.resources.shared.spend()
+            for index, value in zip(picked, values, strict=True):
+                access.at(index * value.type.size).write(self.code, [value])
+
+    def _afford(self, access: Access, lanes: int) -> None:
+        """An access is written once for each region, so its cost is counted before it is made."""
+        self.resources.shared.spend(0 if len(access.regions) == 1 else lanes * (1 + len(access.regions)))
 
     def _constant(self, node: tree.Constant) -> Lanes:
         type = node.type

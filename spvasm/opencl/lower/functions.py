@@ -12,7 +12,7 @@ from spvasm.opencl.lower.intrinsics import FAMILIES, along
 from spvasm.opencl.lower.memory import Access, Address, Region
 from spvasm.opencl.lower.origins import NOWHERE, Analyses, Analysis
 from spvasm.opencl.lower.resources import Resources
-from spvasm.opencl.types import BOOL, UINT, Array, Record, round_up
+from spvasm.opencl.types import BOOL, Array, Record, round_up
 
 
 class KernelLowering:
@@ -33,7 +33,7 @@ class KernelLowering:
         analysis = analyses.of(
             kernel, tuple(NOWHERE if each is None else frozenset([each]) for each in origins)
         )
-        function = self.shared.module.function(name=kernel.name[:200])
+        function = self.shared.module.function(name=kernel.name)
         lowering = FunctionLowering(self, function, analysis)
         lowering.fill_constants(analyses.variables)
         for variable, origin, parameter in zip(
@@ -58,7 +58,7 @@ class KernelLowering:
         shapes = [lanes_of(parameter.declared.type) for parameter in source.parameters]
         result = shared.types.bundle(*shape) if (shape := lanes_of(source.result))[1] else None
         types = [shared.types.bundle(*shape) for shape in shapes if shape[1]]
-        function = shared.module.function(result, types, source.name[:200])
+        function = shared.module.function(result, types, source.name)
         lowering, ids = FunctionLowering(self, function, analysis), iter(function.parameters)
         lowering.fill_constants(source.mentioned)
         for parameter, (lane, count) in zip(source.parameters, shapes, strict=True):
@@ -76,6 +76,7 @@ class FunctionLowering(ExpressionLowering):
         self._kernel = kernel
         self._function = function
         self._exits: list[Loop | Switch] = []
+        kernel.shared.spend(analysis.function.tokens // 8)  # what folds away is work too
 
     def intrinsic(self, node: tree.Intrinsic) -> Lanes:
         self.resources.shared.spend()
@@ -233,24 +234,3 @@ class FunctionLowering(ExpressionLowering):
         tree.Switch: _switch,
         tree.Jump: _jump,
     }
-
-
-def watch_loops(resources: Resources, body: Function) -> Function:
-    """An entry point that runs `body`, and then a loop that counts to four.
-
-    lavapipe 22 gives an invocation 65535 rounds in all, and after that runs each loop once without a word.
-    The bound comes from memory, so that the driver cannot unroll the loop.
-    """
-    entry = resources.module.function()
-    code, alarm = Code(entry, resources.shared.types), resources.alarm()
-    entry.call(body)
-    wanted = code.binary("+", alarm.load(code, word(1), False), word(4))
-    counter = entry.variable(code.types[UINT], code.id(word(0)))
-    with entry.loop("DontUnroll") as loop:
-        rounds = code.binary("+", Value(UINT, entry.load(code.types[UINT], counter)), word(1))
-        entry.store(counter, rounds.id)
-        loop.continuing()
-        loop.repeat_if(code.binary("<", rounds, wanted).id)
-    with entry.if_(code.binary("!=", rounds, word(4)).id):
-        alarm.store(code, word(0), word(1), None, False)
-    return entry

@@ -25,6 +25,7 @@ class Analyses:
         functions, variables = [kernel], dict.fromkeys(mentioned)
         seen = {kernel}
         for function in functions:
+            resources.shared.spend((len(function.mentioned) + len(function.callees)) // 8)
             variables |= function.mentioned
             functions += [callee for callee in function.callees if callee not in seen]
             seen.update(function.callees)
@@ -65,6 +66,7 @@ class Analysis:
             analyses.resources.shared.spend(len(function.flows) + 1)
             for variable, value in function.flows:
                 before, arriving = self._held.get(variable, NOWHERE), self.origins(value)
+                analyses.resources.shared.spend((len(before) + len(arriving)) // 16)
                 if not arriving <= before:
                     self._held[variable], changed = before | arriving, True
             if changed and passes == _PATIENCE:
@@ -93,7 +95,9 @@ class Analysis:
             elif isinstance(node, tree.Previous):
                 node = node.target
             elif isinstance(node, tree.Choice):
-                return self.origins(node.yes) | self.origins(node.no)
+                either = self.origins(node.yes) | self.origins(node.no)
+                self._analyses.resources.shared.spend(len(either) // 16)
+                return either
             elif isinstance(node, tree.Call):
                 return self.callee(node)._held.get(None, NOWHERE)
             elif isinstance(node, tree.Constant):

@@ -112,7 +112,7 @@ class Resources:
         if self.module.version < (1, 3):
             self.module.extension("SPV_KHR_storage_buffer_storage_class")
         element, stride = (self.module.uint(64), 8) if wide else (self.shared.types[UINT], 4)
-        return self.module.storage_buffer(element, stride, slot[1], descriptor_set=slot[0], name=name[:200])
+        return self.module.storage_buffer(element, stride, slot[1], descriptor_set=slot[0], name=name)
 
     def _local(self, parameter: Parameter, wide: bool) -> int:
         module, uint, unit = self.module, self.shared.types[UINT], 8 if wide else 4
@@ -121,7 +121,7 @@ class Resources:
             for opcode, operand in (("OpIMul", parameter.size), ("OpIAdd", unit - 1), ("OpUDiv", unit)):
                 length = module.spec_op(opcode, uint, length, module.constant(uint, operand))
         return module.variable(
-            "Workgroup", module.array_sized_by(module.uint(8 * unit), length), name=parameter.name[:200]
+            "Workgroup", module.array_sized_by(module.uint(8 * unit), length), name=parameter.name
         )
 
     def alarm(self) -> Region:
@@ -178,7 +178,7 @@ class Resources:
         unit = 8 if wide else 4
         array = self.module.array(self.module.uint(8 * unit), -(-variable.declared.type.size // unit))
         initial = self.shared.words(self.contents[variable]) if variable.initial is not None else None
-        return self.module.variable(storage, array, initial, name=variable.name[:200])
+        return self.module.variable(storage, array, initial, name=variable.name)
 
     def literal_sampler(self, flags: int) -> Handle:
         return self._literals.setdefault(flags, Handle(-1, None, flags))
@@ -204,7 +204,7 @@ class Resources:
 
     def _descriptor(self, type: int, name: str, slot: Slot) -> tuple[int, int]:
         return self.module.variable(
-            "UniformConstant", type, name=name[:200], binding=slot[1], descriptor_set=slot[0]
+            "UniformConstant", type, name=name, binding=slot[1], descriptor_set=slot[0]
         ), type
 
     def image(self, handle: Handle, texel: str | None) -> tuple[int, int]:

@@ -28,7 +28,8 @@ class Cursor:
         self.source = source
         self.words: list[str] = _TOKEN.findall(source.text)
         if len(self.words) > limits.TOKENS:
-            raise error_at(source, f"the program has more than {limits.TOKENS:,} tokens", limits.TOKENS)
+            raise error_at(source, limits.TOO_LONG, limits.TOKENS)
+        self.weight = len(self.words)  # what counts toward that limit
         self.words += ["", "", ""]
         self.index = 0
         self.token = self.words[0]

@@ -70,6 +70,8 @@ class DeclaratorParser(Cursor, ABC):
     def identifier(self) -> str:
         if not self.token.isidentifier() or self.token in KEYWORDS or not self.token.isascii():
             raise self.unexpected("a name")
+        if len(self.token) > limits.NAME_LENGTH:
+            raise self.error(f"a name may have {limits.NAME_LENGTH} characters at most")
         return self.advance()
 
     def type_name(self) -> Qualified:
@@ -247,11 +249,14 @@ class DeclaratorParser(Cursor, ABC):
                 raise self.error(f"{record} already has a member of this name", place)
             record.members |= members
         record.size = round_up(end, record.align)
+        record.depth = 1 + max(field.declared.type.depth for field in fields)
         self._check_size(record, at)
 
     def _check_size(self, type: Type, at: int) -> None:
         if type.size > limits.TYPE_BYTES:
             raise self.error(f"a type may have {limits.TYPE_BYTES >> 30} GiB at most", at)
+        if type.depth > limits.TYPE_NESTING:
+            raise self.error(f"the type nests more than {limits.TYPE_NESTING} deep", at)
 
     def declarator(self, base: Qualified, marks: Marks, named: bool = True) -> Declarator:
         depth = self.depth

@@ -303,10 +303,13 @@ class ExpressionParser(DeclaratorParser):
         """The characters of adjacent string literals, and the zero that ends them."""
         codes: list[Expression] = []
         while self.token.startswith('"'):
-            pieces = _CHARACTER.findall(self.token[1 : limits.VARIABLE_BYTES])
+            self.weight += len(self.token)
+            if self.weight > limits.TOKENS:
+                raise self.error(limits.TOO_LONG)
+            pieces = _CHARACTER.findall(self.token, 1)
             values = [39 if piece == "'" else character_literal(f"'{piece}'") for piece in pieces[:-1]]
-            if pieces[-1:] != ['"'] or None in values or len(codes) > limits.VARIABLE_BYTES:
-                raise self.error("a string must be closed, ASCII, and no larger than a variable may be")
+            if pieces[-1:] != ['"'] or None in values:
+                raise self.error("a string must be closed, and hold ASCII and C's escapes only")
             codes += [Constant(CHAR, value or 0) for value in values]
             self.advance()
         return [*codes, Constant(CHAR, 0)]

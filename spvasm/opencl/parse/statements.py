@@ -92,7 +92,8 @@ class Parser(InitializerParser):
             if parameter.name:
                 self.define(parameter.name, parameter, parameter.at)
         self.expect("{")
-        function.body = self._until_brace()
+        start, function.body = self.index, self._until_brace()
+        function.tokens = self.index - start
         self.close_scope()
         self.function = self.outside
 

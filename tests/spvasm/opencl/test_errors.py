@@ -89,7 +89,6 @@ NESTED = {
     "blocks": lambda n: kernel("{" * n + "}" * n),
     "else if": lambda n: kernel("if (x--) *out = 1; else " * n + ";"),
     "declarator": lambda n: kernel(f"int {'*' * n}p;"),
-    "structs": lambda n: kernel("struct { " * n + "int a;" + "} s;" * n),
 }
 
 
@@ -108,6 +107,10 @@ def test_nesting(kind):
         (kernel("{ int a[60000] = {0}; *out = a[x]; }" * 100), "8 MiB in all"),
         (kernel(";" * 1_000_001), "more than 1,000,000 tokens"),
         ("typedef int T[1 << 20][1 << 20];", "1 GiB at most"),
+        ("struct { " * 70 + "int a;" + "} s;" * 70, "nests more than 64 deep"),
+        ("struct { " * 9000, "nests more than 500 deep"),
+        ("int " + "a" * 2000, "1024 characters"),
+        (kernel(f'"{"a" * 2_000_000}";'), "more than 1,000,000 tokens"),
         ("", "has no kernel"),
         ("\0\xff\udc80", "expected a type"),
     ],

@@ -194,6 +194,17 @@ def test_a_value_survives_while_other_invocations_loop_on(launch, loop):
     assert launch(source, values * 0, values, block=16)[0].tolist() == values.cumsum().tolist()
 
 
+@pytest.mark.parametrize("block", [1, 3])
+def test_a_loop_that_would_never_end_on_zero(launch, block):
+    source = """kernel void k(global int* data) {
+        int id = get_global_id(0), x = data[id], steps = 0;
+        for (; x != 1; steps++) x = x & 1 ? 3 * x + 1 : x / 2;
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        data[id] = steps; }"""
+    got = launch(source, np.array([3, 6, 27], np.int32), groups=3 // block, block=block)[0]
+    assert got.tolist() == [7, 8, 111]
+
+
 def test_neighbours_store_bytes_of_one_word(launch):
     source = """kernel void k(global uchar* out) {
         local uchar shared[64]; int id = get_local_id(0);

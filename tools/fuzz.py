@@ -47,6 +47,16 @@ def reflect(data: bytes) -> object:
     return spvasm.reflect(data, {0: 0, 7: 0xFFFFFFFF})
 
 
+def tgsi(data: bytes) -> object:
+    from spvasm.tgsi import Options, translate
+
+    return translate(text(data), Options(lockstep=len(data) % 4 == 0))
+
+
+def tgsi_of_case(case: bytes) -> bytes:
+    return case.partition(b"tgsi: |\n")[2].rpartition(b"ENDSUB")[0].replace(b"  ", b"") + b"ENDSUB"
+
+
 def yaml_case(data: bytes) -> object:
     from vkrunner.scripts.yaml.loader import load_yaml
 
@@ -72,6 +82,7 @@ TARGETS = {
     "vkscript": script("vkscript", "shader_test"),
     "shader_test": script("shader_test", "shader_test"),
     "as": Target(assemble, "tests/**/*.spvasm"),
+    "tgsi": Target(tgsi, "cases/gallium/compute/*.yaml", tgsi_of_case),
     "dis": Target(disassemble, "tests/**/*.spvasm", assemble),
     "reflect": Target(reflect, "tests/**/*.spvasm", assemble),
     "yaml": Target(yaml_case, "tests/**/samples/*.yaml"),

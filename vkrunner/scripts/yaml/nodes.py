@@ -160,9 +160,10 @@ class Scalar(Node):
         if self.origins:
             return self.origins
         file, line, column = self.start()
-        return tuple(
+        self.origins = tuple(
             Location(file, line + k * self.literal, column) for k in range(self.value.count("\n") + 1)
         )
+        return self.origins
 
 
 class Sequence(Node):

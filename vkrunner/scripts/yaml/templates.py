@@ -4,22 +4,24 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
-from vkrunner.errors import Location
+from vkrunner.errors import CaseError, Location
 from vkrunner.scripts.files import MAX_TEXT
 from vkrunner.scripts.yaml.document import MAX_GROWTH
 from vkrunner.scripts.yaml.nodes import MAX_DEPTH, Node, Scalar, Sequence, Table
 
 if TYPE_CHECKING:
     from vkrunner.data.expressions import Variable
+    from vkrunner.data.values import Array
 
 _REFERENCE = re.compile(r"\$\$\{|\$\{([^{}\n]*)(\}?)")
 _PATH = re.compile(r"\w+(?:\.\w+|\[[\w.]+\])*")
 _LOOP = re.compile(r"(.*?\S) +for +(\w+) +in +(?:range\((.*)\)|(\S+))")
 _STEP = re.compile(r"\.(\w+)|\[([\w.]+)\]")
-
+_NOWHERE = Location("")
 
 MAX_TURNS = 100_000  # of all the loops of a case
 
@@ -58,6 +60,11 @@ class Variables:
         self._counters: dict[str, Node] = {}
         self._expanded: dict[Node, Node] = {}
         self._open: list[Node] = []
+        self._texts: dict[str, Scalar] = {}  # of the references met so far
+        self._owners: dict[str, list[str]] = {}  # the parameters whose sets have a key
+        for param, choice in choices.items():
+            for key in choice.value.entries if isinstance(choice.value, Table) else ():
+                self._owners.setdefault(key, []).append(param)
 
     def expand(self, node: Node) -> Node:
         if not node.templated:
@@ -111,17 +118,16 @@ class Variables:
             return self._counters[name]
         if name in self._choices:
             return self._choices[name].value
-        sets = {
-            param: choice.value for param, choice in self._choices.items() if isinstance(choice.value, Table)
-        }
-        owners = [param for param, values in sets.items() if name in values.entries]
+        owners = self._owners.get(name)
+        if owners is None:
+            return self._lets.get(name)
         if len(owners) > 1:
             raise at.error(f"'{name}' is ambiguous; write {' or '.join(f'{p}.{name}' for p in owners)}")
-        return sets[owners[0]].entries[name] if owners else self._lets.get(name)
+        return self._choices[owners[0]].value.table()[name]
 
     def find(self, path: str, at: Node) -> Node:
         """The node at a path such as `op.result` or `types[t].size`."""
-        name = re.split(r"[.\[]", path, maxsplit=1)[0]
+        name, steps = _steps(path)
         node, choice = self._root(name, at), self._choices.get(name)
         if node is None:
             raise at.unknown("parameter", self.known(), name)
@@ -131,7 +137,7 @@ class Variables:
             and (path == f"{name}.label" or (path == name and isinstance(node, Table)))
         ):
             return choice.label
-        for key, by in _STEP.findall(path):
+        for key, by in steps:
             entries = self.follow(node).table()
             key = key or self.expand(self.find(by, at)).text()
             if key not in entries:
@@ -145,9 +151,10 @@ class Variables:
             return Scalar(at.source, at.line, 0, "${")
         if not reference[2]:
             raise at.error("a '${' has no closing '}'; write '$${' for the characters themselves")
-        value = self._evaluate(reference[1], at)
+        value = self._texts.get(reference[1]) or self._evaluate(reference[1], at)
         if not isinstance(value, Scalar):
             raise at.error(f"{reference[0]} is {value.kind}, which cannot be part of a text")
+        self._texts[reference[1]] = value
         return value
 
     def _evaluate(self, text: str, at: Node) -> Node:
@@ -183,7 +190,7 @@ class Variables:
 
     def _turn(self, counter: str, item: Node) -> "Variables":
         inner = copy(self)
-        inner._counters, inner._expanded = {**self._counters, counter: item}, {}
+        inner._counters, inner._expanded, inner._texts = {**self._counters, counter: item}, {}, {}
         return inner
 
     def _fill(self, node: Scalar) -> Scalar:
@@ -204,27 +211,36 @@ class Variables:
             value = self._value(reference, at)
             text = value.value.removesuffix("\n")
             self._budget.spend(value, at)
-            first, *rest = value.line_origins()[: text.count("\n") + 1]
             if reference[0] == line.strip():
-                origins[-1] = first._replace(column=0 if reference.start() else first.column)
-            else:
+                first = value.start()
+                origins[-1] = first._replace(column=0) if reference.start() else first
+            elif origins[-1].column:
                 origins[-1] = origins[-1]._replace(column=0)
-            origins.extend(rest)
+            if "\n" in text:
+                origins.extend(value.line_origins()[1 : text.count("\n") + 1])
             return text
 
         return _REFERENCE.sub(replace, line)
 
     def known(self) -> list[str]:
-        sets = (choice.value for choice in self._choices.values() if isinstance(choice.value, Table))
-        return [
-            *self._counters,
-            *self._choices,
-            *(key for values in sets for key in values.entries),
-            *self._lets,
-        ]
+        return [*self._counters, *self._choices, *self._owners, *self._lets]
 
     def has(self, path: str, at: Node) -> bool:
         return self._root(path.partition(".")[0], at) is not None
+
+
+@lru_cache(1024)
+def _steps(path: str) -> tuple[str, list[tuple[str, str]]]:
+    """The name that a path starts with, and for each step its key or the name that gives the key."""
+    return re.split(r"[.\[]", path, maxsplit=1)[0], _STEP.findall(path)
+
+
+@lru_cache(1024)
+def _constant(text: str) -> "Array":
+    """The cases of a family, and the turns of a loop, ask for the same numbers again and again."""
+    from vkrunner.data.expressions import Lanes, compile_expression
+
+    return compile_expression(text, None, _NOWHERE)(Lanes(range(1)))
 
 
 def _join(turns: list[Node], at: Node) -> Node:
@@ -250,12 +266,19 @@ class _Numbers(NamedTuple):
     at: Node
 
     def variable(self, name: str) -> "Variable | None":
-        from vkrunner.data.expressions import Variable, compile_expression
+        from vkrunner.data.expressions import Variable
 
         if not self.variables.has(name, self.at):
             return None
         value = self.variables.expand(self.variables.find(name, self.at))
-        return Variable(compile_expression(value.text(), None, value.where))
+
+        def number(lanes: object) -> "Array":
+            try:
+                return _constant(value.text())
+            except CaseError as error:
+                raise value.error(error.message) from None
+
+        return Variable(number)
 
     def address(self, name: str) -> int:
         raise self.at.error("address() cannot be used inside ${...}")

@@ -3,6 +3,8 @@
 let:
   n: 1  # components of a vector
   count: 512  # invocations
+  group_size: 64
+  index: GlobalInvocationId
   on: "%a %b"
   code: "%result = ${op} ${R} ${on}"
   a: ${any_a}
@@ -54,22 +56,34 @@ let:
   scalars:
     u8: &int8
       bytes: 1
-      capabilities: OpCapability Int8 OpCapability StorageBuffer8BitAccess
+      capabilities: |
+        OpCapability Int8
+        OpCapability StorageBuffer8BitAccess
       extensions: OpExtension "SPV_KHR_8bit_storage"
       types: |
         %u8 = OpTypeInt 8 0
         %i8 = OpTypeInt 8 1
-        %u8x2 = OpTypeVector %u8 2  %u8x3 = OpTypeVector %u8 3  %u8x4 = OpTypeVector %u8 4
-        %i8x2 = OpTypeVector %i8 2  %i8x3 = OpTypeVector %i8 3  %i8x4 = OpTypeVector %i8 4
+        %u8x2 = OpTypeVector %u8 2
+        %u8x3 = OpTypeVector %u8 3
+        %u8x4 = OpTypeVector %u8 4
+        %i8x2 = OpTypeVector %i8 2
+        %i8x3 = OpTypeVector %i8 3
+        %i8x4 = OpTypeVector %i8 4
     u16: &int16
       bytes: 2
-      capabilities: OpCapability Int16 OpCapability StorageBuffer16BitAccess
+      capabilities: |
+        OpCapability Int16
+        OpCapability StorageBuffer16BitAccess
       extensions: ""
       types: |
         %u16 = OpTypeInt 16 0
         %i16 = OpTypeInt 16 1
-        %u16x2 = OpTypeVector %u16 2  %u16x3 = OpTypeVector %u16 3  %u16x4 = OpTypeVector %u16 4
-        %i16x2 = OpTypeVector %i16 2  %i16x3 = OpTypeVector %i16 3  %i16x4 = OpTypeVector %i16 4
+        %u16x2 = OpTypeVector %u16 2
+        %u16x3 = OpTypeVector %u16 3
+        %u16x4 = OpTypeVector %u16 4
+        %i16x2 = OpTypeVector %i16 2
+        %i16x3 = OpTypeVector %i16 3
+        %i16x4 = OpTypeVector %i16 4
     u32: &always_there {bytes: 4, capabilities: "", extensions: "", types: ""}
     u64: &int64
       bytes: 8
@@ -78,19 +92,27 @@ let:
       types: |
         %u64 = OpTypeInt 64 0
         %i64 = OpTypeInt 64 1
-        %u64x2 = OpTypeVector %u64 2  %u64x3 = OpTypeVector %u64 3  %u64x4 = OpTypeVector %u64 4
-        %i64x2 = OpTypeVector %i64 2  %i64x3 = OpTypeVector %i64 3  %i64x4 = OpTypeVector %i64 4
+        %u64x2 = OpTypeVector %u64 2
+        %u64x3 = OpTypeVector %u64 3
+        %u64x4 = OpTypeVector %u64 4
+        %i64x2 = OpTypeVector %i64 2
+        %i64x3 = OpTypeVector %i64 3
+        %i64x4 = OpTypeVector %i64 4
     i8: *int8
     i16: *int16
     i32: *always_there
     i64: *int64
     f16:
       bytes: 2
-      capabilities: OpCapability Float16 OpCapability StorageBuffer16BitAccess
+      capabilities: |
+        OpCapability Float16
+        OpCapability StorageBuffer16BitAccess
       extensions: ""
       types: |
         %f16 = OpTypeFloat 16
-        %f16x2 = OpTypeVector %f16 2  %f16x3 = OpTypeVector %f16 3  %f16x4 = OpTypeVector %f16 4
+        %f16x2 = OpTypeVector %f16 2
+        %f16x3 = OpTypeVector %f16 3
+        %f16x4 = OpTypeVector %f16 4
     f32: *always_there
     f64:
       bytes: 8
@@ -98,7 +120,9 @@ let:
       extensions: ""
       types: |
         %f64 = OpTypeFloat 64
-        %f64x2 = OpTypeVector %f64 2  %f64x3 = OpTypeVector %f64 3  %f64x4 = OpTypeVector %f64 4
+        %f64x2 = OpTypeVector %f64 2
+        %f64x3 = OpTypeVector %f64 3
+        %f64x4 = OpTypeVector %f64 4
   a_bytes: ${scalars[a_scalar].bytes} * ${shapes[a_n].slots}
   b_bytes: ${scalars[b_scalar].bytes} * ${shapes[b_n].slots}
   c_bytes: ${scalars[c_scalar].bytes} * ${shapes[c_n].slots}
@@ -118,21 +142,29 @@ shaders:
       %glsl = OpExtInstImport "GLSL.std.450"
       OpMemoryModel Logical GLSL450
       OpEntryPoint GLCompute %main "main" %invocation
-      OpExecutionMode %main LocalSize 64 1 1
+      OpExecutionMode %main LocalSize ${group_size} 1 1
       ${modes}
-      OpDecorate %invocation BuiltIn GlobalInvocationId
+      OpDecorate %invocation BuiltIn ${index}
       OpDecorate %a_array ArrayStride ${a_bytes + 0}
       OpDecorate %b_array ArrayStride ${b_bytes + 0}
       OpDecorate %c_array ArrayStride ${c_bytes + 0}
       OpDecorate %out_array ArrayStride ${out_bytes + 0}
-      OpDecorate %a_block Block  OpMemberDecorate %a_block 0 Offset 0
-      OpDecorate %b_block Block  OpMemberDecorate %b_block 0 Offset 0
-      OpDecorate %c_block Block  OpMemberDecorate %c_block 0 Offset 0
-      OpDecorate %out_block Block  OpMemberDecorate %out_block 0 Offset 0
-      OpDecorate %a_buffer DescriptorSet 0  OpDecorate %a_buffer Binding 0
-      OpDecorate %b_buffer DescriptorSet 0  OpDecorate %b_buffer Binding 1
-      OpDecorate %c_buffer DescriptorSet 0  OpDecorate %c_buffer Binding 2
-      OpDecorate %out_buffer DescriptorSet 0  OpDecorate %out_buffer Binding 3
+      OpDecorate %a_block Block
+      OpMemberDecorate %a_block 0 Offset 0
+      OpDecorate %b_block Block
+      OpMemberDecorate %b_block 0 Offset 0
+      OpDecorate %c_block Block
+      OpMemberDecorate %c_block 0 Offset 0
+      OpDecorate %out_block Block
+      OpMemberDecorate %out_block 0 Offset 0
+      OpDecorate %a_buffer DescriptorSet 0
+      OpDecorate %a_buffer Binding 0
+      OpDecorate %b_buffer DescriptorSet 0
+      OpDecorate %b_buffer Binding 1
+      OpDecorate %c_buffer DescriptorSet 0
+      OpDecorate %c_buffer Binding 2
+      OpDecorate %out_buffer DescriptorSet 0
+      OpDecorate %out_buffer Binding 3
       ${decorations}
 
       %void = OpTypeVoid
@@ -140,10 +172,18 @@ shaders:
       %u32 = OpTypeInt 32 0
       %i32 = OpTypeInt 32 1
       %f32 = OpTypeFloat 32
-      %boolx2 = OpTypeVector %bool 2  %boolx3 = OpTypeVector %bool 3  %boolx4 = OpTypeVector %bool 4
-      %u32x2 = OpTypeVector %u32 2  %u32x3 = OpTypeVector %u32 3  %u32x4 = OpTypeVector %u32 4
-      %i32x2 = OpTypeVector %i32 2  %i32x3 = OpTypeVector %i32 3  %i32x4 = OpTypeVector %i32 4
-      %f32x2 = OpTypeVector %f32 2  %f32x3 = OpTypeVector %f32 3  %f32x4 = OpTypeVector %f32 4
+      %boolx2 = OpTypeVector %bool 2
+      %boolx3 = OpTypeVector %bool 3
+      %boolx4 = OpTypeVector %bool 4
+      %u32x2 = OpTypeVector %u32 2
+      %u32x3 = OpTypeVector %u32 3
+      %u32x4 = OpTypeVector %u32 4
+      %i32x2 = OpTypeVector %i32 2
+      %i32x3 = OpTypeVector %i32 3
+      %i32x4 = OpTypeVector %i32 4
+      %f32x2 = OpTypeVector %f32 2
+      %f32x3 = OpTypeVector %f32 3
+      %f32x4 = OpTypeVector %f32 4
       ${scalars[scalar].types}
       ${scalars[other_scalar].types}
       %first = OpConstant %u32 0
@@ -207,5 +247,5 @@ buffers:
   c: {type: "${shapes[c_n].open}${c_scalar}${shapes[c_n].close}", count: "${count}", init: "${c}"}
   out: {type: "${out_host}", count: "${count}"}
 steps:
-  - dispatch: {groups: "${count} // 64", bind: {0: a, 1: b, 2: c, 3: out}}
+  - dispatch: {groups: "${count} // ${group_size}", bind: {0: a, 1: b, 2: c, 3: out}}
   - ${checks}

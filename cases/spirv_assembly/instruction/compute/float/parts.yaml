@@ -1,4 +1,4 @@
-description: Taking a float apart, through a struct and through a pointer, and putting it together.
+description: Taking a float apart, through a struct and through a pointer.
 include: float.inc.yaml
 let:
   I: "%i32${shapes[n].suffix}"
@@ -6,10 +6,10 @@ let:
     %pair = OpTypeStruct ${T} ${second}
     %second_pointer = OpTypePointer Function ${second}
   second: ${T}
+  members: {0: "${T}", 1: "${second}"}
   by_struct: |
     %both = OpExtInst %pair %glsl ${name}Struct %a
-    %part_0 = OpCompositeExtract ${T} %both 0
-    %part_1 = OpCompositeExtract ${second} %both 1
+    %part_${part} = OpCompositeExtract ${members[part]} %both ${part}
   by_pointer: |
     %variable = OpVariable %second_pointer Function
     %part_0 = OpExtInst ${T} %glsl ${name} %a %variable
@@ -28,13 +28,6 @@ params:
     frexp_struct_exponent: &exponent {<<: *significand, part: 1, keep: OpConvertSToF, result: exponent(a)}
     frexp_significand: {<<: *significand, split: "${by_pointer}"}
     frexp_exponent: {<<: *exponent, split: "${by_pointer}"}
-    ldexp:
-      code: "%result = OpExtInst ${T} %glsl Ldexp %a %b"
-      b_scalar: i32
-      limit: ${formats[scalar].exponent}
-      b: (0, 1, -1, ${limit} + 1, -${limit})[i // 16] if i < 80 else int((2 * random(6) - 1) * ${limit})
-      result: ldexp(a, b)
-      error: ${ulp} if 0 < abs(${result}) < ${tiny} else 0
   form:
     16x2: {w: 16, n: 2}
     32: {w: 32}

@@ -6,7 +6,8 @@ let:
   op: OpExtInst
   on: "%glsl ${name} %a"
   a: ${tame_a}
-  signed_unit: (2 * ${unit} - 1)
+  signed_unit: (1, -1)[i // 3 % 2] * ${unit}
+  range: ${formats[scalar].exponent} * (1, 0.1)[i % 2]  # of exp2
   sin_error: ${formats[scalar].sin}
   atan_error: ${formats[scalar].atan} * ${u}  # relative
   exp_error: (${formats[scalar].exp} + 2 * abs(a)) * ${u}  # relative
@@ -58,10 +59,10 @@ params:
       error: 3.5 * ${u} * (1 + abs(a)) / (1 + a) + ${log_error}
     exp: &exponential
       name: Exp
-      a: ${tame_a} if i % 2 and i < 64 else 0.69 * ${formats[scalar].exponent} * ${signed_unit} ** 3
+      a: 0.69 * ${range} * ${signed_unit}
       result: exp(a)
       error: (${formats[scalar].exp} + 2 * abs(a)) * ${ulp}
-    exp2: {<<: *exponential, name: Exp2, a: "${formats[scalar].exponent} * ${signed_unit} ** 3", result: exp2(a)}
+    exp2: {<<: *exponential, name: Exp2, a: "${range} * ${signed_unit}", result: exp2(a)}
     log: &logarithm
       name: Log
       a: abs(${any_a}) or 2

@@ -8,7 +8,6 @@ let:
   arguments: "%a_${k} %b_value %c_value"
 exclude:
   - {instruction.operands: 1}
-  - {instruction.part: 0}
-  - instruction: [iadd, imul, iaddcarry_carry, umulextended_high, smulextended_high, and, or, xor, iequal, inotequal]
+  - instruction: [iadd, imul, iaddcarry, umulextended, smulextended, and, or, xor, iequal, inotequal]
   - instruction: [umin, umax, smin, smax]
   - instruction: sdiv  # its dividend depends on the divisor

@@ -9,6 +9,5 @@ params:
   width: {16: {w: 16}, 32: {w: 32}}
 exclude:
   - {instruction.operands: 1}
-  - {instruction.part: 0}
   # The family `by_constant` has these at every width.
   - {width: 16, instruction: [imul, udiv, umod, sdiv, srem, smod, shift_left, shift_right_logical, shift_right_arithmetic]}

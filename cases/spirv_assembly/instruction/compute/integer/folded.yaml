@@ -5,7 +5,5 @@ let:
   a_index: ${k}
   # Pairs of edge values: equal ones, and each order for both signed and unsigned numbers.
   b_index: 16 * (0, 15, 4, 11, 2, 5, 13, 1, 14, 10, 11, 10, 3, 4, 15, 15)[${k}]
-  constant: ${constant_a} ${constant_b}
+  constant: "${constant_a}\n${constant_b}"
   arguments: "%a_${k} %b_${k} %c_value"
-exclude:
-  - {instruction.part: 0}

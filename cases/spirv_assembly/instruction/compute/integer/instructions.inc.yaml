@@ -1,12 +1,15 @@
-# Every integer instruction with one result type, on operands for which it is defined.
+# The integer instructions, on operands for which it is defined.
 include: integer.inc.yaml
 let:
   compare: |
     %holds = ${op} ${B} %a %b
     %result = OpSelect ${R} %holds %c %zero
-  member: |
+  members: |
     %both = ${op} %pair %a %b
-    %result = OpCompositeExtract ${R} %both ${part}
+    %low = OpCompositeExtract ${R} %both 0
+    %high = OpCompositeExtract ${R} %both 1
+    %result = OpISub ${R} %low %high
+  mixed: (${low}) - (${high})
   pair: "%pair = OpTypeStruct ${T} ${T}"
   mark: ${c_index} % 127 + 1
 params:
@@ -26,14 +29,11 @@ params:
     srem: {op: OpSRem, a: "${any_a} % ${top}", b: "${any_b} % ${top} or 7", result: a % b}
     smod: {op: OpSMod, a: "${any_a} % ${top}", b: "${any_b} % ${top} or 7", result: a % b}
 
-    iaddcarry_sum: &low {op: OpIAddCarry, part: 0, result: a + b, code: "${member}", definitions: "${pair}", types: unsigned}
-    iaddcarry_carry: {<<: *low, part: 1, result: "a + b >> ${w}"}
-    isubborrow_difference: {<<: *low, op: OpISubBorrow, result: a - b}
-    isubborrow_borrow: {<<: *low, op: OpISubBorrow, part: 1, result: a < b}
-    umulextended_low: {<<: *low, op: OpUMulExtended, result: a * b}
-    umulextended_high: {<<: *low, op: OpUMulExtended, part: 1, result: "a * b >> ${w}"}
-    smulextended_low: {<<: *low, op: OpSMulExtended, result: a * b}
-    smulextended_high: {<<: *low, op: OpSMulExtended, part: 1, result: "${sa} * ${sb} >> ${w}"}
+    iaddcarry: &wide
+      {op: OpIAddCarry, low: a + b, high: "a + b >> ${w}", result: "${mixed}", code: "${members}", definitions: "${pair}", types: unsigned}
+    isubborrow: {<<: *wide, op: OpISubBorrow, low: a - b, high: a < b}
+    umulextended: {<<: *wide, op: OpUMulExtended, low: a * b, high: "a * b >> ${w}"}
+    smulextended: {<<: *wide, op: OpSMulExtended, low: a * b, high: "${sa} * ${sb} >> ${w}"}
 
     and: {op: OpBitwiseAnd, result: a & b}
     or: {op: OpBitwiseOr, result: a | b}

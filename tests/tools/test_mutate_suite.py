@@ -1,0 +1,71 @@
+"""The mutation tool counts a mutant as caught only where a case's checks catch it."""
+
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+mutations = runpy.run_path(str(ROOT / "tools/mutations.py"))["mutations"]
+
+
+def mutated(text):
+    return [[mutation.apply(text) for mutation in group] for group in mutations(text)]
+
+
+def test_only_marked_instructions_change():
+    text = "%a = OpAny %bool %v\n%b = OpIsNan %bool %f ; under test\n%c = OpAll %bool %v"
+    assert mutated(text) == [[text.replace("OpIsNan", "OpIsInf")]]
+
+
+def test_a_marked_function_ends_at_the_next():
+    text = "%f = OpFunction ; under test\n%a = OpAny %bool %v\n%g = OpFunction\n%b = OpIsNan %bool %x"
+    assert mutated(text) == [[text.replace("OpAny", "OpAll")]]
+
+
+def test_without_marks_everything_changes_but_comments_and_strings():
+    text = 'OpName %a "OpAny" ; OpAny\n%a = OpAny %bool %v %b = OpIsNan %bool %f'
+    assert mutated(text) == [[text.replace("= OpAny", "= OpAll")], [text.replace("OpIsNan", "OpIsInf")]]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("OpExtInst %t %glsl SClamp %a %b %c", "OpExtInst %t %glsl UClamp %a %b %c"),
+        ("OpSelect %t %p %a %b", "OpSelect %t %p %b %a"),
+        ("OpPhi %t %a %left %b %right", "OpPhi %t %b %left %a %right"),
+        ("OpSpecConstantOp %t Select %p %a %b", "OpSpecConstantOp %t Select %p %b %a"),
+        ("OpMatrixTimesVector %t %m %v", "OpVectorTimesMatrix %t %v %m"),
+        ("OpMemberDecorate %s 0 RowMajor", "OpMemberDecorate %s 0 ColMajor"),
+    ],
+)
+def test_kinds_of_sibling(before, after):
+    assert mutated(before) == [[after]]
+
+
+def test_exchanging_equal_operands_is_no_mutation():
+    assert mutated("OpSelect %t %p %a %a") == []
+
+
+# Of OpBitwiseOr's two siblings, operands with no bit in common catch only OpBitwiseAnd. Of OpIAdd's seven,
+# OpUDiv and OpUMod cannot give a signed type.
+@pytest.mark.parametrize(
+    ("let", "mutants", "caught"),
+    [
+        ("{w: 32, op: OpBitwiseOr, result: a | b}", 2, 2),
+        ("{w: 32, op: OpBitwiseOr, result: a | b, a: 1, b: 2}", 2, 1),
+        ("{w: 32, op: OpIsNan, result: a}", 0, 0),
+        ("{w: 32, op: OpBitwiseOr, result: a & b}", 0, 0),
+        ("{w: 32, out_scalar: i32, op: OpIAdd, b: i + 1, a: 1000 + i, result: a + b}", 5, 5),
+    ],
+    ids=["strong", "weak", "broken", "failing", "with_invalid_siblings"],
+)
+def test_counts(let, mutants, caught, tmp_path, driver):
+    scaffold = ROOT / "cases/spirv_assembly/instruction/compute/integer/integer.inc.yaml"
+    (tmp_path / "case.yaml").write_text(f"include: {scaffold}\nlet: {let}\n")
+    command = [sys.executable, ROOT / "tools/mutate_suite.py", tmp_path, "--all", "--driver", driver]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.stdout.splitlines()[-1].split()[3:5] == [str(mutants), str(caught)], done.stderr
+    assert done.returncode == (0 if 0 < caught == mutants else 1)

@@ -8,6 +8,7 @@ let:
       storage: StorageBuffer
       block: "OpDecorate %block Block\n${data_binding}"
       room: 16384
+      size: 64
       access: StorageBuffer${bits}BitAccess
       dispatch: {groups: "${count // size}", bind: {<<: *operands, 5: data}}
     uniform: {<<: *bound, storage: Uniform, access: "UniformAndStorageBuffer${bits}BitAccess"}
@@ -16,8 +17,10 @@ let:
       storage: PushConstant
       block: OpDecorate %block Block
       room: 128
+      size: 1 # Vulkan wants an index into push constants to be the same throughout a workgroup
       access: StoragePushConstant${bits}
       dispatch: {groups: "${count // size}", bind: *operands, push: data}
+  size: ${place.size}
   blocks: |
     ${place.block}
     OpDecorate %target_block Block

@@ -4,9 +4,9 @@ params:
   op:
     insert_nested:
       code: |
-        %once = OpCompositeInsert %record %c %one 2 1 0 ; under test
+        %once = OpCompositeInsert %record %nine %one 2 1 0 ; under test
         %v = OpCompositeInsert %record %q %once 0 ; under test
-      expected: a if ${q} else 0, b, c, a
+      expected: a if ${q} else 0, b, 9, a
     copy_object:
       code: |
         %v = OpCopyObject %record %one ; under test
@@ -56,9 +56,9 @@ let:
     %zero = OpConstantNull %${t}
     %seven = OpConstant %${t} 7
     %nine = OpConstant %${t} 9
-    %zeros = OpConstantNull %vec2
+    %head = OpConstantComposite %vec2 %nine %zero
     %digits = OpConstantComposite %vec2 %seven %nine
-    %constant_pair = OpConstantComposite %pair %zeros %digits
+    %constant_pair = OpConstantComposite %pair %head %digits
     %constant = OpConstantComposite %record %true %seven %constant_pair
     %null = OpConstantNull %record
   variables: |

@@ -20,8 +20,8 @@ let:
     ${at[storage.label].global}
   variables: ${at[storage.label].local}
   body: |
-    %j = OpUMod %u32 %s %length ; under test
-    %k = OpUMod %u32 %n %length ; under test
+    %j = OpUMod %u32 %s %length
+    %k = OpUMod %u32 %n %length
     %at_j = OpAccessChain %to_item %array %j
     %at_k = OpAccessChain %to_item %array %k
     %at_last = OpAccessChain %to_item %array %last

@@ -21,9 +21,9 @@ params:
       expected: c, b, a, b
     shuffle_undefined_component:
       code: |
-        %holed = OpVectorShuffle %vec4 %cba %ab 3 0xffffffff 0 4 ; under test
+        %holed = OpVectorShuffle %vec4 %cba %ab 1 0xffffffff 0 3 ; under test
         %v = OpCompositeInsert %vec4 %c %holed 1 ; under test
-      expected: a, c, c, b
+      expected: b, c, c, a
     extract_dynamic:
       code: |
         %third = OpUMod %u32 %s %k3

@@ -68,13 +68,13 @@ params:
       turn: |
         OpBranch %inner
         %inner = OpLabel
-        %j = OpPhi %u32 %k0 %turn %next_j %inner ; under test
+        %j = OpPhi %u32 %k0 %turn %next_j %inner
         %y = OpPhi %u32 %x %turn %next_x %inner ; under test
         %next_x = OpIAdd %u32 %y %c
         %next_j = OpIAdd %u32 %j %k1
         %again = OpULessThan %bool %j %k
         OpLoopMerge %inner_merge %inner None
-        OpBranchConditional %again %inner %inner_merge ; under test
+        OpBranchConditional %again %inner %inner_merge
         %inner_merge = OpLabel
         OpBranch %continue
       expected: a + c * (${turns} * (${turns} + 1) // 2)
@@ -123,7 +123,7 @@ let:
     ${before}
     OpBranch %header
     %header = OpLabel
-    %k = OpPhi %u32 %k0 %entry %next_k %continue ; under test
+    %k = OpPhi %u32 %k0 %entry %next_k %continue
     %x = OpPhi %u32 %a %entry %next_x %continue ; under test
     ${phis}
     %step = OpIAdd %u32 %c %k
@@ -132,7 +132,7 @@ let:
     %marked = OpIEqual %bool %bit %k1
     %more = OpULessThan %bool %k ${limit}
     OpLoopMerge %merge %continue ${control}
-    OpBranchConditional %more %turn %merge ; under test
+    OpBranchConditional %more %turn %merge
     %turn = OpLabel
     ${turn}
     %continue = OpLabel

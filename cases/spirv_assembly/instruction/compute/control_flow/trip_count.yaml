@@ -8,7 +8,7 @@ params:
     down_until_wrap: {start: 3, step: 0xffffffff, test: OpULessThanEqual, limit: 3, turns: 4}
     up_until_wrap: {start: 0xfffffffa, step: 2, test: OpUGreaterThanEqual, limit: 0xfffffffa, turns: 3}
     up_until_overflow: {start: 0x7ffffffc, step: 1, test: OpSGreaterThanEqual, limit: 0, turns: 4}
-    wrapping_to_limit: {start: 0x40000000, step: 0x60000000, test: OpINotEqual, limit: 0xc0000000, turns: 4}
+    wrapping_to_limit: {start: 0x90000000, step: 0x60000000, test: OpINotEqual, limit: 0x10000000, turns: 4}
     never: {start: 0x80000000, step: 1, test: OpULessThan, limit: 5, turns: 0}
 let:
   definitions: |
@@ -26,7 +26,7 @@ let:
     %turn = OpLabel
     %mixed = OpBitwiseXor %u32 %c %k
     %next_x = OpIAdd %u32 %x %mixed
-    %next_k = OpIAdd %u32 %k %step ; under test
+    %next_k = OpIAdd %u32 %k %step
     OpBranch %header
     %merge = OpLabel
     OpStore %out0 %x

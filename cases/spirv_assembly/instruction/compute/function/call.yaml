@@ -49,10 +49,10 @@ params:
         %old = OpLoad %u32 %total
         %new = OpIAdd %u32 %old %x
         OpStore %total %new
-        %sum = OpIAdd %u32 %new %y
-        OpReturnValue %sum
+        %difference = OpISub %u32 %y %new
+        OpReturnValue %difference
       body: ${call_in_continue_block}
-      expected: a + (s % 4 + 1) * (c + 7)
+      expected: a - (s % 4 + 1) * (c + 7)
     private_state:
       callee: |
         %old = OpLoad %u32 %state

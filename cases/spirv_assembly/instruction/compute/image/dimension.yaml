@@ -32,8 +32,8 @@ params:
     3d: {dim: 3D, image: "${unlayered}", rank: 3, w: 4, h: 6, shape: [4, 6, 16], size_type: u32x3, extent: "(4, 6, 16)[i % 3]"}
     cube: {dim: Cube, rank: 3, w: 8, h: 8, shape: [8, 8], layers: 6, size_type: u32x2, extent: 8}
     cube_array:
-      {dim: Cube, arrayed: 1, rank: 3, w: 4, h: 4, shape: [4, 4], layers: 24, size_type: u32x3,
-       needs_dim: OpCapability ImageCubeArray, extent: 4}
+      {dim: Cube, arrayed: 1, rank: 3, w: 2, h: 2, shape: [2, 2], layers: 96, size_type: u32x3,
+       needs_dim: OpCapability ImageCubeArray, extent: "(2, 2, 16)[i % 3]"}
     buffer:
       {dim: Buffer, rank: 1, w: 384, h: 1, shape: [1], resource: texels, size_type: u32, extent: 384,
        needs_dim: "OpCapability SampledBuffer\nOpCapability ImageBuffer"}

@@ -5,10 +5,10 @@ params:
     fetch:
       coordinate: i32
       place: 0, 0, 0, 0
-      instruction: "%texel = OpImageFetch %f32x4 %picture %at2 Lod %level"
-    lod: {instruction: "${sample} Lod %lod", place: "0.3, 0.6, ${bits} % 4 + (0.25, -0.25)[${bits} >> 31], 0"}
+      instruction: "%texel = OpImageFetch %f32x4 %picture %at2 Lod %level ; under test"
+    lod: {instruction: "${sample} Lod %lod ; under test", place: "0.3, 0.6, ${bits} % 4 + (0.25, -0.25)[${bits} >> 31], 0"}
     lod_clamped:
-      instruction: ${sample} Lod %lod
+      instruction: ${sample} Lod %lod ; under test
       place: 0.3, 0.6, ${bits} % 4, 0
       sampler: {min_lod: 1, max_lod: 2}
       level: clamp(s % 4, 1, 2)
@@ -16,13 +16,13 @@ params:
       instruction: |
         %along_x = OpCompositeConstruct %f32x2 %lod %f0
         %along_y = OpCompositeConstruct %f32x2 %f0 %lod
-        ${sample} Grad %along_x %along_y
-      place: 0.3, 0.6, 2 ** (${bits} % 4) / 20, 0
+        ${sample} Grad %along_x %along_y ; under test
+      place: 0.3, 0.6, 0.9 * 2 ** (${bits} % 4) / 20, 0
     size:
       needs: OpCapability ImageQuery
       instruction: |
-        %extent = OpImageQuerySizeLod %u32x2 %picture %level
-        %levels = OpImageQueryLevels %u32 %picture
+        %extent = OpImageQuerySizeLod %u32x2 %picture %level ; under test
+        %levels = OpImageQueryLevels %u32 %picture ; under test
         %answers = OpCompositeConstruct %u32x4 %extent %levels %level
         %texel = OpConvertUToF %f32x4 %answers
       place: 0, 0, 0, 0
@@ -36,7 +36,7 @@ let:
     ${combine}
     %level = OpBitwiseAnd %u32 %s %k3
     %lod = OpCompositeExtract %${coordinate} %at4 2
-    ${instruction} ; under test
+    ${instruction}
     ${report}
   coordinates: (${place})[i % 4]
   level: s % 4

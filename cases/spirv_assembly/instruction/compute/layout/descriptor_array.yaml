@@ -35,7 +35,7 @@ let:
     %to_item = OpTypePointer ${storage} %u32
     %data = OpVariable %to_blocks ${storage}
   body: |
-    %index = OpUMod %u32 ${from} %k3 ; under test
+    %index = OpUMod %u32 ${from} %k3
     %at = OpAccessChain %to_item %data %index %k0 %local ; under test
     %x = OpLoad %u32 %at
     OpStore %out0 %x

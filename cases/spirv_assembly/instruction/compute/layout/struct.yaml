@@ -39,10 +39,10 @@ params:
         OpStore %to %copy
         %u_from = OpAccessChain %to_u %from %k4 %k1 %k0
         %u_to = OpAccessChain %to_new_u %to %k4 %k1 %k0
-        OpCopyMemory %u_to %u_from ; under test
+        OpCopyMemory %u_to %u_from
         %w_from = OpAccessChain %to_scalar %from %k4 %k1 %k1
         %w_to = OpAccessChain %to_value %to %k4 %k1 %k1
-        OpCopyMemory %w_to %w_from ; under test
+        OpCopyMemory %w_to %w_from
 exclude:
   - {from: [buffer_block, push], method: copy_logical}
   - {from: storage, method: members}

@@ -2,8 +2,12 @@ description: Two Aliased variables, of the same or different types, are backed b
 include: ../kernel.inc.yaml
 params:
   through:
-    two_bindings: {binding: 6, bind: {0: a, 1: b, 2: c, 3: s, 4: out, 5: data, 6: data}}
-    one_binding: {binding: 5, bind: "${bind_data}"}
+    two_bindings:
+      binding: 6
+      bind: {0: a, 1: b, 2: c, 3: s, 4: out, 5: data, 6: data}
+      # Vulkan's memory model orders accesses through different descriptors only if they are coherent.
+      coherence: "OpDecorate %data Coherent\nOpDecorate %view Coherent"
+    one_binding: {binding: 5, coherence: "", bind: "${bind_data}"}
   view:
     words: {item: u32, declared: "", index: "%word", stride: 4, cast: OpCopyObject}
     floats: {item: f32, declared: "", index: "%word", stride: 4, cast: OpBitcast}
@@ -32,6 +36,7 @@ let:
     OpDecorate %view DescriptorSet 0
     OpDecorate %view Binding ${binding}
     OpDecorate %view Aliased
+    ${coherence}
     OpDecorate %block Block
     OpMemberDecorate %block 0 Offset 0
     OpDecorate %elements ArrayStride ${stride}
@@ -45,7 +50,7 @@ let:
     %view = OpVariable %to_block StorageBuffer
   body: |
     %even = OpIMul %u32 %n %k2
-    %word = OpIAdd %u32 %even %p_bit ; under test
+    %word = OpIAdd %u32 %even %p_bit
     %plain = OpAccessChain %to_word %data %k0 %even
     %viewed = OpAccessChain %to_item %view %k0 ${index} ; under test
     %value = ${cast} %${item} %c

@@ -7,7 +7,7 @@ params:
     workgroup: {class: Workgroup, globals: "${declarations}", rows: 64, row: "%local"}
   given:
     default: {specialization: {}, length: 7}
-    shorter: {specialization: {0: 0}, length: 1}
+    shorter: {specialization: {0: 1}, length: 3}
     longer: {specialization: {0: 10}, length: 21}
 let:
   results: 2

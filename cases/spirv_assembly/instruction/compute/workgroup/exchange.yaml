@@ -112,7 +112,7 @@ let:
     %to_shared = OpTypePointer Workgroup %${t}
     %shared = OpVariable %to_list Workgroup
   body: |
-    %opposite = OpISub %u32 %last %local ; under test
+    %opposite = OpISub %u32 %last %local
     %own = OpAccessChain %to_shared %shared %local
     %mirror = OpAccessChain %to_shared %shared %opposite
     OpStore %own %c ; under test

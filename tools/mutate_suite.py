@@ -4,7 +4,7 @@
     python tools/mutate_suite.py --all --case '*.integer.*'    # every sibling; -v lists the survivors
 
 Only cases that pass and have SPIR-V assembly take part, and only valid mutants count. A mutant that computes
-the same as the original on all defined input counts as a survivor like any other. One that crashes the driver
+the same as the original on all defined input counts as a survivor like any other. One that crashes or hangs
 says nothing about the case's checks, and is left out.
 """
 
@@ -31,7 +31,7 @@ from vkrunner.vk.drivers import find_driver
 
 _INVALID = (Status.ERROR, Status.NOT_SUPPORTED)
 _COLUMNS = ("cases", "with mutants", "mutants", "caught")
-_TIMEOUT = 20
+_TIMEOUT = 4
 
 
 class RunMutant(NamedTuple):
@@ -87,9 +87,9 @@ def measure(pool: Pool, entries: list[Entry], args: argparse.Namespace) -> dict[
         if args.verbose and reply.status != Status.FAIL:
             what = "survives" if reply.status == Status.PASS else reply.status.value
             print(f"{what}: {job.entry.name}: {reply.message}", flush=True)
-        if reply.status != Status.CRASH:
+        if reply.status in (Status.PASS, Status.FAIL):
             mutated.add(job.entry)
-            counts[group(job.entry)].update(mutants=1, caught=int(reply.status != Status.PASS))
+            counts[group(job.entry)].update(mutants=1, caught=int(reply.status == Status.FAIL))
     for entry in mutated:
         counts[group(entry)]["with mutants"] += 1
     return counts

@@ -37,6 +37,8 @@ _OPCODES = (
     "SConvert UConvert FConvert ConvertSToF ConvertUToF ConvertFToS ConvertFToU Bitcast",
     "Transpose CopyObject",
     "PtrEqual PtrNotEqual",
+    "ImageSampleExplicitLod ImageSampleProjExplicitLod",
+    "ImageSampleDrefExplicitLod ImageSampleProjDrefExplicitLod",
     "ConstantTrue ConstantFalse",
     "SpecConstantTrue SpecConstantFalse",
     *(
@@ -72,6 +74,7 @@ _EXTENDED = (
 _ENUMERANTS = (
     "Reduce InclusiveScan ExclusiveScan",
     "RowMajor ColMajor",
+    "LocalInvocationId GlobalInvocationId WorkgroupId NumWorkgroups",
     "SubgroupEqMask SubgroupGeMask SubgroupGtMask SubgroupLeMask SubgroupLtMask",
 )
 
@@ -91,10 +94,10 @@ Words = list[str]  # an opcode and its operands, the result type first
 
 
 def _exchange(first: int, step: int = 1) -> Callable[[Words], Iterator[Words]]:
-    """Each two neighbours among every `step`th word from `first` on change places."""
+    """Each two neighbouring ids among every `step`th word from `first` on change places."""
 
     def exchanged(words: Words) -> Iterator[Words]:
-        for left, right in pairwise(range(first, len(words), step)):
+        for left, right in pairwise(k for k in range(first, len(words), step) if words[k].startswith("%")):
             changed = list(words)
             changed[left], changed[right] = words[right], words[left]
             yield changed
@@ -133,7 +136,15 @@ _OPERANDS = {
     "OpCompositeInsert": _neighbours(4),
     "OpVectorShuffle": _neighbours(4),
 }
-_MIRRORED = {"OpMatrixTimesVector": "OpVectorTimesMatrix", "OpVectorTimesMatrix": "OpMatrixTimesVector"}
+# Siblings that take their operands in another order, or one fewer.
+_REWRITTEN: dict[str, Callable[[Words], Words]] = {
+    "OpMatrixTimesVector": lambda words: ["OpVectorTimesMatrix", words[1], words[3], words[2]],
+    "OpVectorTimesMatrix": lambda words: ["OpMatrixTimesVector", words[1], words[3], words[2]],
+    "OpPtrAccessChain": lambda words: ["OpAccessChain", *words[1:3], *words[4:]],
+    "OpVectorExtractDynamic": lambda words: ["OpCompositeExtract", *words[1:3], "0"],
+    "OpVectorInsertDynamic": lambda words: ["OpCompositeInsert", words[1], words[3], words[2], "0"],
+    "OpGroupNonUniformBroadcastFirst": lambda words: ["OpCopyObject", words[1], words[3]],
+}
 
 
 def variations(words: Words) -> Iterator[Words]:
@@ -148,8 +159,8 @@ def variations(words: Words) -> Iterator[Words]:
     for place, word in enumerate(words):
         for sibling in named.get(word, ()):
             yield [*words[:place], sibling, *words[place + 1 :]]
-    if opcode in _MIRRORED:
-        yield [_MIRRORED[opcode], operands[0], operands[2], operands[1]]
+    if opcode in _REWRITTEN:
+        yield _REWRITTEN[opcode](words)
     if opcode in _OPERANDS:
         yield from _OPERANDS[opcode](words)
 
@@ -187,7 +198,7 @@ def _instructions(text: str) -> list[Instruction]:
 
 
 def under_test(text: str) -> list[Instruction]:
-    """The marked instructions and those of marked functions; where nothing is marked, all."""
+    """The marked instructions and those of marked functions; where nothing is marked, all but OpDecorate."""
     instructions = _instructions(text)
     chosen, inside = [], False
     for instruction in instructions:
@@ -195,7 +206,7 @@ def under_test(text: str) -> list[Instruction]:
             inside = instruction.marked
         if inside or instruction.marked:
             chosen.append(instruction)
-    return chosen or instructions
+    return chosen or [each for each in instructions if each.words[0] != "OpDecorate"]
 
 
 def mutations(text: str) -> Iterator[list[Mutation]]:

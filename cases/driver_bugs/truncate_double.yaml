@@ -8,11 +8,13 @@ let:
   definitions: |
     %f64 = OpTypeFloat 64
     %half = OpConstant %f64 0.5
+    %device = OpConstant %u32 1
   code: |
-    %odd = OpConvertUToF %f64 %before
+    %varying = OpAtomicExchange %u32 %word %device %zero %zero  ; or a compiler knows it for uniform
+    %odd = OpConvertUToF %f64 %varying
     %halved = OpFMul %f64 %odd %half
     %whole = OpExtInst %f64 %glsl Trunc %halved  ; under test
     %doubled = OpFAdd %f64 %whole %whole
     %after = OpConvertFToU %u32 %doubled
-  before: 100000001
-  after: 100000000
+  before: 100000003
+  after: 100000002

@@ -38,6 +38,8 @@ def test_without_marks_everything_changes_but_comments_and_strings():
         ("OpPhi %t %a %left %b %right", "OpPhi %t %b %left %a %right"),
         ("OpSpecConstantOp %t Select %p %a %b", "OpSpecConstantOp %t Select %p %b %a"),
         ("OpMatrixTimesVector %t %m %v", "OpVectorTimesMatrix %t %v %m"),
+        ("OpBranchConditional %p %yes %no 3 1", "OpBranchConditional %p %no %yes 3 1"),
+        ("OpPtrAccessChain %t %base %element %k", "OpAccessChain %t %base %k"),
         ("OpMemberDecorate %s 0 RowMajor", "OpMemberDecorate %s 0 ColMajor"),
     ],
 )

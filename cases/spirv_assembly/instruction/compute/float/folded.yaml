@@ -3,7 +3,7 @@ include: [instructions.inc.yaml, ../constant_operands.inc.yaml]
 let:
   w: 32
   a_index: ${k}
-  b_index: 16 * ((7 * ${k} + 3) % 16)
+  b_index: 16 * ((5 * ${k} + 4) % 16)
   near_halves: >-
     (0, 0.5, -0.5, 1.5, -1.5, 2.5, -2.5, 0.75, -0.25, 0.5 - ${u} / 4, 1 / ${u} + 1, -1 / ${u} - 1,
     0.5 / ${u} + 0.5, ${huge}, -${tiny}, -7)[${k}]

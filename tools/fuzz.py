@@ -57,6 +57,12 @@ def tgsi_of_case(case: bytes) -> bytes:
     return case.partition(b"tgsi: |\n")[2].rpartition(b"ENDSUB")[0].replace(b"  ", b"") + b"ENDSUB"
 
 
+def opencl(data: bytes) -> object:
+    from spvasm.opencl import Program
+
+    return Program(text(data)).compile(alarms=True)
+
+
 def yaml_case(data: bytes) -> object:
     from vkrunner.scripts.yaml.loader import load_yaml
 
@@ -83,6 +89,7 @@ TARGETS = {
     "shader_test": script("shader_test", "shader_test"),
     "as": Target(assemble, "tests/**/*.spvasm"),
     "tgsi": Target(tgsi, "cases/gallium/compute/*.yaml", tgsi_of_case),
+    "cl": Target(opencl, "tests/**/*.cl"),
     "dis": Target(disassemble, "tests/**/*.spvasm", assemble),
     "reflect": Target(reflect, "tests/**/*.spvasm", assemble),
     "yaml": Target(yaml_case, "tests/**/samples/*.yaml"),

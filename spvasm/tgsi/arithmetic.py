@@ -64,6 +64,28 @@ def power(v: Values, kind: str, a: int, b: int) -> int:
     return pick("OpFOrdEqual", 0, v, kind, b, v.constant(kind, 1), result)
 
 
+def truncate_double(v: Values, kind: str, a: int) -> int:
+    """On most processors, lavapipe's Trunc and RoundEven leave a double above 2^24 as it is."""
+    return pick("OpFOrdLessThan", 0, v, kind, a, v.op(kind, "Ceil", a), v.op(kind, "Floor", a))
+
+
+def round_double(v: Values, kind: str, a: int) -> int:
+    """Adding 2^52 leaves no room for a fraction."""
+    size, limit = v.op(kind, "FAbs", a), v.constant(kind, 2.0**52)
+    rounded = v.exact(kind, "OpFSub", v.exact(kind, "OpFAdd", size, limit), limit)
+    signed = pick("OpFOrdLessThan", 0, v, kind, a, v.op(kind, "OpFNegate", rounded), rounded)
+    has_room = v.all(
+        [v.op("b", "OpFOrdLessThan", size, limit), v.compare("OpFOrdGreaterThan", size, 0, kind)]
+    )
+    return v.select(kind, has_room, signed, a)
+
+
+def as_signed(name: str, v: Values, kind: str, *words: int) -> int:
+    """SwiftShader folds some signed operations on constants by their type's signedness."""
+    operands = [v.cast((word, "u"), "s") for word in words]
+    return v.op(kind, name, *operands) if kind in "fd" else v.cast((v.op("s", name, *operands), "s"), "u")
+
+
 def float_sign(v: Values, kind: str, a: int) -> int:
     rest = v.select(kind, v.compare("OpFOrdLessThan", a, 0, kind), v.constant(kind, -1), v.constant(kind, 0))
     return v.select(kind, v.compare("OpFOrdGreaterThan", a, 0, kind), v.constant(kind, 1), rest)
@@ -85,7 +107,7 @@ def scale(v: Values, kind: str, a: int, exponent: int) -> int:
     """ldexp for any exponent: three factors, each a normal power of two, reach from end to end."""
     bias, shift = (127, 23) if kind == "f" else (1023, 20)
     for _ in range(3):
-        step = v.op("i", "SClamp", exponent, v.word(1 - bias), v.word(bias))
+        step = as_signed("SClamp", v, "i", exponent, v.word(1 - bias), v.word(bias))
         exponent = v.op("i", "OpISub", exponent, step)
         bits = v.with_word("OpShiftLeftLogical", v.add(step, bias), shift)
         a = v.exact(
@@ -237,7 +259,9 @@ def logarithm(v: Values, a: Vector) -> list[int]:
     field = v.with_word("OpShiftRightLogical", v.cast((size, "f"), "u"), 23)
     full = v.op("f", "Log2", size)
     ordinary = v.compare("OpULessThan", v.add(field, -1), 254)
-    whole = v.select("f", ordinary, v.op("f", "OpConvertSToF", v.add(field, -127)), v.op("f", "Floor", full))
+    whole = v.select(
+        "f", ordinary, as_signed("OpConvertSToF", v, "f", v.add(field, -127)), v.op("f", "Floor", full)
+    )
     rest = scale(v, "f", size, v.op("i", "OpSNegate", to_integer("f", True, v, "i", whole)))
     return [whole, rest, full, v.constant("f", 1)]
 

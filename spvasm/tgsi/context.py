@@ -31,7 +31,7 @@ class Context(Values):
         self.resources = Resources(self, usage)
         self._body = self.function
         self._parameters: dict[str, tuple[Parameter, int]] = {}
-        self._loops = False
+        self._loops = 0
         self._strayed = 0  # a variable, once it is needed
         if self.block is None:
             self.module.workgroup_size()
@@ -75,10 +75,10 @@ class Context(Values):
         with their loads giving zero. An exit at the top, never taken, makes the values that outlive the
         loop pass through phis, which they do keep.
         """
-        self._loops = True
+        self._loops += 1
         if not needs_top_exit:
             return self.function.loop()
-        never = self.compare("OpIEqual", self._groups(), 0)
+        never = self.compare("OpIEqual", self._groups(), -self._loops)  # not implied by an outer loop's
         loop = self.function.loop()
         loop.break_if(never)
         return loop

@@ -3,12 +3,15 @@
 import math
 import re
 import struct
+from collections.abc import Iterable
 
 from spvasm.errors import suggestion
 from spvasm.tgsi.program import (
     BLOCK_PROPERTIES,
+    BUFFERED_FILES,
     MAX_REGISTERS,
     MAX_RESOURCES,
+    RESOURCE_FILES,
     SPACES,
     TARGETS,
     Fault,
@@ -29,12 +32,10 @@ _IGNORED_PROPERTIES = ("NEXT_SHADER", "SEPARABLE_PROGRAM", "CS_USER_DATA_COMPONE
 _IMMEDIATE_BITS = {"FLT32": 32, "UINT32": 32, "INT32": 32, "FLT64": 64, "UINT64": 64, "INT64": 64}
 _TEXELS = {"UNORM": "f", "SNORM": "f", "FLOAT": "f", "SINT": "i", "UINT": "u"}
 _MEMORY = {"GLOBAL": "GLOBAL", "SHARED": "LOCAL", "PRIVATE": "PRIVATE", "INPUT": "INPUT"}
-_RESOURCE_FILES = ("RES", "IMAGE", "SVIEW", "SAMP", "BUFFER", "MEMORY")
-_BUFFERED_FILES = ("CONST", "HWATOMIC")  # indexed by buffer, then within it
-FILES = ("TEMP", "ADDR", "SV", *_BUFFERED_FILES, *_RESOURCE_FILES)
+FILES = ("TEMP", "ADDR", "SV", *BUFFERED_FILES, *RESOURCE_FILES)
 
 
-def unknown(what: str, word: str, known: "dict[str, object] | tuple[str, ...] | list[str]") -> Fault:
+def unknown(what: str, word: str, known: Iterable[str]) -> Fault:
     return Fault(f"unknown {what} {word[:60]!r}{suggestion(word, known)}", word)
 
 
@@ -71,7 +72,7 @@ def read_immediate(program: Program, position: int) -> int:
         raise Fault(f"more than {MAX_REGISTERS} immediates")
     bits = _IMMEDIATE_BITS.get(kind)
     if bits is None:
-        raise unknown("type of immediate", kind, list(_IMMEDIATE_BITS))
+        raise unknown("type of immediate", kind, _IMMEDIATE_BITS)
     numbers = listed.split(",", 4)
     if len(numbers) * bits > 128:
         raise Fault(f"a {kind} immediate holds at most {128 // bits} numbers", "{")
@@ -113,19 +114,19 @@ def read_declaration(program: Program, position: int) -> int:
     if file not in FILES:
         raise unknown_file(file)
     indices = range(int(first), int(last or first) + 1)
-    limit = MAX_RESOURCES if file in _RESOURCE_FILES or file == "SV" else MAX_REGISTERS
+    limit = MAX_RESOURCES if file in RESOURCE_FILES or file == "SV" else MAX_REGISTERS
     if not indices:
         raise Fault("this range ends before it starts", first)
     if indices[-1] >= limit:
         raise Fault(f"{file} indices must be below {limit}", last or first)
-    if dimension is not None and file not in _BUFFERED_FILES:
+    if dimension is not None and file not in BUFFERED_FILES:
         raise Fault(f"{file} takes one index", file)
     words = "".join(rest.split()).split(",")[1:]
     if file in program.registers:
         _declare_registers(program, file, indices, words)
     elif file == "SV":
         _declare_system_values(program, indices, words)
-    elif file in _BUFFERED_FILES:
+    elif file in BUFFERED_FILES:
         _declare_buffered(program, file, int(dimension or 0), indices, words)
     else:
         _declare_resources(program, file, indices, words)
@@ -154,8 +155,9 @@ def _declare_system_values(program: Program, indices: range, words: list[str]) -
     if semantic not in SYSTEM_VALUES:
         raise unknown("compute system value", semantic, SYSTEM_VALUES)
     for index in indices:
-        if program.system_values.setdefault(index, semantic) != semantic:
+        if index in program.system_values:
             raise Fault(f"SV[{index}] is already declared", "SV")
+        program.system_values[index] = semantic
 
 
 def _declare_buffered(program: Program, file: str, buffer: int, indices: range, words: list[str]) -> None:
@@ -187,7 +189,7 @@ def _describe(file: str, words: list[str]) -> Resource:
         raise Fault(f"{file} needs a target, as in DCL {file}[0], 2D", file)
     target, *words = words
     if target not in TARGETS:
-        raise unknown("target", target, list(TARGETS))
+        raise unknown("target", target, TARGETS)
     if file == "SVIEW":
         _allow(words, *_TEXELS)
         texels = {_TEXELS.get(word, "f") for word in words}

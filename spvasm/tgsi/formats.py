@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from spvasm import grammar
-from spvasm.tgsi.arithmetic import from_unsigned, to_integer
+from spvasm.tgsi.arithmetic import as_signed, from_unsigned, to_integer
 from spvasm.tgsi.program import Fault
 from spvasm.tgsi.values import ALL_ONES, Values
 
@@ -118,7 +118,7 @@ def _encode(v: Values, numeric: str, bits: int, word: int) -> int:
     if numeric == "UINT":
         return v.with_word("UMin", word, (1 << bits) - 1)
     if numeric == "SINT":
-        return v.op("i", "SClamp", word, v.word(-(1 << bits - 1)), v.word((1 << bits - 1) - 1))
+        return as_signed("SClamp", v, "i", word, v.word(-(1 << bits - 1)), v.word((1 << bits - 1) - 1))
     return _to_small_float(v, word, bits)
 
 

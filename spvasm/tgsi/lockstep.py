@@ -131,6 +131,7 @@ class Lockstep:
         for instruction in instructions:
             cutter.add(instruction)
         self.blocks = _live(cutter.blocks)
+        self.subgroup_instruction = next((i for i in instructions if i.opcode.family == "subgroup"), None)
         word = context.types["u"]
         self.position = context.function.variable(word, context.word(0))
         self.released = context.function.variable(word, context.word(0))  # arrivals that have been let go
@@ -151,11 +152,7 @@ class Lockstep:
         with context.loop(needs_top_exit=False) as loop:
             start = context.with_word("OpBitwiseAnd", self.load(self.position), ~_YIELDED)
             function.store(self.position, start)
-            hindmost = 0
-            if any(block.converges for block in self.blocks):
-                reduce = context.module.enumerant("GroupOperation", "Reduce")
-                context.module.capability("GroupNonUniformArithmetic")
-                hindmost = across("UMin", context, "u", reduce, start)
+            hindmost = self.hindmost(start)
             for block in self.blocks:
                 conditions = [self.load(self.position), *[hindmost] * block.converges]
                 with function.if_(
@@ -163,6 +160,17 @@ class Lockstep:
                 ):
                     self.run_block(block)
             loop.break_if(self.end_round())
+
+    def hindmost(self, position: int) -> int:
+        """The lowest position in the subgroup, if any block needs it."""
+        context = self.context
+        if self.subgroup_instruction is None:
+            return 0
+        context.module.capability("GroupNonUniformArithmetic")
+        with context.at(self.subgroup_instruction):
+            return across(
+                "UMin", context, "u", context.module.enumerant("GroupOperation", "Reduce"), position
+            )
 
     def run_block(self, block: _Block) -> None:
         context = self.context

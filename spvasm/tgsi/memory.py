@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
-from spvasm.tgsi.program import Fault, Instruction, Opcode, Resource
+from spvasm.tgsi.program import Fault, Instruction, Opcode, Operand, Resource
 from spvasm.tgsi.storage import Constants, Counters, Global, Storage, Words
 from spvasm.tgsi.surfaces import open_surface
 
@@ -39,14 +39,17 @@ def _each(context: Context, instruction: Instruction, action: Callable[[Storage]
 def _address(context: Context, instruction: Instruction) -> list[int]:
     """Read before any branch between resources, as all operands are."""
     operand = instruction.sources[0 if instruction.name == "STORE" else 1]
-    return [context.registers.read(operand, channel, "u") for channel in range(address_width(instruction))]
+    return [
+        context.registers.read(operand, channel, "u") for channel in range(address_width(instruction.memory))
+    ]
 
 
-def address_width(instruction: Instruction) -> int:
-    """How many channels of its address a memory instruction may use."""
-    if instruction.memory.file not in ("RES", "IMAGE"):
+@lru_cache(64)
+def address_width(memory: Operand) -> int:
+    """How many channels of an address a resource may use."""
+    if memory.file not in ("RES", "IMAGE"):
         return 1
-    targets = [resource.target for resource in instruction.memory.resources.values() if resource.target]
+    targets = [resource.target for resource in memory.resources.values() if resource.target]
     return max(4 if target.multisampled else min(target.coordinates, 3) for target in targets)
 
 

@@ -4,7 +4,16 @@ import re
 from functools import cache, lru_cache
 
 from spvasm.tgsi.declarations import unknown_file
-from spvasm.tgsi.program import SPACES, XYZW, Fault, Operand, Program, Resource
+from spvasm.tgsi.program import (
+    BUFFERED_FILES,
+    RESOURCE_FILES,
+    SPACES,
+    XYZW,
+    Fault,
+    Operand,
+    Program,
+    Resource,
+)
 
 _INDEX = r"\[(?:(\d{1,10})|(\w+\[\d{1,10}\](?:\.[XYZW]+)?)([-+]\d{1,10})?)\](?:\((\d{1,10})\))?"
 _OPERAND = re.compile(rf"(-?)(\|?)(\w+)(?:(?:{_INDEX})??{_INDEX})?(?:\.(\w+))?(\|?)")
@@ -12,8 +21,6 @@ _PLAIN = re.compile(r"\s*(TEMP|IMM|SV)\[(\d{1,10})\](?:\.(\w+))?")
 
 _MAGIC = {32767: "GLOBAL", 32766: "LOCAL", 32765: "PRIVATE", 32764: "INPUT"}
 _MAGIC_NAMES = {"R" + space: index for index, space in _MAGIC.items()}
-_RESOURCE_FILES = ("RES", "BUFFER", "MEMORY", "IMAGE", "SVIEW", "SAMP")
-_BUFFERED_FILES = ("CONST", "HWATOMIC")
 
 
 @cache
@@ -57,7 +64,7 @@ def _read_general(program: Program, text: str) -> Operand:
     elif file != "NULL":
         raise Fault(f"expected a register such as TEMP[0], not {file[:60]!r}", text)
     if any(outer):
-        if file not in _BUFFERED_FILES:
+        if file not in BUFFERED_FILES:
             raise Fault(f"{file[:60]} takes one index", text)
         operand.dimension, operand.dimension_indirect, _ = _read_index(program, *outer)
     if file == "CONSTBUF":
@@ -83,7 +90,7 @@ def _resolve(program: Program, operand: Operand) -> None:
         declared = index < len(program.immediates)
     elif file == "SV":
         declared = index in program.system_values
-    elif file in _RESOURCE_FILES or file in _BUFFERED_FILES:
+    elif file in RESOURCE_FILES or file in BUFFERED_FILES:
         operand.resources = _resources(program, operand)
         return
     elif file == "NULL":
@@ -110,7 +117,7 @@ def _resolve_indirect(program: Program, operand: Operand) -> None:
 def _resources(program: Program, operand: Operand) -> dict[int, Resource]:
     file = operand.file
     declared = program.resources.get(file, {})
-    buffered = file in _BUFFERED_FILES
+    buffered = file in BUFFERED_FILES
     index = operand.dimension if buffered else operand.index
     program.legacy |= file == "RES"
     if operand.dimension_indirect if buffered else operand.indirect:

@@ -134,7 +134,7 @@ class _Parser:
                 instruction.target = TARGETS[word]
             elif opcode.family != "memory":
                 if "[" not in word:
-                    raise unknown("target", word, list(TARGETS))
+                    raise unknown("target", word, TARGETS)
                 instruction.offsets += (self.operand(item),)
                 if instruction.offsets[-1].file not in _VALUES[0]:
                     raise Fault(f"a texel offset must be {_VALUES[1]}", item)

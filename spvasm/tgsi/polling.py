@@ -121,7 +121,7 @@ class _Walk:
     def reads(instruction: Instruction, channel: int) -> list[tuple[Operand, tuple[int, ...]]]:
         """What a channel of the result comes from; for a memory instruction, only where it looks."""
         if instruction.opcode.family == "memory":
-            return [(source, XYZW[: address_width(instruction)]) for source in instruction.sources[:2]]
+            return [(source, XYZW[: address_width(instruction.memory)]) for source in instruction.sources[:2]]
         return [
             (source, (channel,) if instruction.opcode.componentwise else XYZW)
             for source in instruction.sources

@@ -15,9 +15,11 @@ if TYPE_CHECKING:
 MAX_INSTRUCTIONS = 100_000  # as written, and again with every call inlined
 MAX_REGISTERS = 8192  # in a file
 MAX_RESOURCES = 128  # in a file
-MAX_NESTING = 64  # of control flow within a subroutine, and of calls
+MAX_NESTING = 64  # of control flow and calls together
 
 BLOCK_PROPERTIES = ("CS_FIXED_BLOCK_WIDTH", "CS_FIXED_BLOCK_HEIGHT", "CS_FIXED_BLOCK_DEPTH")
+RESOURCE_FILES = ("RES", "IMAGE", "SVIEW", "SAMP", "BUFFER", "MEMORY")
+BUFFERED_FILES = ("CONST", "HWATOMIC")  # indexed by buffer, then within it
 XYZW = (0, 1, 2, 3)
 
 

@@ -41,9 +41,9 @@ class Registers:
         self._untouched = not private  # no variable has been stored to yet, and no loop entered
         self._arrays: dict[int, range] = {}  # the index of a TEMP → the array that it lies in
         if 0 in program.indexed:
-            arrays = [range(program.registers["TEMP"].lasts[-1] + 1)]
+            arrays = {range(program.registers["TEMP"].lasts[-1] + 1)}
         else:
-            arrays = [program.arrays[array] for array in program.indexed]
+            arrays = {program.arrays[array] for array in program.indexed}
         for array in arrays:
             self._arrays.update(dict.fromkeys(array, array))
 

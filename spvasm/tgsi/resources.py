@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from spvasm.interface import DescriptorKind
 from spvasm.tgsi.interface import Binding
-from spvasm.tgsi.program import Fault, Instruction, Operand, Resource
+from spvasm.tgsi.program import BUFFERED_FILES, Fault, Instruction, Operand, Resource
 
 if TYPE_CHECKING:
     from spvasm.tgsi.context import Context
@@ -28,6 +28,7 @@ class Usage:
         self.volatile: set[str] = set()
         self.names: set[str] = set()  # of the opcodes
         self.subgroups = False
+        self._shared: dict[Operand, bool] = {}
         for instruction in instructions:
             self.names.add(instruction.name)
             if instruction.opcode.family == "memory":
@@ -52,8 +53,11 @@ class Usage:
         """Whether it touches memory that the program writes and other invocations see."""
         if instruction.opcode.family != "memory" or instruction.name == "RESQ":
             return False
-        names = (resource.name for resource in instruction.memory.resources.values())
-        return any(name in self.written and name != "PRIVATE" for name in names)
+        operand = instruction.memory
+        if operand not in self._shared:
+            names = {resource.name for resource in operand.resources.values()} - {"PRIVATE"}
+            self._shared[operand] = not self.written.isdisjoint(names)
+        return self._shared[operand]
 
 
 class Resources:
@@ -80,7 +84,7 @@ class Resources:
         default, those that are bound.
         """
         context = self.context
-        if operand.file in ("CONST", "HWATOMIC"):
+        if operand.file in BUFFERED_FILES:
             base, indirect = operand.dimension, operand.dimension_indirect
         else:
             base, indirect = operand.index, operand.indirect

@@ -11,6 +11,8 @@ _CLOSERS = {"IF": "ENDIF", "UIF": "ENDIF", "BGNLOOP": "ENDLOOP", "SWITCH": "ENDS
 _INSIDE = {"ELSE": "ENDIF", "CASE": "ENDSWITCH", "DEFAULT": "ENDSWITCH"} | {c: c for c in _CLOSERS.values()}
 # A jump → the constructs that it leaves the innermost of. With none open, RET and END finish.
 LEAVES = {"BRK": ("BGNLOOP", "SWITCH"), "CONT": ("BGNLOOP",), "RET": ("CAL",), "END": ()}
+_DEEPER = dict.fromkeys(_CLOSERS, 1) | dict.fromkeys(_CLOSERS.values(), -1)
+_TOO_DEEP = f"control flow and calls nest more than {MAX_NESTING} deep"
 _MAX_CASES = 4096
 
 Open = tuple[Instruction, int, set[object]]  # a construct's first instruction, its index, its branches so far
@@ -35,7 +37,7 @@ def _step(program: Program, stack: list[Open], index: int, instruction: Instruct
         if name == "BGNSUB" and stack:
             raise Fault(f"expected {_CLOSERS[stack[-1][0].name]} before BGNSUB")
         if len(stack) >= MAX_NESTING:
-            raise Fault(f"control flow nests more than {MAX_NESTING} deep")
+            raise Fault(_TOO_DEEP)
         stack.append((instruction, index, set()))
     elif name in _INSIDE:
         if not stack:
@@ -72,8 +74,8 @@ class Routines:
         self.program = program
         self.entry = entry
         self.bodies: dict[int, list[Instruction]] = {}  # by first index; a callee comes before its callers
-        self._sizes: dict[int, tuple[int, int]] = {}  # with calls inlined: instructions, depth of calls
-        self._visit(entry, self._entry_body(), [entry])
+        self._sizes: dict[int, tuple[int, int]] = {}  # with calls inlined: instructions, and depth
+        self._visit(entry, self._entry_body(), [entry], 0)
 
     def _starts(self) -> str:
         starts = [str(start) for start in self.program.subroutines]
@@ -97,39 +99,47 @@ class Routines:
                 name = instruction.name
                 if body and not depth and name in ("END", "RET"):
                     return body
-                depth += (name in _CLOSERS) - (_INSIDE.get(name) == name)
+                depth += _DEEPER.get(name, 0)
         if body or not (self.entry or program.instructions):
             raise program.error(Fault("the program has no END"), len(program.text.rstrip()))
         raise Error(f"the program cannot start at instruction {self.entry}; {self._starts()}")
 
-    def _visit(self, start: int, body: list[Instruction], callers: list[int]) -> None:
-        program = self.program
-        size, depth = len(body), 0
-        for call in [instruction for instruction in body if instruction.name == "CAL"]:
-            callee, problem = call.label, None
-            if callee is None or callee not in program.subroutines:
-                problem = f"CAL must name the index of a BGNSUB, as in CAL :0; {self._starts()}"
-            elif callee in callers:
-                problem = "this call is recursive, which Vulkan does not allow"
-            elif len(callers) + self._sizes.get(callee, (0, 0))[1] > MAX_NESTING:
-                problem = f"calls nest more than {MAX_NESTING} deep"
-            else:
-                if callee not in self.bodies:
-                    self._visit(
-                        callee,
-                        program.instructions[callee + 1 : program.subroutines[callee]],
-                        [*callers, callee],
-                    )
-                size += self._sizes[callee][0]
-                depth = max(depth, self._sizes[callee][1] + 1)
+    def _visit(self, start: int, body: list[Instruction], callers: list[int], outer_depth: int) -> None:
+        size, depth, deepest = len(body), 0, 0
+        for instruction in [instruction for instruction in body if instruction.opcode.family == "flow"]:
+            depth += _DEEPER.get(instruction.name, 0)
+            try:
+                inner_size, inner_depth = 0, 0
+                if instruction.name == "CAL":
+                    inner_size, inner_depth = self._call(instruction.label, callers, outer_depth + depth + 1)
+                size, deepest = size + inner_size, max(deepest, depth + inner_depth)
+                if outer_depth + deepest > MAX_NESTING:
+                    raise Fault(_TOO_DEEP)
                 if size > MAX_INSTRUCTIONS:
-                    problem = (
+                    raise Fault(
                         f"with its calls inlined, the program has more than {MAX_INSTRUCTIONS} instructions"
                     )
-            if problem:
-                raise program.error(Fault(problem), call.offset)
+            except Fault as fault:
+                raise self.program.error(fault, instruction.offset) from None
         self.bodies[start] = body
-        self._sizes[start] = size, depth
+        self._sizes[start] = size, deepest + 1
+
+    def _call(self, callee: int | None, callers: list[int], depth: int) -> tuple[int, int]:
+        program = self.program
+        if callee is None or callee not in program.subroutines:
+            raise Fault(f"CAL must name the index of a BGNSUB, as in CAL :0; {self._starts()}")
+        if callee in callers:
+            raise Fault("this call is recursive, which Vulkan does not allow")
+        if depth > MAX_NESTING:
+            raise Fault(_TOO_DEEP)
+        if callee not in self.bodies:
+            self._visit(
+                callee,
+                program.instructions[callee + 1 : program.subroutines[callee]],
+                [*callers, callee],
+                depth,
+            )
+        return self._sizes[callee]
 
     def inlined(self, start: int | None = None) -> Iterator[Instruction]:
         """The entry's code, with each CAL followed by its subroutine's body and an ENDSUB."""

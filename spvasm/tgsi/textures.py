@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from spvasm.interface import DescriptorKind
+from spvasm.tgsi.arithmetic import as_signed
 from spvasm.tgsi.interface import Binding
 from spvasm.tgsi.program import Fault, Instruction, Opcode, Operand, Resource, Target
 from spvasm.tgsi.surfaces import as_words, dimensions
@@ -177,7 +178,7 @@ class _Lookup:
         elif self.offsets:
             for axis, step in enumerate(self.offsets[0][:2]):
                 coordinate[axis] = context.op(
-                    "f", "OpFAdd", coordinate[axis], context.op("f", "OpConvertSToF", step)
+                    "f", "OpFAdd", coordinate[axis], as_signed("OpConvertSToF", context, "f", step)
                 )
             self.offsets = []
         return normalize
@@ -287,7 +288,8 @@ def texture(sources: str, method: str, optional: int = 0) -> Opcode:
         def fits(resource: Resource) -> bool:
             """Whether an indirect index can mean this one: the same file may hold other targets."""
             view = _view_of(context, resource)
-            return context.resources.is_bound(view) and instruction.suits(view)
+            comparable = view.texel == "f" or not (instruction.target and instruction.target.shadow)
+            return context.resources.is_bound(view) and instruction.suits(view) and comparable
 
         if gl:
             words = context.resources.each(operands["S"], with_sampler, eligible=fits)

@@ -1,7 +1,8 @@
 """Scalars of the few kinds that TGSI has, and short ways to compute with them.
 
-The kinds: `u` and `i` a 32-bit word, `f` a float, `l` a 64-bit integer, `d` a double, `b` a boolean
-that stands for the word ~0 or 0, and `k` a word known now, held as its bits instead of an id.
+The kinds: `u` and `i` a 32-bit word, `s` one with a signed type, `f` a float, `l` a 64-bit integer,
+`d` a double, `b` a boolean that stands for the word ~0 or 0, and `k` a word known now, held as its bits
+instead of an id.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -14,7 +15,7 @@ ALL_ONES = 0xFFFFFFFF
 _TYPES: dict[str, Callable[[Module], int]] = {
     "u": Module.uint,
     "i": Module.uint,  # SPIR-V's operations carry the signedness
-    "s": Module.integer,  # but its images do not
+    "s": Module.integer,
     "f": Module.floating,
     "b": Module.boolean,
     "l": lambda module: module.uint(64),

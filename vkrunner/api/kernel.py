@@ -49,6 +49,9 @@ class Options(TypedDict, total=False):
     specialize: Mapping[int, int | float]
     defines: Mapping[str, object]
     target_env: str
+    local_memory: int
+    private_memory: int
+    lockstep: bool
 
 
 class Kernel(NamedTuple):
@@ -125,7 +128,15 @@ def _shader(options: Options, where: Location) -> Shader:
         raise TypeError(f"{language} takes the shader's text")
     defines = {name: str(value) for name, value in options.get("defines", {}).items()}
     return Shader(
-        "main", language, given[language], Location(f"<{language}>", 1, 1), options.get("target_env"), defines
+        "main",
+        language,
+        given[language],
+        Location(f"<{language}>", 1, 1),
+        options.get("target_env"),
+        defines,
+        local_memory=operator.index(options.get("local_memory", 0)),
+        private_memory=operator.index(options.get("private_memory", 0)),
+        lockstep=bool(options.get("lockstep")),
     )
 
 

@@ -340,7 +340,31 @@ def test_opcode(device, name):
     row = ROWS_BY_NAME[name]
     inputs = operands(row.sources)
     sources = ", ".join(f"TEMP[{n + 1}]" for n in range(len(inputs)))
-    got = device.map(f"{name} TEMP[0], {sources}", *inputs).view(row.result)
+    check(name, inputs, device.map(f"{name} TEMP[0], {sources}", *inputs))
+
+
+@pytest.mark.parametrize("name", ROWS_BY_NAME)
+def test_opcode_on_immediates(device, name):
+    """Drivers fold constants with other code than they run."""
+    inputs = [
+        rows[[0, 1, 2, 3, 4, 9, 17, 40, 77, 400, 500, 511]] for rows in operands(ROWS_BY_NAME[name].sources)
+    ]
+    if name in ("MUL", "DST"):  # Vulkan lets a compiler take a product with the constant 0 for 0
+        inputs = [np.where(rows == 0, np.float32(3), rows) for rows in inputs]
+    declare, code = "", ""
+    for number, rows in enumerate(zip(*inputs, strict=True)):
+        declare += "".join(f"IMM UINT32 {{{', '.join(map(str, row.view('u4')))}}}\n" for row in rows)
+        sources = ", ".join(f"IMM[{1 + number * len(rows) + n}]" for n in range(len(rows)))
+        code += (
+            f"{name} TEMP[0], {sources} STORE BUFFER[0], TEMP[1], TEMP[0] UADD TEMP[1].x, TEMP[1], IMM[0]\n"
+        )
+    text = f"COMP DCL BUFFER[0] DCL TEMP[0..1] IMM UINT32 {{16}} {declare} {code} END"
+    check(name, inputs, device.run(text, {"BUFFER[0]": np.zeros((12, 4), "u4")})["BUFFER[0]"])
+
+
+def check(name, inputs, words):
+    row = ROWS_BY_NAME[name]
+    got = words.view(row.result)
     with np.errstate(all="ignore"):
         expected = row.reference(*inputs)
     if expected.shape[1] < got.shape[1]:  # 32-bit results of 64-bit operands

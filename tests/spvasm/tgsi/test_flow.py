@@ -162,7 +162,8 @@ def test_conditions(device, lockstep, opcode, declare, taken):
     assert device.map(code, words, declare=declare, lockstep=lockstep)[:, 0].tolist() == taken
 
 
-def test_value_loaded_in_a_loop_survives_for_invocations_that_leave_early(device, lockstep):
+@pytest.mark.parametrize("nested", [False, True])
+def test_value_loaded_in_a_loop_survives_for_invocations_that_leave_early(device, lockstep, nested):
     code = """
     BGNLOOP
       LOAD TEMP[0], BUFFER[1], TEMP[2]
@@ -170,6 +171,9 @@ def test_value_loaded_in_a_loop_survives_for_invocations_that_leave_early(device
       UIF TEMP[3] BRK ENDIF
       UADD TEMP[2].x, TEMP[2], IMM[0]
     ENDLOOP"""
+    if nested:
+        code = f"BGNLOOP {code} UIF TEMP[4] BRK ENDIF LOAD TEMP[4], BUFFER[1], IMM[0].yyyy ENDLOOP"
+        code = code.replace("BGNLOOP", "BGNLOOP MOV TEMP[2], IMM[0].yyyy", 1)
     rows = np.arange(1, 65, dtype="u4").reshape(16, 4)
     np.testing.assert_array_equal(device.map(code, rows, lockstep=lockstep), rows)
 

@@ -128,7 +128,7 @@ def calls(levels, fan):
         (CLEAN.removesuffix("2: END\n"), "has no END"),
         (calls(60, 2), "with its calls inlined, the program has more than 100000"),
         (calls(5000, 1), "calls nest more than 64"),
-        (HEAD + "BGNLOOP " * 100_000, "nests more than 64"),
+        (HEAD + "BGNLOOP " * 100_000, "nest more than 64"),
         (HEAD + "NOP " * 100_001, "more than 100000 instructions"),
         (HEAD + "IMM UINT32 {0} " * 10_000, "more than 8192 immediates"),
         (HEAD + "MOV TEMP[0], " + "TEMP[" * 100_000, "expected a register"),
@@ -145,7 +145,7 @@ def test_refusal(text, message):
 @pytest.mark.parametrize("lockstep", [False, True])
 def test_the_deepest_nesting_translates(lockstep):
     nested = HEAD + "UIF TEMP[0] " * 64 + "ENDIF " * 64 + "END"
-    for text in (calls(63, 1), nested):
+    for text in (calls(64, 1), nested):
         assert spvasm.reflect(tgsi.translate(text, tgsi.Options(lockstep=lockstep)).binary).entry_points
 
 

@@ -201,7 +201,7 @@ class Context:
         fields = node.fields("dispatch")
         groups = triple(fields["groups"], 1)
         # A kernel can ask how many dimensions it runs in.
-        dimensions = str(len(fields["groups"].items())) if "args" in fields else ""
+        dimensions = str(len(fields["groups"].items()))
         pipeline = self.pipeline(fields, ("groups", "push", dimensions), lambda: self._compute(fields, node))
         return Dispatch(node.where, pipeline, groups, self.push(fields))
 

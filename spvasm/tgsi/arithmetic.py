@@ -10,6 +10,7 @@ from spvasm.tgsi.values import Values
 
 Compute = Callable[..., int]
 Vector = Sequence[int]
+_MOST_TERMS = 3
 _BITS = {"u": 32, "i": 32, "l": 64}
 
 
@@ -166,7 +167,46 @@ def round_to_integer(rounding: str, v: Values, kind: str, a: int) -> int:
 
 
 def integer_multiply_add(v: Values, kind: str, a: int, b: int, c: int) -> int:
-    return v.op(kind, "OpIAdd", v.op(kind, "OpIMul", a, b), c)
+    return integer_add(v, kind, integer_multiply(v, kind, a, b), c)
+
+
+def integer_add(v: Values, kind: str, a: int, b: int) -> int:
+    result = v.op(kind, "OpIAdd", a, b)
+    if (a in v.multiples or v.known.get(a, 1) % 4 == 0) and (b in v.multiples or v.known.get(b, 1) % 4 == 0):
+        v.multiples[result] = ((a, 1), (b, 1))
+    return result
+
+
+def integer_multiply(v: Values, kind: str, a: int, b: int) -> int:
+    result = v.op(kind, "OpIMul", a, b)
+    for factor, other in ((a, b), (b, a)):
+        if v.known.get(factor, 1) % 4 == 0:
+            v.multiples[result] = ((other, v.known[factor]),)
+    return result
+
+
+def word_index(v: Values, address: int) -> int:
+    """A byte address over four. SwiftShader is slow to shift, so a plain multiple of four is scaled back."""
+    if address in v.known:
+        return v.word(v.known[address] >> 2)
+    terms = list(v.multiples.get(address, ()))
+    parts: list[tuple[int, int]] = []
+    while terms and len(terms) + len(parts) <= _MOST_TERMS:
+        term, factor = terms.pop()
+        if factor != 1 or term in v.known:
+            parts.append((term, factor))
+        else:
+            terms += v.multiples[term]
+    if terms or not parts:
+        return v.with_word("OpShiftRightLogical", address, 2)
+    total = 0
+    for term, factor in parts:
+        if factor == 1:
+            term = v.word(v.known[term] >> 2)
+        elif factor != 4:
+            term = v.with_word("OpIMul", term, factor >> 2)
+        total = v.op("u", "OpIAdd", total, term) if total else term
+    return v.with_word("OpBitwiseAnd", total, 0x3FFFFFFF)
 
 
 def multiply_high(opcode: str, v: Values, kind: str, a: int, b: int) -> int:
@@ -204,7 +244,10 @@ def divide_signed(remainder: bool, v: Values, kind: str, a: int, b: int) -> int:
 def shift(opcode: str, v: Values, kind: str, a: int, count: int) -> int:
     mask = _BITS[kind] - 1
     count = v.word(v.known[count] & mask) if count in v.known else v.with_word("OpBitwiseAnd", count, mask)
-    return v.op(kind, opcode, a, count)
+    result = v.op(kind, opcode, a, count)
+    if opcode == "OpShiftLeftLogical" and v.known.get(count, 0) >= 2:
+        v.multiples[result] = ((a, 1 << v.known[count]),)
+    return result
 
 
 def bit_field(opcode: str, v: Values, kind: str, *operands: int) -> int:

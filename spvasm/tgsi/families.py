@@ -24,7 +24,10 @@ def _computation(operation: str | Compute) -> Compute:
     def compute(v: Values, kind: str, *operands: int) -> int:
         return v.op(kind, operation, *operands)
 
-    return compute
+    def compute_integer(v: Values, kind: str, *operands: int) -> int:
+        return v.function.op(operation, v.types[kind], *operands)  # most instructions, so by the shortest way
+
+    return compute_integer if operation.startswith("Op") and not operation.startswith("OpF") else compute
 
 
 def each(signature: str, operation: str | Compute, family: str = "") -> Opcode:
@@ -141,10 +144,8 @@ def move_if(context: Context, instruction: Instruction) -> None:
     for channel in instruction.destinations[0].mask:
         a, b = registers.read_any(first, channel), registers.read_any(second, channel)
         kind = a[1] if a[1] == b[1] != "k" else "u"
-        condition = registers.read(test, channel, "b")
-        results.append(
-            (channel, (context.select(kind, condition, context.cast(a, kind), context.cast(b, kind)), kind))
-        )
+        operands = (registers.read(test, channel, "b"), context.cast(a, kind), context.cast(b, kind))
+        results.append((channel, (context.function.op("OpSelect", context.types[kind], *operands), kind)))
     registers.write(instruction, results)
 
 

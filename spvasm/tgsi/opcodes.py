@@ -88,8 +88,8 @@ _FLOAT = {
 }
 
 _INTEGER = {
-    "UADD": each("u:uu", "OpIAdd"),
-    "UMUL": each("u:uu", "OpIMul"),
+    "UADD": each("u:uu", math.integer_add),
+    "UMUL": each("u:uu", math.integer_multiply),
     "UMAD": each("u:uuu", math.integer_multiply_add),
     "UDIV": each("u:uu", partial(math.divide_unsigned, "OpUDiv")),
     "UMOD": each("u:uu", partial(math.divide_unsigned, "OpUMod")),

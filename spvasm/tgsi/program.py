@@ -96,12 +96,6 @@ SPACES = {name: Resource(name, name) for name in ("GLOBAL", "LOCAL", "PRIVATE", 
 class Operand:
     """A register with its modifiers. One object stands for all uses of the same text."""
 
-    array = 0  # the id in `TEMP[ADDR[0].x](1)`
-    dimension = 0  # the first index of `CONST[1][2]`
-    dimension_indirect: Operand | None = None
-    indirect: Operand | None = None  # its x is added to `index`
-    negate = False
-    absolute = False
     resources: dict[int, Resource]  # for a resource file: those that it may name, by index
 
     def __init__(
@@ -112,6 +106,12 @@ class Operand:
         self.index = index
         self.swizzle = swizzle  # as a source: four channels
         self.mask = mask  # as a destination: the channels written; empty if it cannot be one
+        self.array = 0  # the id in `TEMP[ADDR[0].x](1)`
+        self.dimension = 0  # the first index of `CONST[1][2]`
+        self.dimension_indirect: Operand | None = None
+        self.indirect: Operand | None = None  # its x is added to `index`
+        self.negate = False
+        self.absolute = False
 
 
 class Opcode(NamedTuple):

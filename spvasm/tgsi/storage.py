@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from spvasm.tgsi.arithmetic import word_index
 from spvasm.tgsi.program import Fault, Instruction, Resource
 
 if TYPE_CHECKING:
@@ -49,10 +50,7 @@ class Words(Storage):
 
     def first(self, address: list[int]) -> int:
         """The index of the word at an address."""
-        context = self.context
-        if address[0] in context.known:
-            return context.word(context.known[address[0]] >> 2)
-        return context.with_word("OpShiftRightLogical", address[0], 2)
+        return word_index(self.context, address[0])
 
     def pointer(self, index: int, storing: bool) -> int:
         context, space = self.context, self.resource.name

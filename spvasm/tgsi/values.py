@@ -43,6 +43,9 @@ class Values:
         self.precise = False
         self.zero_wins = False
         self.known: dict[int, int] = {}  # the id of a constant word → its value
+        # A multiple of four → the (word, factor) terms that it sums. With a factor of 1, the word is one too.
+        self.multiples: dict[int, tuple[tuple[int, int], ...]] = {}
+        self._constants: dict[tuple[str, float], int] = {}
         self._words: dict[int, int] = {}
         # What the current block can reuse: (value, kind) → it cast to that kind.
         self.casts: dict[tuple[object, str], int] = {}
@@ -56,7 +59,12 @@ class Values:
         return result
 
     def constant(self, kind: str, value: float) -> int:
-        return self.word(int(value)) if kind in "ui" else self.module.constant(self.types[kind], value)
+        if kind in "ui":
+            return self.word(int(value))
+        result = self._constants.get((kind, value))
+        if result is None:
+            result = self._constants[kind, value] = self.module.constant(self.types[kind], value)
+        return result
 
     def scope(self, name: str) -> int:
         return self.word(self.module.enumerant("Scope", name))
@@ -83,7 +91,7 @@ class Values:
         return self.op("u", name, operand, self.word(number))
 
     def compare(self, name: str, operand: int, number: float, kind: str = "u") -> int:
-        return self.op("b", name, operand, self.constant(kind, number))
+        return self.function.op(name, self.types["b"], operand, self.constant(kind, number))
 
     def add(self, operand: int, number: int) -> int:
         if operand in self.known:
@@ -91,7 +99,7 @@ class Values:
         return self.with_word("OpIAdd", operand, number) if number else operand
 
     def select(self, kind: str, condition: int, if_true: int, if_false: int) -> int:
-        return self.op(kind, "OpSelect", condition, if_true, if_false)
+        return self.function.op("OpSelect", self.types[kind], condition, if_true, if_false)
 
     def all(self, conditions: Sequence[int]) -> int:
         result = conditions[0]

@@ -164,3 +164,21 @@ def test_a_store_out_of_range_fails_the_case(device, code, message):
     outcome, _ = device.attempt(text, bind, local_memory=16, private_memory=16)
     assert outcome.status == Status.FAIL
     assert message in outcome.message
+
+
+@pytest.mark.parametrize(
+    ("code", "index"),
+    [
+        ("SHL $, SV[0], IMM[1].xxxx", 2 * LANES),
+        ("UMUL $, IMM[1].yyyy, SV[0] UADD $, $, IMM[0]", 3 * LANES + 4),
+        ("SHL $, SV[0], IMM[1].xxxx UMAD $, SV[0], IMM[1].zzzz, $", LANES),
+        ("UADD $, SV[0], IMM[1].wwww SHL $, $, IMM[0].wwww", LANES),
+        ("SHL $, SV[0], IMM[0].wwww UADD $, $, IMM[1].xxxx", LANES),
+        ("SHL $, SV[0], IMM[0].wwww UADD $, $, $ UADD $, $, $", 4 * LANES),
+    ],
+    ids=["shifted", "displaced", "negative stride", "wrapping", "unaligned", "many terms"],
+)
+def test_addresses(device, code, index):
+    code = f"{code} LOAD TEMP[0].x, BUFFER[1], $".replace("$", "TEMP[2].x")
+    got = device.map(code, ROWS, declare="IMM INT32 {3, 12, -4, 0x40000000}")
+    np.testing.assert_array_equal(got[:, 0], ROWS.ravel()[index])

@@ -19,11 +19,14 @@ bool isunordered(T x, T y) { return isnan(x) | isnan(y); }
 T fabs(T x) { return as_T(_magnitude(x)); }
 // Not the usual merge of two masked words, which lavapipe 22 can get wrong on AVX-512.
 T copysign(T x, T y) { return signbit(x) == signbit(y) ? x : -x; }
-T floor(T x) { return copysign(_Floor(x), x); }
-T ceil(T x) { return copysign(_Ceil(x), x); }
-T trunc(T x) { return copysign(_Trunc(x), x); }
-T rint(T x) { return copysign(_RoundEven(x), x); }
-T round(T x) { return copysign(_Trunc(fabs(x)) + (fabs(x - _Trunc(x)) >= 0.5), x); }
+
+// Without AVX-512, lavapipe's instructions round doubles wrongly, so a sum does it.
+T _nearest(T size) { return size < 0x1p52 ? size + 0x1p52 - 0x1p52 : size; }
+T rint(T x) { return copysign(BITS == 64 ? _nearest(fabs(x)) : _RoundEven(x), x); }
+T floor(T x) { return copysign(BITS == 64 ? rint(x) - (rint(x) > x) : _Floor(x), x); }
+T ceil(T x) { return -floor(-x); }
+T trunc(T x) { return copysign(floor(fabs(x)), x); }
+T round(T x) { return copysign(floor(fabs(x)) + (fabs(x) - floor(fabs(x)) >= 0.5), x); }
 T _fraction(T x) { return isinf(x) || x == 0 ? copysign(0.0, x) : min(x - floor(x), as_T(as_U(1.0) - 1)); }
 T _signed_fraction(T x) { return copysign(isinf(x) ? 0.0 : x - trunc(x), x); }
 

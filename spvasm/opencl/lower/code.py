@@ -112,6 +112,8 @@ class Code:
             if folded is not None:
                 return Value(result, 0, folded)
         if type.is_float:
+            if operator == "/" and type is FLOAT:
+                a, b = self._divisible(a, b)
             value = self.op(_OPCODES[operator, "float"], result, a, b)
             return self._exact(value) if result is type else value
         if operator == "<<" or operator == ">>":
@@ -124,6 +126,15 @@ class Code:
             return self.binary("-", a, self.binary("*", self.binary("/", a, b), b))
         value = self.op(_OPCODES[operator, type.kind], result, a, b)
         return self._narrow(value, type) if type.bits < 32 and operator in _MAY_OVERFLOW else value
+
+    def _divisible(self, a: Value, b: Value) -> tuple[Value, Value]:
+        """Vulkan promises OpFDiv only for divisors up to 2^126, and NVIDIA gives zero beyond."""
+        size = self.binary("&", self._retype(b, UINT), word(0x7FFFFFFF))
+        huge = self.binary(">", size, word(fold.to_bits(2.0**126, FLOAT)))
+        if huge.constant == 0:
+            return a, b
+        scale = self.select(huge, Value(FLOAT, 0, 0.25), Value(FLOAT, 0, 1.0))
+        return self.binary("*", a, scale), self.binary("*", b, scale)
 
     def _exact(self, value: Value) -> Value:
         """Without this, drivers reassociate sums and cancel a conversion against the one back."""

@@ -22,6 +22,7 @@ from vkrunner.errors import (
 from vkrunner.model.outcome import DeviceInfo, Settings, Status
 from vkrunner.suite.discovery import discover
 from vkrunner.suite.expectations import Expectations, read_baseline
+from vkrunner.suite.jobs import Reading
 from vkrunner.suite.pool import Pool
 from vkrunner.suite.result import Result, Tally
 from vkrunner.suite.run import Run
@@ -142,7 +143,7 @@ class Device:
             expectations, _ = expectations.with_shipped(self.info)
         with self._lock:
             try:
-                return Results(sorted(Run(self._pool, expectations, target_env).results(selection)))
+                return Results(sorted(Run(self._pool, expectations, Reading(target_env)).results(selection)))
             except BaseException:
                 self._pool.close()
                 raise
@@ -185,7 +186,7 @@ def run(
     target_env: str | None = None,
 ) -> Results:
     """`Device.run`, on workers that last as long as the program."""
-    shared = _shared(os.getpid(), os.fspath(driver) if driver else None, device)
+    shared = _shared(os.getpid(), None if driver is None else os.fspath(driver), device)
     return shared.run(*paths, case=case, exclude=exclude, baseline=baseline, target_env=target_env)
 
 
@@ -193,4 +194,6 @@ def dispatch(
     *, driver: PathLike | None = None, device: int | str | None = None, **options: Unpack[Options]
 ) -> dict[Any, Array]:
     """`Device.dispatch`, on a worker that lasts as long as the program."""
-    return _shared(os.getpid(), os.fspath(driver) if driver else None, device)._dispatch(options, _caller())
+    return _shared(os.getpid(), None if driver is None else os.fspath(driver), device)._dispatch(
+        options, _caller()
+    )

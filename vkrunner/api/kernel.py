@@ -34,6 +34,12 @@ if TYPE_CHECKING:
 
 Size = int | Sequence[int]
 
+_KINDS: dict[str, tuple[type, ...]] = {
+    **dict.fromkeys(("bind", "specialize", "defines"), (Mapping,)),
+    **dict.fromkeys(("entry", "target_env"), (str, type(None))),
+    "push": (np.ndarray, np.generic, bytes),
+}
+
 
 class Options(TypedDict, total=False):
     spirv: str | bytes
@@ -126,7 +132,10 @@ def _shader(options: Options, where: Location) -> Shader:
     (language,) = languages
     if not isinstance(given[language], (str, bytes) if language == "spirv" else str):
         raise TypeError(f"{language} takes the shader's text")
-    defines = {name: str(value) for name, value in options.get("defines", {}).items()}
+    for key, kinds in _KINDS.items():
+        if key in given and not isinstance(given[key], kinds):
+            raise TypeError(f"{key} takes {' or '.join(kind.__name__ for kind in kinds)}")
+    defines = {str(name): str(value) for name, value in options.get("defines", {}).items()}
     return Shader(
         "main",
         language,
@@ -168,7 +177,10 @@ def prepare(
         if isinstance(key, str):
             arguments[key] = buffers.add(key, array)
         else:
-            bindings[key if isinstance(key, tuple) else (0, operator.index(key))] = buffers.add(key, array)
+            group, number = map(operator.index, key if isinstance(key, tuple) else (0, key))
+            if (group, number) in bindings:
+                raise CaseError(f"binding {group}.{number} is given twice", where)
+            bindings[group, number] = buffers.add(key, array)
     args = options.get("args", {})
     for key, value in args.items() if isinstance(args, Mapping) else enumerate(args):
         arguments[key] = _argument(key, value, buffers)

@@ -15,8 +15,9 @@ from vkrunner.suite.selection import select
 
 
 def list_cases(options: Namespace) -> int:
-    selection, skips = selected(options), Patterns(options.skips)
-    sys.stdout.write("".join(f"{entry.name}\n" for entry in selection.entries if not skips.find(entry.name)))
+    skips = Patterns(options.skips)
+    selection = selected(options).narrowed(lambda name: not skips.find(name))
+    sys.stdout.write("".join(f"{entry.name}\n" for entry in selection.entries))
     for name in selection.missing:
         complain(f"Missing: no case is named {name}")
     return 1 if selection.missing else 0

@@ -13,7 +13,7 @@ from vkrunner.model.outcome import Status
 from vkrunner.reports import qpa
 from vkrunner.suite.discovery import discover
 from vkrunner.suite.files import replace_file
-from vkrunner.suite.jobs import RunCase
+from vkrunner.suite.jobs import Reading, RunCase
 from vkrunner.suite.lists import read_lines
 from vkrunner.suite.pool import Pool
 from vkrunner.suite.protocol import Reply
@@ -103,12 +103,13 @@ def deqp(options: Namespace) -> int:
         selection = _selection(options)
         log = qpa.Log(options.deqp_log_filename, sys.stdout, pool.open())
         successful = _answer_questions(pool, log, selection.missing)
+        answers = log.counts[Status.PASS] if selection.entries else 0  # They do not show that a case ran.
         for entry in selection.entries:
             log.begin(entry.name)
-            reply = pool.perform(RunCase(entry, options.target_env))
+            reply = pool.perform(RunCase(entry, Reading(options.target_env, options.tokens)))
             log.end(entry.name, reply)
             successful &= not reply.failed
             if reply.failed and options.deqp_terminate_on_fail == "enable":
                 break
         log.close()
-    return 0 if successful and log.counts[Status.PASS] else 1
+    return 0 if successful and log.counts[Status.PASS] > answers else 1

@@ -38,6 +38,13 @@ def shard(text: str) -> tuple[int, int]:
     return int(number), int(total)
 
 
+def token(text: str) -> tuple[str, str]:
+    name, equals, replacement = text.partition("=")
+    if not (name and equals):
+        raise ArgumentTypeError("expected TOKEN=TEXT (to choose a device, use --device)")
+    return name, replacement
+
+
 def _paths(parser: ArgumentParser) -> None:
     text = "case files, and folders of them (default: the built-in suite)"
     parser.add_argument("paths", nargs="*", metavar="PATH", help=text)
@@ -65,6 +72,8 @@ def _device(parser: ArgumentParser) -> None:
     text = "for each case (default: %(default)g)"
     add("--timeout", type=seconds, default=DEFAULT_TIMEOUT, metavar="SECONDS", help=text)
     add("--target-env", type=target_env, metavar="ENV", help="for shaders that name none, as in vulkan1.2")
+    text = "replace TOKEN in AmberScript and VkScript files"
+    add("-D", dest="tokens", type=token, action="append", default=[], metavar="TOKEN=TEXT", help=text)
     add("--validation", action="store_true", help="run under the Khronos layer; its errors fail the case")
     text = "hand modules to the driver without validating them"
     add("--no-spirv-val", dest="validate_modules", action="store_false", help=text)
@@ -137,6 +146,9 @@ _COMMANDS = {
     "deqp": (_deqp, "deqp:deqp", "behave as a dEQP test program, for tools that drive one"),
 }
 
+# From a shell variable that is not set. Taken as absent, it would test another driver or keep no results.
+_NEVER_EMPTY = ("driver", "device", "baseline", "output", "results")
+
 
 def _without_unknown_deqp_flags(parser: ArgumentParser, arguments: list[str]) -> list[str]:
     """Each takes a value, after `=` or as the next argument."""
@@ -172,4 +184,7 @@ def parse(arguments: list[str]) -> Namespace:
         parser.error(f"unrecognized arguments: {' '.join(extra)}")
     if extra:
         options.paths += extra
+    for key in _NEVER_EMPTY:
+        if (value := getattr(options, key, None)) == "" or (isinstance(value, list) and "" in value):
+            parser.error(f"--{key} is empty")
     return options

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 
 from vkrunner.cli.common import settings_for
 from vkrunner.errors import SetupError
+from vkrunner.scripts import SUFFIXES
 from vkrunner.suite.pool import Pool
 
 
@@ -17,6 +18,8 @@ def run(options: Namespace) -> int:
         raise SetupError("--resume needs the --output or --results of the run to resume")
     if options.resume and options.rerun_failed:
         raise SetupError("--resume keeps every result, so it cannot go with --rerun-failed")
+    if options.results and options.results.lower().endswith(SUFFIXES):
+        raise SetupError(f"--results would overwrite {options.results}, which is named like a case")
     drivers = list(dict.fromkeys(options.driver)) or [None]
     labels = _labels(drivers) if len(drivers) > 1 else [""]
     with ExitStack() as stack:

@@ -17,6 +17,8 @@ from vkrunner.reports.terminal import Terminal
 from vkrunner.suite import history
 from vkrunner.suite.discovery import Entry
 from vkrunner.suite.expectations import BaselineUpdate, Expectations, read_baseline
+from vkrunner.suite.inputs import Inputs
+from vkrunner.suite.jobs import Reading
 from vkrunner.suite.lists import Patterns
 from vkrunner.suite.pool import Pool
 from vkrunner.suite.process import STOP_SIGNALS
@@ -44,6 +46,11 @@ class Session:
         self._expectations = Expectations(baseline, Patterns(options.flakes), Patterns(options.skips))
         resumes = options.resume and source and os.path.exists(source)
         self._earlier = journal.read(source) if source and resumes else journal.Journal([], [])
+        self._reading = Reading(options.target_env, options.tokens)
+        self._inputs = Inputs(
+            self._expectations, *self._reading, options.validation, options.validate_modules
+        )
+        self._stale = self._drop_stale()
         self._finished = {result.key for result in self._earlier.results}
         names = [*self._entries, *self._selection.missing]
         keys = (qualified(label, name) for label in pools for name in names)
@@ -55,6 +62,21 @@ class Session:
         self._unrun = set(self._entries)
         self._failed: set[str] = set()
         self._signal = 0
+
+    def _drop_stale(self) -> int:
+        """Forget the earlier results whose case or options have changed. Returns how many."""
+        results, missing = self._earlier.results, set(self._selection.missing)
+
+        def holds(result: Result) -> bool:
+            entry = self._entries.get(result.name)
+            return (
+                result.inputs == self._inputs.of(result.driver, entry)
+                if entry
+                else result.name not in missing
+            )
+
+        self._earlier = self._earlier._replace(results=list(filter(holds, results)))
+        return len(results) - len(self._earlier.results)
 
     def run(self) -> int:
         # No earlier result is overwritten until every driver is known to work.
@@ -99,6 +121,9 @@ class Session:
             journal.check_resumable(earlier, headers)
         if options.output:
             output.prepare(options.output, keep_evidence=bool(earlier.size))
+        if self._stale:
+            earlier = journal.rewrite(self._journal_paths[0], earlier)
+            self._terminal.say(f"Dropped {self._stale} results whose case or options have changed.")
         for index, path in enumerate(self._journal_paths):
             writer = journal.Writer(path, keep=0 if index else earlier.size)
             writer.add(*(earlier.headers + earlier.results if index else ()), *headers)
@@ -117,11 +142,13 @@ class Session:
             expectations, files = expectations.with_shipped(device)
             if files:
                 self._terminal.say(f"Using this driver's baseline of known failures: {', '.join(files)}")
-        run = Run(pool, expectations, options.target_env, options.retries, options.output, label)
+        run = Run(pool, expectations, self._reading, options.retries, options.output, label)
         remaining = self._selection.narrowed(lambda name: qualified(label, name) not in self._finished)
         for result in run.results(remaining, self._should_stop):
             self._terminal.add(result)
             self._count(result)
+            if self._writers and (entry := self._entries.get(result.name)):
+                result = result._replace(inputs=self._inputs.of(label, entry))
             for writer in self._writers:
                 writer.add(result)
             if result.evidence:
@@ -150,6 +177,7 @@ class Session:
         return [
             *(sys.executable, "-m", "vkrunner", "run", os.path.abspath(entry.path)),
             *(f"{flag}={value}" for flag, value in values.items() if value),
+            *(word for token in options.tokens for word in ("-D", "=".join(token))),
             *(flag for flag, given in flags.items() if given),
         ]
 

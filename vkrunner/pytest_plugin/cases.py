@@ -12,7 +12,7 @@ from vkrunner.errors import SetupError
 from vkrunner.model.outcome import Settings, Status
 from vkrunner.reports.terminal import driver_output
 from vkrunner.suite.discovery import Entry, entries_of
-from vkrunner.suite.jobs import RunCase
+from vkrunner.suite.jobs import Reading, RunCase
 from vkrunner.suite.pool import Pool
 from vkrunner.suite.protocol import Reply
 from vkrunner.vk.drivers import find_driver
@@ -25,6 +25,8 @@ class Cases:
 
     def __init__(self, config: pytest.Config) -> None:
         self._options = config.option
+        if not self._options.vkrunner_timeout > 0:
+            raise pytest.UsageError("--vkrunner-timeout must be more than 0")
         self._pool: Pool | None = None
         self._broken: SetupError | None = None
         self._outcomes: set[str] = set()
@@ -32,7 +34,7 @@ class Cases:
     def _open(self) -> Pool:
         if self._pool is None:
             options = self._options
-            icd = find_driver(options.vkrunner_driver) if options.vkrunner_driver else None
+            icd = find_driver(options.vkrunner_driver) if options.vkrunner_driver is not None else None
             settings = Settings(icd, options.vkrunner_device, validation_layer=options.vkrunner_validation)
             self._pool = Pool(settings, 1, options.vkrunner_timeout)
         return self._pool
@@ -40,10 +42,16 @@ class Cases:
     def run(self, entry: Entry) -> Reply:
         if not self._broken:
             try:
-                return self._open().perform(RunCase(entry, self._options.vkrunner_target_env))
+                return self._open().perform(RunCase(entry, Reading(self._options.vkrunner_target_env)))
             except SetupError as error:
                 self._broken = error
         return Reply(Status.ERROR, str(self._broken), 0)
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        """Below a path that is given, `build` and `dist` are groups of cases like any other."""
+        if session.config.args_source != pytest.Config.ArgsSource.INVOCATION_DIR:
+            passed_over = session.config.getini("norecursedirs")
+            passed_over[:] = [name for name in passed_over if name not in ("build", "dist")]
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
         if file_path.suffix.lower() not in scripts.SUFFIXES or file_path.name.startswith("."):

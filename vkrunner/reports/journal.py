@@ -2,18 +2,20 @@
 
 import json
 import os
+from functools import partial
 from typing import Any, NamedTuple
 
 from vkrunner import __version__
 from vkrunner.errors import Location, SetupError
 from vkrunner.model.outcome import DeviceInfo, Status
-from vkrunner.suite.files import write_all, writing
+from vkrunner.suite.files import replace_file, write_all, writing
 from vkrunner.suite.result import PLAIN, Result, Tally, Verdict
 from vkrunner.suite.selection import Shard
 
 FORMAT = 1  # Adding a key does not change it.
+_MAX_LINE = 256 << 20
 _ALWAYS = ("name", "path", "status", "verdict", "message")
-_IF_ANY = ("driver", "gpu_seconds", "evidence")
+_IF_ANY = ("driver", "gpu_seconds", "evidence", "inputs")
 
 Header = dict[str, Any]
 
@@ -72,7 +74,7 @@ def describe(device: DeviceInfo) -> str:
 
 def _result(record: dict[str, Any]) -> Result:
     status = Status(record["status"])
-    texts = {key: str(record.get(key, "")) for key in ("path", "message", "driver", "evidence")}
+    texts = {key: str(record.get(key, "")) for key in ("path", "message", "driver", "evidence", "inputs")}
     return Result(
         str(record["name"]),
         texts["path"],
@@ -83,6 +85,7 @@ def _result(record: dict[str, Any]) -> Result:
         texts["driver"],
         gpu_seconds=tuple(map(float, record.get("gpu_seconds", ()))),
         evidence=texts["evidence"],
+        inputs=texts["inputs"],
     )
 
 
@@ -103,7 +106,7 @@ def read(path: str) -> Journal:
     headers, results, size = [], [], 0
     try:
         with open(path, "rb") as file:
-            for number, line in enumerate(file, 1):
+            for number, line in enumerate(iter(partial(file.readline, _MAX_LINE), b""), 1):
                 try:
                     record = json.loads(line) if line.strip() else {}
                     if "status" in record:
@@ -111,13 +114,18 @@ def read(path: str) -> Journal:
                     elif "format" in record:
                         headers.append(_header(record, Location(path, number)))
                 except (ValueError, KeyError, TypeError, RecursionError):
-                    if headers and not line.endswith(b"\n"):
+                    if headers and not file.peek(1) and not line.endswith(b"\n"):
                         break  # The run was killed, or the disk filled, within this line.
                     raise SetupError("not a line of vkrunner's results", Location(path, number)) from None
                 size += len(line)
     except OSError as error:
         raise SetupError(f"{path}: {error.strerror}") from None
     return Journal(headers, results, size)
+
+
+def rewrite(path: str, run: Journal) -> Journal:
+    replace_file(path, [*map(line_of, run.headers), *map(line_of, run.results)])
+    return run._replace(size=os.path.getsize(path))
 
 
 class Writer:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from vkrunner.errors import SetupError
 from vkrunner.reports import journal, output
-from vkrunner.suite.files import evidence_folder, replace_file, writing
+from vkrunner.suite.files import evidence_folder, writing
 from vkrunner.suite.result import Result
 
 
@@ -28,9 +28,7 @@ def merge(sources: Sequence[str], folder: str) -> journal.Journal:
             found[result.key] = result, path
     output.prepare(folder)
     results = [_with_evidence(result, os.path.dirname(path), folder) for result, path in found.values()]
-    lines = [*map(journal.line_of, headers), *map(journal.line_of, results)]
-    replace_file(os.path.join(folder, output.JOURNAL), lines)
-    return journal.Journal(headers, results)
+    return journal.rewrite(os.path.join(folder, output.JOURNAL), journal.Journal(headers, results))
 
 
 def _with_evidence(result: Result, source: str, folder: str) -> Result:

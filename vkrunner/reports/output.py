@@ -62,7 +62,9 @@ def write_reports(folder: str) -> str:
     tally, comparison = run.tally(), Comparison(run.results)
     reports = {
         "results.csv": _csv((each.key, each.verdict, f"{each.seconds:.6f}") for each in run.results),
-        "failures.csv": _csv((each.key, each.verdict) for each in run.results if not each.ok),
+        "failures.csv": _csv(
+            (each.key, each.status if each.is_broken else each.verdict) for each in run.results if not each.ok
+        ),
         "junit.xml": junit.document(run, tally),
         "index.html": html.page(run, tally, comparison, Path(folder)),
     }

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vkrunner.errors import CaseError, Location
-from vkrunner.scripts.files import read_text
+from vkrunner.scripts.files import MAX_TEXT, read_text
 
 if TYPE_CHECKING:
     from vkrunner.model.case import Case
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
 YAML_SUFFIXES = (".yaml", ".yml")
 SUFFIXES = (*YAML_SUFFIXES, ".amber", ".vkscript", ".shader_test", ".vk_shader_test")
 
+Tokens = Sequence[tuple[str, str]]
+
+_TOKEN_DEPTH = 16
 _FRAGMENTS = tuple(f".inc{suffix}" for suffix in YAML_SUFFIXES)
 _MAY_HAVE_PARAMS = re.compile(r"""(?:params|include)["']?\s*:""")
 _FIRST_STATEMENT = re.compile(r"^[^\S\n]*([^\s#])", re.MULTILINE)
@@ -34,8 +38,11 @@ def variants(path: Path) -> list[str]:
     return [""]
 
 
-def load(path: Path, variant: str = "", target_env: str | None = None) -> Case:
-    """One case of a file. `target_env` is for shaders that name none. Raises CaseError or NotSupported."""
+def load(path: Path, variant: str = "", target_env: str | None = None, tokens: Tokens = ()) -> Case:
+    """One case of a file. Raises CaseError or NotSupported.
+
+    `target_env` is for shaders that name none. `tokens` are replaced in a script, and not in YAML.
+    """
     if path.suffix.lower() not in SUFFIXES:
         raise CaseError(f"a case file's name ends in one of {', '.join(SUFFIXES)}", Location(str(path)))
     text = read_text(path)
@@ -43,6 +50,8 @@ def load(path: Path, variant: str = "", target_env: str | None = None) -> Case:
         from vkrunner.scripts.yaml.loader import load_yaml
 
         return load_yaml(text, path, variant, target_env)
+    if tokens:
+        text = _replace_tokens(text, tokens, path)
     if _is_vkscript(text, path):
         from vkrunner.scripts import vkscript
 
@@ -50,6 +59,19 @@ def load(path: Path, variant: str = "", target_env: str | None = None) -> Case:
     from vkrunner.scripts import amber
 
     return amber.load(text, path, target_env)
+
+
+def _replace_tokens(text: str, tokens: Tokens, path: Path) -> str:
+    """As in VkRunner, the first token that matches wins, and what replaces it may hold further tokens."""
+    pattern = re.compile("|".join(re.escape(token) for token, _ in tokens))
+    replacements = dict(reversed(tokens))
+    for _ in range(_TOKEN_DEPTH):
+        text, count = pattern.subn(lambda found: replacements[found[0]], text)
+        if not count:
+            return text
+        if len(text) > MAX_TEXT:
+            break
+    raise CaseError("the replacements of -D never end: one holds its own token", Location(str(path)))
 
 
 def _is_vkscript(text: str, path: Path) -> bool:

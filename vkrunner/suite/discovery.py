@@ -80,7 +80,7 @@ def _given(paths: list[str]) -> Iterator[_File]:
     common = os.path.commonpath([os.path.dirname(os.path.abspath(path)) for path in paths])
     for path in paths:
         stem, suffix = os.path.splitext(os.path.relpath(path, common) if path else "")
-        if not os.path.isfile(path):
+        if not os.path.lexists(path):
             raise SetupError(f"{path}: no such file or folder (to select cases by name, use --case)")
         if suffix.lower() not in scripts.SUFFIXES:
             raise SetupError(f"{path}: a case file's name ends in {', '.join(sorted(scripts.SUFFIXES))}")

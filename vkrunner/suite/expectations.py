@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from vkrunner.errors import SetupError
 from vkrunner.model.outcome import DeviceInfo, Status
@@ -14,33 +15,39 @@ from vkrunner.suite.result import PLAIN, SUCCESSFUL, Result, Verdict, qualified
 
 _FAILURES = (Verdict.FAIL, Verdict.CRASH, Verdict.TIMEOUT)
 
-# A baseline's word → the verdict that it expects. Warn and UnexpectedPass are only deqp-runner's.
-_WORDS: dict[str, Verdict] = {
+# A known failure is the driver's. A broken case tests nothing, so only the word `Error` expects one.
+Listed = Verdict | Literal[Status.ERROR]
+
+# A baseline's word → what it expects. Warn and UnexpectedPass are only deqp-runner's.
+_WORDS: dict[str, Listed] = {
     **{verdict.value: verdict for verdict in Verdict},
     **{status.value: verdict for status, verdict in PLAIN.items()},
     **dict.fromkeys(
         ["Warn", "UnexpectedPass", "UnexpectedImprovement", "UnexpectedImprovement(Warn)"], Verdict.PASS
     ),
     Verdict.IMPROVED_TO_FAIL: Verdict.FAIL,
+    Status.ERROR: Status.ERROR,
 }
 
+_IMPROVABLE: tuple[Listed, ...] = (*_FAILURES, Status.ERROR, Verdict.MISSING)
+
 # (what happened, what the baseline says) → the verdict, where it is not simply what happened.
-_AGAINST_BASELINE = {
+_AGAINST_BASELINE: dict[tuple[Verdict, Listed], Verdict] = {
     **{(failure, failure): Verdict.EXPECTED_FAIL for failure in _FAILURES},
-    **{(Verdict.PASS, old): Verdict.IMPROVED_TO_PASS for old in (*_FAILURES, Verdict.MISSING)},
-    **{(Verdict.SKIP, old): Verdict.IMPROVED_TO_SKIP for old in (*_FAILURES, Verdict.MISSING)},
+    **{(Verdict.PASS, old): Verdict.IMPROVED_TO_PASS for old in _IMPROVABLE},
+    **{(Verdict.SKIP, old): Verdict.IMPROVED_TO_SKIP for old in _IMPROVABLE},
     **{(Verdict.FAIL, old): Verdict.IMPROVED_TO_FAIL for old in (Verdict.CRASH, Verdict.TIMEOUT)},
     **{(new, Verdict.EXPECTED_FAIL): Verdict.EXPECTED_FAIL for new in (Verdict.FAIL, Verdict.CRASH)},
 }
 
 
-def read_baseline(path: str) -> dict[str, Verdict]:
-    baseline: dict[str, Verdict] = {}
+def read_baseline(path: str) -> dict[str, Listed]:
+    baseline: dict[str, Listed] = {}
     for where, line in lists.meaningful(path, lists.read_lines(path)):
         name, word, *_ = *lists.fields(line, where), ""
         if word not in _WORDS:
             raise SetupError(
-                f"expected a name, a comma and Fail, Crash or Timeout, not {line[:200]!r}", where
+                f"expected a name, a comma and Fail, Crash, Timeout or Error, not {line[:200]!r}", where
             )
         if name in baseline:
             raise SetupError(f"{name} is listed twice", where)
@@ -63,7 +70,7 @@ def shipped(device: DeviceInfo, suffix: str) -> str | None:
 
 @dataclass(frozen=True)
 class Expectations:
-    baseline: Mapping[str, Verdict] = field(default_factory=dict)
+    baseline: Mapping[str, Listed] = field(default_factory=dict)
     flakes: lists.Patterns = field(default_factory=lists.Patterns)
     skips: lists.Patterns = field(default_factory=lists.Patterns)
 
@@ -77,12 +84,16 @@ class Expectations:
         )
         return known, [path for path in (baseline, flakes) if path]
 
+    def listed(self, driver: str, name: str) -> Listed | None:
+        return self.baseline.get(qualified(driver, name)) or self.baseline.get(name)
+
     def judge(self, driver: str, name: str, status: Status) -> Verdict:
-        verdict = PLAIN[status]
-        if listed := self.baseline.get(qualified(driver, name)) or self.baseline.get(name):
+        verdict, listed = PLAIN[status], self.listed(driver, name)
+        if status == Status.ERROR:  # It is broken every time, so it is no flake either.
+            return Verdict.EXPECTED_FAIL if listed == Status.ERROR else verdict
+        if listed:
             verdict = _AGAINST_BASELINE.get((verdict, listed), verdict)
-        # A broken case is broken every time.
-        if verdict not in SUCCESSFUL and status != Status.ERROR and self.flakes.find(name):
+        if verdict not in SUCCESSFUL and self.flakes.find(name):
             return Verdict.KNOWN_FLAKE
         return verdict
 
@@ -92,11 +103,11 @@ class BaselineUpdate:
 
     def __init__(self, path: str) -> None:
         self._path = path
-        self._changes: dict[str, Verdict] = {}
+        self._changes: dict[str, Listed] = {}
 
     def add(self, result: Result) -> None:
         if not result.ok and result.verdict != Verdict.MISSING:
-            self._changes[result.key] = PLAIN[result.status]
+            self._changes[result.key] = Status.ERROR if result.is_broken else PLAIN[result.status]
 
     def write(self) -> int:
         """Returns how many cases changed."""
@@ -107,7 +118,7 @@ class BaselineUpdate:
         lines: dict[int, str] = dict(enumerate(old))
         for number, (key, verdict) in enumerate(sorted(self._changes.items()), len(old)):
             # In a run on several drivers, `driver/name,Pass` overrides a line that they all share.
-            if verdict in _FAILURES or key not in named:
+            if verdict not in SUCCESSFUL or key not in named:
                 lines[named.get(key, number)] = f"{lists.quoted(key)},{verdict}"
             else:
                 del lines[named[key]]

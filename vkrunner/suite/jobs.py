@@ -14,17 +14,23 @@ if TYPE_CHECKING:
     from vkrunner.model.case import Case
 
 
-def _load(entry: Entry, target_env: str | None) -> Case:
-    return scripts.load(Path(entry.path), entry.variant, target_env)
+class Reading(NamedTuple):
+    """The options that decide what case a file holds."""
+
+    target_env: str | None = None
+    tokens: scripts.Tokens = ()
+
+    def load(self, entry: Entry) -> Case:
+        return scripts.load(Path(entry.path), entry.variant, self.target_env, self.tokens)
 
 
 class RunCase(NamedTuple):
     entry: Entry
-    target_env: str | None = None
+    reading: Reading = Reading()
     evidence: str = ""  # the folder in which a failure leaves its modules and buffers
 
     def perform(self, executor: Executor) -> Outcome:
-        case = _load(self.entry, self.target_env)
+        case = self.reading.load(self.entry)
         outcome = executor.run(case)
         message = outcome.message
         if self.evidence and outcome.status in (Status.FAIL, Status.ERROR):
@@ -41,11 +47,11 @@ class SaveInputs(NamedTuple):
     """Leaves the evidence of a case that took its worker down, without running it."""
 
     entry: Entry
-    target_env: str | None
+    reading: Reading
     evidence: str
 
     def perform(self, executor: Executor) -> Outcome:
         from vkrunner.suite import evidence
 
-        evidence.save_inputs(Path(self.evidence), _load(self.entry, self.target_env))
+        evidence.save_inputs(Path(self.evidence), self.reading.load(self.entry))
         return Outcome(Status.PASS)

@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 
 from vkrunner.errors import Location, SetupError
+
+_MAX_CHARACTERS = 256 << 20
 
 # deqp-runner's regular expressions are Rust's. Python would misread or refuse these parts of them.
 _RUST = {
@@ -28,13 +29,16 @@ _RUST = {
 
 def read_lines(path: str) -> list[str]:
     try:
-        text = Path(path).read_text("utf-8-sig")
+        with open(path, encoding="utf-8-sig") as file:
+            text = file.read(_MAX_CHARACTERS + 1)
     except OSError as error:
         raise SetupError(f"{path}: {error.strerror}") from None
     except UnicodeError:
         raise SetupError(f"{path}: not UTF-8 text") from None
     if "\0" in text:
         raise SetupError(f"{path}: not UTF-8 text")
+    if len(text) > _MAX_CHARACTERS:
+        raise SetupError(f"{path}: larger than the limit of {_MAX_CHARACTERS >> 20} MiB")
     return text.splitlines()
 
 
@@ -96,6 +100,10 @@ class Patterns:
                     self._patterns.append((where, re.compile(_from_rust(line))))
                 except (re.error, RecursionError, OverflowError) as error:
                     raise SetupError(f"not a regular expression: {error}", where) from None
+
+    @property
+    def texts(self) -> list[str]:
+        return [pattern.pattern for _, pattern in self._patterns]
 
     def find(self, name: str) -> Location | None:
         """The line that matches a name."""

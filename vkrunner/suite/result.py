@@ -52,6 +52,11 @@ class Result(NamedTuple):
     log: str = ""  # what the driver printed
     gpu_seconds: tuple[float, ...] = ()
     evidence: str = ""  # a folder, relative to the output folder
+    inputs: str = ""  # a checksum of its file and options, by which a resumed run knows that it still holds
+
+    def __bool__(self) -> bool:
+        """So that `assert all(results)` checks them."""
+        return self.ok
 
     @property
     def key(self) -> str:
@@ -61,6 +66,11 @@ class Result(NamedTuple):
     @property
     def ok(self) -> bool:
         return self.verdict in SUCCESSFUL
+
+    @property
+    def is_broken(self) -> bool:
+        """An Error that the baseline does not expect."""
+        return (self.status, self.verdict) == (Status.ERROR, Verdict.FAIL)
 
     @property
     def label(self) -> str:

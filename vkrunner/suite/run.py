@@ -8,7 +8,7 @@ from vkrunner.model.outcome import Status
 from vkrunner.suite.discovery import Entry
 from vkrunner.suite.expectations import Expectations
 from vkrunner.suite.files import evidence_folder
-from vkrunner.suite.jobs import RunCase, SaveInputs
+from vkrunner.suite.jobs import Reading, RunCase, SaveInputs
 from vkrunner.suite.pool import Pool
 from vkrunner.suite.protocol import Job, Reply
 from vkrunner.suite.result import Result, Verdict, qualified
@@ -19,7 +19,7 @@ from vkrunner.suite.selection import Selection
 class Run:
     pool: Pool
     expectations: Expectations = field(default_factory=Expectations)
-    target_env: str | None = None
+    reading: Reading = field(default_factory=Reading)
     retries: int = 0
     output: str | None = None
     driver: str = ""  # its label, in a run on several
@@ -29,13 +29,13 @@ class Run:
     def results(self, selection: Selection, stop: Callable[[], bool] = bool) -> Iterator[Result]:
         """One result for each case, as they end. `stop` is asked ten times a second at least."""
         for name in selection.missing:
-            yield Result(name, "", Status.ERROR, Verdict.MISSING, "no case has this name", driver=self.driver)
+            missing = Status.ERROR, Verdict.MISSING, "no case has this name"
+            yield Result(name, "", *(self._skipped(name) or missing), driver=self.driver)
         for entry in selection.entries:
-            if where := self.expectations.skips.find(entry.name):
-                skipped = Status.NOT_SUPPORTED, Verdict.SKIP, f"skipped by {where}"
+            if skipped := self._skipped(entry.name):
                 yield Result(entry.name, entry.path, *skipped, driver=self.driver)
             else:
-                self.pool.queue.append(RunCase(entry, self.target_env, self._evidence(entry)))
+                self.pool.queue.append(RunCase(entry, self.reading, self._evidence(entry)))
         try:
             while self.pool.busy and not stop():
                 yield from self._settle(self.pool.step())
@@ -44,6 +44,10 @@ class Run:
             yield from self._give_up()
             raise
         yield from self._give_up()
+
+    def _skipped(self, name: str) -> tuple[Status, Verdict, str] | None:
+        where = self.expectations.skips.find(name)
+        return (Status.NOT_SUPPORTED, Verdict.SKIP, f"skipped by {where}") if where else None
 
     def _give_up(self) -> Iterator[Result]:
         """What these results wait for will not come, so they stand as they are."""
@@ -72,7 +76,7 @@ class Run:
                 self.pool.queue.appendleft(job._replace(evidence=""))
             elif self.output and result.evidence and result.status in (Status.CRASH, Status.TIMEOUT):
                 folder = os.path.join(self.output, result.evidence)
-                self.pool.queue.appendleft(SaveInputs(entry, job.target_env, folder))
+                self.pool.queue.appendleft(SaveInputs(entry, job.reading, folder))
             else:
                 yield result
                 continue

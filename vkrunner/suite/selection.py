@@ -69,7 +69,9 @@ def select(
     if cases:
         selection = selection.narrowed(matcher(cases))
     if caselist is not None:
-        selection = selection.narrowed(matcher(caselist))
+        listed = matcher(caselist)
+        mistyped = set(cases).intersection(selection.missing)  # Missing, whatever the list says
+        selection = selection.narrowed(lambda name: listed(name) or name in mistyped)
     if exclude:
         excluded = matcher(exclude)
         selection = selection.narrowed(lambda name: not excluded(name))

@@ -67,6 +67,15 @@ def test_dispatch_raises_where_a_case_would_not_pass(device):
         device.dispatch(glsl=SCALE, bind={0: [1, 2]})
     with pytest.raises(TypeError, match="did you mean groups"):
         device.dispatch(glsl=SCALE, group=2)
+    with pytest.raises(TypeError, match="push takes"):
+        device.dispatch(glsl=SCALE, push=2)
+    with pytest.raises(vkrunner.CaseError, match="given twice"):
+        device.dispatch(glsl=SCALE, bind={0: bind[0], (0, 0): bind[1, 2]})
+
+
+def test_a_result_is_true_only_if_it_is_as_expected(suite, device):
+    suite.write(bad="fail", good="pass")
+    assert [bool(result) for result in device.run("suite")] == [False, True]
 
 
 def test_the_caller_outlives_a_hang_and_a_dead_worker(suite):

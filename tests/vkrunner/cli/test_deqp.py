@@ -48,3 +48,8 @@ def test_a_trie_under_a_package_name(suite):
     assert deqp(suite, "--deqp-runmode=stdout-caselist", "-n", "g.*").stdout == "TEST: g.a\nTEST: g.b\n"
     done = deqp(suite, "--deqp-case=h,absent")
     assert (done.returncode, "Missing" in done.stderr) == (1, True)
+
+
+def test_an_answered_question_does_not_count_as_a_case_that_ran(suite):
+    suite.write(exotic="unsupported")
+    assert deqp(suite, "--deqp-case=exotic,P.info.renderer").returncode == 1

@@ -52,8 +52,10 @@ def test_a_killed_run_leaves_no_worker_and_resumes(suite):
     assert suite.results() == {"a": "Pass"}
     with open("out/results.jsonl", "a") as journal:
         journal.write('{"name": "b", "sta')
-    suite.write(a="fail", b="pass")
+    suite.write(b="pass")
+    seconds = suite.results("seconds")["a"]
     assert suite.run("-o", "out", "--resume").returncode == 0
+    assert suite.results("seconds")["a"] == seconds
     assert suite.results() == suite.results(path="out/results.jsonl") == dict.fromkeys("abcde", "Pass")
     assert 'tests="5" failures="0" errors="0"' in Path("out/junit.xml").read_text()
 
@@ -71,6 +73,21 @@ def test_a_run_does_not_resume_on_another_device(suite):
     journal.write_text(journal.read_text().replace('"driver_info": "', '"driver_info": "older '))
     done = suite.run("--resume")
     assert (done.returncode, "cannot resume" in done.stderr) == (2, True)
+
+
+def test_a_resumed_run_keeps_no_result_that_is_out_of_date(suite):
+    suite.write(edited="pass", known="fail", removed="pass", same="pass")
+    Path("baseline.csv").write_text("known,Fail\n")
+    Path("list.txt").write_text("edited\nknown\nremoved\nsame\n")
+    assert suite.run("--caselist", "list.txt", "--baseline", "baseline.csv").returncode == 0
+    seconds = suite.results("seconds")["same"]
+    suite.write(edited="fail")
+    Path("suite/removed.yaml").unlink()
+    assert suite.run("--caselist", "list.txt", "--resume").returncode == 1
+    verdicts = {"edited": "Fail", "known": "Fail", "removed": "Missing", "same": "Pass"}
+    assert (suite.results("verdict"), suite.results("seconds")["same"]) == (verdicts, seconds)
+    suite.run("--resume", "--target-env", "vulkan1.0")
+    assert suite.results()["same"] == "Error"
 
 
 def test_a_closed_pipe_stops_the_run(suite):
@@ -93,6 +110,6 @@ def test_a_disk_that_fills_stops_the_run_which_then_resumes(suite):
     out, err = process.communicate(timeout=60)
     assert (process.returncode, err) == (2, "vkrunner: cannot write results.jsonl: File too large\n")
     assert "1 Pass, 1 Crash" in out
-    suite.write(a="fail", b="pass")
-    assert suite.run("--resume").returncode == 0
+    suite.write(b="pass")
+    assert "Resuming after 1 results" in suite.run("--resume").stdout
     assert suite.results() == dict.fromkeys("abcde", "Pass")

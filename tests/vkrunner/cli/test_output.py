@@ -72,3 +72,34 @@ def test_shards_merge_into_the_whole(suite):
     done = suite.command("merge", good, "-o", "half")
     assert (done.returncode, "No results of shard" in done.stdout) == (1, True)
     assert "in both" in suite.command("merge", "part1", "part1", "-o", "twice").stderr
+
+
+def test_a_known_failure_does_not_excuse_a_broken_case(suite):
+    suite.write(rotten="error", new="fail")
+    Path("baseline.csv").write_text("rotten,Fail\n")
+    assert suite.run("--baseline", "baseline.csv", "--case", "rotten").returncode == 1
+    suite.run("-o", "out")
+    assert Path("out/failures.csv").read_text() == "new,Fail\nrotten,Error\n"
+    assert suite.run("--baseline", "out/failures.csv").returncode == 0
+    suite.run("--baseline", "baseline.csv", "--update-baseline")
+    assert Path("baseline.csv").read_text() == "rotten,Error\nnew,Fail\n"
+
+
+def test_a_name_that_is_gone_may_be_skipped_and_a_mistyped_one_is_missing(suite):
+    suite.write(good="pass")
+    Path("list.txt").write_text("good\ngone\n")
+    Path("skips.txt").write_text("gone\n")
+    files = ["--caselist", "list.txt", "--skips", "skips.txt"]
+    assert suite.run(*files).returncode == suite.command("list", "suite", *files).returncode == 0
+    assert suite.run(*files, "--case", "good", "--case", "godo").returncode == 1
+    assert suite.results("verdict") == {"good": "Pass", "godo": "Missing"}
+
+
+def test_tokens_are_replaced_in_scripts_and_kept_for_repeating(suite):
+    Path("suite").mkdir()
+    Path("suite/a.shader_test").write_text("[test]\nssbo 0 subdata int 0 7\nprobe ssbo int 0 0 == @N@\n")
+    assert suite.run("-D", "@N@=@M@", "-D", "@M@=7", "-D", "@N@=9").returncode == 0
+    suite.run("-D", "@N@= 8", "-o", "out")
+    assert "expected 8" in subprocess.run(["out/failures/a/repeat.sh"], capture_output=True, text=True).stdout
+    assert "never end" in suite.run("-D", "@N@=@N@@N@").stdout
+    assert "use --device" in suite.run("-D", "1").stderr

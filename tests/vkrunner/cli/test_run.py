@@ -50,6 +50,7 @@ def test_a_run_succeeds_only_if_something_ran(suite):
         (["--update-baseline"], "needs --baseline"),
         (["--output", "suite/good.yaml/out"], "cannot write"),
         (["--results", "/dev/full"], "No space left"),
+        (["--results", "suite/good.yaml"], "named like a case"),
     ],
 )
 def test_a_run_that_cannot_start_says_why_in_one_line(suite, arguments, words):
@@ -59,6 +60,28 @@ def test_a_run_that_cannot_start_says_why_in_one_line(suite, arguments, words):
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert words in done.stderr
     assert Path("results.jsonl").read_text() == "earlier"
+
+
+@pytest.mark.parametrize("option", ["--driver", "--baseline", "--output"])
+def test_an_empty_value_is_not_taken_for_none(suite, option):
+    suite.write(good="pass")
+    done = suite.run(option, "")
+    assert (done.returncode, f"{option} is empty" in done.stderr) == (2, True)
+
+
+def test_a_suffix_means_the_same_in_upper_case(suite):
+    suite.write(good="pass")
+    Path("suite/good.yaml").rename("suite/good.YAML")
+    Path("suite/octal.SHADER_TEST").write_text("[test]\nssbo 0 subdata int 0 010\nprobe ssbo int 0 0 == 8")
+    assert suite.run().returncode == 0
+    assert suite.command("convert", "suite/good.YAML").stdout.startswith("#!amber")
+
+
+def test_a_pipe_given_as_a_case_is_an_error(suite):
+    os.mkfifo("pipe.yaml")
+    suite.write(good="pass")
+    suite.run("pipe.yaml")
+    assert "not a regular file" in suite.results("message")["pipe"]
 
 
 def test_a_terminal_gets_a_bar_and_only_what_is_unexpected(suite):

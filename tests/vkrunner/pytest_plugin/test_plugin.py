@@ -62,3 +62,8 @@ def test_a_remote_worker_of_xdist_over_loopback(suite, has_checkout):
         done = run_pytest(suite, "--vkrunner", *cases, "-d", "--tx", remote)
     assert "1 failed, 1 passed" in done.stdout
     assert "remote/suite/bad.yaml:32" in done.stdout
+
+
+def test_no_group_is_passed_over_for_its_name(suite):
+    suite.write(build__a="fail", dist__a="fail", good="pass")
+    assert "2 failed, 1 passed" in run_pytest(suite, "--vkrunner", "suite").stdout

@@ -34,6 +34,12 @@ def file(tmp_path):
         "UnexpectedPass Fail Fail",
         "Skip Pass Pass",
         "Flake Fail Fail",
+        "Fail Error Fail",
+        "Crash Error Fail",
+        "ExpectedFail Error Fail",
+        "Error Error ExpectedFail",
+        "Error Fail Fail",
+        "Error Pass UnexpectedImprovement(Pass)",
     ],
 )
 def test_a_status_against_the_baseline(file, row):
@@ -76,6 +82,12 @@ def test_files_as_people_save_them(file):
 def test_a_bad_line_is_named(file, read, text, message):
     with pytest.raises(SetupError, match=message):
         read(file(text))
+
+
+def test_an_endless_list_is_refused(monkeypatch):
+    monkeypatch.setattr(lists, "_MAX_CHARACTERS", 1 << 20)
+    with pytest.raises(SetupError, match="/dev/zero: "):
+        lists.read_lines("/dev/zero")
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=100)

@@ -14,6 +14,8 @@ from vkrunner.scripts.amber.source import Source
 from vkrunner.scripts.common.line import Line
 from vkrunner.scripts.common.requirements import read_requirement
 
+MAX_ROUNDS = 10_000_000
+
 
 class _Group(NamedTuple):
     """A REPEAT block, or a command on its own."""
@@ -87,7 +89,9 @@ def _read_declarations(script: Script) -> list[_Group]:
             _DECLARATIONS[keyword](script, line)
             line.finish()
         elif keyword == "REPEAT":
-            groups.append(_Group(line, line.integer("the count", 1), list(script.source.block(line))))
+            groups.append(
+                _Group(line, line.integer("the count", 1, MAX_ROUNDS), list(script.source.block(line)))
+            )
         else:
             groups.append(_Group(line, 1, [line]))
     return groups

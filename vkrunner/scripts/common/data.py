@@ -149,8 +149,8 @@ def expect_values(
     """Checks of the line's remaining words, from byte `offset`. Tolerances are by row, and repeat."""
     if not line.peek():
         line.fail("there are no values to compare")
-    # Rounding to so coarse a type would move the middle of the tolerance.
-    half = SCALARS["f32" if any(each != AMBER_EPSILON for each in for_floats) else "f16"]
+    # Rounding to so coarse a type would move a bound, or the middle of a tolerance. VkRunner does round.
+    half = SCALARS["f32" if for_floats or line.notation is Notation.AMBER else "f16"]
     arrays = parse_parts(line.rest(), kind, line.where, line.notation, half)
     index, shift = divmod(offset, kind.stride)
     steps = []

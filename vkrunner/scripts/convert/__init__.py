@@ -13,7 +13,7 @@ def convert(path: Path, variant: str = "") -> str:
     Raises CaseError for a broken case, and NotSupported for one that the other format cannot express.
     """
     case = scripts.load(path, variant)
-    if path.suffix in scripts.YAML_SUFFIXES:
+    if path.suffix.lower() in scripts.YAML_SUFFIXES:
         from vkrunner.scripts.convert.to_amber import write_amber
 
         text = write_amber(case)

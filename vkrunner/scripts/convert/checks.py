@@ -15,6 +15,7 @@ from vkrunner.scripts.convert.numbers import MAX_BYTES
 from vkrunner.verify.judge import margin
 
 EXACT = Margins()
+_INCLUSIVE: dict[Relation, Relation] = {"<": "<=", ">": ">="}
 
 
 def whole(values: Values, count: int) -> Array:
@@ -86,6 +87,16 @@ class Check:
                 bounds.append(replace(near, expected=near._edge(upwards), relation=relation, margins=EXACT))
         return [check for check in bounds if len(check.expected)]
 
+    def in_own_type(self) -> list["Check"]:
+        """Checks that pass the same values, where the expected ones are finer than the type."""
+        with np.errstate(over="ignore"):
+            stored = self.expected.astype(self.dtype)
+        fits = holds(stored, "==", self.expected)
+        exact, between = replace(self, expected=stored).select(fits), self.select(~fits)
+        # No value of the type equals one of `between`.
+        between = replace(between, relation=_INCLUSIVE.get(self.relation, self.relation))
+        return [exact] * bool(fits.any()) + ([] if fits.all() else between.as_bounds())
+
     def _edge(self, upwards: bool) -> Array:
         """The furthest values that still pass. The verifier's own comparison is bisected, so they agree."""
         dtype = self.dtype
@@ -95,13 +106,16 @@ class Check:
         far = np.broadcast_to(_ranks(np.array([limits.max if upwards else limits.min], dtype)), good.shape)
         # Where the tolerance is finer than the type, the two edges cross and nothing passes.
         inwards = np.subtract if upwards else np.add
-        empty, start = ~self.passes(_values(good, dtype)), good
+        nearest = _values(good, dtype)
+        empty = ~self.passes(nearest)
+        start = np.where((nearest > self.expected) == upwards, inwards(good, 1), good)
+        far = np.where(empty, good, far)
         while (open_ := good != far).any():
             gap = far - good if upwards else good - far
             middle = inwards(far, gap // 2)
             passed = self.passes(_values(middle, dtype))
             good, far = np.where(passed, middle, good), np.where(open_ & ~passed, inwards(middle, 1), far)
-        return _values(np.where(empty, inwards(start, 1), good), dtype)
+        return _values(np.where(empty, start, good), dtype)
 
 
 def _collapsed(amounts: float | Array) -> float | Array:

@@ -258,7 +258,7 @@ def _checks(step: ExpectValues) -> list[Check]:
     check = Check.of(step)
     if check.dtype.itemsize < 8 and step.tolerances == (AMBER_EPSILON,):
         check = replace(check, margins=EXACT)  # finer than the type
-    return [check] if check.expected.dtype == check.dtype else check.as_bounds()
+    return [check] if check.expected.dtype == check.dtype else check.in_own_type()
 
 
 def write_yaml(case: Case) -> str:

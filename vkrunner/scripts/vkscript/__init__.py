@@ -7,6 +7,7 @@ from vkrunner.model.case import Case
 from vkrunner.scripts.vkscript import dialects, sections, setup
 from vkrunner.scripts.vkscript.buffers import finish_buffers
 from vkrunner.scripts.vkscript.commands import COMMANDS
+from vkrunner.scripts.vkscript.linking import link
 from vkrunner.scripts.vkscript.script import Script
 
 
@@ -20,22 +21,28 @@ _READERS = {
     "require": setup.read_requirements,
     "vertex data": setup.read_vertices,
     "indices": setup.read_indices,
-    "test": _read_test,
 }
-_TURNS = {"require": -1, "test": 1}  # the others come between, wherever they stand in the file
 
 
 def load(text: str, path: Path, target_env: str | None = None) -> Case:
-    dialect = dialects.VKRUNNER if path.suffix.endswith("shader_test") else dialects.AMBER
+    dialect = dialects.VKRUNNER if path.suffix.lower().endswith("shader_test") else dialects.AMBER
     script = Script(dialect, target_env or "spv1.0")
     found = [
         section for section in sections.split(text, str(path), dialect.notation) if section.name != "comment"
     ]
     if not found:
         raise CaseError("the script has no sections", Location(str(path)))
-    for section in sorted(found, key=lambda section: _TURNS.get(section.name, 0)):
-        _READERS.get(section.name, setup.read_shader)(script, section)
+    # Requirements come first and commands last, wherever they stand in the file.
+    for section in sorted(found, key=lambda section: section.name != "require"):
+        if section.name != "test":
+            _READERS.get(section.name, setup.read_shader)(script, section)
+    script.shaders = {kind: link(parts) for kind, parts in script.shader_sections.items()}
+    for section in found:
+        if section.name == "test":
+            _read_test(script, section)
     script.flush()
+    if not (script.shaders or script.buffers or script.steps):
+        raise CaseError("the script has no shader, no buffer and nothing to run", Location(str(path)))
     finish_buffers(script)
     return Case(
         Location(str(path)),

@@ -41,6 +41,7 @@ class Script:
     formats: dict[str, Format] = field(
         default_factory=lambda: {FRAMEBUFFER: find_format(drawing.DEFAULT_FORMAT)}
     )
+    shader_sections: dict[StageKind, list[Shader]] = field(default_factory=dict)
     shaders: dict[StageKind, Shader] = field(default_factory=dict)
     vertex_inputs: tuple[VertexInput, ...] = ()
     resources: dict[str, Resource] = field(default_factory=dict)

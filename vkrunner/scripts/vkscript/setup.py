@@ -94,8 +94,7 @@ def read_shader(script: Script, section: Section) -> None:
     else:
         text = _join_continued(section.text) if form else section.text
         shader = Shader(kind, "spirv" if form else "glsl", text, section.where, script.target_env)
-    earlier = script.shaders.get(kind)
-    script.shaders[kind] = _link(earlier, shader) if earlier else replace(shader, stage=kind)
+    script.shader_sections.setdefault(kind, []).append(replace(shader, stage=kind))
 
 
 def _join_continued(text: str) -> str:
@@ -104,16 +103,6 @@ def _join_continued(text: str) -> str:
         return text
     return re.sub(
         r"^(?:.*\\\n)+.*", lambda m: m[0].replace("\\\n", "") + "\n" * m[0].count("\n"), text, flags=re.M
-    )
-
-
-def _link(first: Shader, second: Shader) -> Shader:
-    """GLSL sections of one stage are compiled as one text, each line where it is in the script."""
-    if (first.language, second.language) != ("glsl", "glsl"):
-        raise CaseError("SPIR-V cannot be linked with another shader of its stage", second.where)
-    head, tail = str(first.source), re.sub(r"^[ \t]*#[ \t]*version.*", "", str(second.source), flags=re.M)
-    return replace(
-        first, source=head + "\n" * (second.where.line - first.where.line - head.count("\n")) + tail
     )
 
 

@@ -103,6 +103,8 @@ def test_files_lie_beside_the_script(tmp_path):
         ("float DATA nan END", "IDX 0 TOLERANCE 1 EQ nan", "IDX 0 TOLERANCE 1 EQ 0"),
         ("int8 DATA -3 5 END", "IDX 0 LE -3 6", "IDX 0 GT -4 5"),
         ("float16 DATA 6e-8 END", "IDX 0 GT 0", "IDX 0 EQ 0"),
+        ("float16 DATA 1 END", "IDX 0 LT 1.0004", "IDX 0 GE 1.0009"),
+        ("float16 DATA 1 END", "IDX 0 NE 1.0009", "IDX 0 EQ 1.0009"),
         ("float16 DATA 2048 END", "IDX 0 TOLERANCE 0.5 EQ 2048.4", "IDX 0 TOLERANCE 0.5 EQ 2048.6"),
         ("float DATA 105 END", "IDX 0 TOLERANCE 5.1% EQ 100", "IDX 0 TOLERANCE 4.9 % EQ 100"),
         ("vec2<float> DATA 1 5 1 5 END", "IDX 0 TOLERANCE 0.1 4 EQ 1 1 1 1", "IDX 0 TOLERANCE 4 0.1 EQ 1 1"),
@@ -238,3 +240,8 @@ def test_requirements_lose_ambers_prefixes():
         "VK_KHR_8bit_storage",
         "VK_KHR_get_physical_device_properties2",
     )
+
+
+def test_a_repeat_that_would_never_end_is_refused(run_text):
+    text = "BUFFER a DATA_TYPE int8 DATA 0 END\nREPEAT 4000000000\nEXPECT a IDX 0 EQ 0\nEND"
+    assert "case.amber:2: expected the count" in run_text(text, ".amber").message

@@ -1,3 +1,5 @@
+import operator
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -279,3 +281,12 @@ def test_bounds_pass_exactly_what_the_tolerance_does(name, bits, relation, margi
     )
     by_bounds = np.logical_and.reduce([bound.passes(everything) for bound in check.as_bounds()])
     assert np.array_equal(by_bounds, check.passes(everything))
+
+
+@pytest.mark.parametrize("relation", ["EQ", "LT", "LE", "GT", "GE"])
+@pytest.mark.parametrize("bound", ["1.0", "1.0004", "1.0009", "0.9998", "70000.0"])
+def test_a_bound_between_two_half_floats_keeps_its_verdict(run_text, converted, relation, bound):
+    text = "BUFFER a DATA_TYPE float16 DATA 1 1 END\nBUFFER b DATA_TYPE float16 DATA 0 0 END\nCOPY a TO b\n"
+    text += f"EXPECT b IDX 0 EQ 1\nEXPECT b IDX 2 {relation} {bound}"
+    holds = getattr(operator, relation.lower())(1, float(bound))
+    assert run_text(converted(text, ".amber")).status == ("Pass" if holds else "Fail")

@@ -175,6 +175,35 @@ probe ssbo int 0 0 == 6"""
     assert "case.shader_test:10" in run_text(text.replace("2 * 3", "nothing"), VKRUNNER).message
 
 
+def test_glsl_sections_mean_what_they_would_when_linked(run_text):
+    shared = "layout(binding = 0) buffer B { int n; int m; };\nconst int K = 1;\n"
+    text = f"""[compute shader]
+#version 430
+#define ONLY_HERE
+{shared}void set();
+void main() {{
+const int K = 20;
+n = K; set(); }}
+[compute shader]
+#version 460
+{shared}void set() {{
+const int K = 20;
+#ifndef ONLY_HERE
+m = K + __VERSION__;
+#endif
+}}
+[test]
+ssbo 0 8
+compute 1 1 1
+probe ssbo int 0 0 == 20 480"""
+    assert run_text(text, VKRUNNER).status == "Pass"
+
+
+@pytest.mark.parametrize("text", ["[require]\n", "[test]\n# to do\n"])
+def test_a_script_that_does_nothing_is_an_error(run_text, text):
+    assert "nothing to run" in run_text(text, VKRUNNER).message
+
+
 def test_a_script_may_test_only_that_its_shader_compiles(run_text):
     assert run_text(ADD, VKRUNNER).status == "Pass"
     assert run_text(ADD.replace("* term", "* nothing"), VKRUNNER).status == "Error"

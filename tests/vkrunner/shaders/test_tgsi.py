@@ -2,6 +2,7 @@
 
 import pytest
 
+import vkrunner
 from vkrunner.model.outcome import Status
 
 CASE = """shaders:
@@ -84,3 +85,14 @@ def test_a_store_between_global_buffers_fails(run_text):
     outcome = run(run_text, THROUGH_HANDLE.format("y"), "INPUT: own, GLOBAL: [own, seven]")
     assert outcome.status == Status.FAIL
     assert "wrote outside" in outcome.message
+
+
+def test_dispatch_from_python_takes_memory_sizes_and_the_schedule(driver):
+    text = """COMP DCL SV[0], THREAD_ID DCL BUFFER[0] DCL TEMP[0..1] IMM UINT32 {4, 252}
+    UMUL TEMP[0].x, SV[0], IMM[0] XOR TEMP[0].y, TEMP[0].xxxx, IMM[0]
+    STORE RLOCAL.x, TEMP[0], SV[0] LOAD TEMP[1].x, RLOCAL, TEMP[0].yyyy
+    STORE BUFFER[0].x, TEMP[0], TEMP[1] END"""
+    bind = {"BUFFER[0]": vkrunner.Output(64, "u4")}
+    with vkrunner.Device(driver, jobs=1) as device:
+        after = device.dispatch(tgsi=text, block=64, bind=bind, local_memory=256, lockstep=True)
+    assert after["BUFFER[0]"].tolist() == list(range(63, -1, -1))

@@ -14,17 +14,15 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
-from pathlib import Path
 from typing import NamedTuple
 
 from mutations import Mutation, mutations
 
-from vkrunner import scripts
 from vkrunner.errors import SetupError
 from vkrunner.execute import Executor
 from vkrunner.model.outcome import Outcome, Settings, Status
 from vkrunner.suite.discovery import Entry, discover
-from vkrunner.suite.jobs import RunCase
+from vkrunner.suite.jobs import Reading, RunCase
 from vkrunner.suite.pool import Pool
 from vkrunner.suite.protocol import Job, Reply
 from vkrunner.vk.drivers import find_driver
@@ -42,7 +40,7 @@ class RunMutant(NamedTuple):
     candidates: list[Mutation]
 
     def perform(self, executor: Executor) -> Outcome:
-        case = scripts.load(Path(self.entry.path), self.entry.variant)
+        case = Reading().load(self.entry)
         shader = case.shaders[self.shader]
         original = str(shader.source)
         for mutation in self.candidates:
@@ -55,7 +53,7 @@ class RunMutant(NamedTuple):
 
 def mutants(entry: Entry, every: bool, seed: int) -> Iterator[RunMutant]:
     chance = random.Random(f"{seed} {entry.name}")
-    for number, shader in enumerate(scripts.load(Path(entry.path), entry.variant).shaders):
+    for number, shader in enumerate(Reading().load(entry).shaders):
         if shader.language == "spirv" and isinstance(shader.source, str):
             for candidates in mutations(shader.source):
                 chance.shuffle(candidates)
@@ -76,7 +74,7 @@ def group(entry: Entry) -> str:
 def measure(pool: Pool, entries: list[Entry], args: argparse.Namespace) -> dict[str, Counter[str]]:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     jobs: list[RunMutant] = []
-    for job, reply in perform(pool, map(RunCase, entries)):
+    for job, reply in perform(pool, (RunCase(entry, Reading()) for entry in entries)):
         if isinstance(job, RunCase) and reply.status == Status.PASS:
             counts[group(job.entry)]["cases"] += 1
             jobs += mutants(job.entry, args.all, args.seed)

@@ -35,8 +35,10 @@ let:
     workgroup:
       <<: *unbound
       class: Workgroup
+      # The spare rows keep driver_bugs.workgroup_layout_nested_array from failing every case.
       definitions: |
-        %rows = OpTypeArray %row_type %size
+        %room = OpConstant %u32 ${3 * size}
+        %rows = OpTypeArray %row_type %room
         %to_rows = OpTypePointer Workgroup %rows
         %data = OpVariable %to_rows Workgroup
       variables: ""

@@ -1,6 +1,6 @@
 description: >
-  Functions store through pointers to two arrays in workgroup memory. After a barrier each invocation
-  copies out its neighbour's rows.
+  Functions store through pointers to two arrays inside one workgroup variable. After a barrier each
+  invocation copies out its neighbour's rows.
 include: compute.inc.yaml
 requires: [variablePointers, VK_KHR_variable_pointers]
 let:
@@ -12,12 +12,15 @@ let:
   expected: (i // 4 + 1) % 16 + (5 if i < 64 else 0)
   program:
     decorations: ${arrays_decorations}
+    # The variable is an array with room to spare, not a struct of two, to stay clear of
+    # driver_bugs.workgroup_layout_*.
     definitions: |
       ${arrays_types}
       %u5 = OpConstant %u32 5
       %acquire_release_workgroup = OpConstant %u32 0x108
       %Rows = OpTypeArray %vec4 %rows
-      %Shared = OpTypeStruct %Rows %Rows
+      %room = OpConstant %u32 ${2 * rows}
+      %Shared = OpTypeArray %Rows %room
       %shared_pointer = OpTypePointer Workgroup %Shared
       %rows_pointer = OpTypePointer Workgroup %Rows
       %shared_row = OpTypePointer Workgroup %vec4

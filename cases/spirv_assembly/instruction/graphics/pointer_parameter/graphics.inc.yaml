@@ -1,33 +1,37 @@
-# Four coloured squares go through every stage of a pipeline, and one of the stages calls the program's
-# `%test`. Positions and colours pass between stages at locations 0 and 1.
+# Four coloured squares go through every stage of a pipeline, and one of the stages holds the program and
+# calls its `%test`. Positions and colours pass between stages at locations 0 and 1.
 include: ../../pointer_parameter.inc.yaml
 requires: [vertexPipelineStoresAndAtomics, fragmentStoresAndAtomics]
 params:
   stage:
-    vert: {pipeline: plain, in_vert: "${calls}"}
-    tessc: {pipeline: tessellated, in_tessc: "${calls}"}
-    tesse: {pipeline: tessellated, in_tesse: "${calls}"}
-    geom: {pipeline: with_geometry, in_geom: "${calls}"}
-    frag: {pipeline: plain, in_frag: "${calls}"}
+    vert: {pipeline: plain, vert: "${tested}"}
+    tessc: {pipeline: tessellated, tessc: "${tested}"}
+    tesse: {pipeline: tessellated, tesse: "${tested}"}
+    geom: {pipeline: with_geometry, geom: "${tested}"}
+    frag: {pipeline: plain, frag: "${tested}"}
 
 let:
   rows: 2
   count: 1
   calls: "%tested = OpFunctionCall %void %test %u0"
-  in_vert: ""
-  in_tessc: ""
-  in_tesse: ""
-  in_geom: ""
-  in_frag: ""
+  tested:
+    decorations: |
+      OpDecorate %results DescriptorSet 0
+      OpDecorate %results Binding 0
+      ${program.decorations}
+    definitions: ${program.definitions}
+    calls: ${calls}
+  vert: &untested {decorations: "", definitions: "", calls: ""}
+  tessc: *untested
+  tesse: *untested
+  geom: *untested
+  frag: *untested
   # Red, green, blue and yellow.
   colors: (1, 0, 0, 1,  0, 1, 0, 1,  0, 0, 1, 1,  1, 1, 0, 1)
 
   declarations: |
     OpDecorate %place_in Location 0
     OpDecorate %color_in Location 1
-    OpDecorate %results DescriptorSet 0
-    OpDecorate %results Binding 0
-    ${program.decorations}
     ${basics}
     %input = OpTypePointer Input %vec4
     %output = OpTypePointer Output %vec4
@@ -49,7 +53,6 @@ let:
     %color_out = OpVariable %output Output
     %position = OpVariable %output Output
   begin: |
-    ${program.definitions}
     %main = OpFunction %void None %action
     %main_start = OpLabel
   pass_on: |
@@ -67,11 +70,13 @@ let:
       OpMemoryModel Logical GLSL450
       OpEntryPoint Vertex %main "main" %place_in %color_in %place_out %color_out %position
       ${output_decorations}
+      ${vert.decorations}
       ${declarations}
       ${single_inputs}
       ${single_outputs}
+      ${vert.definitions}
       ${begin}
-      ${in_vert}
+      ${vert.calls}
       %place = OpLoad %vec4 %place_in
       %color = OpLoad %vec4 %color_in
       ${pass_on}
@@ -91,6 +96,7 @@ let:
       OpDecorate %outer Patch
       OpDecorate %inner BuiltIn TessLevelInner
       OpDecorate %inner Patch
+      ${tessc.decorations}
       ${declarations}
       ${arrayed_inputs}
       %outputs = OpTypePointer Output %Triangle
@@ -108,8 +114,9 @@ let:
       %undivided = OpConstant %f32 1
       %outer_levels = OpConstantComposite %Outer %undivided %undivided %undivided %undivided
       %inner_levels = OpConstantComposite %Inner %undivided %undivided
+      ${tessc.definitions}
       ${begin}
-      ${in_tessc}
+      ${tessc.calls}
       %corner = OpLoad %u32 %id
       %place_from = OpAccessChain %input %place_in %corner
       %place_to = OpAccessChain %output %place_out %corner
@@ -132,6 +139,7 @@ let:
       OpExecutionMode %main VertexOrderCcw
       OpDecorate %weights BuiltIn TessCoord
       ${output_decorations}
+      ${tesse.decorations}
       ${declarations}
       ${arrayed_inputs}
       ${single_outputs}
@@ -139,8 +147,9 @@ let:
       %Columns = OpTypeMatrix %vec4 3
       %input_vec3 = OpTypePointer Input %vec3
       %weights = OpVariable %input_vec3 Input
+      ${tesse.definitions}
       ${begin}
-      ${in_tesse}
+      ${tesse.calls}
       ${corners}
       %barycentric = OpLoad %vec3 %weights
       %columns = OpCompositeConstruct %Columns %place0 %place1 %place2
@@ -159,12 +168,14 @@ let:
       OpExecutionMode %main OutputTriangleStrip
       OpExecutionMode %main OutputVertices 3
       ${output_decorations}
+      ${geom.decorations}
       ${declarations}
       ${arrayed_inputs}
       ${single_outputs}
       %of_vertex = OpTypeFunction %void %vec4 %vec4
+      ${geom.definitions}
       ${begin}
-      ${in_geom}
+      ${geom.calls}
       ${corners}
       %emitted0 = OpFunctionCall %void %emit %place0 %color
       %emitted1 = OpFunctionCall %void %emit %place1 %color
@@ -198,11 +209,13 @@ let:
       OpEntryPoint Fragment %main "main" %place_in %color_in %color_out
       OpExecutionMode %main OriginUpperLeft
       OpDecorate %color_out Location 0
+      ${frag.decorations}
       ${declarations}
       ${single_inputs}
       %color_out = OpVariable %output Output
+      ${frag.definitions}
       ${begin}
-      ${in_frag}
+      ${frag.calls}
       OpCopyMemory %color_out %color_in
       ${end}
 

@@ -124,8 +124,8 @@ def modulo(lanes: Lanes, a: Array, b: Array) -> Array:
 
 def _count(lanes: Lanes, counts: Array, what: str) -> Array:
     counts = lanes.zero_inactive(integer(counts))
-    counts = lanes.refuse(counts < 0, f"a negative {what}, {{}},", counts)
-    return lanes.refuse(counts > MAX_BITS, f"too large a {what}, {{}},", counts).astype(np.int64, copy=False)
+    counts = lanes.refuse(counts < 0, f"a negative {what} ({{}})", counts)
+    return lanes.refuse(counts > MAX_BITS, f"too large a {what} ({{}})", counts).astype(np.int64, copy=False)
 
 
 def power(lanes: Lanes, a: Array, b: Array) -> Array:

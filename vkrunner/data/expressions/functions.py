@@ -58,7 +58,7 @@ def _word(lanes: Lanes, values: Array) -> Array:
     if values.dtype == np.uint64:
         return values
     values = ops.integer(values)
-    problem = "{} is not an unsigned 64-bit integer; cast it, as with u32(...),"
+    problem = "{} is not an unsigned 64-bit integer (cast it, as with u32)"
     return lanes.refuse((values < 0) | ((values >> 32 >> 32) != 0), problem, values).astype(np.uint64)
 
 

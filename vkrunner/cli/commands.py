@@ -42,7 +42,7 @@ def merge(options: Namespace) -> int:
 
     tally = merging.merge(options.paths, options.output).tally()
     terminal = Terminal(sys.stdout, tally)
-    terminal.summarize(tally.shortfall)
+    terminal.summarize(tally.shortfall, timed=False)
     terminal.say(f"Report: {output.write_reports(options.output)}")
     terminal.close()
     return 0 if tally.ok else 1

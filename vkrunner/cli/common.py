@@ -32,11 +32,13 @@ def selected(options: Namespace, journal: str | None = None) -> Selection:
     selection = select(found, options.case, caselist, options.exclude)
     if not selection.entries and not (caselist and selection.missing):
         raise SetupError(f"none of the {len(found)} cases is selected; `vkrunner list` prints their names")
+    if options.shard:
+        selection = selection.part(Shard(*options.shard))
     if options.rerun_failed:
         selection = selection.narrowed(_last_failures(selection, journal).__contains__)
         if not any(selection):
             raise SetupError("none of the selected cases failed when it last ran")
-    return selection.narrowed(Shard(*options.shard).holds) if options.shard else selection
+    return selection
 
 
 def _last_failures(selection: Selection, journal: str | None) -> set[str]:

@@ -33,8 +33,8 @@ def target_env(name: str) -> str:
 
 def shard(text: str) -> tuple[int, int]:
     number, _, total = text.partition("/")
-    if not (number.isdecimal() and total.isdecimal() and 1 <= int(number) <= int(total)):
-        raise ArgumentTypeError("expected K/N, with K from 1 to N")
+    if not (number.isdecimal() and total.isdecimal() and 1 <= int(number) <= int(total) <= 10_000):
+        raise ArgumentTypeError("expected K/N, with K from 1 to N, and N at most 10000")
     return int(number), int(total)
 
 

@@ -117,6 +117,8 @@ class Session:
         )
         shard = options.shard and Shard(*options.shard)
         headers = [journal.header(run, self._tally.planned, shard, *each) for each in devices.items()]
+        if shard:
+            headers = [header | {"shard_of": self._selection.whole} for header in headers]
         if earlier.headers:
             journal.check_resumable(earlier, headers)
         if options.output:

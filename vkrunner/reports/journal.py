@@ -52,14 +52,21 @@ class Journal(NamedTuple):
         tally = Tally(sum({each["run"]: each["planned"] for each in self.headers}.values()))
         for result in self.results:
             tally.add(result)
-        shards = {tuple(each["shard"]) for each in self.headers if each["shard"]}
         if any(each.get("merged") for each in self.headers):
-            totals = {total for _, total in shards}
-            every = ((number, total) for total in sorted(totals) for number in range(1, total + 1))
-            tally.absent_shards = [
-                f"{number}/{total}" for number, total in every if (number, total) not in shards
-            ]
+            tally.absent_shards = self._absent_shards()
         return tally
+
+    def _absent_shards(self) -> list[str]:
+        """Shards of two different selections do not complete each other."""
+        latest = {each["run"]: each for each in self.headers if each["shard"]}.values()
+        shards = {(str(each.get("shard_of")), tuple(each["shard"])) for each in latest}
+        wholes = sorted({(whole, total) for whole, (_, total) in shards})
+        return [
+            f"{number}/{total}" + f" of selection {whole}" * (len(wholes) > 1)
+            for whole, total in wholes
+            for number in range(1, total + 1)
+            if (whole, (number, total)) not in shards
+        ]
 
     def devices(self) -> list[str]:
         return list(

@@ -80,7 +80,7 @@ class Terminal:
         elif self._pending:
             self._flush()
 
-    def summarize(self, problem: str = "") -> None:
+    def summarize(self, problem: str = "", timed: bool = True) -> None:
         """`problem` is why the run fails, beyond its unexpected results."""
         tally = self._tally
         if self._reasons:
@@ -95,7 +95,7 @@ class Terminal:
             self._elide(len(tally.unexpected) - _SUMMARY_LINES)
         counts = f"{tally.done} case{'s' * (tally.done != 1)}" + (f": {tally}" if tally.done else "")
         self._pending.append("\n" + self._painted(counts, _GREEN if tally.ok else _RED))
-        self.say(f" in {duration(time.monotonic() - self._started)}")
+        self.say(f" in {duration(time.monotonic() - self._started)}" if timed else "")
         if problem:
             self.say(problem[0].upper() + problem[1:] + ".")
 

@@ -1,12 +1,16 @@
 """Finds the case files below some paths, and names their cases."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from vkrunner import scripts
 from vkrunner.errors import SetupError
+
+_MAX_DEPTH = 100
+_MAX_VISITS = 1000
 
 
 class Entry(NamedTuple):
@@ -65,7 +69,7 @@ def _printable(name: str) -> str:
 
 def _files(paths: Sequence[str]) -> Iterable[_File]:
     folders = [path for path in paths if os.path.isdir(path)]
-    walked = (file for folder in folders for file in _walk(folder, "", ()))
+    walked = (file for folder in folders for file in _walk(folder, "", (), Counter()))
     if len(paths) == len(folders) == 1:
         return walked
     unique: dict[str, _File] = {}
@@ -87,10 +91,15 @@ def _given(paths: list[str]) -> Iterator[_File]:
         yield _File(path, stem.replace(os.sep, "."), suffix)
 
 
-def _walk(folder: str, group: str, above: tuple[str, ...]) -> Iterator[_File]:
+def _walk(folder: str, group: str, above: tuple[str, ...], visits: Counter[str]) -> Iterator[_File]:
     real = os.path.realpath(folder)
     if real in above:
         return  # a link to a folder that is being walked
+    visits[real] += 1
+    if visits[real] > _MAX_VISITS:  # Folders that link to one another have no end of paths.
+        raise SetupError(f"{real}: links reach this folder in more than {_MAX_VISITS} ways")
+    if len(above) > _MAX_DEPTH:
+        raise SetupError(f"{folder}: folders may nest at most {_MAX_DEPTH} deep")
     try:
         with os.scandir(folder) as listing:
             items = [item for item in listing if not item.name.startswith(".")]
@@ -100,6 +109,6 @@ def _walk(folder: str, group: str, above: tuple[str, ...]) -> Iterator[_File]:
         stem, suffix = os.path.splitext(item.name)
         is_link = item.is_symlink()
         if os.path.isdir(item) if is_link else item.is_dir():
-            yield from _walk(item.path, f"{group}{item.name}.", (*above, real))
+            yield from _walk(item.path, f"{group}{item.name}.", (*above, real), visits)
         elif suffix.lower() in scripts.SUFFIXES and (is_link or item.is_file()):  # A broken link is an Error.
             yield _File(item.path, group + stem, suffix)

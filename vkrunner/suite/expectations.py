@@ -45,7 +45,7 @@ def read_baseline(path: str) -> dict[str, Listed]:
     baseline: dict[str, Listed] = {}
     for where, line in lists.meaningful(path, lists.read_lines(path)):
         name, word, *_ = *lists.fields(line, where), ""
-        if word not in _WORDS:
+        if not name or word not in _WORDS:
             raise SetupError(
                 f"expected a name, a comma and Fail, Crash, Timeout or Error, not {line[:200]!r}", where
             )

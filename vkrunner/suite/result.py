@@ -84,12 +84,13 @@ class Tally:
     def __init__(self, planned: int) -> None:
         self.planned = planned
         self.counts: Counter[str] = Counter()
-        self.done = 0
+        self.done = self._ran = 0
         self.unexpected: list[tuple[str, str]] = []  # key and label
         self.absent_shards: list[str] = []  # of a merged run
 
     def add(self, result: Result) -> None:
         self.done += 1
+        self._ran += result.status != Status.NOT_SUPPORTED
         self.counts[result.label] += 1
         if not result.ok:
             self.unexpected.append((result.key, result.label))
@@ -101,7 +102,7 @@ class Tally:
             return f"no results of shard {', '.join(self.absent_shards)}"
         if self.done < self.planned:
             return f"{self.planned - self.done} of {self.planned} cases have no result"
-        if self.counts[Status.NOT_SUPPORTED] == self.done:
+        if not self._ran:
             return "no case ran" + (": every one is NotSupported" if self.done else "")
         return ""
 

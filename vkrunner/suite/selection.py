@@ -23,10 +23,15 @@ class Shard(NamedTuple):
 class Selection(NamedTuple):
     entries: list[Entry]
     missing: list[str]  # the names and patterns given that match nothing
+    whole: str = ""  # of a shard: a checksum of the names that were divided
 
     def narrowed(self, keep: Callable[[str], bool]) -> "Selection":
         entries = [entry for entry in self.entries if keep(entry.name)]
-        return Selection(entries, list(filter(keep, self.missing)))
+        return Selection(entries, list(filter(keep, self.missing)), self.whole)
+
+    def part(self, shard: Shard) -> "Selection":
+        names = "\n".join(entry.name for entry in self.entries)
+        return self.narrowed(shard.holds)._replace(whole=f"{zlib.crc32(names.encode(errors='replace')):08x}")
 
 
 def literal(name: str) -> str:

@@ -103,3 +103,18 @@ def test_tokens_are_replaced_in_scripts_and_kept_for_repeating(suite):
     assert "expected 8" in subprocess.run(["out/failures/a/repeat.sh"], capture_output=True, text=True).stdout
     assert "never end" in suite.run("-D", "@N@=@N@@N@").stdout
     assert "use --device" in suite.run("-D", "1").stderr
+
+
+def test_shards_of_different_selections_are_not_a_whole(suite):
+    suite.write(**{f"case{number}": "pass" for number in range(12)})
+    suite.run("--shard", "1/2", "-o", "part1")
+    suite.run("--shard", "2/2", "-o", "part2", "--exclude", "case1*")
+    done = suite.command("merge", "part1", "part2", "-o", "all")
+    assert (done.returncode, "2/2 of selection" in done.stdout) == (1, True)
+
+
+def test_no_expectation_makes_a_success_of_a_run_in_which_nothing_ran(suite):
+    suite.write(exotic="unsupported")
+    Path("baseline.csv").write_text("exotic,Fail\n")
+    Path("flakes.txt").write_text("exotic\n")
+    assert suite.run("--baseline", "baseline.csv", "--flakes", "flakes.txt").returncode == 1

@@ -55,3 +55,15 @@ def test_a_name_is_one_printable_line(names):
     os.mkdir("s")
     Path("s/z .yaml").touch()
     assert names("s/a\nb.yaml s/\udcff.yaml", "s") == ["\\udcff", "a\\nb", "z\\x20"]
+
+
+def test_a_maze_of_folders_is_refused(tmp_path):
+    for number in range(12):
+        (tmp_path / f"maze/{number}").mkdir(parents=True)
+        for other in range(12):
+            (tmp_path / f"maze/{number}/to{other}").symlink_to(f"../{other}")
+    with pytest.raises(SetupError, match="links reach this folder"):
+        discover([str(tmp_path / "maze")])
+    (tmp_path / ("deep" + "/d" * 101)).mkdir(parents=True)
+    with pytest.raises(SetupError, match="nest at most"):
+        discover([str(tmp_path / "deep")])

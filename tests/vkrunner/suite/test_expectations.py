@@ -75,6 +75,7 @@ def test_files_as_people_save_them(file):
         (read_baseline, "a,Fail\na,Crash", "file.txt:2: a is listed twice"),
         (read_baseline, "\na", "file.txt:2: expected a name"),
         (read_baseline, "a,Fial", "file.txt:1: expected a name"),
+        (read_baseline, ",Fail", "file.txt:1: expected a name"),
         (read_baseline, "a\0,\0", "not UTF-8"),
         (lambda path: lists.Patterns([path]), "a\n(", "file.txt:2: not a regular expression"),
     ],

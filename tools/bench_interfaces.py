@@ -129,7 +129,7 @@ def arrays(icd: str) -> Iterator[Row]:
     shader = "; Version: 1.0\n" + SHADER.format(width=64, addend=1)
     for label, groups in (("64 words", (1, 1)), ("two 64 MiB arrays", (64, 4096))):
         words = np.arange(64 * groups[0] * groups[1], dtype=np.uint32)
-        bind = {0: words, 1: vkrunner.Output(len(words), np.uint32)}
+        bind: dict[int, Any] = {0: words, 1: vkrunner.Output(len(words), np.uint32)}
         yield (
             f"`vkrunner.dispatch`, warm, {label}",
             partial(vkrunner.dispatch, spirv=shader, groups=groups, bind=bind, driver=icd),

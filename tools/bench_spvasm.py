@@ -20,9 +20,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from assembler_peer import Peer, find_peer
-
 import spvasm
+from tools.assembler_peer import Peer, find_peer
 from vkrunner.native import find_program
 
 SAMPLE = Path(__file__).resolve().parent.parent / "tests" / "spvasm" / "sample.spvasm"

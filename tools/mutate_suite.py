@@ -16,8 +16,7 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from mutations import Mutation, mutations
-
+from tools.mutations import Mutation, mutations
 from vkrunner.errors import SetupError
 from vkrunner.execute import Executor
 from vkrunner.model.outcome import Outcome, Settings, Status

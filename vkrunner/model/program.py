@@ -21,11 +21,15 @@ class Bound(NamedTuple):
 
     descriptor: Descriptor
     stages: frozenset[str]
-    elements: tuple[Binding, ...]
+    elements: tuple[Binding, ...]  # none where no stage uses it
+
+    @property
+    def length(self) -> int:
+        return len(self.elements) or self.descriptor.length or 1
 
     @property
     def dynamic(self) -> bool:
-        return self.elements[0].dynamic_offset is not None
+        return bool(self.elements) and self.elements[0].dynamic_offset is not None
 
     @property
     def label(self) -> str:

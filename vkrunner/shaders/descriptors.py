@@ -11,6 +11,7 @@ from vkrunner.model.program import Bound, Module, slot_label
 from vkrunner.model.resources import Resource
 
 _COMBINED = "combined_image_sampler"
+_UNBINDABLE = ("input_attachment", "acceleration_structure")
 _DIMENSIONS = {"1D": 1, "2D": 2, "3D": 3, "Cube": 2}
 
 
@@ -89,34 +90,46 @@ def _faults(
             yield from _image_faults(descriptor, binding, resources[binding.resource])
 
 
+def _fill(
+    descriptor: Descriptor, elements: tuple[Binding, ...], resources: Mapping[str, Resource], where: Location
+) -> Descriptor:
+    """The descriptor as `elements` fill it, if they can."""
+    if descriptor.kind in _UNBINDABLE:
+        raise NotSupported(f"vkrunner binds no {descriptor.kind}", where)
+    label = slot_label(*descriptor[:2]) + (f" ({descriptor.name})" if descriptor.name else "")
+    if not elements:
+        raise CaseError(f"the shader uses {label}, and nothing is bound to it", where)
+    if descriptor.kind in ("sampler", "sampled_image") and elements[0].kind == _COMBINED:
+        descriptor = descriptor._replace(kind="combined_image_sampler")
+    for fault in _faults(descriptor, elements, resources):
+        raise CaseError(f"{label} {fault}", where)
+    return descriptor
+
+
 def bind(
     modules: Sequence[Module],
     bindings: Mapping[Slot, tuple[Binding, ...]],
     resources: Mapping[str, Resource],
     where: Location,
 ) -> tuple[Bound, ...]:
-    """The bindings that the modules use. One that they declare and never use is left out."""
+    """Vulkan wants every declared binding in the layout, but only those that are used need be filled."""
+    declared: dict[Slot, Descriptor] = {}
     used: dict[Slot, list[Descriptor]] = defaultdict(list)
     stages: dict[Slot, set[str]] = defaultdict(set)
     for module in modules:
+        for descriptor in module.reflection.descriptors:
+            declared.setdefault(descriptor[:2], descriptor)
+            stages[descriptor[:2]].add(module.stage.kind)
         for descriptor in module.entry.descriptors:
             used[descriptor[:2]].append(descriptor)
-            stages[descriptor[:2]].add(module.stage.kind)
     result = []
-    for slot, declarations in sorted(used.items()):
-        descriptor = _merge(declarations, where)
-        if descriptor.kind in ("input_attachment", "acceleration_structure"):
-            raise NotSupported(f"vkrunner binds no {descriptor.kind}", where)
-        label = slot_label(*slot) + (f" ({descriptor.name})" if descriptor.name else "")
-        if slot not in bindings:
-            raise CaseError(f"the shader uses {label}, and nothing is bound to it", where)
-        if descriptor.kind in ("sampler", "sampled_image") and bindings[slot][0].kind == _COMBINED:
-            descriptor = descriptor._replace(kind="combined_image_sampler")
-        for fault in _faults(descriptor, bindings[slot], resources):
-            raise CaseError(f"{label} {fault}", where)
-        result.append(Bound(descriptor, frozenset(stages[slot]), bindings[slot]))
-    declared = {descriptor[:2] for module in modules for descriptor in module.reflection.descriptors}
-    for slot in sorted(bindings.keys() - declared):
+    for slot, descriptor in sorted(declared.items()):
+        elements = bindings.get(slot, ()) if slot in used else ()
+        if slot in used:
+            descriptor = _fill(_merge(used[slot], where), elements, resources, where)
+        if descriptor.kind not in _UNBINDABLE:
+            result.append(Bound(descriptor, frozenset(stages[slot]), elements))
+    for slot in sorted(bindings.keys() - declared.keys()):
         if bindings[slot][0].kind is None:
             raise CaseError(f"the shader has no {slot_label(*slot)}", where)
     return tuple(result)

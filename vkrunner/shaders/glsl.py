@@ -8,12 +8,13 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+import spvasm
 from vkrunner.data import registry
 from vkrunner.errors import CaseError, NotSupported, SetupError
 from vkrunner.model.case import Case
-from vkrunner.model.pipelines import Pipeline, Stage
+from vkrunner.model.pipelines import Pipeline, Shader, Stage
 from vkrunner.native import declare, find_program, load_library, run_program
-from vkrunner.shaders.compiled import Compiled, locate
+from vkrunner.shaders.compiled import Compiled, case_error, locate
 from vkrunner.shaders.environments import spirv_version, vulkan_for
 
 # In the order of shaderc_shader_kind, each with glslang's name for it.
@@ -26,6 +27,7 @@ _STAGES = {
     "tessellation_evaluation": "tese",
 }
 _FIRST_ERROR = re.compile(r"^(?:ERROR: \w+:(\d+):|glsl:(\d+): error:|ERROR:|glsl: error:) (.*)", re.MULTILINE)
+_NOT_ABOUT_MACROS = re.compile(r"^[ \t]*#[ \t]*(?:version|extension|pragma|include|line).*", re.MULTILINE)
 
 
 class _Job(NamedTuple):
@@ -110,9 +112,23 @@ def _compiler() -> Callable[[_Job], bytes | str]:
     return lru_cache(64)(_Shaderc(library) if library else _glslang)
 
 
+def _refuse_macro_bomb(shader: Shader, source: str) -> None:
+    """The compilers have no limit of their own, and would fill the memory. Other faults are theirs to word."""
+    if "define" not in source and not shader.defines:
+        return
+    from spvasm.preprocess import preprocess
+
+    try:
+        preprocess(_NOT_ABOUT_MACROS.sub("", source), shader.defines)
+    except spvasm.Error as error:
+        if error.message.startswith("macros expand"):
+            raise case_error(shader, error) from None
+
+
 def compile_stage(stage: Stage, pipeline: Pipeline, case: Case) -> Compiled:
     shader = stage.shader
     assert isinstance(shader.source, str)
+    _refuse_macro_bomb(shader, shader.source)
     version = spirv_version(shader)
     vulkan = shader.target_env if (shader.target_env or "").startswith("vulkan") else vulkan_for(version)
     vulkan_minor = int((vulkan or "").removeprefix("vulkan1.")[0])

@@ -130,8 +130,8 @@ class Planner:
             resource, sampler = binding.resource, binding.sampler
             return replace(
                 binding,
-                resource=names[resource] if resource in compiled.resources else resource,
-                sampler=names[sampler] if sampler in compiled.samplers else sampler,
+                resource=names[resource or ""] if resource in compiled.resources else resource,
+                sampler=names[sampler or ""] if sampler in compiled.samplers else sampler,
             )
 
         bindings = {slot: tuple(map(renamed, elements)) for slot, elements in compiled.bindings.items()}
@@ -140,7 +140,8 @@ class Planner:
         )
 
     def _program(self, pipeline: Pipeline) -> Program:
-        modules, bindings, push, alarms = [], dict(pipeline.bindings), b"", {}
+        modules, bindings, push = [], dict(pipeline.bindings), b""
+        alarms: dict[str, str] = {}
         if pipeline.graphics:
             self._require(requirements.graphics_needs(pipeline.graphics))
         for stage in pipeline.stages:

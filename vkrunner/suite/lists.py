@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from vkrunner.errors import Location, SetupError
 
 _MAX_CHARACTERS = 256 << 20
+_FORMULA = "'*[=+@-]"  # A spreadsheet would evaluate such a field, unless an apostrophe comes first.
 
 # deqp-runner's regular expressions are Rust's. Python would misread or refuse these parts of them.
 _RUST = {
@@ -53,13 +54,16 @@ def fields(line: str, where: Location) -> list[str]:
     import csv
 
     try:
-        return [field.strip() for field in next(csv.reader([line], skipinitialspace=True))]
+        row = next(csv.reader([line], skipinitialspace=True))
+        return [re.sub(f"^'(?={_FORMULA})", "", field.strip()) for field in row]
     except csv.Error as error:
         raise SetupError(str(error), where) from None
 
 
 def quoted(field: str) -> str:
     """A CSV field that `meaningful` and `fields` read back; bare, as deqp-runner needs, if it can be."""
+    if re.match(_FORMULA, field):
+        field = f"'{field}"
     if "," in field or '"' in field or field.startswith("#"):
         return '"' + field.replace('"', '""') + '"'
     return field

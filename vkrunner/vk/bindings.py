@@ -1,6 +1,5 @@
 """A program's layouts and descriptor sets."""
 
-from collections import Counter
 from collections.abc import Mapping
 
 from vkrunner.model.pipelines import Binding
@@ -60,23 +59,18 @@ class Bindings:
         self._offsets = [e.dynamic_offset for bound in program.bound if bound.dynamic for e in bound.elements]
         if program.bound:
             self._allocate(program, set_layouts)
-            writes = [self._write(bound) for bound in program.bound]
+        if writes := [self._write(bound) for bound in program.bound if bound.elements]:
             api.call("vkUpdateDescriptorSets", device.handle, len(writes), writes, 0, None)
 
     def _set_layout(self, members: list[Bound]) -> Handle:
-        rows = [
-            (b.descriptor.binding, _descriptor_type(b), len(b.elements), stage_flags(b.stages))
-            for b in members
-        ]
+        rows = [(b.descriptor.binding, _descriptor_type(b), b.length, stage_flags(b.stages)) for b in members]
         return self._device.shared(
             ("set layout", *rows), lambda: self._device.create("DescriptorSetLayout", {"pBindings": rows})
         )
 
     def _allocate(self, program: Program, set_layouts: list[Handle]) -> None:
-        counts = Counter(_descriptor_type(bound) for bound in program.bound for _ in bound.elements)
-        pool = self._device.create(
-            "DescriptorPool", {"maxSets": len(set_layouts), "pPoolSizes": [*counts.items()]}
-        )
+        sizes = [(_descriptor_type(bound), bound.length) for bound in program.bound]
+        pool = self._device.create("DescriptorPool", {"maxSets": len(set_layouts), "pPoolSizes": sizes})
         info = {"descriptorPool": pool, "pSetLayouts": set_layouts}
         api.call("vkAllocateDescriptorSets", self._device.handle, info, self._sets)
 

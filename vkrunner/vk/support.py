@@ -93,9 +93,9 @@ class Support:
             self._at_most("the number of descriptor sets", bound.descriptor.set + 1, "maxBoundDescriptorSets")
             for kind in _COUNTED[bound.descriptor.kind]:
                 counts.update(
-                    {f"maxPerStageDescriptor{kind} {stage}": len(bound.elements) for stage in bound.stages}
+                    {f"maxPerStageDescriptor{kind} {stage}": bound.length for stage in bound.stages}
                 )
-                counts[f"maxDescriptorSet{kind}{'Dynamic' * bound.dynamic}"] += len(bound.elements)
+                counts[f"maxDescriptorSet{kind}{'Dynamic' * bound.dynamic}"] += bound.length
             for binding in bound.elements:
                 if binding.resource is not None:
                     self._check_binding(program, bound, binding, self._plan.resources[binding.resource])

@@ -87,6 +87,7 @@ CONSTANT = "layout(constant_id = 1) const uint k = 0;"
         (case(more="entry: mian"), "did you mean main?"),
         (case(more="optimize: [-Oconfig=/etc/hostname]"), "is not an optimization pass"),
         (case(more="optimize: [--no-such-pass]"), "was not optimized"),
+        (case("#define X(a) a+a+a+a+a+a+a+a", "X(" * 12 + "1" + ")" * 12), "macros expand to more"),
         (case("#extension GL_EXT_no_such_thing : require"), "extension not supported"),
     ],
 )

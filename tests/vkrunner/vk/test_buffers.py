@@ -132,3 +132,15 @@ def test_every_object_is_destroyed(run, monkeypatch):
     ((device, alive_during),) = devices
     assert alive_during > 5
     assert (device._objects, device._shared, device.memory._spent) == ([], {}, [])
+
+
+def test_a_binding_that_is_declared_and_never_used_is_in_the_layout(run, monkeypatch):
+    layouts, create = [], Device.create
+
+    def noting(device, kind, info):
+        layouts.extend(info.get("pBindings", ()))
+        return create(device, kind, info)
+
+    monkeypatch.setattr(Device, "create", noting)
+    assert_passes(run(case("b[id] = id;", dispatch(more="bind: {1: b}") + ", expect: {of: b, equals: i}")))
+    assert [row[0] for row in layouts] == [0, 1]

@@ -113,7 +113,7 @@ def _compiler() -> Callable[[_Job], bytes | str]:
 
 
 def _refuse_macro_bomb(shader: Shader, source: str) -> None:
-    """The compilers have no limit of their own, and would fill the memory. Other faults are theirs to word."""
+    """The compilers have no limit, and would fill the memory. Other faults are theirs to word."""
     if "define" not in source and not shader.defines:
         return
     from spvasm.preprocess import preprocess

@@ -46,6 +46,7 @@ class Next(NamedTuple):
     fields: Fields
 
 
+@cache
 def constant(prefix: str, name: str, suffix: str = "") -> int:
     """The value of `VK_<PREFIX>_<NAME><SUFFIX>`."""
     value: int = getattr(lib, f"VK_{prefix}_{name.upper()}{suffix}")

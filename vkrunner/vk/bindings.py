@@ -1,6 +1,7 @@
 """A program's layouts and descriptor sets."""
 
 from collections.abc import Mapping
+from functools import cache
 
 from vkrunner.model.pipelines import Binding
 from vkrunner.model.program import Bound, Program
@@ -12,6 +13,7 @@ from vkrunner.vk.images import GENERAL
 from vkrunner.vk.storage import GUARD, Home, Storage
 
 
+@cache
 def stage_flags(stages: frozenset[str]) -> int:
     return sum(api.constant("SHADER_STAGE", stage, "_BIT") for stage in stages)
 

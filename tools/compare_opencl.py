@@ -1,6 +1,6 @@
 """Run seeded random OpenCL C kernels through spvasm and Vulkan, and through an OpenCL driver such as PoCL.
 
-    python tools/compare_opencl.py [--driver NAME] [--seed FIRST] [--count N] [--keep DIR]
+    python tools/compare_opencl.py [--driver NAME] [--kind KIND] [--seed FIRST] [--count N] [--keep DIR]
 
 Needs `pip install pyopencl` and an OpenCL driver (Debian: pocl-opencl-icd). A kernel whose results differ is
 saved, and the exit status is 1. The fault may lie in either compiler or in the Vulkan driver.
@@ -15,9 +15,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from random_opencl import BYTES, ITEMS, Generator
 
 import vkrunner
+from tools import random_opencl_loops
+from tools.random_opencl import BYTES, ITEMS, Generator
 from vkrunner.data.values import Array
 
 BLOCK = 8
@@ -88,6 +89,7 @@ def has_64_bits(device: vkrunner.Device) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--driver", default="lavapipe")
+    parser.add_argument("--kind", choices=("types", "loops"), default="types", help="what the kernels stress")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument(
@@ -98,7 +100,8 @@ def main() -> int:
     with vkrunner.Device(args.driver, jobs=1) as device:
         wide = has_64_bits(device)
         for seed in range(args.seed, args.seed + args.count):
-            source = Generator(seed, wide).program()
+            generator = Generator(seed, wide) if args.kind == "types" else random_opencl_loops.Generator(seed)
+            source = generator.program()
             problem = disagreement(device, source, seed)
             agreed += problem == ""
             if problem:

@@ -4,7 +4,6 @@ compiled = compile("kernel void twice(global int* data) { data[get_global_id(0)]
 compiled.binary, compiled.kernels["twice"].parameters
 """
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from typing import NamedTuple
@@ -20,8 +19,6 @@ from spvasm.preprocess import preprocess
 
 __all__ = ["Compiled", "Kernel", "Parameter", "Program", "compile"]
 
-_ENABLES_DOUBLES = re.compile(r"cl_khr_fp64\s*+:\s*+enable")
-
 
 class Compiled(NamedTuple):
     binary: bytes
@@ -31,7 +28,7 @@ class Compiled(NamedTuple):
 class Program:
     """A parsed and type-checked source, from which modules are made.
 
-    `options` are words of a compiler's command line. The other arguments are the preprocessor's.
+    `options` are words or stretches of a compiler's command line. The other arguments are the preprocessor's.
     """
 
     def __init__(
@@ -45,10 +42,7 @@ class Program:
         self._options = parse_options(options)
         macros = {**MACROS, **(defines or {}), **dict(self._options.defines)}
         source = preprocess(text, macros, includes, (*directories, *self._options.directories))
-        doubles = (
-            False if self._options.single_precision_constants else bool(_ENABLES_DOUBLES.search(text)) or None
-        )
-        self._unit = parse(source, doubles)
+        self._unit = parse(source, self._options.single_precision_constants)
         if not self._unit.kernels:
             raise source.error("the program has no kernel", 0)
 

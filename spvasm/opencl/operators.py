@@ -14,6 +14,7 @@ from spvasm.opencl.conversions import (
     truth,
     value_of,
 )
+from spvasm.opencl.harmless import is_harmless
 from spvasm.opencl.tree import Constant, Expression
 from spvasm.opencl.types import (
     BOOL,
@@ -172,20 +173,7 @@ def _choose(type: Type, test: Expression, yes: Expression, no: Expression) -> Ex
     if isinstance(test, Constant):
         chosen = yes if test.value else no
         return chosen if isinstance(chosen, Constant) else tree.Then(type, [], chosen)
-    return tree.Choice(type, test, yes, no, _harmless(yes, 4) and _harmless(no, 4))
-
-
-def _harmless(operand: Expression, depth: int) -> bool:
-    """Whether it is cheap, and safe to evaluate when C would not."""
-    if isinstance(operand, Constant):
-        return True
-    if isinstance(operand, tree.Name):
-        return operand.variable.declared.space == "private" and not isinstance(operand.type, Record)
-    if depth and isinstance(operand, (tree.Convert, tree.Unary, tree.Swizzle, tree.Reinterpret)):
-        return _harmless(operand.operand, depth - 1)
-    if depth and isinstance(operand, tree.Binary) and operand.operator not in "/%":
-        return _harmless(operand.left, depth - 1) and _harmless(operand.right, depth - 1)
-    return False
+    return tree.Choice(type, test, yes, no, is_harmless(yes) and is_harmless(no))
 
 
 def dereference(pointer: Expression) -> tree.Dereference:

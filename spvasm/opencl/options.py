@@ -31,8 +31,9 @@ class Options(NamedTuple):
 
 
 def parse_options(words: Iterable[str]) -> Options:
+    """`"-DA=1 -DB"` is two options. A value keeps its spaces as a word of its own: `"-D", "A=x + 1"`."""
     options = Options()
-    remaining = iter(words)
+    remaining = (part for word in words for part in (word.split() if word.startswith("-") else [word]))
     for word in remaining:
         flag, _, value = word.removeprefix("-" * word.startswith("--")).partition("=")
         on = value.lower() not in ("0", "false")

@@ -27,6 +27,8 @@ class Function:
     tokens: int = 0  # in its body
     is_kernel: bool = False
     in_library: bool = False
+    inline: "Expression | None" = None  # what a library function returns, if it does nothing else
+    harmless: bool = False  # that expression is
     required_size: tuple[int, int, int] | None = None
     callees: "dict[Function, int]" = field(default_factory=dict)  # → the token of a call
     mentioned: dict[Variable, None] = field(default_factory=dict)
@@ -200,7 +202,7 @@ class Loop:
     body: Block
     step: Expression | None = None
     tests_last: bool = False
-    test_has_effects: bool = False
+    has_jumps: bool = False  # a break, continue or return stands in its body
 
 
 @dataclass(slots=True, eq=False)

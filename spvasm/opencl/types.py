@@ -120,6 +120,7 @@ _IMAGES = (
 NAMED: dict[str, Type] = {
     **NUMBERS,
     **{type.name: type for type in (VOID, BOOL, SAMPLER, *_IMAGES)},
+    "_Bool": BOOL,
     **dict.fromkeys(("size_t", "uintptr_t", "cl_mem_fence_flags", "event_t"), UINT),
     **dict.fromkeys(("ptrdiff_t", "intptr_t"), INT),
 }

@@ -56,6 +56,7 @@ class Preprocessor:
         self._includes = includes
         self._directories = directories
         self._once: set[str | None] = set()
+        self._pragmas: list[str] = []
         self._files_read = self._characters_read = 0
         self._pieces: list[str] = []
         self._origins: list[tuple[int, File, int]] = []
@@ -64,7 +65,7 @@ class Preprocessor:
     def run(self, file: File) -> Preprocessed:
         self._expander = Expander(self._macros, file)
         self._read(file, 0)
-        return Preprocessed("".join(self._pieces), self._origins)
+        return Preprocessed("".join(self._pieces), self._origins, tuple(self._pragmas))
 
     def _read(self, file: File, depth: int) -> None:
         self._characters_read += len(file.text)
@@ -145,6 +146,7 @@ class Preprocessor:
         elif directive == "error":
             raise file.error(f"#error {rest[:200]}", offset)
         elif directive == "pragma":
+            self._pragmas.append(rest)
             if rest == "once":
                 self._once.add(file.name)
         elif directive == "line" or directive.isdigit():

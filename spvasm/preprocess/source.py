@@ -54,6 +54,7 @@ class Preprocessed(NamedTuple):
     text: str
     # Where each stretch of `text` starts, the file that it came from, and its offset there.
     origins: list[tuple[int, File, int]]
+    pragmas: tuple[str, ...] = ()  # what follows each `#pragma` that was reached
 
     def error(self, message: str, offset: int) -> Error:
         """An error at an offset of `text`. What a macro's body brought is charged to the macro's use."""

@@ -9,6 +9,7 @@ from spvasm import opencl
 from spvasm.errors import suggestion
 from spvasm.opencl import predefined
 from spvasm.opencl.interface import ALARM, Kernel, Parameter
+from spvasm.opencl.options import parse_options
 from vkrunner.data import registry, scalars
 from vkrunner.data.formats import Format
 from vkrunner.data.values import raw
@@ -18,13 +19,8 @@ from vkrunner.model.pipelines import Argument, Binding, Constant, LocalMemory, P
 from vkrunner.model.resources import Resource, Sampler
 from vkrunner.shaders.compiled import Compiled, case_error
 
-_ADDRESS_MODES = (
-    "clamp_to_edge",
-    "clamp_to_edge",
-    "clamp_to_border",
-    "repeat",
-    "mirrored_repeat",
-)  # by CLK_ value
+# In the order of the CLK_ADDRESS_ values.
+_ADDRESS_MODES = ("clamp_to_edge", "clamp_to_edge", "clamp_to_border", "repeat", "mirrored_repeat")
 _DATA_TYPES = {"UNORM": "UNORM_INT", "SNORM": "SNORM_INT", "UINT": "UNSIGNED_INT", "SINT": "SIGNED_INT"}
 _OTHER_DATA_TYPES = {"SFLOAT16": "HALF_FLOAT", "SFLOAT32": "FLOAT", "UNORM5": "UNORM_SHORT_565"}
 _WANTED = {
@@ -64,7 +60,8 @@ def _program(shader: Shader, options: tuple[str, ...]) -> opencl.Program:
         if not isinstance(shader.source, str):
             raise spvasm.Error("OpenCL C must be text")
         folder = os.path.dirname(shader.where.file)
-        programs[options] = opencl.Program(shader.source, options, shader.defines, shader.includes, [folder])
+        folders = [os.path.join(folder, each) for each in ("", *parse_options(options).directories)]
+        programs[options] = opencl.Program(shader.source, options, shader.defines, shader.includes, folders)
     return programs[options]
 
 

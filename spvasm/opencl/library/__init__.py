@@ -1,8 +1,9 @@
 """The builtins that are written in OpenCL C, in the files beside this one.
 
 A function there is generic: `T` is the scalar type that it is used with, `U` and `S` are the integers of
-that width, `R` is a conversion's result, and a literal such as 0.5 has type `T`. It is parsed once for each
-`T`, when first called. Names that start with an underscore are hidden from programs.
+that width, `R` is a conversion's result and `UR` the unsigned integer of its width, and a literal such as 0.5
+has type `T`. It is parsed once for each `T`, when first called. Names that start with an underscore are
+hidden from programs.
 """
 
 import os
@@ -11,6 +12,7 @@ from functools import cache
 from typing import NamedTuple
 
 from spvasm.opencl import fold, tree
+from spvasm.opencl.harmless import is_harmless
 from spvasm.opencl.types import FLOAT, Number
 from spvasm.preprocess import preprocess
 
@@ -63,6 +65,7 @@ def _pair(digits: str, type: Number) -> str:
 @cache
 def _defines(type: Number, result: Number) -> dict[str, str]:
     names = {"T": type, "U": type.integer(False), "S": type.integer(True), "R": result}
+    names["UR"] = result.integer(False)
     defines = {f"{prefix}{key}": f"{prefix}{value}" for key, value in names.items() for prefix in ("", "as_")}
     defines |= {f"T{count}": f"{type}{count}" for count in (2, 3, 4)}
     for key, value in (("T", type), ("R", result)):
@@ -91,8 +94,11 @@ def function(name: str, type: Number, result: Number) -> tree.Function:
     parser.instance = type, result
     parser.real = type if type.is_float else result if result.is_float else FLOAT
     parser.program()
-    parser.functions[name].in_library = True
-    return parser.functions[name]
+    parsed = parser.functions[name]
+    parsed.in_library = True
+    if parsed.body and isinstance(first := parsed.body.statements[0][1], tree.Jump) and first.value:
+        parsed.inline, parsed.harmless = first.value, is_harmless(first.value)
+    return parsed
 
 
 def each_lane(

@@ -8,7 +8,7 @@ R _round(T x, int mode) {
   bool beyond = !REAL && nearest >= (R)T_MAX;
   bool above = beyond || (T)nearest > x, below = !beyond && (T)nearest < x;
   bool down = mode == 3 | mode == 1 & x > 0;
-  return (down ? above : below) ? nextafter(nearest, (R)(down ? -INFINITY : INFINITY)) : nearest;
+  return as_R(as_UR(nearest) + ((down ? above : below) ? (down == signbit(nearest) ? 1 : -1) : 0));
 }
 
 float _from_half(ushort bits) {

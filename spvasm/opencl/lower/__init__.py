@@ -37,7 +37,7 @@ def lower(
                     entry = lowering.body()
             except Error as refusal:
                 raise error(refusal.message, lowering.at) from None
-            entries.append(watch_loops(lowering.resources, entry) if alarms and lowering.has_loops else entry)
+            entries.append(watch_loops(lowering.resources, entry) if alarms and lowering.loops else entry)
             lowering.resources.finish()
         if not hints.changed:
             break

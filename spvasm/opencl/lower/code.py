@@ -104,6 +104,10 @@ class Code:
         ids = [operand.id or self.id(operand) for operand in operands]
         return Value(type, self.function.op(opcode, self.types[type], *ids))
 
+    def extended(self, name: str, type: Number, *operands: Value) -> Value:
+        """An instruction of GLSL.std.450."""
+        return Value(type, self.function.ext(name, self.types[type], *map(self.id, operands)))
+
     def binary(self, operator: str, a: Value, b: Value) -> Value:
         type = a.type
         result = BOOL if operator in COMPARISONS else type

@@ -10,7 +10,7 @@ from spvasm.opencl.lower.code import Code, Lanes, Value, lanes_of, word
 from spvasm.opencl.lower.memory import Access, Address, Region
 from spvasm.opencl.lower.origins import Analysis
 from spvasm.opencl.lower.resources import Resources
-from spvasm.opencl.types import HALF, UINT, USHORT, Number, Pointer
+from spvasm.opencl.types import HALF, USHORT, Number, Pointer
 
 # Where a target lives: a Function variable for each lane, or memory and the lanes picked there.
 Place = list[int] | tuple[Access, Sequence[int] | None]
@@ -202,12 +202,6 @@ class ExpressionLowering(ABC):
         arguments = [self.value(argument) for argument in node.arguments]
         lanes = range(node.type.count)
         return [self.invoke(node, [[each[lane % len(each)]] for each in arguments])[0] for lane in lanes]
-
-    def shuffle(self, node: tree.Intrinsic) -> Lanes:
-        *sources, indices = (self.value(argument) for argument in node.arguments)
-        *choices, last = (value for source in sources for value in source)
-        mask = Value(UINT, 0, len(choices))
-        return [self.code.pick(self.code.binary("&", index, mask), choices, last) for index in indices]
 
     _RULES: ClassVar[dict[type, Callable[["ExpressionLowering", Any], Lanes]]] = {
         tree.Constant: _constant,

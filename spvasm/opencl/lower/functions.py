@@ -6,13 +6,14 @@ from typing import Any, ClassVar
 from spvasm.emit import Function, Loop, Switch
 from spvasm.errors import Error
 from spvasm.opencl import fold, tree
+from spvasm.opencl.harmless import is_harmless
 from spvasm.opencl.lower.code import Code, Lanes, Value, lanes_of, word
 from spvasm.opencl.lower.expressions import ExpressionLowering
 from spvasm.opencl.lower.intrinsics import FAMILIES, along
 from spvasm.opencl.lower.memory import Access, Address, Region
 from spvasm.opencl.lower.origins import NOWHERE, Analyses, Analysis
 from spvasm.opencl.lower.resources import Resources
-from spvasm.opencl.types import BOOL, Array, Record, round_up
+from spvasm.opencl.types import Array, Record, round_up
 
 
 class KernelLowering:
@@ -20,7 +21,7 @@ class KernelLowering:
         self, resources: Resources, function: tree.Function, mentioned: Iterable[tree.Variable]
     ) -> None:
         self.resources, self.shared = resources, resources.shared
-        self.has_loops = False
+        self.loops = 0  # that may repeat
         self.at = function.at  # the token of the statement in hand, for errors
         self._function = function
         self._mentioned = mentioned
@@ -85,10 +86,9 @@ class FunctionLowering(ExpressionLowering):
     def invoke(self, call: tree.Call | tree.EachLane, arguments: list[Lanes]) -> Lanes:
         source = call.function
         self.resources.shared.spend(1)
-        if source.in_library and source.body and isinstance(only := source.body.statements[0][1], tree.Jump):
-            assert only.value is not None
+        if source.inline:
             self.bound.update(zip(source.parameters, arguments, strict=True))
-            return self.value(only.value)
+            return self.value(source.inline)
         callee = self._kernel.callee(self.analysis.callee(call))
         result = self._function.call(callee, *[self.code.bundle(each) for each in arguments if each])
         return self.code.unbundle(result, *lanes_of(source.result))
@@ -177,18 +177,12 @@ class FunctionLowering(ExpressionLowering):
                 self.block(node.no)
 
     def _loop(self, node: tree.Loop) -> None:
-        test = node.test
-        repeats = not (isinstance(test, tree.Constant) and not test.value)
-        self._kernel.has_loops |= repeats
         with self._function.loop() as loop:
             self._exits.append(loop)
-            if repeats and (
-                node.tests_last or node.test_has_effects or test is None or isinstance(test, tree.Constant)
-            ):
-                # SwiftShader and lavapipe 22 overwrite a value that leaves a loop without a phi while
-                # other invocations go on. An exit at the top, never taken, gives each value a phi.
-                groups = along(self.code, self.resources, "get_num_groups", 0)
-                loop.break_unless(self.code.convert(groups, BOOL).id)
+            if not (isinstance(node.test, tree.Constant) and not node.test.value):
+                self._kernel.loops += 1
+                if node.tests_last or node.has_jumps or not (node.test and is_harmless(node.test)):
+                    self._add_idle_exit(loop)
             if node.test and not node.tests_last:
                 loop.break_unless(self.code.id(self.scalar(node.test)))
             self.block(node.body)
@@ -198,6 +192,15 @@ class FunctionLowering(ExpressionLowering):
                 self.value(node.step)
             if node.test and node.tests_last and self._function.block:
                 loop.repeat_if(self.code.id(self.scalar(node.test)))
+
+    def _add_idle_exit(self, loop: Loop) -> None:
+        """An exit at the top that is never taken, and so gives a phi to each value that leaves the loop.
+
+        SwiftShader and lavapipe 22 overwrite one that has none while other invocations go on. The loop's own
+        test may fold away, and so would this one if the loop around it had the same.
+        """
+        groups = along(self.code, self.resources, "get_num_groups", 0)
+        loop.break_unless(self.code.binary("!=", groups, word(-self._kernel.loops)).id)
 
     def _switch(self, node: tree.Switch) -> None:
         code, selector = self.code, self.scalar(node.selector)

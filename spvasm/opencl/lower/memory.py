@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from spvasm.errors import Error
+from spvasm.opencl import limits
 from spvasm.opencl.lower.code import Code, Lanes, Value, word
 from spvasm.opencl.types import INTEGERS, UINT, ULONG, Number
 
@@ -33,6 +34,10 @@ class Region:
         return self.variables[wide]
 
     def element(self, code: Code, index: Value, wide: bool = False) -> int:
+        if self.storage == "Private" and index.constant is None:
+            # lavapipe 22 reads an index when the pointer is used, and by then `i++` may have changed it.
+            # This makes it a value of its own, and changes no index that is in bounds.
+            index = code.extended("UMin", UINT, index, word(limits.VARIABLE_BYTES))
         indices = [index]
         if self.storage == "Uniform":  # where arrays have a stride of 16
             indices = [code.binary(">>", index, word(2)), code.binary("&", index, word(3))]

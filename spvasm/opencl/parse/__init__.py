@@ -1,5 +1,6 @@
 """Preprocessed text to a typed tree."""
 
+import re
 from typing import NamedTuple
 
 from spvasm.errors import Error
@@ -9,6 +10,7 @@ from spvasm.opencl.types import DOUBLE, NUMBERS, SAMPLER
 from spvasm.preprocess import Preprocessed
 
 _DOUBLE_NAMES = {name for name, type in NUMBERS.items() if type.element is DOUBLE}
+_ENABLES_DOUBLES = re.compile(r"OPENCL\s+EXTENSION\s+cl_khr_fp64\s*:\s*enable")
 
 
 class Unit(NamedTuple):
@@ -18,15 +20,9 @@ class Unit(NamedTuple):
     has_literal_samplers: bool
 
 
-def parse(source: Preprocessed, doubles: bool | None) -> Unit:
-    """`doubles`: whether a literal such as 0.5 is a double. None: if the program names that type."""
+def parse(source: Preprocessed, single_precision_constants: bool) -> Unit:
     parser = Parser(source)
-    words = set(parser.words)
-    if doubles is None:
-        doubles = any(
-            word in _DOUBLE_NAMES or word.startswith(("convert_double", "as_double")) for word in words
-        )
-    if doubles:
+    if not single_precision_constants and _has_doubles(parser):
         parser.real = DOUBLE
     try:
         with limits.room_to_nest():
@@ -45,6 +41,16 @@ def parse(source: Preprocessed, doubles: bool | None) -> Unit:
         for variable in function.mentioned
     )
     return Unit(source, kernels, tuple(parser.outside.mentioned), literals)
+
+
+def _has_doubles(parser: Parser) -> bool:
+    """Whether the program asks for doubles. Otherwise 0.5 is a float, as on a device that has none."""
+    words = set(parser.words)
+    return (
+        any(map(_ENABLES_DOUBLES.fullmatch, parser.source.pragmas))
+        or not words.isdisjoint(_DOUBLE_NAMES)
+        or any(word.startswith(("convert_double", "as_double")) for word in words)
+    )
 
 
 def _call_depth(

@@ -29,13 +29,12 @@ class Cursor:
         self.words: list[str] = _TOKEN.findall(source.text)
         if len(self.words) > limits.TOKENS:
             raise error_at(source, limits.TOO_LONG, limits.TOKENS)
-        self.weight = len(self.words)  # what counts toward that limit
+        self._weight = len(self.words)  # what counts toward that limit
         self.words += ["", "", ""]
         self.index = 0
         self.token = self.words[0]
         self.blame = 0  # the token to charge with an error of the typing rules
         self.depth = 0
-        self.effects = 0  # assignments, and calls that take a pointer, so far
         self.real: Number = FLOAT  # the type of a literal such as 0.5
         self.instance: tuple[Number, Number] | None = None  # in the library: the types T and R
         self.outside = self.function = tree.Function("", NAMED["void"], [])  # takes what file scope mentions
@@ -66,6 +65,12 @@ class Cursor:
 
     def unexpected(self, wanted: str) -> Error:
         return self.error(f"expected {wanted}, not {repr(self.token[:80]) if self.token else 'the end'}")
+
+    def count_characters(self, count: int) -> None:
+        """Those of a string, each of which weighs as much as a token."""
+        self._weight += count
+        if self._weight > limits.TOKENS:
+            raise self.error(limits.TOO_LONG)
 
     def descend(self) -> None:
         """The caller puts `depth` back."""

@@ -100,7 +100,6 @@ class ExpressionParser(DeclaratorParser):
 
     def _assign(self, operator: str, target: Expression, value: Expression, late: bool = False) -> Expression:
         result = operators.assign(operator, target, value, late)
-        self.effects += 1
         if isinstance(target, tree.Name):
             self.note_flow(target.variable, result.value)
         return result
@@ -249,13 +248,15 @@ class ExpressionParser(DeclaratorParser):
         at, name = self.index, self.advance()
         function = self.names.get(name)
         if self.token != "(":
+            if name == "__func__":
+                self.count_characters(len(self.function.name))
+                return self._text(at, [Constant(CHAR, ord(each)) for each in self.function.name + "\0"])
             if function is not None:
                 raise self.error("OpenCL C has no pointers to functions", at)
             raise self.error(f"unknown name {name[:80]}{suggestion(name, self.names)}", at)
         self.descend()
         arguments, places = self._arguments()
         self.blame = at
-        self.effects += any(isinstance(each.type, Pointer) for each in arguments)
         if not isinstance(function, tree.Function):
             return builtins.call(name, arguments, self.names, self.instance)
         if len(arguments) != len(function.parameters):
@@ -269,26 +270,11 @@ class ExpressionParser(DeclaratorParser):
     def _literal(self) -> Expression:
         word = self.token
         if word.startswith('"'):
-            at, codes = self.index, self.string()
-            variable = self.new_variable("", Qualified(Array(CHAR, len(codes)), "constant"), at)
-            variable.initial = list(enumerate(codes))
-            return self._mention(variable)
+            return self._text(self.index, self.string())
         if word in ("true", "false"):
             result = Constant(BOOL, int(word == "true"))
         elif integer := integer_literal(word):
-            value, suffix = integer
-            decimal = word[0] != "0"
-            types = (
-                (UINT, ULONG)
-                if "u" in suffix
-                else (INT, LONG, ULONG)
-                if decimal
-                else (INT, UINT, LONG, ULONG)
-            )
-            bits = 64 if "l" in suffix else 32
-            result = Constant(
-                next(type for type in types if value <= type.highest and type.bits >= bits), value
-            )
+            result = _integer(*integer, decimal=word[0] != "0")
         elif real := _REAL.fullmatch(word):
             type = {"f": FLOAT, "h": HALF, "": self.real}[real[2].lower()]
             result = Constant(type, fold.convert(_real(real[1]), type))
@@ -299,13 +285,16 @@ class ExpressionParser(DeclaratorParser):
         self.advance()
         return result
 
+    def _text(self, at: int, codes: list[Expression]) -> Expression:
+        variable = self.new_variable("", Qualified(Array(CHAR, len(codes)), "constant"), at)
+        variable.initial = list(enumerate(codes))
+        return self._mention(variable)
+
     def string(self) -> list[Expression]:
         """The characters of adjacent string literals, and the zero that ends them."""
         codes: list[Expression] = []
         while self.token.startswith('"'):
-            self.weight += len(self.token)
-            if self.weight > limits.TOKENS:
-                raise self.error(limits.TOO_LONG)
+            self.count_characters(len(self.token))
             pieces = _CHARACTER.findall(self.token, 1)
             values = [39 if piece == "'" else character_literal(f"'{piece}'") for piece in pieces[:-1]]
             if pieces[-1:] != ['"'] or None in values:
@@ -313,6 +302,12 @@ class ExpressionParser(DeclaratorParser):
             codes += [Constant(CHAR, value or 0) for value in values]
             self.advance()
         return [*codes, Constant(CHAR, 0)]
+
+
+def _integer(value: int, suffix: str, decimal: bool) -> Constant:
+    types = (UINT, ULONG) if "u" in suffix else (INT, LONG, ULONG) if decimal else (INT, UINT, LONG, ULONG)
+    bits = 64 if "l" in suffix else 32
+    return Constant(next(type for type in types if value <= type.highest and type.bits >= bits), value)
 
 
 def _real(text: str) -> float:

@@ -12,7 +12,8 @@ class Parser(InitializerParser):
     def __init__(self, source: Preprocessed) -> None:
         super().__init__(source)
         self.functions: dict[str, tree.Function] = {}
-        self._loops = self._switches = 0
+        self._loops = self._switches = 0  # that are open
+        self._jumps = 0  # so far
         self._statements = {
             "{": self._compound,
             "if": self._if,
@@ -163,7 +164,7 @@ class Parser(InitializerParser):
         elif self.starts_type(token) or (token not in self.names and self._looks_declared()):
             self._declaration(block)
         elif token in ("case", "default"):
-            raise self.error(f"{token} must stand directly in the braces of a switch")
+            raise self.error(f"{token} must stand in a switch, outside any if or loop within it")
         elif token == "goto":
             raise self.error("goto cannot be expressed in Vulkan's structured control flow")
         elif not self.accept(";"):
@@ -190,11 +191,12 @@ class Parser(InitializerParser):
         self.close_scope()
         return block
 
-    def _loop_body(self) -> tree.Block:
+    def _loop(self, test: tree.Expression | None, step: tree.Expression | None = None) -> tree.Loop:
+        """Read a loop's body."""
         self._loops += 1
-        body = self._body()
+        jumps, body = self._jumps, self._body()
         self._loops -= 1
-        return body
+        return tree.Loop(test, body, step, has_jumps=self._jumps > jumps)
 
     def _in_parentheses(self, keyword: str) -> tree.Expression:
         self.expect(keyword)
@@ -215,15 +217,14 @@ class Parser(InitializerParser):
         return tree.If(test, self._body(), self._body() if self.accept("else") else None)
 
     def _while(self) -> tree.Statement:
-        effects, test = self.effects, truth(self._in_parentheses("while"))
-        return tree.Loop(test, test_has_effects=self.effects > effects, body=self._loop_body())
+        return self._loop(truth(self._in_parentheses("while")))
 
     def _do(self) -> tree.Statement:
         self.advance()
-        body = self._loop_body()
-        test = truth(self._in_parentheses("while"))
+        loop = self._loop(None)
+        loop.test, loop.tests_last = truth(self._in_parentheses("while")), True
         self.expect(";")
-        return tree.Loop(test, body, tests_last=True)
+        return loop
 
     def _for(self) -> tree.Statement:
         at, block = self.index, tree.Block([])
@@ -233,38 +234,42 @@ class Parser(InitializerParser):
         if self.token in self._statements:
             raise self.unexpected("an expression or a declaration")
         self._item(block)
-        effects, test = self.effects, None if self.token == ";" else truth(self._full_expression())
-        has_effects = self.effects > effects
+        test = None if self.token == ";" else truth(self._full_expression())
         self.expect(";")
         step = None if self.token == ")" else self._full_expression()
         self.expect(")")
-        block.statements.append((at, tree.Loop(test, self._loop_body(), step, test_has_effects=has_effects)))
+        block.statements.append((at, self._loop(test, step)))
         self.close_scope()
         return block
 
     def _switch(self) -> tree.Statement:
         selector = self._in_parentheses("switch")
         type = conversions.promoted(conversions.integer(selector, "switch"))
-        self.expect("{")
-        self.open_scope()
         self._switches += 1
-        unlabelled = tree.Block([])
-        sections: list[tree.Section] = []
-        seen: set[int | None] = set()
-        while not self.accept("}"):
-            if self.token not in ("case", "default"):
-                self._item(sections[-1].body if sections else unlabelled)
-                continue
-            if not sections or sections[-1].body.statements:
-                sections.append(tree.Section([], False, tree.Block([])))
-            self._label(sections[-1], type, seen)
-        for block in (unlabelled, *(section.body for section in sections)):
-            for _, statement in block.statements:
+        sections = [tree.Section([], False, tree.Block([]))]  # the first takes what precedes any label
+        self._switch_item(sections, type, set())
+        for section in sections:
+            for _, statement in section.body.statements:
                 if isinstance(statement, tree.Declare):
                     statement.variable.assigned = True  # a later case sees it without passing its declaration
         self._switches -= 1
-        self.close_scope()
-        return tree.Switch(conversions.convert(selector, type), sections)
+        return tree.Switch(conversions.convert(selector, type), sections[1:])
+
+    def _switch_item(self, sections: list[tree.Section], type: Number, seen: set[int | None]) -> None:
+        """Read a statement with its labels. Braces only scope names, so labels may stand within them."""
+        while self.token in ("case", "default"):
+            if len(sections) == 1 or sections[-1].body.statements:
+                sections.append(tree.Section([], False, tree.Block([])))
+            self._label(sections[-1], type, seen)
+        if self.accept("{"):
+            self.descend()
+            self.open_scope()
+            while not self.accept("}"):
+                self._switch_item(sections, type, seen)
+            self.close_scope()
+            self.depth -= 1
+        elif self.token != "}":
+            self._item(sections[-1].body)
 
     def _label(self, section: tree.Section, type: Number, seen: set[int | None]) -> None:
         at = self.index
@@ -282,11 +287,13 @@ class Parser(InitializerParser):
     def _jump(self) -> tree.Statement:
         if not self._loops and (self.token == "continue" or not self._switches):
             raise self.error(f"{self.token} is outside any loop")
+        self._jumps += 1
         jump = tree.Jump(self.advance())
         self.expect(";")
         return jump
 
     def _return(self) -> tree.Statement:
+        self._jumps += 1
         at, jump, result = self.index, tree.Jump(self.advance()), self.function.result
         if self.token != ";":
             jump.value = self._full_expression()

@@ -26,7 +26,7 @@ def refusal(source, **options):
         ("", "*out = 1 @}", "expected ;, not '}'"),
         ("", "*out = @99999999999999999999;", "64 bits at most"),
         ("", "@goto end; end: ;", "goto cannot be expressed"),
-        ("", "switch (count) { case 0: if (count) { @case 1: ; } }", "directly in the braces"),
+        ("", "switch (count) { case 0: if (count) { @case 1: ; } }", "outside any if or loop"),
         ("", "switch (count) { case 1: @case 3 - 2: ; }", "this label already"),
         ("", "@continue;", "outside any loop"),
         ("", '@printf("x");', "printf is not supported"),

@@ -52,6 +52,13 @@ def test_small_types_and_wide_constants_need_no_capability():
     assert spvasm.reflect(opencl.compile(source).binary).capabilities == {"Shader"}
 
 
+def test_builtins_in_conditions_need_no_branch():
+    source = """kernel void k(global float* f, global int* i) { float x = *f;
+        *i = convert_int_sat_rtp(fabs(x) > 1 && isfinite(x) ? fmin(x, 9) / x : floor(x));
+        *f = convert_float_rtz(*i); }"""
+    assert "OpBranch" not in spvasm.disassemble(opencl.compile(source).binary)
+
+
 def test_a_query_before_a_read_declares_the_image_once():
     source = (
         "kernel void k(image2d_t i, global int* o) { *o = get_image_width(i) + read_imagei(i, (int2)0).x; }"

@@ -25,6 +25,29 @@ ROWS = {
         [97, -1, 24, 4, 8, 3, 5, 4, 98, 1],
     ),
     "a program that names double has double literals": ("typedef double real;", "PUT(sizeof(1.0));", [8]),
+    "only a pragma that is reached enables doubles": (
+        "#ifdef WIDE\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n// cl_khr_fp64 : enable",
+        "PUT(sizeof(1.0));",
+        [4],
+    ),
+    "the pragma enables doubles": ("#pragma OPENCL EXTENSION cl_khr_fp64: enable", "PUT(sizeof(1.0));", [8]),
+    "names of C99": (
+        "",
+        "_Bool b = 2 * one; PUT(b); PUT(__func__[zero]); PUT(sizeof __func__);",
+        [1, 107, 2],
+    ),
+    "labels in braces, and a switch without any": (
+        "",
+        """for (int n = zero; n < 3; n++) switch (n) { case 0: { int x = 5; PUT(x); case 1: x = 6; PUT(x); } }
+        switch (one) case 0: case 1: PUT(7); switch (one) case 0: PUT(8); PUT(9); switch (one) {}""",
+        [5, 6, 6, 7, 9],
+    ),
+    "what is skipped has no effect, though builtins beside it run": (
+        "int bump(int* n) { return ++*n; }",
+        """int n = 0; float whole = 7; PUT(zero ? abs(n++) : min(one, 5)); PUT(zero && max(bump(&n), 1));
+        PUT(one ? 2 : modf(1.5f, &whole)); PUT(zero ? (one ? n++ : 0) : 3); PUT(n); PUT(whole);""",
+        [1, 0, 2, 3, 0, 7],
+    ),
     "long constants": (
         "",
         """uint u = -one; int i = u; PUT(u * 2654435761); PUT(u % 4294967291); PUT(i > -2147483648);
@@ -184,14 +207,32 @@ def test_language(launch, name):
         "while (x += in[n], n++ < id);",
         "for (;;) { x += in[n]; if (n++ >= id) break; }",
         "while (add(&x, in[n]), more(&n, id));",
+        "bool go = true; while (go) { x += in[n]; if (n++ >= id) break; }",
+        "x = sum(in, id, true);",
+        "int rounds = 0; do { n = x = 0; do x += in[n]; while (n++ < id); } while (rounds++ < *in);",
     ],
 )
 def test_a_value_survives_while_other_invocations_loop_on(launch, loop):
     source = f"""void add(int* x, int y) {{ *x += y; }} bool more(int* n, int id) {{ return (*n)++ < id; }}
+        int sum(global int* in, int last, bool go) {{
+            for (int total = 0; go; in++) {{ total += *in; if (!last--) return total; }}
+            return 0; }}
         kernel void k(global int* out, global int* in) {{
             int id = get_global_id(0), n = 0, x = 0; {loop} out[id] = x; }}"""
     values = np.arange(1, 17, dtype=np.int32)
     assert launch(source, values * 0, values, block=16)[0].tolist() == values.cumsum().tolist()
+
+
+def test_an_index_keeps_its_value_past_its_increment(launch):
+    source = """kernel void k(global int* out) {
+        int id = get_global_id(0), a[4] = {10, 11, 12, 13}, i = 0;
+        for (int j = 0; j < 4; j++) if (id >> j & 1) { int kept = a[i]; a[i++] = a[j]; a[j] = kept; }
+        vstore4(vload4(0, a), id, out); }"""
+    expected = [[10, 11, 12, 13] for _ in range(16)]
+    for id, row in enumerate(expected):
+        for i, j in enumerate(j for j in range(4) if id >> j & 1):
+            row[i], row[j] = row[j], row[i]
+    assert launch(source, np.zeros((16, 4), np.int32), block=16)[0].tolist() == expected
 
 
 @pytest.mark.parametrize("block", [1, 3])

@@ -1,0 +1,41 @@
+"""Which expressions may be evaluated where C would skip them.
+
+That turns `?:`, `&&` and `||` into selects. Drivers' compilers need far longer for a branch.
+"""
+
+from spvasm.opencl import tree
+from spvasm.opencl.types import Number, Record
+
+_DEPTH = 8  # beyond which an expression is no longer cheap
+
+
+def is_harmless(node: tree.Expression, depth: int = _DEPTH) -> bool:
+    """Whether it is cheap, has no effect, and cannot fault."""
+    if isinstance(node, tree.Constant):
+        return True
+    if isinstance(node, tree.Name):
+        return node.variable.declared.space == "private" and not isinstance(node.type, Record)
+    operands = _operands(node) if depth else None
+    return operands is not None and all(is_harmless(each, depth - 1) for each in operands)
+
+
+def _operands(node: tree.Expression) -> list[tree.Expression] | None:
+    """What is left to check, or None if the operation itself is not harmless."""
+    match node:
+        case tree.Convert() | tree.Unary() | tree.Swizzle() | tree.Reinterpret() | tree.Reduce():
+            return [node.operand]
+        case tree.Binary(type=Number(is_float=False), operator="/" | "%"):
+            return None
+        case tree.Binary():
+            return [node.left, node.right]
+        case tree.Choice(eager=True):
+            return [node.test, node.yes, node.no]
+        case tree.Compose():
+            return node.parts
+        case tree.Then(first=[]):
+            return [node.value]
+        case tree.Intrinsic(family="instruction"):
+            return node.arguments
+        case tree.Call() | tree.EachLane() if node.function.harmless:
+            return node.arguments
+    return None

@@ -11,7 +11,7 @@ from itertools import chain, count, filterfalse
 from spvasm.binary import MAGIC, layout
 from spvasm.encoder import Encoder, Forms
 from spvasm.environments import LATEST, TARGET_ENVS, header_version, target_version
-from spvasm.errors import MOST_BYTES, Error, too_large
+from spvasm.errors import MAX_BYTES, Error, too_large
 from spvasm.literals import parse_integer
 
 _GENERATOR = 0  # what the specification asks of a tool that has no registered number
@@ -36,7 +36,7 @@ def assemble(
     the latest. With `preserve_numeric_ids`, `%7` gets the number 7. A warning, such as for an id that is
     never defined, is passed to `on_warning`, or else reported through the `warnings` module.
     """
-    if len(text) > MOST_BYTES:
+    if len(text) > MAX_BYTES:
         raise too_large()
     text, nul, ignored = text.partition("\0")
     warn = on_warning or _warn

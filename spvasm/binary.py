@@ -2,12 +2,13 @@
 
 import struct
 
-from spvasm.errors import MOST_BYTES, BinaryError, too_large
+from spvasm.errors import MAX_BYTES, BinaryError, too_large
 
 MAGIC = 0x07230203
 HEADER_WORDS = 5
-MOST_WORDS = 0xFFFF  # of an instruction
+MAX_WORDS = 0xFFFF  # of an instruction
 Words = tuple[int, ...]
+_BYTE_ORDERS = {MAGIC.to_bytes(4, "little"): "<", MAGIC.to_bytes(4, "big"): ">"}
 _SHORT_LAYOUTS = [struct.Struct(f"<{count}I") for count in range(16)]
 
 
@@ -16,11 +17,15 @@ def layout(count: int) -> struct.Struct:
     return _SHORT_LAYOUTS[count] if count < 16 else struct.Struct(f"<{count}I")
 
 
+def is_binary(data: bytes) -> bool:
+    return data[:4] in _BYTE_ORDERS
+
+
 def read_words(binary: bytes) -> Words:
     """All the whole words of a module, in either byte order."""
-    if len(binary) > MOST_BYTES:
+    if len(binary) > MAX_BYTES:
         raise too_large()
-    order = {MAGIC.to_bytes(4, "little"): "<", MAGIC.to_bytes(4, "big"): ">"}.get(bytes(binary[:4]))
+    order = _BYTE_ORDERS.get(bytes(binary[:4]))
     if order is None:
         found = f"begins with the bytes {binary[:4].hex(' ')}" if binary else "is empty"
         raise BinaryError(f"not a SPIR-V binary: it {found}, and the magic number is {MAGIC:#010x}")

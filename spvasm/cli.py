@@ -9,8 +9,8 @@ from importlib import import_module
 from pathlib import Path
 
 import spvasm
-from spvasm.binary import HEADER_WORDS
-from spvasm.errors import MOST_BYTES, BinaryError, Error, too_large
+from spvasm.binary import HEADER_WORDS, is_binary
+from spvasm.errors import MAX_BYTES, BinaryError, Error, too_large
 
 STREAM = "-"
 _COMMANDS = {
@@ -107,7 +107,7 @@ def _read(source: str) -> bytes:
     with open(0 if source == STREAM else source, "rb", closefd=source != STREAM) as file:
         while chunk := file.read(1 << 20):
             chunks.append(chunk)
-            if len(chunks) > MOST_BYTES >> 20:
+            if len(chunks) > MAX_BYTES >> 20:
                 raise too_large()
     return b"".join(chunks)
 
@@ -132,7 +132,7 @@ def _report(severity: str, error: Error, source: str) -> None:
 
 def _text(source: str) -> str:
     data = _read(source)
-    if data.startswith((b"\x03\x02\x23\x07", b"\x07\x23\x02\x03")):
+    if is_binary(data):
         raise Error("this is a SPIR-V binary, not text; `spvasm dis` reads it")
     return data.decode("utf-8-sig", "surrogateescape")
 

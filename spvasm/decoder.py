@@ -20,8 +20,8 @@ from spvasm.operands import (
     extended_set,
 )
 
-MOST_FAULTS = 100
-_MOST_RAW_WORDS = 64  # shown of an instruction that cannot be read
+MAX_FAULTS = 100
+_MAX_RAW_WORDS = 64  # shown of an instruction that cannot be read
 
 
 class _Fault(Exception):
@@ -86,8 +86,8 @@ class Decoder:
                     starts.append(start)
                     start = end
                     continue
-            if len(self.faults) >= MOST_FAULTS:
-                self.mark(f"giving up after {MOST_FAULTS} errors", start)
+            if len(self.faults) >= MAX_FAULTS:
+                self.mark(f"giving up after {MAX_FAULTS} errors", start)
                 return
             form = FORMS[head & 0xFFFF]
             start = self._decode(form, start, end) if form and end > start else self._skip(start, end)
@@ -223,5 +223,5 @@ class Decoder:
 
 
 def _raw(words: Words) -> list[str]:
-    left_out = [f"; and {len(words) - _MOST_RAW_WORDS} more"] if len(words) > _MOST_RAW_WORDS else []
-    return [f"!{word:#010x}" for word in words[:_MOST_RAW_WORDS]] + left_out
+    left_out = [f"; and {len(words) - _MAX_RAW_WORDS} more"] if len(words) > _MAX_RAW_WORDS else []
+    return [f"!{word:#010x}" for word in words[:_MAX_RAW_WORDS]] + left_out

@@ -9,7 +9,7 @@ from spvasm.errors import BinaryError
 _COMMENT_COLUMN, _LAST_COMMENT_COLUMN = 50, 256
 _VERSION_WORDS = {major << 16 | minor << 8 for major, minor in TARGET_ENVS.values()}
 _SHORT_NAME = 32
-_MOST_FOR_LONG_NAMES = 64 << 20  # bytes, over all their uses
+_MAX_LONG_NAME_BYTES = 64 << 20  # over all their uses
 _GREY, _RED, _GREEN, _YELLOW, _BLUE, _RESET = (f"\x1b[{code}m" for code in ("1;30", 31, 32, 33, 34, 0))
 
 
@@ -61,7 +61,7 @@ def _header(words: Words) -> str:
 
 def _fill(decoder: Decoder, line_end: str) -> str:
     names = tuple(map(decoder.names.__getitem__, decoder.ids))
-    if sum(map(len, names)) > _SHORT_NAME * len(names) + _MOST_FOR_LONG_NAMES:
+    if sum(map(len, names)) > _SHORT_NAME * len(names) + _MAX_LONG_NAME_BYTES:
         # A huge name that is used over and over would make gigabytes of a small module.
         for id_ in [id_ for id_, name in decoder.names.items() if len(name) > _SHORT_NAME]:
             del decoder.names[id_]

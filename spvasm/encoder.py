@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from spvasm import grammar
-from spvasm.binary import MOST_WORDS, read_string
-from spvasm.errors import Error
-from spvasm.literals import Integer, Number, float_type, parse_string, quoted
+from spvasm.binary import MAX_WORDS, read_string
+from spvasm.errors import Error, quoted
+from spvasm.literals import Integer, Number, float_type, parse_string
 from spvasm.operands import EXTENDED, ID, NUMBER, STRING, WORD, Expected, ExtendedSet, Form, extended_set
 
 STRAY = "takes no more operands"
@@ -156,8 +156,8 @@ class Encoder:
         """Complete the instruction at `start`, and note what it defines."""
         words = self.words
         count = len(words) - start
-        if count > MOST_WORDS:
-            raise Refusal(f"this {form.name} has {count} words; an instruction can have {MOST_WORDS}", 0)
+        if count > MAX_WORDS:
+            raise Refusal(f"this {form.name} has {count} words; an instruction can have {MAX_WORDS}", 0)
         words[start] |= count << 16
         if form.has_type:
             self.value_types.setdefault(words[start + 2], words[start + 1])

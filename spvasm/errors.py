@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-MOST_BYTES = 128 << 20  # of a module, as text or as a binary
+MAX_BYTES = 128 << 20  # of a module, as text or as a binary
 
 
 class Error(Exception):
@@ -51,7 +51,12 @@ class BinaryError(Error):
 
 
 def too_large() -> Error:
-    return Error(f"the input is larger than the limit of {MOST_BYTES >> 20} MiB")
+    return Error(f"the input is larger than the limit of {MAX_BYTES >> 20} MiB")
+
+
+def quoted(word: str) -> str:
+    """A word of the input, as a message shows it."""
+    return repr(word if len(word) <= 60 else word[:57] + "...")
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from spvasm import grammar
-from spvasm.binary import MOST_WORDS
+from spvasm.binary import MAX_WORDS
 from spvasm.encoder import STRAY, Encoder, Forms, Refusal
-from spvasm.errors import Error, suggestion
-from spvasm.literals import IEEE, UINT32, Integer, parse_integer, quoted
+from spvasm.errors import Error, quoted, suggestion
+from spvasm.literals import IEEE, UINT32, Integer, parse_integer
 from spvasm.operands import END, Form
 
 # Comments and blanks, then a token. A backslash escapes any character, and quotes may open mid-token.
@@ -20,8 +20,8 @@ _TOKEN = re.compile(
 _OPCODE = re.compile("Op[A-Z]")
 _ID = re.compile("%[A-Za-z0-9_]+")
 _INT32 = Integer(32, signed=True)
-_MOST_TOKENS = 1 << 22  # between two opcodes; more than an instruction holds, as raw words are not counted
-_MOST_WARNINGS = 20
+_MAX_TOKENS = 1 << 22  # between two opcodes; more than an instruction holds, as raw words are not counted
+_MAX_WARNINGS = 20
 # What a refused token most likely means, by how it begins.
 _HINTS: dict[str | tuple[str, ...], str] = {
     ("//", "/*", "#"): "this is not SPIR-V assembly, where a comment begins with ;",
@@ -94,8 +94,8 @@ def _instructions(text: str) -> Iterator[tuple[list[str], list[int]]]:
             if start := len(tokens) - 2 * assigns:
                 yield tokens[:start], offsets[:start]
                 del tokens[:start], offsets[:start]
-        elif len(tokens) > _MOST_TOKENS:
-            raise located(f"more than {_MOST_TOKENS} operands follow one opcode", text, offsets[0])
+        elif len(tokens) > _MAX_TOKENS:
+            raise located(f"more than {_MAX_TOKENS} operands follow one opcode", text, offsets[0])
         tokens.append(token)
         offsets.append(match.start(1))
     if tokens:
@@ -195,8 +195,8 @@ def _write_raw(module: Encoder, opcode: str, start: int, tokens: list[str], indi
                     _check_import(module, start, index)
             elif token[0] == '"':
                 module.write_string(opcode, start, token)
-                if len(words) - start > MOST_WORDS:
-                    raise Error(f"this string takes its instruction past {MOST_WORDS} words")
+                if len(words) - start > MAX_WORDS:
+                    raise Error(f"this string takes its instruction past {MAX_WORDS} words")
             elif token[0] in "0123456789+-.":
                 words += (IEEE[32] if "." in token else _INT32 if token[0] == "-" else UINT32).parse(token)
             else:
@@ -214,7 +214,7 @@ def _check_import(module: Encoder, start: int, index: int) -> None:
 
 def undefined_ids(text: str, ids: dict[str, int], undefined: set[int]) -> Iterator[Error]:
     """A warning at the first use of each of the first few ids that nothing defines."""
-    names = set(islice((name for name, number in ids.items() if number in undefined), _MOST_WARNINGS))
+    names = set(islice((name for name, number in ids.items() if number in undefined), _MAX_WARNINGS))
     defined = [name for name, number in ids.items() if number not in undefined] if len(ids) < 2000 else []
     unnamed = len(undefined) - len(names)
     for match in _TOKEN.finditer(text):

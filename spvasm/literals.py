@@ -6,17 +6,12 @@ Text means what it means to spirv-as, whose rounding is not always the nearest.
 import math
 import struct
 
-from spvasm.binary import MOST_WORDS, layout
-from spvasm.errors import Error
+from spvasm.binary import MAX_WORDS, layout
+from spvasm.errors import Error, quoted
 
 _DIGITS = {8: "01234567", 10: "0123456789", 16: "0123456789abcdefABCDEF"}
 _SINGLE = struct.Struct("<f")
 _DOUBLE = struct.Struct("<d")
-
-
-def quoted(token: str) -> str:
-    """A token as an error message shows it."""
-    return repr(token if len(token) <= 60 else token[:57] + "...")
 
 
 def parse_integer(token: str) -> int | None:
@@ -36,8 +31,8 @@ def parse_string(token: str) -> tuple[int, ...]:
     if len(token) < 2 or token[0] != '"' or token[-1] != '"':
         unclosed = token.startswith('"') and token.count('"') == 1
         raise Error("this string is never closed" if unclosed else f"expected a string, not {quoted(token)}")
-    if len(token) > 8 * MOST_WORDS:  # too long even if it is all escapes
-        raise Error(f"this string takes its instruction past {MOST_WORDS} words")
+    if len(token) > 8 * MAX_WORDS:  # too long even if it is all escapes
+        raise Error(f"this string takes its instruction past {MAX_WORDS} words")
     text = token[1:-1]
     if "\\" in text:
         text = "\\".join(part.replace("\\", "") for part in text.split("\\\\"))

@@ -5,8 +5,8 @@ word led, so an operand that has been seen before costs one look-up.
 """
 
 from spvasm import grammar
-from spvasm.errors import Error, suggestion
-from spvasm.literals import IEEE, UINT32, Number, quoted
+from spvasm.errors import Error, quoted, suggestion
+from spvasm.literals import IEEE, UINT32, Number
 
 # What a state expects. A WORD needs no context: an enumerant, a mask, a 32-bit number or an opcode.
 END, ID, WORD, STRING, NUMBER, EXTENDED = range(6)
@@ -22,7 +22,7 @@ _PAIRS = {
     "PairIdRefLiteralInteger": ("IdRef", "LiteralInteger"),
     "PairIdRefIdRef": ("IdRef",),  # spirv-as takes an odd number too
 }
-_MOST_REMEMBERED = 1024
+_MAX_REMEMBERED = 1024
 
 # What OpSpecConstantOp can do. The specification lists these in prose; the grammar does not mark them.
 SPECIALIZED_OPERATIONS = """
@@ -85,7 +85,7 @@ class Expected:
             for value in entries:
                 word |= value
             step = word, self.followed_by([entries[value] for value in sorted(entries)])
-        if len(self.tokens) < _MOST_REMEMBERED and len(token) < 200:
+        if len(self.tokens) < _MAX_REMEMBERED and len(token) < 200:
             self.tokens[token] = step
         return step
 
@@ -110,7 +110,7 @@ class Expected:
             entries = self._numbered(word)
             text = "|".join(entry.name for entry in entries)
             step = text[2:] if self.kind == _OPERATION else text, self.followed_by(entries)
-        if len(self.words) < _MOST_REMEMBERED:
+        if len(self.words) < _MAX_REMEMBERED:
             self.words[word] = step
         return step
 
@@ -220,6 +220,6 @@ _sets: dict[str, ExtendedSet] = {}
 
 def extended_set(name: str) -> ExtendedSet:
     found = _sets.get(name) or ExtendedSet(name)
-    if len(_sets) < _MOST_REMEMBERED and len(name) < 200:
+    if len(_sets) < _MAX_REMEMBERED and len(name) < 200:
         _sets[name] = found
     return found

@@ -12,8 +12,8 @@ _ARRAYS = ("OpTypeArray", "OpTypeRuntimeArray")
 _POINTERS = ("OpTypePointer", "OpTypeUntypedPointerKHR")
 _VECTORS = ("OpTypeVector", "OpTypeVectorIdEXT")
 _MADE_OF_SCALARS = (*_VECTORS, "OpTypeMatrix", "OpTypeCooperativeMatrixKHR", "OpTypeCooperativeMatrixNV")
-_MOST_NESTED_ARRAYS = 255
-_MOST_LOCATIONS = 4096
+_MAX_NESTED_ARRAYS = 255
+_MAX_LOCATIONS = 4096
 
 
 def round_up(size: int, alignment: int) -> int:
@@ -54,12 +54,12 @@ class Types:
     def without_arrays(self, type_id: int) -> tuple[int, int, int]:
         """The innermost element's type, the number of such elements, and the number of dimensions."""
         length = 1
-        for depth in range(_MOST_NESTED_ARRAYS + 1):
+        for depth in range(_MAX_NESTED_ARRAYS + 1):
             name, operands = self.get(type_id)
             if name not in _ARRAYS:
                 return type_id, length, depth
             type_id, length = operands[0], length * self._count(name, operands)
-        raise Error(f"arrays nest more than {_MOST_NESTED_ARRAYS} deep")
+        raise Error(f"arrays nest more than {_MAX_NESTED_ARRAYS} deep")
 
     def image(self, type_id: int) -> ImageType:
         sampled_type, dim, depth, arrayed, multisampled, _, texel_format = self.get(type_id)[1][:7]
@@ -127,7 +127,7 @@ class Types:
     def attributes(self, type_id: int, location: int | None) -> Iterator[Attribute]:
         """The vectors of an Input or Output variable, each at its location. Built-in ones have none."""
         pending: list[tuple[int, int | None]] = [(type_id, None)]
-        for _ in range(_MOST_LOCATIONS * 4):
+        for _ in range(_MAX_LOCATIONS * 4):
             if not pending:
                 return
             type_id, own_location = pending.pop()
@@ -137,12 +137,12 @@ class Types:
                 for member in reversed(range(len(operands))):
                     pending.append((operands[member], self.index.decoration("Location", type_id, member)))
             elif name in _ARRAYS or name == "OpTypeMatrix":
-                pending += [(operands[0], None)] * min(self._count(name, operands), _MOST_LOCATIONS * 4)
+                pending += [(operands[0], None)] * min(self._count(name, operands), _MAX_LOCATIONS * 4)
             elif location is not None:
                 scalar = self.scalar(type_id) or Scalar("uint", 64)  # a physical pointer
                 components = self._count(name, operands) if name in _VECTORS else 1
                 yield Attribute(location, scalar, components)
                 location += 2 if scalar.bits * components > 128 else 1
-            if len(pending) > _MOST_LOCATIONS:
+            if len(pending) > _MAX_LOCATIONS:
                 break
-        raise Error(f"an input or output takes more than {_MOST_LOCATIONS} locations")
+        raise Error(f"an input or output takes more than {_MAX_LOCATIONS} locations")

@@ -10,7 +10,7 @@ from spvasm.tgsi.values import Values
 
 Compute = Callable[..., int]
 Vector = Sequence[int]
-_MOST_TERMS = 3
+_MAX_TERMS = 3
 _BITS = {"u": 32, "i": 32, "l": 64}
 
 
@@ -191,7 +191,7 @@ def word_index(v: Values, address: int) -> int:
         return v.word(v.known[address] >> 2)
     terms = list(v.multiples.get(address, ()))
     parts: list[tuple[int, int]] = []
-    while terms and len(terms) + len(parts) <= _MOST_TERMS:
+    while terms and len(terms) + len(parts) <= _MAX_TERMS:
         term, factor = terms.pop()
         if factor != 1 or term in v.known:
             parts.append((term, factor))

@@ -5,7 +5,7 @@ import re
 import struct
 from collections.abc import Iterable
 
-from spvasm.errors import suggestion
+from spvasm.errors import quoted, suggestion
 from spvasm.tgsi.program import (
     BLOCK_PROPERTIES,
     BUFFERED_FILES,
@@ -36,7 +36,7 @@ FILES = ("TEMP", "ADDR", "SV", *BUFFERED_FILES, *RESOURCE_FILES)
 
 
 def unknown(what: str, word: str, known: Iterable[str]) -> Fault:
-    return Fault(f"unknown {what} {word[:60]!r}{suggestion(word, known)}", word)
+    return Fault(f"unknown {what} {quoted(word)}{suggestion(word, known)}", word)
 
 
 def unknown_file(file: str) -> Fault:
@@ -100,7 +100,7 @@ def _number(text: str, kind: str, bits: int) -> int:
         if not -(1 << bits - 1) <= value < 1 << bits or (value < 0 and kind[0] == "F"):
             raise OverflowError
     except ValueError:
-        raise Fault(f"{text.strip()[:60]!r} is not a {kind} number", text) from None
+        raise Fault(f"{quoted(text.strip())} is not a {kind} number", text) from None
     except OverflowError:
         raise Fault(f"{text.strip()[:60]} does not fit {kind}", text) from None
     return value & (1 << bits) - 1
@@ -136,7 +136,7 @@ def read_declaration(program: Program, position: int) -> int:
 def _allow(words: list[str], *allowed: str) -> None:
     for word in words:
         if word.partition("(")[0] not in allowed:
-            raise Fault(f"{word[:60]!r} has no meaning here{suggestion(word, allowed)}", word)
+            raise Fault(f"{quoted(word)} has no meaning here{suggestion(word, allowed)}", word)
 
 
 def _declare_registers(program: Program, file: str, indices: range, words: list[str]) -> None:

@@ -2,8 +2,8 @@
 
 Calls are inlined and the code is cut into blocks. The whole workgroup goes round one loop, with barriers
 between rounds. In a round, an invocation runs blocks in program order until it yields: after it touches
-shared writable memory, at a backward jump, and at a BARRIER. That picks one fair interleaving, so a correct
-program keeps its meaning.
+shared writable memory, at a backward jump, and at a BARRIER. Everyone makes progress, in an order that a
+GPU could have chosen too.
 """
 
 from spvasm.tgsi.context import Context

@@ -3,6 +3,7 @@
 import re
 from functools import cache, lru_cache
 
+from spvasm.errors import quoted
 from spvasm.tgsi.declarations import unknown_file
 from spvasm.tgsi.program import (
     BUFFERED_FILES,
@@ -50,7 +51,7 @@ def read_operand(program: Program, text: str) -> Operand:
 def _read_general(program: Program, text: str) -> Operand:
     found = _OPERAND.fullmatch("".join(text.split()))
     if not found or found[2] != found[13] or re.search(r"\d\s+\d", text):
-        raise Fault(f"{text.strip()[:60]!r} is not an operand", text)
+        raise Fault(f"{quoted(text.strip())} is not an operand", text)
     negate, absolute, file, *indices, letters, _ = found.groups()
     outer, inner = indices[:4], indices[4:]
     operand = Operand(text, file, 0, *_channels(letters))
@@ -62,7 +63,7 @@ def _read_general(program: Program, text: str) -> Operand:
     elif file in _MAGIC_NAMES:
         operand.file, operand.index = "RES", _MAGIC_NAMES[file]
     elif file != "NULL":
-        raise Fault(f"expected a register such as TEMP[0], not {file[:60]!r}", text)
+        raise Fault(f"expected a register such as TEMP[0], not {quoted(file)}", text)
     if any(outer):
         if file not in BUFFERED_FILES:
             raise Fault(f"{file[:60]} takes one index", text)

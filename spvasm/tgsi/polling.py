@@ -1,13 +1,14 @@
 """Finds the kernels that wait for another invocation, and so need the lockstep schedule.
 
-A loop polls if it has no barrier and its exit depends on a load or atomic of shared writable memory at an
-address that the loop does not change. Where the analysis is unsure it says yes, which only costs speed.
+A loop polls if it keeps reading one place that other invocations may write, leaves according to what it
+finds there, and has no barrier. Where the analysis is unsure it says yes, which only costs speed.
 """
 
 from collections.abc import Iterator
 
 from spvasm.tgsi.memory import address_width
 from spvasm.tgsi.program import XYZW, Instruction, Operand
+from spvasm.tgsi.registers import Channel
 from spvasm.tgsi.resources import Usage
 from spvasm.tgsi.structure import LEAVES
 
@@ -15,7 +16,7 @@ _MAX_STEPS = 300_000
 _OPENERS = ("IF", "UIF", "SWITCH", "BGNLOOP", "CAL")
 _CLOSERS = ("ENDIF", "ENDSWITCH", "ENDLOOP", "ENDSUB")
 
-Channel = tuple[str, int, int]
+
 _INDEXED: Channel = ("TEMP", -1, 0)  # stands for any register that is addressed indirectly
 
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import spvasm
-from spvasm.errors import MOST_BYTES
+from spvasm.errors import MAX_BYTES
 
 ODD_WORDS = r"""
     !0 !1 !0x10000 !-1 = % %1 %01 %0 %4294967295 %a.b , ( ) ; \ 0 -0 010 -1 1.5 4294967296 64
@@ -157,7 +157,7 @@ def test_limits():
     with pytest.raises(spvasm.Error, match="an instruction can have 65535"):
         spvasm.assemble("%s = OpTypeStruct" + " %s" * 65534)
     with pytest.raises(spvasm.Error, match="128 MiB"):
-        spvasm.assemble(" " * (MOST_BYTES + 1))
+        spvasm.assemble(" " * (MAX_BYTES + 1))
 
 
 def test_lines_across_the_chunks_of_a_large_text():

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
+from spvasm.errors import quoted
 from spvasm.interface import DescriptorKind
 from vkrunner.data.formats import Format
 from vkrunner.data.layout import Type
@@ -24,7 +25,6 @@ from vkrunner.scripts.amber.source import Source
 from vkrunner.scripts.common.data import DataType, Elements, Patches
 from vkrunner.scripts.common.drawing import DEFAULT_SIZE
 from vkrunner.scripts.common.line import Line
-from vkrunner.scripts.common.numbers import shown
 
 T = TypeVar("T")
 
@@ -147,5 +147,5 @@ class Script:
 def new_name(line: Line, what: str, table: dict[str, T]) -> str:
     name = line.word(f"the name of the {what}")
     if name in table:
-        line.fail(f"there is already a {what} called {shown(name)}")
+        line.fail(f"there is already a {what} called {quoted(name)}")
     return name

@@ -3,14 +3,13 @@
 import re
 from dataclasses import replace
 
-from spvasm.errors import suggestion
+from spvasm.errors import quoted, suggestion
 from vkrunner.data.formats import find_format
 from vkrunner.data.layout import ArrayOf, Layout, Member, Numeric, Struct, Type, lay_out
 from vkrunner.data.scalars import SCALARS, DType
 from vkrunner.scripts.amber.script import Script, new_name
 from vkrunner.scripts.common.data import DataType, format_type, numeric_type
 from vkrunner.scripts.common.line import Line
-from vkrunner.scripts.common.numbers import shown
 from vkrunner.scripts.common.spelling import AMBER_SCALARS
 
 MAX_STRUCT_DEPTH = 32
@@ -30,7 +29,7 @@ def _numeric(script: Script, line: Line, name: str) -> tuple[Numeric, bool]:
         if scalar := AMBER_SCALARS.get(of_vector or of_matrix or alone):
             return Numeric(SCALARS[scalar], int(length or rows or 1), int(columns or 1)), bool(brackets)
     known = [*AMBER_SCALARS, *script.structs, "vec4<float>", "mat4x4<float>"]
-    line.fail(f"unknown data type {shown(name)}{suggestion(name, known)}")
+    line.fail(f"unknown data type {quoted(name)}{suggestion(name, known)}")
 
 
 def read_format(line: Line) -> DataType:

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Iterator
 from typing import NoReturn, TypeVar
 
-from spvasm.errors import suggestion
+from spvasm.errors import quoted, suggestion
 from vkrunner.data.registry import enumerant
 from vkrunner.data.scalars import DType
 from vkrunner.data.values import Array
 from vkrunner.errors import CaseError, Location
 from vkrunner.model.steps import Tolerance
-from vkrunner.scripts.common.numbers import Notation, parse_array, parse_number, shown
+from vkrunner.scripts.common.numbers import Notation, parse_array, parse_number
 
 T = TypeVar("T")
 
@@ -36,7 +36,7 @@ class Line:
 
     def word(self, what: str) -> str:
         if self.index >= len(self.words):
-            self.fail(f"expected {what} after {shown(self.words[-1])}")
+            self.fail(f"expected {what} after {quoted(self.words[-1])}")
         self.index += 1
         return self.words[self.index - 1]
 
@@ -48,13 +48,13 @@ class Line:
     def expect(self, *keywords: str) -> None:
         for keyword in keywords:
             if (word := self.word(keyword)) != keyword:
-                self.fail(f"expected {keyword}, not {shown(word)}")
+                self.fail(f"expected {keyword}, not {quoted(word)}")
 
     def choice(self, what: str, known: Collection[str]) -> str:
         word = self.word(f"the {what}")
         if word not in known:
             hint = suggestion(word, known) or (f"; expected {', '.join(known)}" if 0 < len(known) < 9 else "")
-            self.fail(f"unknown {what} {shown(word)}{hint}")
+            self.fail(f"unknown {what} {quoted(word)}{hint}")
         return word
 
     def lookup(self, what: str, table: dict[str, T]) -> T:
@@ -77,13 +77,13 @@ class Line:
 
     def finish(self) -> None:
         if self.index < len(self.words):
-            self.fail(f"unexpected {shown(self.peek())} in {self.words[0]}")
+            self.fail(f"unexpected {quoted(self.peek())} in {self.words[0]}")
 
     def integer(self, what: str, low: int = 0, high: int = MAX_UINT32) -> int:
         word = self.word(what)
         number = parse_number(word, self.notation)
         if not isinstance(number, int) or not low <= number <= high:
-            self.fail(f"expected {what}, an integer from {low} to {high}, not {shown(word)}")
+            self.fail(f"expected {what}, an integer from {low} to {high}, not {quoted(word)}")
         return number
 
     def real(self, what: str) -> float:
@@ -91,7 +91,7 @@ class Line:
         word = self.word(what)
         number = parse_number(word, self.notation, real=True)
         if number is None or not abs(number) < 3.4e38:
-            self.fail(f"expected {what}, a finite number, not {shown(word)}")
+            self.fail(f"expected {what}, a finite number, not {quoted(word)}")
         return float(number)
 
     def scalar(self, dtype: DType) -> Array:
@@ -107,7 +107,7 @@ class Line:
             word = self.word("a tolerance")
             amount = parse_number(word.removesuffix("%"), self.notation)
             if amount is None or not 0 <= amount < 1e300:
-                self.fail(f"expected a tolerance, not {shown(word)}")
+                self.fail(f"expected a tolerance, not {quoted(word)}")
             is_percentage = word.endswith("%") or self.accept("%")
             found.append(Tolerance(relative=amount / 100) if is_percentage else Tolerance(amount))
         if len(found) > 4:

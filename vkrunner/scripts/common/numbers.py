@@ -7,6 +7,7 @@ from itertools import repeat
 
 import numpy as np
 
+from spvasm.errors import quoted
 from vkrunner.data.scalars import DType, Number, convert, type_name, unsigned
 from vkrunner.data.values import Array
 from vkrunner.errors import CaseError, Location
@@ -31,11 +32,6 @@ class BadNumber(CaseError):
     def __init__(self, word: str, message: str, where: Location) -> None:
         super().__init__(message, where)
         self.word = word
-
-
-def shown(word: str) -> str:
-    """A word of the script, for a message."""
-    return repr(word if len(word) <= 60 else word[:57] + "...")
 
 
 def parse_number(word: str, notation: Notation, real: bool = False) -> Number | None:
@@ -72,7 +68,7 @@ def parse_array(words: list[str], dtype: DType, where: Location, notation: Notat
     fault = (
         "is not a number" if parse_number(words[0], notation) is None else f"does not fit {type_name(dtype)}"
     )
-    raise BadNumber(words[0], f"{shown(words[0])} {fault}", where)
+    raise BadNumber(words[0], f"{quoted(words[0])} {fault}", where)
 
 
 def _cut_to_half(singles: Array, where: Location) -> Array:

@@ -2,9 +2,9 @@
 
 import re
 
+from spvasm.errors import quoted
 from vkrunner.errors import CaseError, Location
 from vkrunner.model.pipelines import Shader
-from vkrunner.scripts.common.numbers import shown
 
 _PASSTHROUGH = """\
 OpCapability Shader
@@ -56,6 +56,6 @@ def decode_hex(text: str, size: int, where: Location) -> bytes:
         if not pattern.fullmatch(word):
             line = where.line + text.count("\n", 0, text.find(word))
             raise CaseError(
-                f"{shown(word)} is not a hex number of {8 * size} bits", where._replace(line=line)
+                f"{quoted(word)} is not a hex number of {8 * size} bits", where._replace(line=line)
             )
     return b"".join(int(word, 16).to_bytes(size, "little") for word in words)

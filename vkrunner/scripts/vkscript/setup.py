@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import get_args
 
-from spvasm.errors import suggestion
+from spvasm.errors import quoted, suggestion
 from vkrunner.data.formats import Format, find_format
 from vkrunner.data.scalars import SCALARS
 from vkrunner.data.values import raw
@@ -14,7 +14,7 @@ from vkrunner.model.resources import Resource
 from vkrunner.scripts.common.data import format_type, parse_elements, plain_format
 from vkrunner.scripts.common.drawing import read_extent
 from vkrunner.scripts.common.line import Line
-from vkrunner.scripts.common.numbers import BadNumber, parse_array, shown
+from vkrunner.scripts.common.numbers import BadNumber, parse_array
 from vkrunner.scripts.common.requirements import read_requirement
 from vkrunner.scripts.common.shaders import decode_hex, passthrough
 from vkrunner.scripts.vkscript.script import DEPTH_STENCIL, FRAMEBUFFER, INDICES, Script
@@ -83,7 +83,7 @@ def read_shader(script: Script, section: Section) -> None:
         hint = suggestion(
             section.name, [*_SHADER_SECTIONS, "require", "test", "vertex data", "indices", "comment"]
         )
-        raise CaseError(f"unknown section {shown(section.name)}{hint}", section.header)
+        raise CaseError(f"unknown section {quoted(section.name)}{hint}", section.header)
     kind, form = _SHADER_SECTIONS[section.name]
     if form == " passthrough":
         shader = passthrough(kind, section.header)
@@ -154,7 +154,7 @@ def read_vertices(script: Script, section: Section) -> None:
 def _read_column(word: str, where: Location) -> tuple[int, Format]:
     match = _COLUMN.fullmatch(word)
     if match is None or ((match[3] or match[4]) and match[2] not in _GL_TYPES):
-        raise CaseError(f"{shown(word)} is not a column such as 0/R32G32_SFLOAT or 0/float/vec2", where)
+        raise CaseError(f"{quoted(word)} is not a column such as 0/R32G32_SFLOAT or 0/float/vec2", where)
     if match[3] or match[4]:
         return int(match[1]), plain_format(SCALARS[_GL_TYPES[match[2]]], int(match[4] or 1))
     return int(match[1]), find_format(match[2], where)

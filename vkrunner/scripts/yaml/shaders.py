@@ -2,13 +2,12 @@
 
 from typing import Literal, get_args
 
+from spvasm.binary import is_binary
 from vkrunner.model.pipelines import Language, Shader, SubgroupControl
 from vkrunner.scripts.files import decode, read_bytes
 from vkrunner.scripts.yaml.nodes import Node, Scalar, Source, refuse
 from vkrunner.scripts.yaml.numbers import flag, integer, integer_at
 from vkrunner.scripts.yaml.templates import Expand
-
-_MAGIC = (b"\x03\x02\x23\x07", b"\x07\x23\x02\x03")
 
 
 def _code(node: Node, language: Language, expand: Expand) -> Scalar | bytes:
@@ -16,7 +15,7 @@ def _code(node: Node, language: Language, expand: Expand) -> Scalar | bytes:
         return node
     name = node.fields("file")["file"]
     data = read_bytes(name.path(), where=name.where)
-    if language == "spirv" and data.startswith(_MAGIC):
+    if language == "spirv" and is_binary(data):
         return data
     text = decode(data, name.path())
     # As if it were a block that starts before the file's first line.

@@ -15,6 +15,7 @@ from vkrunner.data.values import Array, Bytes
 from vkrunner.errors import CaseError, Location
 
 CHANNEL_ORDER = "rgbads"
+_PLAIN_NUMERICS = {"f": "SFLOAT", "i": "SINT", "u": "UINT"}
 _GALLIUM_PREFIX = "PIPE_FORMAT_"
 _GALLIUM_GROUP = r"((?:[RGBAXLIZSE]\d{1,2}){1,4})_(UNORM|SNORM|USCALED|SSCALED|UINT|SINT|SRGB|FLOAT)"
 
@@ -164,3 +165,9 @@ def find_format(name: str, where: Location | None = None) -> Format:
         hint = suggestion(name.upper(), registry.formats())
         raise CaseError(f"'{name}' is not an uncompressed pixel format{hint}", where)
     return format
+
+
+def plain_format(dtype: DType, count: int) -> Format:
+    """The format that holds a scalar, or a vector of `count`, as it is."""
+    channels = "".join(f"{channel}{8 * dtype.itemsize}" for channel in "RGBA"[:count])
+    return find_format(f"{channels}_{_PLAIN_NUMERICS[dtype.kind]}")

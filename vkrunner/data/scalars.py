@@ -11,6 +11,9 @@ from vkrunner.errors import CaseError, Location
 DType = np.dtype[Any]
 Number = int | float
 
+MAX_UINT32 = 0xFFFFFFFF
+MAX_REAL = 3.4e38  # of a number that Vulkan takes as a 32-bit float
+
 SCALARS: dict[str, DType] = {
     f"{kind}{8 * size}": np.dtype(f"<{kind}{size}")
     for kind in "uif"

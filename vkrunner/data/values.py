@@ -24,6 +24,10 @@ CHUNK = 1 << 16
 POISON = 0xD6C5E7F3
 
 
+def poison(size: int) -> Bytes:
+    return np.full(size // 4 + 1, POISON, "<u4").view(np.uint8)[:size]
+
+
 def chunks(count: int, size: int = CHUNK) -> Iterator[tuple[int, int]]:
     return ((start, min(start + size, count)) for start in range(0, count, size))
 
@@ -35,6 +39,14 @@ def listed(array: Array) -> Values:
 def uniform(value: Array) -> Values:
     item = value.reshape(1)
     return lambda start, stop: item
+
+
+def cyclic(items: Array) -> Values:
+    def values(start: int, stop: int) -> Array:
+        skipped = start % len(items)
+        return np.tile(items, (stop - start) // len(items) + 2)[skipped : skipped + stop - start]
+
+    return values
 
 
 def raw(data: bytes | Bytes) -> Content:

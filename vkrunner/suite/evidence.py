@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import spvasm
-from vkrunner.data.values import POISON, Bytes
+from vkrunner.data.values import Bytes, poison
 from vkrunner.model.case import Case
 from vkrunner.model.outcome import Mismatch, Outcome, Status
 from vkrunner.model.pipelines import Shader
@@ -42,16 +42,14 @@ def save_inputs(folder: Path, case: Case) -> None:
     pipelines = {step.pipeline: None for step in _flat(case.steps) if isinstance(step, Dispatch | Draw)}
     for pipeline in pipelines:
         for stage in pipeline.stages:
-            binary, name = (
-                compiler_for(stage.shader.language)(stage, pipeline, case).binary,
-                stage.shader.name,
-            )
+            name = stage.shader.name
+            binary = compiler_for(stage.shader.language)(stage, pipeline, case).binary
             if binary not in modules.values():
                 modules[f"{name}.{len(modules)}" if name in modules else name] = binary
     buffers: dict[str, Bytes] = {}
     for name, resource in case.resources.items():
         if resource.content:
-            buffers[name] = np.full(resource.size // 4 + 1, POISON, "<u4").view(np.uint8)[: resource.size]
+            buffers[name] = poison(resource.size)
             resource.content(buffers[name])
     save(folder, case, Outcome(Status.CRASH, modules=modules, buffers=buffers))
 

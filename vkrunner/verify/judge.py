@@ -8,7 +8,7 @@ import numpy as np
 
 from vkrunner.data.compare import Margin, Margins, Ordinal, holds
 from vkrunner.data.scalars import unsigned
-from vkrunner.data.values import POISON, Array, Bytes, Values
+from vkrunner.data.values import POISON, Array, Bytes, Values, cyclic
 from vkrunner.model.outcome import Difference
 from vkrunner.model.steps import ExpectPixels, ExpectValues, Tolerance
 
@@ -54,8 +54,7 @@ def margin(tolerances: tuple[Tolerance, ...], name: str, start: int, stop: int) 
         return given[0](start, stop)
     if len(set(given)) == 1:
         return given[0]
-    cycle = np.roll(np.array(given, np.float64), -(start % len(given)))
-    return np.tile(cycle, (stop - start) // len(given) + 1)[: stop - start]
+    return cyclic(np.array(given, np.float64))(start, stop)
 
 
 @dataclass

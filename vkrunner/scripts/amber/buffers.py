@@ -86,7 +86,7 @@ def declare_image(script: Script, line: Line) -> None:
 
 def _read_count(line: Line, option: str) -> int:
     if option == "SAMPLES":
-        return int(line.choice("number of samples", [str(1 << power) for power in range(7)]))
+        return line.power_of_two("number of samples", 64)
     if option == "MIP_LEVELS":
         return line.integer("the number of levels", 1, 17)
     return read_extent(line, f"the {option.lower()}")

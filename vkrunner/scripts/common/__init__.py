@@ -1,1 +1,1 @@
-"""What AmberScript and the VkScript dialects share."""
+"""What the readers of several formats share."""

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from vkrunner.data.formats import Format, find_format
+from vkrunner.data.formats import Format, plain_format
 from vkrunner.data.layout import Element, Layout, Numeric, Part, lay_out
 from vkrunner.data.scalars import SCALARS, DType
 from vkrunner.data.values import Array, Bytes, Values, View, listed
@@ -18,8 +18,6 @@ from vkrunner.scripts.common.numbers import Notation, parse_array
 
 # What Amber allows between floats that it calls equal.
 AMBER_EPSILON = Tolerance(relative=1e-8)
-
-_FORMAT_SUFFIXES = {"f": "SFLOAT", "i": "SINT", "u": "UINT"}
 
 
 @dataclass(frozen=True)
@@ -43,11 +41,6 @@ class DataType:
     def tight(self) -> "DataType":
         """As texels, which have no padding."""
         return self.spaced(self.format.size) if self.format and self.format.size != self.stride else self
-
-
-def plain_format(dtype: DType, count: int) -> Format:
-    channels = "".join(f"{channel}{8 * dtype.itemsize}" for channel in "RGBA"[:count])
-    return find_format(f"{channels}_{_FORMAT_SUFFIXES[dtype.kind]}")
 
 
 @cache

@@ -8,7 +8,7 @@ import numpy as np
 
 from vkrunner.data.formats import Format, find_format
 from vkrunner.data.registry import enumerant
-from vkrunner.data.values import Array, Bytes
+from vkrunner.data.values import Bytes, cyclic
 from vkrunner.errors import Location
 from vkrunner.model.pipelines import VertexInput
 from vkrunner.model.resources import Resource
@@ -115,12 +115,7 @@ def expect_color(
     kept = [k for k in range(len(color)) if not stored_only or "rgba"[k] in format.channels]
     if not kept:
         line.fail(f"{format.name} has no colour to compare")
-    texel = np.array([color[k] for k in kept])
-
-    def values(start: int, stop: int) -> Array:
-        skipped = start % len(texel)
-        return np.tile(texel, (stop - start) // len(texel) + 2)[skipped : skipped + stop - start]
-
+    values = cyclic(np.array([color[k] for k in kept]))
     channels = "".join("rgba"[k] for k in kept)
     by_channel = tuple(tolerances[k % len(tolerances)] for k in kept)
     return ExpectPixels(line.where, resource, (x, y, 0), (width, height, 1), channels, values, by_channel)

@@ -4,16 +4,13 @@ from collections.abc import Collection, Iterator
 from typing import NoReturn, TypeVar
 
 from spvasm.errors import quoted, suggestion
-from vkrunner.data.registry import enumerant
-from vkrunner.data.scalars import DType
+from vkrunner.data.scalars import MAX_REAL, MAX_UINT32, DType
 from vkrunner.data.values import Array
 from vkrunner.errors import CaseError, Location
 from vkrunner.model.steps import Tolerance
 from vkrunner.scripts.common.numbers import Notation, parse_array, parse_number
 
 T = TypeVar("T")
-
-MAX_UINT32 = 0xFFFFFFFF
 
 
 class Line:
@@ -90,15 +87,15 @@ class Line:
         """A finite number that fits a 32-bit float, as Vulkan's own parameters are."""
         word = self.word(what)
         number = parse_number(word, self.notation, real=True)
-        if number is None or not abs(number) < 3.4e38:
+        if number is None or not abs(number) < MAX_REAL:
             self.fail(f"expected {what}, a finite number, not {quoted(word)}")
         return float(number)
 
+    def power_of_two(self, what: str, high: int) -> int:
+        return int(self.choice(what, [str(1 << power) for power in range(high.bit_length())]))
+
     def scalar(self, dtype: DType) -> Array:
         return parse_array([self.word("a value")], dtype, self.where, self.notation)
-
-    def enumerant(self, kind: str) -> int:
-        return enumerant(kind, self.word(f"a {kind}"), self.where)
 
     def tolerances(self, *stops: str) -> list[Tolerance]:
         """One to four, each a number or a percentage."""

@@ -9,7 +9,7 @@ import numpy as np
 from vkrunner.data.formats import Format
 from vkrunner.data.layout import byte_positions
 from vkrunner.data.scalars import SCALARS, DType, type_name, unsigned
-from vkrunner.data.values import POISON, Array, Bytes
+from vkrunner.data.values import POISON, Array, Bytes, poison
 from vkrunner.errors import Location, NotSupported
 from vkrunner.model.resources import Resource, Shape
 from vkrunner.model.steps import ExpectSimilar
@@ -19,7 +19,7 @@ from vkrunner.scripts.convert import numbers
 from vkrunner.scripts.convert.checks import EXACT, Check
 from vkrunner.scripts.convert.survey import Names
 
-SCALAR_NAMES = {ours: theirs for theirs, ours in AMBER_SCALARS.items()}
+_SCALAR_NAMES = {ours: theirs for theirs, ours in AMBER_SCALARS.items()}
 _RELATION_NAMES = {ours: theirs for theirs, ours in AMBER_RELATIONS.items()}
 _LONG = 64  # values, beyond which a FILL or a series reads better than a list
 
@@ -51,7 +51,7 @@ class Form(NamedTuple):
         return Form(dtype, max(self.stride // dtype.itemsize, 1), None, self.shape)
 
     def spelled(self) -> str:
-        scalar = SCALAR_NAMES[type_name(self.dtype)]
+        scalar = _SCALAR_NAMES[type_name(self.dtype)]
         return self.format.name if self.format else f"vec{self.width}<{scalar}>" if self.width > 1 else scalar
 
 
@@ -140,9 +140,8 @@ class Buffers:
         commands: list[str] = []
         checks = _in_ambers_terms(check)
         if check.relation != "==" or check.has_margin:
-            lucky = check.passes(poison := _poison_at(check.positions, check.dtype)) & (
-                check.expected != poison
-            )
+            unwritten = _poison_at(check.positions, check.dtype)
+            lucky = check.passes(unwritten) & (check.expected != unwritten)
             checks += self._written(check.resource, check.positions[lucky], check.where)
         for each in checks:
             for run in each.runs():
@@ -200,7 +199,7 @@ class Buffers:
 
 
 def _poison_at(positions: Array, dtype: DType) -> Array:
-    pattern = np.full(4, POISON, np.uint32).tobytes()
+    pattern = poison(16).tobytes()
     by_shift: Array = np.concatenate([np.frombuffer(pattern, dtype, 1, shift) for shift in range(4)])
     return np.asarray(by_shift[positions % 4])
 

@@ -11,7 +11,7 @@ from vkrunner.data.scalars import DType, unsigned
 from vkrunner.data.values import Array, Values
 from vkrunner.errors import Location, NotSupported
 from vkrunner.model.steps import ExpectValues, Relation
-from vkrunner.scripts.convert.numbers import MAX_BYTES
+from vkrunner.scripts.convert.numbers import check_size
 from vkrunner.verify.judge import margin
 
 EXACT = Margins()
@@ -36,8 +36,7 @@ class Check:
     def of(cls, step: ExpectValues) -> "Check":
         if step.alternatives:
             raise NotSupported("the other format has nothing like any_of", step.where)
-        if step.view.end(step.first + step.count) > MAX_BYTES:
-            raise NotSupported(f"convert takes resources of up to {MAX_BYTES >> 20} MiB", step.where)
+        check_size(step.view.end(step.first + step.count), step.where)
         positions = byte_positions(step.view, np.arange(step.first, step.first + step.count))
         check = cls(
             step.where,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from vkrunner.data.scalars import DType, unsigned
-from vkrunner.data.values import POISON, Array, Bytes
+from vkrunner.data.values import Array, Bytes, poison
 from vkrunner.errors import Location, NotSupported
 from vkrunner.model.resources import Resource
 
@@ -13,10 +13,14 @@ MAX_BYTES = 1 << 30  # of one resource
 MAX_LISTED = 1 << 22  # values written out one by one
 
 
+def check_size(size: int, where: Location) -> None:
+    if size > MAX_BYTES:
+        raise NotSupported(f"convert takes resources of up to {MAX_BYTES >> 20} MiB", where)
+
+
 def initial_bytes(resource: Resource) -> Bytes:
-    if resource.size > MAX_BYTES:
-        raise NotSupported(f"convert takes resources of up to {MAX_BYTES >> 20} MiB", resource.where)
-    data = np.full(resource.size // 4 + 1, POISON, np.uint32).view(np.uint8)[: resource.size]
+    check_size(resource.size, resource.where)
+    data = poison(resource.size)
     if resource.content:
         resource.content(data)
     return data

@@ -24,9 +24,16 @@ def texel_check(step: ExpectPixels, resource: Resource) -> Check:
     if len({field.storage for field in fields}) > 1 or not all(field.is_whole for field in fields):
         return _packed(step, format, starts, values)
     codes = np.stack([field.encode(values[:, k]).astype(field.storage) for k, field in enumerate(fields)], 1)
+    view, expected = View.packed(codes.dtype), listed(codes.ravel())
     flat = ExpectValues(
-        *(step.where, step.resource, View.packed(codes.dtype), 0, count, listed(codes.ravel())),
-        *(step.relation, step.tolerances),
+        step.where,
+        step.resource,
+        view,
+        0,
+        count,
+        expected,
+        step.relation,
+        step.tolerances,
         alternatives=step.alternatives,
     )
     check = Check.of(flat)
@@ -35,8 +42,7 @@ def texel_check(step: ExpectPixels, resource: Resource) -> Check:
     absolute, relative, ulp = check.margins
     positions = (starts[:, None] + [field.offset // 8 for field in fields]).ravel()
     check = replace(check, positions=positions, margins=Margins(absolute * fields[0].scale, relative, ulp))
-    if step.mask:
-        check = check.select(whole(step.mask, count) != 0)
+    check = check.masked(step.mask)
     return check.select(np.argsort(check.positions))
 
 

@@ -30,15 +30,9 @@ from vkrunner.scripts.convert import numbers
 from vkrunner.scripts.convert.checks import EXACT, Check
 from vkrunner.scripts.convert.survey import Names, each_step, enumerant_name, refuse_graphics
 from vkrunner.scripts.convert.yaml_text import Fields, Item, Numbers, dump, given
+from vkrunner.scripts.yaml.keys import MARGINS, RELATIONS
 
-_RELATIONS = {
-    "==": "equals",
-    "!=": "not_equals",
-    "<": "less_than",
-    "<=": "at_most",
-    ">": "greater_than",
-    ">=": "at_least",
-}
+_RELATION_KEYS = {relation: key for key, relation in RELATIONS.items() if key != "any_of"}
 
 
 def _values(values: Array, where: Location) -> Item:
@@ -212,12 +206,12 @@ class _Writer:
             key: Numbers(numbers.literals(amount, check.where))
             if isinstance(amount, np.ndarray)
             else amount or None
-            for key, amount in zip(("abs", "rel", "ulp"), check.margins, strict=True)
+            for key, amount in zip(MARGINS, check.margins, strict=True)
         }
         return {
             "of": self._names.of(check.resource),
             **({"at": index} if is_declared and not shift else place),
-            _RELATIONS[check.relation]: Numbers(numbers.literals(check.expected, check.where)),
+            _RELATION_KEYS[check.relation]: Numbers(numbers.literals(check.expected, check.where)),
             **margins,
         }
 
@@ -225,11 +219,10 @@ class _Writer:
         shape, color = self._case.resources[step.resource].shape, step.values(0, len(step.channels))
         if shape is None or not np.allclose(_as_stored(shape.format, step.channels, color), color, 0, 1e-6):
             raise NotSupported("YAML expects only colours that the image's format can hold", step.where)
-        margins = {
-            key: {"cycle": amounts} if any(amounts) else None
-            for key, member in (("abs", "absolute"), ("rel", "relative"))
-            for amounts in [[getattr(tolerance, member) for tolerance in step.tolerances]]
+        amounts = {
+            key: [getattr(each, member) for each in step.tolerances] for key, member in MARGINS.items()
         }
+        margins = {key: {"cycle": cycle} for key, cycle in amounts.items() if any(cycle)}
         region = {"at": list(step.origin), "size": list(step.extent), "channels": step.channels}
         return {"of": self._names.of(step.resource), **region, "equals": {"cycle": color.tolist()}, **margins}
 

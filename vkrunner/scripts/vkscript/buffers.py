@@ -1,8 +1,10 @@
 """The commands that fill and probe buffers and push constants."""
 
 import re
+from typing import get_args
 
 from spvasm.interface import DescriptorKind
+from vkrunner.data import glsl
 from vkrunner.data.layout import Layout, Numeric
 from vkrunner.data.scalars import SCALARS
 from vkrunner.data.values import Bytes
@@ -24,29 +26,16 @@ MAX_PUSH_BYTES = 1 << 12
 
 _KINDS: dict[str, DescriptorKind] = {"ssbo": "storage_buffer", "ubo": "uniform_buffer"}
 _LAYOUTS: dict[str, Layout] = {"std140": "std140", "std430": "std430"}
-_RELATIONS: dict[str, Relation] = {
-    "==": "==",
-    "~=": "==",
-    "!=": "!=",
-    "<": "<",
-    "<=": "<=",
-    ">": ">",
-    ">=": ">=",
-}
+_RELATIONS: dict[str, Relation] = {**{sign: sign for sign in get_args(Relation)}, "~=": "=="}
 _SCALAR_NAMES = {
-    **{"int": "i32", "uint": "u32", "float": "f32", "double": "f64", "float16_t": "f16"},
+    **glsl.SCALAR_NAMES,
+    "float16_t": "f16",
     **{f"{name}{bits}_t": f"{name[0]}{bits}" for name in ("int", "uint") for bits in (8, 16, 64)},
-}
-_PREFIXES = {"": "f32", "d": "f64", "i": "i32", "u": "u32", **{name: name for name in SCALARS}}
-_SHAPES = {
-    **{f"vec{rows}": (rows, 1) for rows in (2, 3, 4)},
-    **{f"mat{size}": (size, size) for size in (2, 3, 4)},
-    **{f"mat{columns}x{rows}": (rows, columns) for columns in (2, 3, 4) for rows in (2, 3, 4)},
 }
 _TYPES = {name: (scalar, 1, 1) for name, scalar in _SCALAR_NAMES.items()} | {
     prefix + name: (scalar, rows, columns)
-    for prefix, scalar in _PREFIXES.items()
-    for name, (rows, columns) in _SHAPES.items()
+    for prefix, scalar in glsl.PREFIXES.items()
+    for name, (rows, columns) in glsl.SHAPES.items()
     if columns == 1 or scalar[0] == "f"
 }
 

@@ -8,11 +8,12 @@ from operator import or_
 import numpy as np
 
 from vkrunner.data.registry import enumerant, enumerants
+from vkrunner.data.scalars import MAX_UINT32
 from vkrunner.model.pipelines import Graphics, Pipeline, Stage, StageKind, SubgroupControl, VertexInput
 from vkrunner.model.state import STATE
 from vkrunner.model.steps import Dispatch, Draw
 from vkrunner.scripts.common import drawing
-from vkrunner.scripts.common.line import MAX_UINT32, Line
+from vkrunner.scripts.common.line import Line
 from vkrunner.scripts.vkscript import buffers
 from vkrunner.scripts.vkscript.script import FRAMEBUFFER, INDICES, Script
 from vkrunner.scripts.vkscript.setup import STAGES

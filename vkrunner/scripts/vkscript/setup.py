@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import get_args
 
 from spvasm.errors import quoted, suggestion
-from vkrunner.data.formats import Format, find_format
+from vkrunner.data.formats import Format, find_format, plain_format
 from vkrunner.data.scalars import SCALARS
 from vkrunner.data.values import raw
 from vkrunner.errors import CaseError, Location, NotSupported
 from vkrunner.model.pipelines import Shader, StageKind, VertexInput
 from vkrunner.model.resources import Resource
-from vkrunner.scripts.common.data import format_type, parse_elements, plain_format
+from vkrunner.scripts.common.data import format_type, parse_elements
 from vkrunner.scripts.common.drawing import read_extent
 from vkrunner.scripts.common.line import Line
 from vkrunner.scripts.common.numbers import BadNumber, parse_array
@@ -47,7 +47,7 @@ def read_requirements(script: Script, section: Section) -> None:
         elif line.accept("vulkan"):
             _read_version(script, line)
         elif line.accept("subgroup_size"):
-            script.subgroup_size = int(line.choice("subgroup size", [str(1 << power) for power in range(8)]))
+            script.subgroup_size = line.power_of_two("subgroup size", 128)
             script.requires.append("subgroupSizeControl")
             if script.target_env.endswith("1.0"):
                 script.target_env = "vulkan1.1"

@@ -4,14 +4,15 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from vkrunner.data.formats import Format, find_format
+from vkrunner.data.formats import Format, find_format, plain_format
 from vkrunner.data.registry import enumerant
 from vkrunner.data.values import raw
 from vkrunner.errors import Location
-from vkrunner.model.pipelines import Attachment, Graphics, Pipeline, Shader, Stage, StageKind, VertexInput
+from vkrunner.model.pipelines import Attachment, Graphics, Pipeline, Stage, StageKind, VertexInput
 from vkrunner.model.resources import Resource, Shape
 from vkrunner.model.state import STATE
 from vkrunner.model.steps import Clear, Draw
+from vkrunner.scripts.common.shaders import passthrough
 from vkrunner.scripts.yaml.nodes import Node, Table, refuse
 from vkrunner.scripts.yaml.numbers import flag, integer, integer_at, number, real, reals, triple
 from vkrunner.scripts.yaml.pipelines import Context
@@ -23,31 +24,7 @@ _PER_DRAW = ("count", "first", "vertex_offset", "instances", "first_instance", "
 _RECTANGLE_VERTICES = 6
 _INDEX_BYTES: dict[str, Literal[1, 2, 4]] = {"uint8": 1, "uint16": 2, "uint32": 4}
 
-_PASS_THROUGH = Shader(
-    "pass-through",
-    "spirv",
-    """
-    OpCapability Shader
-    OpMemoryModel Logical GLSL450
-    OpEntryPoint Vertex %main "main" %corner %position
-    OpDecorate %corner Location 0
-    OpDecorate %position BuiltIn Position
-    %void = OpTypeVoid
-    %action = OpTypeFunction %void
-    %f32 = OpTypeFloat 32
-    %vec4 = OpTypeVector %f32 4
-    %input = OpTypePointer Input %vec4
-    %output = OpTypePointer Output %vec4
-    %corner = OpVariable %input Input
-    %position = OpVariable %output Output
-    %main = OpFunction %void None %action
-    %start = OpLabel
-    OpCopyMemory %position %corner
-    OpReturn
-    OpFunctionEnd
-    """,
-    Location("the built-in vertex shader"),
-)
+_PASSTHROUGH = passthrough("pass-through", Location("the built-in vertex shader"))
 
 
 def _attachment(context: Context, fields: dict[str, Node]) -> tuple[Attachment, Shape]:
@@ -100,8 +77,7 @@ def _vertex_format(target: Components) -> Format | None:
     size, width = view.dtype.itemsize, len(view.components)
     if len(target.parts) > 1 or width > 4 or view.end(width) - view.position(0) != size * width:
         return None
-    numeric = {"u": "UINT", "i": "SINT", "f": "SFLOAT"}[view.dtype.kind]
-    return find_format("".join(f"{channel}{8 * size}" for channel in "RGBA"[:width]) + f"_{numeric}")
+    return plain_format(view.dtype, width)
 
 
 def _rectangle(context: Context, node: Node, box: list[float], size: tuple[int, int]) -> VertexInput:
@@ -139,7 +115,7 @@ def _state(node: Node, prefix: str = "") -> dict[str, int | float]:
 
 
 def _stages(context: Context, fields: dict[str, Node]) -> tuple[Stage, ...]:
-    stages = [] if "vertex" in fields else [Stage("vertex", _PASS_THROUGH)]
+    stages = [] if "vertex" in fields else [Stage("vertex", _PASSTHROUGH)]
     for kind in _STAGES:
         if kind in fields:
             stages.append(context.stage(kind, fields[kind].short_for("stage", "shader"), fields[kind]))

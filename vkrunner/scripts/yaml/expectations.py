@@ -18,23 +18,14 @@ from vkrunner.model.steps import (
 )
 from vkrunner.scripts.yaml import sources
 from vkrunner.scripts.yaml.catalog import Declared, by_member, component_fill
+from vkrunner.scripts.yaml.keys import LAYOUT_KEYS, MARGINS, RELATIONS
 from vkrunner.scripts.yaml.nodes import Node, Scalar, Sequence, refuse
 from vkrunner.scripts.yaml.numbers import integer, integer_at, real, triple
 from vkrunner.scripts.yaml.pipelines import Context
-from vkrunner.scripts.yaml.resources import LAYOUT_KEYS, MAX_SIZE, reinterpret
+from vkrunner.scripts.yaml.resources import MAX_SIZE, reinterpret
 from vkrunner.scripts.yaml.sources import Conversion, Source, check_length, listed_length, make_values
 from vkrunner.scripts.yaml.targets import Components, Target, Texels, Walk
 
-_RELATIONS: dict[str, Relation] = {
-    "equals": "==",
-    "any_of": "==",
-    "not_equals": "!=",
-    "less_than": "<",
-    "at_most": "<=",
-    "greater_than": ">",
-    "at_least": ">=",
-}
-_MARGINS = {"abs": "absolute", "rel": "relative", "ulp": "ulp"}
 _METRICS: tuple[Literal["rmse", "histogram_emd"], ...] = ("rmse", "histogram_emd")
 
 Fields = dict[str, Node]
@@ -96,7 +87,7 @@ class _Check(NamedTuple):
         for key, source in self.margins.items():
             constant = sources.is_periodic(source, 1)
             values = make_values(source, walk, sources.to_margin, None if constant else mask, group)
-            margins[_MARGINS[key]] = float(values(0, group)[0]) if constant else values
+            margins[MARGINS[key]] = float(values(0, group)[0]) if constant else values
         return (Tolerance(**margins),) if any(margins.values()) else ()
 
 
@@ -105,13 +96,13 @@ def _check(context: Context, fields: Fields, target: Target, key: str, node: Nod
         return context.catalog.source(node, target)
 
     if key in ("less_than", "greater_than"):
-        refuse(fields, " ".join(_MARGINS), f"has no meaning for {key}")
+        refuse(fields, " ".join(MARGINS), f"has no meaning for {key}")
     options = node.items() if key == "any_of" else [node]
     if not options:
         raise node.error("the list is empty")
     mask = source(fields["where"]) if "where" in fields else None
-    margins = {name: source(fields[name]) for name in _MARGINS if name in fields}
-    return _Check(node, _RELATIONS[key], list(map(source, options)), mask, margins)
+    margins = {name: source(fields[name]) for name in MARGINS if name in fields}
+    return _Check(node, RELATIONS[key], list(map(source, options)), mask, margins)
 
 
 def _picks_any(mask: Values | None, count: int, group: int = 1) -> bool:
@@ -246,9 +237,7 @@ def _texel_view(target: Texels, exact: bool, node: Node) -> tuple[View, int]:
 
 def _similar(context: Context, fields: Fields, declared: Declared, target: Target) -> list[Expectation]:
     node = fields["same_as"]
-    refuse(
-        fields, " ".join([*_RELATIONS, *_MARGINS, "where at count size channels"]), "cannot go with same_as"
-    )
+    refuse(fields, " ".join([*RELATIONS, *MARGINS, "where at count size channels"]), "cannot go with same_as")
     other, _ = _select(context, {}, node)
     if other is declared:
         raise node.error(f"{other.name} is always the same as itself")
@@ -273,7 +262,7 @@ def expect(context: Context, node: Node) -> list[Expectation]:
     if "same_as" in fields:
         return _similar(context, fields, declared, target)
     refuse(fields, " ".join(_METRICS), "needs same_as")
-    values = {key: value for key, value in fields.items() if key in _RELATIONS}
+    values = {key: value for key, value in fields.items() if key in RELATIONS}
     if not values:
         raise node.error("expect needs the key 'equals', or another comparison")
     return _related(context, fields, declared.name, target, values)

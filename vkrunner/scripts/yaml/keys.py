@@ -1,8 +1,22 @@
 """The keys of each mapping of the format; `!` marks a required one. `case.schema.json` lists the same."""
 
-_LAYOUT = "layout row_major stride matrix_stride"
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from vkrunner.model.steps import Relation
+
+RELATIONS: dict[str, "Relation"] = {
+    "equals": "==",
+    "any_of": "==",
+    "not_equals": "!=",
+    "less_than": "<",
+    "at_most": "<=",
+    "greater_than": ">",
+    "at_least": ">=",
+}
+MARGINS = {"abs": "absolute", "rel": "relative", "ulp": "ulp"}  # → the member of Tolerance
+LAYOUT_KEYS = "layout row_major stride matrix_stride"
 _STAGE = "entry specialization subgroup options optimize"
-_RELATIONS = "equals not_equals less_than at_most greater_than at_least"
 
 _SPELLED = {
     "case": "description include let params exclude requires structs shaders buffers images samplers steps",
@@ -10,11 +24,11 @@ _SPELLED = {
     "file": "file!",
     "memory": "local private",
     "member": "type! offset row_major stride matrix_stride",
-    "buffer": f"type format count init {_LAYOUT}",
+    "buffer": f"type format count init {LAYOUT_KEYS}",
     "image": "format! size! layers levels samples type init",
     "sampler": "filter mag_filter min_filter mipmap address border min_lod max_lod normalized compare",
     "values": "file cycle",
-    "data": f"type! values! count {_LAYOUT}",
+    "data": f"type! values! count {LAYOUT_KEYS}",
     "step": "dispatch draw expect clear copy write repeat",
     "dispatch": f"shader {_STAGE} groups! block offset bind args push",
     "stage": f"shader! {_STAGE}",
@@ -26,11 +40,11 @@ _SPELLED = {
     " size viewport state bind push",
     "attachment": "image! level",
     "attribute": "buffer! format offset stride per_instance",
-    "expect": f"of! {_RELATIONS} any_of same_as where abs rel ulp rmse histogram_emd"
-    f" at count size channels type offset {_LAYOUT}",
+    "expect": f"of! {' '.join(RELATIONS)} same_as where {' '.join(MARGINS)} rmse histogram_emd"
+    f" at count size channels type offset {LAYOUT_KEYS}",
     "clear": "image! level color depth stencil",
     "copy": "from! to!",
-    "write": f"to! values! at count type offset {_LAYOUT}",
+    "write": f"to! values! at count type offset {LAYOUT_KEYS}",
     "repeat": "count! steps!",
 }
 

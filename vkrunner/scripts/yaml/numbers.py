@@ -3,10 +3,8 @@
 import math
 
 from vkrunner.data.expressions import Names, constant
-from vkrunner.data.scalars import Number
+from vkrunner.data.scalars import MAX_REAL, MAX_UINT32, Number
 from vkrunner.scripts.yaml.nodes import Node
-
-U32 = (1 << 32) - 1
 
 # YAML's own spellings, and the zero whose sign an integer would lose.
 _SPECIAL = {".inf": math.inf, "+.inf": math.inf, "-.inf": -math.inf, ".nan": math.nan, "-0": -0.0}
@@ -34,25 +32,25 @@ def number(node: Node, names: Names | None = None) -> Number:
     return constant(node.text(), names, node.where) if value is None else value
 
 
-def integer(node: Node, low: int = 0, high: int = U32) -> int:
+def integer(node: Node, low: int = 0, high: int = MAX_UINT32) -> int:
     value = number(node)
     if not low <= value <= high or value != int(value):
         raise node.error(f"expected a whole number from {low} to {high}, not {node.text()[:80]}")
     return int(value)
 
 
-def real(node: Node, low: float = -3.4e38, high: float = 3.4e38) -> float:
+def real(node: Node, low: float = -MAX_REAL, high: float = MAX_REAL) -> float:
     value = number(node)
     if not low <= value <= high:
         raise node.error(f"expected a number from {low:g} to {high:g}, not {node.text()[:80]}")
     return float(value)
 
 
-def integer_at(fields: dict[str, Node], key: str, default: int, low: int = 0, high: int = U32) -> int:
+def integer_at(fields: dict[str, Node], key: str, default: int, low: int = 0, high: int = MAX_UINT32) -> int:
     return integer(fields[key], low, high) if key in fields else default
 
 
-def optional_integer(fields: dict[str, Node], key: str, low: int = 0, high: int = U32) -> int | None:
+def optional_integer(fields: dict[str, Node], key: str, low: int = 0, high: int = MAX_UINT32) -> int | None:
     return integer(fields[key], low, high) if key in fields else None
 
 

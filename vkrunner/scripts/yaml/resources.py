@@ -9,6 +9,7 @@ from vkrunner.model.resources import Resource, Sampler, Shape
 from vkrunner.scripts.files import MAX_DATA, file_size
 from vkrunner.scripts.yaml import lists
 from vkrunner.scripts.yaml.catalog import Catalog, Declared, by_member
+from vkrunner.scripts.yaml.keys import LAYOUT_KEYS
 from vkrunner.scripts.yaml.nodes import Node, Scalar, Table, refuse
 from vkrunner.scripts.yaml.numbers import flag, integer, integer_at, real, triple
 from vkrunner.scripts.yaml.sources import file_name
@@ -16,7 +17,6 @@ from vkrunner.scripts.yaml.targets import Components, Target, Texels
 from vkrunner.scripts.yaml.types import Types
 
 MAX_SIZE = 64 << 30
-LAYOUT_KEYS = "layout row_major stride matrix_stride"
 
 _HANDLE_ALIGNMENT = 256
 _FIRST_HANDLE = 1 << 16  # so that a small integer is no buffer's address

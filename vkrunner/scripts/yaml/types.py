@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from typing import get_args
 
+from vkrunner.data import glsl
 from vkrunner.data.layout import ArrayOf, Element, Layout, Member, Numeric, Struct, Type, lay_out
 from vkrunner.data.scalars import SCALARS
 from vkrunner.scripts.yaml.keys import KEYS
@@ -13,16 +14,13 @@ from vkrunner.scripts.yaml.numbers import flag, optional_integer
 MAX_NESTING = 16
 
 _ARRAY = re.compile(r"([^\[\]]*)((?:\[0*[1-9]\d{0,8}\]){0,8})")
-_GLSL_SCALARS = {"float": "f32", "double": "f64", "int": "i32", "uint": "u32"}
-_GLSL_PREFIXES = {"": "f32", "d": "f64", "i": "i32", "u": "u32"} | {name: name for name in SCALARS}
 
 
 def _numerics() -> dict[str, Numeric]:
-    names = {name: Numeric(SCALARS[_GLSL_SCALARS.get(name, name)]) for name in [*SCALARS, *_GLSL_SCALARS]}
-    shapes = {f"vec{n}": (n, 1) for n in (2, 3, 4)} | {f"mat{n}": (n, n) for n in (2, 3, 4)}
-    shapes |= {f"mat{columns}x{rows}": (rows, columns) for columns in (2, 3, 4) for rows in (2, 3, 4)}
-    for prefix, scalar in _GLSL_PREFIXES.items():
-        for shape, size in shapes.items():
+    names = {name: Numeric(dtype) for name, dtype in SCALARS.items()}
+    names |= {name: names[scalar] for name, scalar in glsl.SCALAR_NAMES.items()}
+    for prefix, scalar in glsl.PREFIXES.items():
+        for shape, size in glsl.SHAPES.items():
             names[prefix + shape] = names[f"{shape}<{scalar}>"] = Numeric(SCALARS[scalar], *size)
     return names
 

@@ -22,6 +22,8 @@ def is_harmless(node: tree.Expression, depth: int = _DEPTH) -> bool:
 def _operands(node: tree.Expression) -> list[tree.Expression] | None:
     """What is left to check, or None if the operation itself is not harmless."""
     match node:
+        case tree.Convert(Number(kind="int" | "uint"), tree.Expression(Number(is_float=True))):
+            return None  # undefined out of range
         case tree.Convert() | tree.Unary() | tree.Swizzle() | tree.Reinterpret() | tree.Reduce():
             return [node.operand]
         case tree.Binary(type=Number(is_float=False), operator="/" | "%"):

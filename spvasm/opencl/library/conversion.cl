@@ -1,12 +1,15 @@
 // Conversions that saturate or round, and copies. A mode is 0 to 3 for rte, rtz, rtp and rtn.
 
-R _saturate(T x) { return isnan(x) ? 0 : x <= (T)R_MIN ? R_MIN : x >= (T)R_MAX ? R_MAX : (R)x; }
+// No float out of range is converted, even to be discarded: on lavapipe 22 that can spoil what uses the result.
+R _saturate(T x) { return _or_bound(x, (R)(x > (T)R_MIN & x < (T)R_MAX ? x : 0.0)); }
+R _or_bound(T x, R within) { return x <= (T)R_MIN ? R_MIN : x >= (T)R_MAX ? R_MAX : within; }
 
 // For a T with more bits than the float R has: round to nearest, and step back if that went the wrong way.
 R _round(T x, int mode) {
   R nearest = x;
   bool beyond = !REAL && nearest >= (R)T_MAX;
-  bool above = beyond || (T)nearest > x, below = !beyond && (T)nearest < x;
+  T back = beyond ? (R)0 : nearest;
+  bool above = beyond || back > x, below = !beyond && back < x;
   bool down = mode == 3 | mode == 1 & x > 0;
   return as_R(as_UR(nearest) + ((down ? above : below) ? (down == signbit(nearest) ? 1 : -1) : 0));
 }

@@ -185,6 +185,11 @@ ROWS = {
         "PUT((int)(float)(0x1000001 * one)); double d = 0.1 * one; PUT((double)(float)d == d);",
         [0x1000000, 0],
     ),
+    "rounding the largest long converts nothing out of range": (
+        "",
+        "PUT(as_int(convert_float_rtz(bitselect((long)(uint)get_global_id(0), -1L, LONG_MAX))));",
+        [0x5EFFFFFF],
+    ),
     "uint to float rounds once": ("", "PUT(as_int((float)(0xC0000081u * one)));", [0x4F400001]),
     "a switch on long": ("", "switch ((long)one << 32) { case 0: PUT(1); case 1L << 32: PUT(2); }", [2]),
 }
@@ -207,20 +212,32 @@ def test_language(launch, name):
         "while (x += in[n], n++ < id);",
         "for (;;) { x += in[n]; if (n++ >= id) break; }",
         "while (add(&x, in[n]), more(&n, id));",
-        "bool go = true; while (go) { x += in[n]; if (n++ >= id) break; }",
-        "x = sum(in, id, true);",
-        "int rounds = 0; do { n = x = 0; do x += in[n]; while (n++ < id); } while (rounds++ < *in);",
     ],
 )
 def test_a_value_survives_while_other_invocations_loop_on(launch, loop):
     source = f"""void add(int* x, int y) {{ *x += y; }} bool more(int* n, int id) {{ return (*n)++ < id; }}
-        int sum(global int* in, int last, bool go) {{
-            for (int total = 0; go; in++) {{ total += *in; if (!last--) return total; }}
-            return 0; }}
         kernel void k(global int* out, global int* in) {{
             int id = get_global_id(0), n = 0, x = 0; {loop} out[id] = x; }}"""
     values = np.arange(1, 17, dtype=np.int32)
     assert launch(source, values * 0, values, block=16)[0].tolist() == values.cumsum().tolist()
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "bool go = true; while (go) { x = in[n++]; if (x % 4 == 0) break; }",
+        "x = search(in + n, true);",
+        "int r = 0, v; do { n = id; do v = in[n++]; while (v % 4); x += v; } while (r++ < id % 3); x /= r;",
+    ],
+)
+def test_a_load_survives_a_loop_whose_test_folds_away(launch, loop):
+    source = f"""int search(global int* in, bool go) {{
+            while (go) {{ int found = *in++; if (found % 4 == 0) return found; }}
+            return -1; }}
+        kernel void k(global int* out, global int* in) {{
+            int id = get_global_id(0), n = id, x = 0; {loop} out[id] = x; }}"""
+    values = np.arange(1, 17, dtype=np.int32)
+    assert launch(source, values * 0, values, block=16)[0].tolist() == np.repeat([4, 8, 12, 16], 4).tolist()
 
 
 def test_an_index_keeps_its_value_past_its_increment(launch):

@@ -1,5 +1,6 @@
 """The ways in which a case, or a whole run, ends early."""
 
+import os
 from typing import NamedTuple
 
 
@@ -44,3 +45,14 @@ class DeviceLost(Error):
 
 class SetupError(Error):
     """No case can run, as when the loader is missing. One line that says what to do: exit status 2."""
+
+
+def describe_unexpected(error: BaseException) -> str:
+    """One line on an exception that nothing expected."""
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    place, trace = "", error.__traceback__
+    while trace:
+        place = f" at {os.path.basename(trace.tb_frame.f_code.co_filename)}:{trace.tb_lineno}"
+        trace = trace.tb_next
+    return f"internal error{place}: {type(error).__name__}: {' '.join(str(error).split())[:500]}"

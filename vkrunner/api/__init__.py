@@ -11,14 +11,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, Unpack
 
 from vkrunner import DEFAULT_TIMEOUT
-from vkrunner.errors import (
-    CaseError,
-    DeviceLost,
-    DriverError,
-    Location,
-    NotSupported,
-    SetupError,
-)
+from vkrunner.errors import CaseError, DeviceLost, DriverError, Location, NotSupported, SetupError
 from vkrunner.model.outcome import DeviceInfo, Settings, Status
 from vkrunner.suite.discovery import discover
 from vkrunner.suite.expectations import Expectations, read_baseline
@@ -56,15 +49,9 @@ class Output(NamedTuple):
 class Results(list[Result]):
     """Sorted by name. True only if the run was a success, so that `assert vkrunner.run(...)` checks it."""
 
-    def _tally(self) -> Tally:
-        tally = Tally(len(self))
-        for result in self:
-            tally.add(result)
-        return tally
-
     @property
     def ok(self) -> bool:
-        return self._tally().ok
+        return Tally(len(self), self).ok
 
     @property
     def unexpected(self) -> list[Result]:
@@ -75,7 +62,7 @@ class Results(list[Result]):
 
     def __repr__(self) -> str:
         failures = (f"{result.label} {result.name}: {result.message}" for result in self.unexpected[:10])
-        return "\n".join([str(self._tally()), *failures])
+        return "\n".join([str(Tally(len(self), self)), *failures])
 
 
 def _patterns(given: str | Iterable[str]) -> list[str]:
@@ -171,9 +158,13 @@ def _caller() -> Location:
 
 
 @cache
-def _shared(process: int, driver: str | None, device: int | str | None) -> Device:
-    """By process, because a forked child must not use its parent's workers."""
+def _device_of(process: int, driver: str | None, device: int | str | None) -> Device:
     return Device(driver, device)
+
+
+def _shared(driver: PathLike | None, device: int | str | None) -> Device:
+    """By process, because a forked child must not use its parent's workers."""
+    return _device_of(os.getpid(), None if driver is None else os.fspath(driver), device)
 
 
 def run(
@@ -186,7 +177,7 @@ def run(
     target_env: str | None = None,
 ) -> Results:
     """`Device.run`, on workers that last as long as the program."""
-    shared = _shared(os.getpid(), None if driver is None else os.fspath(driver), device)
+    shared = _shared(driver, device)
     return shared.run(*paths, case=case, exclude=exclude, baseline=baseline, target_env=target_env)
 
 
@@ -194,6 +185,4 @@ def dispatch(
     *, driver: PathLike | None = None, device: int | str | None = None, **options: Unpack[Options]
 ) -> dict[Any, Array]:
     """`Device.dispatch`, on a worker that lasts as long as the program."""
-    return _shared(os.getpid(), None if driver is None else os.fspath(driver), device)._dispatch(
-        options, _caller()
-    )
+    return _shared(driver, device)._dispatch(options, _caller())

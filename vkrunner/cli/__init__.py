@@ -6,7 +6,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
-from vkrunner.errors import Error
+from vkrunner.errors import Error, describe_unexpected
 
 CANNOT_START = 2
 SIGNALLED = 128  # plus the signal's number, as shells have it
@@ -58,9 +58,7 @@ def main() -> NoReturn:
             complain(f"{error.filename or 'standard output'}: {error.strerror}")
         status = output_failed(error)
     except Exception as error:
-        from vkrunner.suite.worker import describe
-
-        complain(describe(error))
+        complain(describe_unexpected(error))
         status = CANNOT_START
     if sys.gettrace() or sys.getprofile():
         sys.exit(status)  # A profiler or a coverage tool reports at exit.

@@ -14,7 +14,7 @@ from vkrunner.reports import qpa
 from vkrunner.suite.discovery import discover
 from vkrunner.suite.files import replace_file
 from vkrunner.suite.jobs import Reading, RunCase
-from vkrunner.suite.lists import read_lines
+from vkrunner.suite.lists import meaningful, read_lines
 from vkrunner.suite.pool import Pool
 from vkrunner.suite.protocol import Reply
 from vkrunner.suite.selection import Selection, Shard, select
@@ -46,7 +46,7 @@ def _caselist(options: Namespace) -> list[str] | None:
         return None
     if text.lstrip().startswith("{"):
         return list(_trie_names(text))
-    return [line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")]
+    return [line for _, line in meaningful("the case list", text.splitlines())]
 
 
 def _selection(options: Namespace) -> Selection:

@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 from vkrunner import DEFAULT_TIMEOUT, __version__
 
+_DRIVER_HELP = "lavapipe, swiftshader or an ICD's .json (default: the loader's choice)"
+
 
 def _at_least(minimum: int) -> Callable[[str], int]:
     def number(text: str) -> int:
@@ -66,8 +68,7 @@ def _selection(parser: ArgumentParser) -> None:
 
 def _device(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("running").add_argument
-    text = "lavapipe, swiftshader or an ICD's .json (default: the loader's choice); repeat to compare"
-    add("--driver", action="append", default=[], help=text)
+    add("--driver", action="append", default=[], help=f"{_DRIVER_HELP}; repeat to compare")
     add("--device", metavar="INDEX|NAME", help="see `vkrunner devices`")
     text = "for each case (default: %(default)g)"
     add("--timeout", type=seconds, default=DEFAULT_TIMEOUT, metavar="SECONDS", help=text)
@@ -102,8 +103,7 @@ def _run(parser: ArgumentParser) -> None:
 
 
 def _devices(parser: ArgumentParser) -> None:
-    text = "lavapipe, swiftshader or an ICD's .json (default: the loader's choice)"
-    parser.add_argument("--driver", action="append", default=[], help=text)
+    parser.add_argument("--driver", action="append", default=[], help=_DRIVER_HELP)
     parser.add_argument("-v", "--verbose", action="store_true", help="list each device's extensions")
 
 

@@ -3,7 +3,6 @@
 import os
 import signal
 import sys
-import time
 from argparse import Namespace
 from collections.abc import Mapping
 
@@ -69,11 +68,9 @@ class Session:
 
         def holds(result: Result) -> bool:
             entry = self._entries.get(result.name)
-            return (
-                result.inputs == self._inputs.of(result.driver, entry)
-                if entry
-                else result.name not in missing
-            )
+            if entry is None:
+                return result.name not in missing
+            return result.inputs == self._inputs.of(result.driver, entry)
 
         self._earlier = self._earlier._replace(results=list(filter(holds, results)))
         return len(results) - len(self._earlier.results)
@@ -112,9 +109,7 @@ class Session:
 
     def _start_reports(self, devices: Mapping[str, DeviceInfo]) -> None:
         options, earlier = self._options, self._earlier
-        run = (
-            earlier.headers[0]["run"] if earlier.headers else time.strftime(f"%FT%T%z-{os.urandom(4).hex()}")
-        )
+        run = earlier.headers[0]["run"] if earlier.headers else journal.new_run_id()
         shard = options.shard and Shard(*options.shard)
         headers = [journal.header(run, self._tally.planned, shard, *each) for each in devices.items()]
         if shard:

@@ -8,7 +8,7 @@ from typing import Any
 
 from vkrunner.reports.comparison import Comparison
 from vkrunner.reports.journal import Journal
-from vkrunner.suite.files import DETAILS
+from vkrunner.suite.files import DETAILS, DRIVER_LOG, REPEAT_SCRIPT
 from vkrunner.suite.result import Result, Tally
 
 # When a broken driver fails everything, the page must still open. The rest stays in the folder.
@@ -47,8 +47,8 @@ class _Evidence:
                 data = self._read(place / name) if name in files else b""
                 inline = f"data:image/png;base64,{base64.b64encode(data).decode()}"
                 pictures[role] = inline if data else f"{result.evidence}/{name}"
-        log = self._read(place / "driver.log").decode(errors="replace")[-_LOG_CHARACTERS:]
-        command = self._read(place / "repeat.sh").decode(errors="replace").partition("\n")[2]
+        log = self._read(place / DRIVER_LOG).decode(errors="replace")[-_LOG_CHARACTERS:]
+        command = self._read(place / REPEAT_SCRIPT).decode(errors="replace").partition("\n")[2]
         command = command.removesuffix(' "$@"\n')
         return details | {"folder": result.evidence, "files": files, "log": log, "command": command}
 
@@ -79,6 +79,8 @@ def page(run: Journal, tally: Tally, comparison: Comparison, folder: Path) -> It
             result.seconds,
             result.message,
             result.path,
+            result.gpu_seconds,
+            evidence.of(result) if result.evidence else None,
         ]
-        yield "," + _json([*row, result.gpu_seconds, evidence.of(result) if result.evidence else None])
+        yield "," + _json(row)
     yield f"]{after}"

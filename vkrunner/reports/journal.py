@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -18,6 +19,10 @@ _ALWAYS = ("name", "path", "status", "verdict", "message")
 _IF_ANY = ("driver", "gpu_seconds", "evidence", "inputs")
 
 Header = dict[str, Any]
+
+
+def new_run_id() -> str:
+    return time.strftime(f"%FT%T%z-{os.urandom(4).hex()}")
 
 
 def header(run: str, planned: int, shard: Shard | None, driver: str, device: DeviceInfo) -> Header:
@@ -49,9 +54,8 @@ class Journal(NamedTuple):
     size: int = 0  # bytes, without a last line that was cut short
 
     def tally(self) -> Tally:
-        tally = Tally(sum({each["run"]: each["planned"] for each in self.headers}.values()))
-        for result in self.results:
-            tally.add(result)
+        planned = {each["run"]: each["planned"] for each in self.headers}
+        tally = Tally(sum(planned.values()), self.results)
         if any(each.get("merged") for each in self.headers):
             tally.absent_shards = self._absent_shards()
         return tally
@@ -69,9 +73,8 @@ class Journal(NamedTuple):
         ]
 
     def devices(self) -> list[str]:
-        return list(
-            dict.fromkeys(describe(DeviceInfo(**each["device"], extensions=())) for each in self.headers)
-        )
+        devices = (DeviceInfo(**each["device"], extensions=()) for each in self.headers)
+        return list(dict.fromkeys(map(describe, devices)))
 
 
 def describe(device: DeviceInfo) -> str:
@@ -81,18 +84,17 @@ def describe(device: DeviceInfo) -> str:
 
 def _result(record: dict[str, Any]) -> Result:
     status = Status(record["status"])
-    texts = {key: str(record.get(key, "")) for key in ("path", "message", "driver", "evidence", "inputs")}
     return Result(
-        str(record["name"]),
-        texts["path"],
-        status,
-        Verdict(record.get("verdict", PLAIN[status])),
-        texts["message"],
-        float(record["seconds"]),
-        texts["driver"],
+        name=str(record["name"]),
+        path=str(record.get("path", "")),
+        status=status,
+        verdict=Verdict(record.get("verdict", PLAIN[status])),
+        message=str(record.get("message", "")),
+        seconds=float(record["seconds"]),
+        driver=str(record.get("driver", "")),
         gpu_seconds=tuple(map(float, record.get("gpu_seconds", ()))),
-        evidence=texts["evidence"],
-        inputs=texts["inputs"],
+        evidence=str(record.get("evidence", "")),
+        inputs=str(record.get("inputs", "")),
     )
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from vkrunner.errors import SetupError
 from vkrunner.reports import journal
 from vkrunner.reports.comparison import Comparison
-from vkrunner.suite.files import EVIDENCE, replace_file, writing
+from vkrunner.suite.files import DRIVER_LOG, EVIDENCE, REPEAT_SCRIPT, replace_file, writing
 from vkrunner.suite.lists import quoted
 from vkrunner.suite.result import Result
 
@@ -39,14 +39,14 @@ def save_failure(folder: str, result: Result, command: list[str]) -> None:
     place = Path(folder, result.evidence)
     files = {
         "message.txt": f"{result.key}: {result.status}\n{result.message}\n",
-        "driver.log": result.log,
-        "repeat.sh": f'#!/bin/sh\n{shlex.join(command)} "$@"\n',
+        DRIVER_LOG: result.log,
+        REPEAT_SCRIPT: f'#!/bin/sh\n{shlex.join(command)} "$@"\n',
     }
     with writing(str(place)):
         place.mkdir(exist_ok=True)
         for name, text in files.items():
             (place / name).write_text(text, "utf-8", "surrogateescape")
-        (place / "repeat.sh").chmod(0o755)
+        (place / REPEAT_SCRIPT).chmod(0o755)
 
 
 def _csv(rows: Iterable[Iterable[str]]) -> Iterator[str]:

@@ -32,9 +32,8 @@ def device_facts(topic: str, device: DeviceInfo) -> list[str] | None:
 
 def _xml(lines: Iterable[str]) -> str:
     """Readers look for the log's `#` marks before they parse any XML."""
-    return (
-        "\n".join(lines).replace("#begin", "&#35;begin").replace("#end", "&#35;end").replace("\n#", "\n&#35;")
-    )
+    marked = "\n".join(lines).replace("#begin", "&#35;begin").replace("#end", "&#35;end")
+    return marked.replace("\n#", "\n&#35;")
 
 
 class Log:
@@ -89,11 +88,8 @@ class Log:
     def close(self) -> None:
         self._write("\n#endSession\n")
         os.close(self._descriptor)
-        total, passed, unsupported = (
-            self.counts.total(),
-            self.counts[Status.PASS],
-            self.counts[Status.NOT_SUPPORTED],
-        )
+        total = self.counts.total()
+        passed, unsupported = self.counts[Status.PASS], self.counts[Status.NOT_SUPPORTED]
         rows = {"Passed": passed, "Failed": total - passed - unsupported, "Not supported": unsupported}
         self._print("\nDONE!\n\nTest run totals:")
         for title, count in (rows | {"Warnings": 0, "Waived": 0}).items():

@@ -10,6 +10,8 @@ from vkrunner.errors import SetupError
 
 EVIDENCE = "failures"
 DETAILS = "details.json"
+DRIVER_LOG = "driver.log"
+REPEAT_SCRIPT = "repeat.sh"
 
 
 @contextmanager

@@ -144,11 +144,8 @@ class Pool:
                 self._accept(process, message)
         for descriptor, process in list(self._workers.items()):
             limit = self.timeout if process.ready else max(self.timeout, _START_SECONDS)
-            if (
-                now - process.since > limit
-                and (process.jobs or not process.ready)
-                and descriptor not in heard
-            ):
+            is_awaited = process.jobs or not process.ready
+            if is_awaited and now - process.since > limit and descriptor not in heard:
                 self._lose(process, Status.TIMEOUT)
         for process in [each for each in self._leaving if each.wait(0) or now - each.since > _CLOSE_SECONDS]:
             self._leaving.remove(process)

@@ -1,6 +1,7 @@
 """How a case ended, and what that means for the run."""
 
 from collections import Counter
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -81,12 +82,14 @@ class Result(NamedTuple):
 class Tally:
     """What decides a run's exit status. It does not grow with the cases that pass."""
 
-    def __init__(self, planned: int) -> None:
+    def __init__(self, planned: int, results: Iterable[Result] = ()) -> None:
         self.planned = planned
         self.counts: Counter[str] = Counter()
         self.done = self._ran = 0
         self.unexpected: list[tuple[str, str]] = []  # key and label
         self.absent_shards: list[str] = []  # of a merged run
+        for result in results:
+            self.add(result)
 
     def add(self, result: Result) -> None:
         self.done += 1

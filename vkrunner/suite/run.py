@@ -26,7 +26,7 @@ class Run:
     # By name: a result that waits for another attempt or for its evidence, and the attempts left after that.
     _held: dict[str, tuple[Result, int]] = field(default_factory=dict)
 
-    def results(self, selection: Selection, stop: Callable[[], bool] = bool) -> Iterator[Result]:
+    def results(self, selection: Selection, stop: Callable[[], bool] = lambda: False) -> Iterator[Result]:
         """One result for each case, as they end. `stop` is asked ten times a second at least."""
         for name in selection.missing:
             missing = Status.ERROR, Verdict.MISSING, "no case has this name"
@@ -88,8 +88,18 @@ class Run:
         if entry.name not in self._held:
             has_evidence = self.output and reply.failed and verdict != Verdict.EXPECTED_FAIL
             folder = self._folder(entry) if has_evidence else ""
-            measured = reply.message, reply.seconds, self.driver, reply.log, reply.gpu_seconds
-            result = Result(entry.name, entry.path, reply.status, verdict, *measured, folder)
+            result = Result(
+                entry.name,
+                entry.path,
+                reply.status,
+                verdict,
+                reply.message,
+                reply.seconds,
+                driver=self.driver,
+                log=reply.log,
+                gpu_seconds=reply.gpu_seconds,
+                evidence=folder,
+            )
             return result, 0 if result.ok or result.status == Status.ERROR else self.retries
         result, attempts = self._held.pop(entry.name)
         if verdict not in (Verdict.PASS, Verdict.EXPECTED_FAIL):

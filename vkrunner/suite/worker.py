@@ -10,7 +10,7 @@ import signal
 import time
 from typing import TYPE_CHECKING, NoReturn
 
-from vkrunner.errors import Error, NotSupported, SetupError
+from vkrunner.errors import Error, NotSupported, SetupError, describe_unexpected
 from vkrunner.model.outcome import Outcome, Settings, Status
 from vkrunner.suite.protocol import Job, Reply, receive, send, take_log
 
@@ -41,20 +41,9 @@ def main(jobs: int, replies: int, lifeline: int) -> NoReturn:
     except SetupError as error:
         send(replies, SetupError(str(error)))
     except BaseException as error:
-        os.write(2, f"{describe(error)}\n".encode(errors="replace"))
+        os.write(2, f"{describe_unexpected(error)}\n".encode(errors="replace"))
     finally:
         os._exit(status)
-
-
-def describe(error: BaseException) -> str:
-    """One line on an exception that nothing expected."""
-    if isinstance(error, MemoryError):
-        return "out of memory"
-    place, trace = "", error.__traceback__
-    while trace:
-        place = f" at {os.path.basename(trace.tb_frame.f_code.co_filename)}:{trace.tb_lineno}"
-        trace = trace.tb_next
-    return f"internal error{place}: {type(error).__name__}: {' '.join(str(error).split())[:500]}"
 
 
 def _die_with_supervisor(lifeline: int) -> None:
@@ -119,6 +108,7 @@ def _perform(job: Job, executor: Executor) -> tuple[Reply, bool]:
     except Error as error:
         outcome = Outcome(Status.ERROR, str(error))
     except Exception as error:
-        outcome, trusted = Outcome(Status.ERROR, describe(error)), False
-    measured = time.perf_counter() - start, take_log(1), outcome.gpu_seconds, outcome.buffers or None
-    return Reply(outcome.status, outcome.message, *measured), trusted
+        outcome, trusted = Outcome(Status.ERROR, describe_unexpected(error)), False
+    seconds, log = time.perf_counter() - start, take_log(1)
+    reply = Reply(outcome.status, outcome.message, seconds, log, outcome.gpu_seconds, outcome.buffers or None)
+    return reply, trusted

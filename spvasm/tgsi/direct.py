@@ -23,18 +23,16 @@ class Direct:
         for start, instructions in self.routines.bodies.items():
             is_entry = start == self.routines.entry
             context.function = self.functions[start] = self.body if is_entry else context.module.function()
+            last = instructions[-1] if is_entry and instructions else None  # the module ends there anyway
             for index, instruction in enumerate(instructions):
                 if instruction.opcode.lower:
                     context.lower(instruction)
                 elif instruction.name == "BGNLOOP":
                     context.registers.flush()
                     context.registers.forget()
-                    self.open.append(
-                        context.loop(not self.exits_at_top(instructions[index + 1 : index + 32]))
-                    )
-                elif not (
-                    is_entry and instruction is instructions[-1] and instruction.name in ("END", "RET")
-                ):
+                    exits = self.exits_at_top(instructions[index + 1 : index + 32])
+                    self.open.append(context.loop(needs_top_exit=not exits))
+                elif instruction is not last or instruction.name not in ("END", "RET"):
                     with context.at(instruction):
                         self.control(instruction)
             if not is_entry:

@@ -149,8 +149,6 @@ def _with_evidence(mismatch: Mismatch, region: _Region, wary: bool) -> Mismatch:
         first += len(got)
     shape = (depth * height, width, -1)
     mismatch = replace(mismatch, pictures=Pictures(*pictures.reshape(3, depth * height, width, 4)))
-    return (
-        replace(mismatch, actual=actual.reshape(shape), expected=expected.reshape(shape))
-        if kept
-        else mismatch
-    )
+    if not kept:
+        return mismatch
+    return replace(mismatch, actual=actual.reshape(shape), expected=expected.reshape(shape))

@@ -74,9 +74,8 @@ def _compare(
     if step.metric == "equal":
         bits = replace(step.view, dtype=unsigned(step.view.dtype))
         if mismatch := _differences(step, bits, pair[0], data):
-            mismatch = (
-                _differences(step, step.view, pair[0], data) or mismatch
-            )  # in their own type if it shows
+            # Told in their own type, if the difference shows in it.
+            mismatch = _differences(step, step.view, pair[0], data) or mismatch
             head, _, rest = mismatch.message.partition("\n")
             return replace(mismatch, message=f"{head} from {step.other}\n{rest}")
     else:

@@ -317,9 +317,8 @@ def _pick(index: Term, choices: list[Term], constant: bool, lanes: Lanes) -> Arr
     picked = ops.positions(lanes, index(lanes), len(choices), "the tuple")
     if constant:
         table = [choice(lanes)[:1] for choice in choices]
-        return np.concatenate(list(map(ops.real if any(map(ops.is_float, table)) else ops.widen, table)))[
-            picked
-        ]
+        widen = ops.real if any(map(ops.is_float, table)) else ops.widen
+        return np.concatenate(list(map(widen, table)))[picked]
     result = ZERO
     for number in np.flatnonzero(np.bincount(picked)):
         here = picked == number

@@ -33,9 +33,7 @@ def _truncate(lanes: Lanes, values: Array) -> Array:
 
 def _cast(dtype: DType, lanes: Lanes, values: Array) -> Array:
     if dtype.kind == "f":
-        return (
-            ops.real(values) if values.dtype == object and ops.bit_size(values) > 64 else _native(values)
-        ).astype(dtype)
+        return _native(values).astype(dtype)
     return ops.low_bits(_truncate(lanes, values)).astype(dtype)
 
 
@@ -43,7 +41,7 @@ def _native(values: Array) -> Array:
     """Integers of up to 64 bits in a type that NumPy rounds to a float once, not twice."""
     if values.dtype != object:
         return values
-    return values.astype(np.uint64) if values.min() >= 0 else ops.real(values)
+    return values.astype(np.uint64) if values.min() >= 0 and ops.bit_size(values) <= 64 else ops.real(values)
 
 
 def _to_bits(dtype: DType, lanes: Lanes, values: Array) -> Array:

@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from vkrunner.model.pipelines import Attachment, Binding, Constant, Slot, VertexInput
-from vkrunner.scripts.amber.script import BUFFER_KINDS, Buffer, Draft, Script
+from vkrunner.scripts.amber.script import Buffer, Draft, Script
 from vkrunner.scripts.amber.shaders import refuse_ray_tracing
 from vkrunner.scripts.amber.types import read_format, read_scalar_type
 from vkrunner.scripts.common.line import Line
 from vkrunner.scripts.common.spelling import AMBER_DESCRIPTORS
 
+_BUFFER_KINDS = ("storage_buffer", "uniform_buffer")
 _DYNAMIC = {"storage_dynamic": "storage", "uniform_dynamic": "uniform"}
 _OTHER_ROLES = ("color", "depth_stencil", "resolve", "push_constant")
 _AFTER_NAMES = ("AS", "KERNEL", "DESCRIPTOR_SET")
@@ -94,9 +95,9 @@ def _bind_descriptors(script: Script, draft: Draft, line: Line, buffers: list[Bu
     if role in _DYNAMIC:
         line.expect("OFFSET")
         bindings = [replace(binding, dynamic_offset=line.integer("an offset")) for binding in bindings]
-    if kind in BUFFER_KINDS and line.accept("DESCRIPTOR_OFFSET"):
+    if kind in _BUFFER_KINDS and line.accept("DESCRIPTOR_OFFSET"):
         bindings = [replace(binding, offset=line.integer("an offset")) for binding in bindings]
-    if kind in BUFFER_KINDS and line.accept("DESCRIPTOR_RANGE"):
+    if kind in _BUFFER_KINDS and line.accept("DESCRIPTOR_RANGE"):
         bindings = [replace(binding, size=_read_range(line)) for binding in bindings]
     draft.bindings[slot] = tuple(bindings)
 

@@ -1,6 +1,6 @@
 """The commands that become steps, but for EXPECT. They are read after every declaration."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 
 from vkrunner.model.pipelines import Attachment, Pipeline, VertexInput
@@ -28,7 +28,7 @@ class Commands:
         self._script = script
         self.rectangles = drawing.Rectangles()
         self._clears: dict[Draft, Clear] = {}  # the values so far, with no target
-        self._built: dict[tuple[object, ...], Pipeline] = {}
+        self._built: dict[Hashable, Pipeline] = {}
 
     def read(self, lines: list[Line]) -> list[Step]:
         steps: list[Step] = []
@@ -91,13 +91,13 @@ class Commands:
         draft = line.lookup("pipeline", self._script.pipelines)
         if draft.is_graphics:
             how = line.choice("way to draw", ("DRAW_RECT", "DRAW_GRID", "DRAW_ARRAY"))
-            return (
-                self._draw_array(draft, line) if how == "DRAW_ARRAY" else self._draw_cells(draft, line, how)
-            )
+            if how == "DRAW_ARRAY":
+                return self._draw_array(draft, line)
+            return self._draw_cells(draft, line, how)
         x, y, z = (line.integer("a number of workgroups") for _ in range(3))
-        if (draft,) not in self._built:
-            self._built[(draft,)] = pipelines.build(self._script, draft)
-        return [Dispatch(line.where, self._built[(draft,)], (x, y, z), draft.push)]
+        if draft not in self._built:
+            self._built[draft] = pipelines.build(self._script, draft)
+        return [Dispatch(line.where, self._built[draft], (x, y, z), draft.push)]
 
     def _graphics(self, draft: Draft, topology: int, inputs: tuple[VertexInput, ...]) -> Pipeline:
         key = draft, topology, inputs
@@ -136,11 +136,8 @@ class Commands:
         inputs = tuple(draft.vertex_inputs.values())
         if indexed and draft.indices is None:
             line.fail(f"{draft.name} has no INDEX_DATA")
-        counted = (
-            draft.indices
-            if indexed
-            else next((each.resource for each in inputs if not each.per_instance), None)
-        )
+        per_vertex = (each.resource for each in inputs if not each.per_instance)
+        counted = draft.indices if indexed else next(per_vertex, None)
         if counted is not None:
             left = self._script.buffers[counted].count - start
             count = count or left
@@ -149,11 +146,8 @@ class Commands:
         elif not count:
             line.fail(f"{draft.name} has no VERTEX_DATA, so the draw needs a COUNT")
         draw = Draw(line.where, self._graphics(draft, topology, inputs), count, push=draft.push)
-        return [
-            drawing.starting_at(
-                replace(draw, instances=instances, first_instance=first_instance), start, bool(indexed)
-            )
-        ]
+        draw = replace(draw, instances=instances, first_instance=first_instance)
+        return [drawing.starting_at(draw, start, bool(indexed))]
 
 
 REPEATABLE: dict[str, Callable[[Commands, Line], list[Step]]] = {

@@ -1,11 +1,10 @@
 """What an AmberScript has declared so far."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypeVar
 
 from spvasm.errors import quoted
-from spvasm.interface import DescriptorKind
 from vkrunner.data.formats import Format
 from vkrunner.data.layout import Type
 from vkrunner.data.values import Content
@@ -25,8 +24,6 @@ from vkrunner.scripts.amber.source import Source
 from vkrunner.scripts.common.data import DataType, Elements, Patches
 from vkrunner.scripts.common.drawing import DEFAULT_SIZE
 from vkrunner.scripts.common.line import Line
-
-T = TypeVar("T")
 
 
 @dataclass(eq=False)
@@ -126,9 +123,6 @@ class Draft:
         return [*self.colors.values(), *filter(None, [self.depth_stencil])]
 
 
-BUFFER_KINDS: tuple[DescriptorKind, ...] = ("storage_buffer", "uniform_buffer")
-
-
 @dataclass
 class Script:
     source: Source
@@ -144,7 +138,7 @@ class Script:
     pipelines: dict[str, Draft] = field(default_factory=dict)
 
 
-def new_name(line: Line, what: str, table: dict[str, T]) -> str:
+def new_name(line: Line, what: str, table: Container[str]) -> str:
     name = line.word(f"the name of the {what}")
     if name in table:
         line.fail(f"there is already a {what} called {quoted(name)}")

@@ -1,7 +1,5 @@
 """SAMPLER, and a pipeline's fixed-function state."""
 
-from dataclasses import replace
-
 from vkrunner.data.registry import enumerant, enumerants
 from vkrunner.model.resources import Sampler
 from vkrunner.model.state import STATE
@@ -146,9 +144,13 @@ def declare_sampler(script: Script, line: Line) -> None:
     if lods["MAX_LOD"] < lods["MIN_LOD"]:
         line.fail("MAX_LOD is less than MIN_LOD")
     magnify, minify, u, v, w, border, compare = chosen.values()
-    sampler = Sampler(
-        magnify, minify, 0, (u, v, w), border, 0.0, 0.0, normalized, compare if compares else None
-    )
-    script.samplers[name] = (
-        replace(sampler, min_lod=lods["MIN_LOD"], max_lod=lods["MAX_LOD"]) if normalized else sampler
+    script.samplers[name] = Sampler(
+        mag_filter=magnify,
+        min_filter=minify,
+        address=(u, v, w),
+        border=border,
+        min_lod=lods["MIN_LOD"] if normalized else 0.0,
+        max_lod=lods["MAX_LOD"] if normalized else 0.0,
+        normalized=normalized,
+        compare=compare if compares else None,
     )

@@ -97,9 +97,8 @@ def _parse_all(words: list[str], dtype: DType, notation: Notation) -> Array:
     if not chosen.any():
         raise ValueError
     result, as_bits = np.empty(len(words), dtype), is_float and is_vkrunner
-    result[chosen] = _converted(table[chosen].tolist(), base, unsigned(dtype) if as_bits else dtype).view(
-        dtype
-    )
+    read_as = unsigned(dtype) if as_bits else dtype
+    result[chosen] = _converted(table[chosen].tolist(), base, read_as).view(dtype)
     result[~chosen] = _parse_all(table[~chosen].tolist(), dtype, notation)
     return result
 

@@ -16,6 +16,7 @@ from vkrunner.model.resources import Sampler
 from vkrunner.model.steps import (
     Copy,
     Dispatch,
+    Expectation,
     ExpectPixels,
     ExpectSimilar,
     ExpectValues,
@@ -117,9 +118,8 @@ class _Writer:
             line for resource in plan.resources.values() for line in buffers.declare_resource(resource)
         ]
         commands += self._commands(case.steps, in_loop=False)
-        for name, meaning in (
-            alarm for program in plan.programs.values() for alarm in program.alarms.items()
-        ):
+        alarms = (alarm for program in plan.programs.values() for alarm in program.alarms.items())
+        for name, meaning in alarms:
             unset = Check(case.where, name, SCALARS["u32"], np.zeros(1, int), np.zeros(1, np.uint32))
             commands += [f"# Otherwise {' '.join(meaning.split())}.", *buffers.expect(unset)]
         version = max(
@@ -139,7 +139,7 @@ class _Writer:
     def _commands(self, steps: Iterable[Step], in_loop: bool) -> list[str]:
         commands: list[str] = []
         for step in steps:
-            if not isinstance(step, ExpectValues | ExpectPixels | ExpectSimilar):
+            if not isinstance(step, Expectation):
                 self._buffers.forget_copies()
             commands += self._command(step, in_loop)
         return commands
@@ -150,16 +150,7 @@ class _Writer:
             case Dispatch():
                 return ["RUN {} {} {} {}".format(self._pipeline(step), *step.groups)]
             case Repeat():
-                body = self._commands(step.steps, in_loop=True)
-                if in_loop and len(body) * step.count > MAX_UNROLLED:
-                    raise NotSupported(
-                        "a REPEAT cannot hold another, and this is too long to write out", step.where
-                    )
-                return (
-                    body * step.count
-                    if in_loop
-                    else [f"REPEAT {step.count}", *(f"  {each}" for each in body), "END"]
-                )
+                return self._repeat(step, in_loop)
             case Copy():
                 return [self._copy(step)]
             case Write():
@@ -172,13 +163,20 @@ class _Writer:
                 return buffers.expect_similar(step)
         raise NotSupported(f"AmberScript has no {type(step).__name__}", step.where)
 
+    def _repeat(self, step: Repeat, in_loop: bool) -> list[str]:
+        body = self._commands(step.steps, in_loop=True)
+        if not in_loop:
+            return [f"REPEAT {step.count}", *(f"  {each}" for each in body), "END"]
+        if len(body) * step.count > MAX_UNROLLED:
+            raise NotSupported("a REPEAT cannot hold another, and this is too long to write out", step.where)
+        return body * step.count
+
     def _copy(self, step: Copy) -> str:
-        source, target = (
-            (self._plan.resources[name].size, form.stride, form.shape and form.shape.extent)
-            for name in (step.source, step.target)
-            for form in [self._buffers.forms[name]]
-        )
-        if source != target:
+        def outline(name: str) -> object:
+            form = self._buffers.forms[name]
+            return self._plan.resources[name].size, form.stride, form.shape and form.shape.extent
+
+        if outline(step.source) != outline(step.target):
             raise NotSupported("AmberScript copies only between resources of one size and shape", step.where)
         return f"COPY {self._names.of(step.source)} TO {self._names.of(step.target)}"
 
@@ -243,10 +241,8 @@ class _Writer:
 
     def _bind(self, bound: Bound, where: Location) -> str:
         kind, elements, name = bound.descriptor.kind, bound.elements, self._names.of
-        array, slot = (
-            "_ARRAY" * (len(elements) > 1),
-            "DESCRIPTOR_SET {} BINDING {}".format(*bound.descriptor[:2]),
-        )
+        array = "_ARRAY" * (len(elements) > 1)
+        slot = f"DESCRIPTOR_SET {bound.descriptor.set} BINDING {bound.descriptor.binding}"
         if kind == "sampler":
             return f"BIND SAMPLER{array} {' '.join(name(each.sampler) for each in elements)} {slot}"
         if len({each.sampler for each in elements}) > 1:

@@ -175,7 +175,6 @@ class _Writer:
         constants = {
             str(key): value for key, value in stage.specialization.items() if isinstance(value, bytes)
         }
-        push = self._names.of(step.push) if isinstance(step.push, str) else None
         return {
             "shader": self._names.of(stage.shader),
             "entry": stage.entry,
@@ -191,10 +190,13 @@ class _Writer:
                 for slot, array in pipeline.bindings.items()
             },
             "args": {str(key): self._argument(value, where) for key, value in pipeline.arguments.items()},
-            "push": self._argument(Constant(step.push), where)
-            if isinstance(step.push, bytes) and step.push
-            else push,
+            "push": self._push(step),
         }
+
+    def _push(self, step: Dispatch) -> Item:
+        if isinstance(step.push, str):
+            return self._names.of(step.push)
+        return self._argument(Constant(step.push), step.where) if step.push else None
 
     def _expect(self, check: Check) -> Fields:
         index, shift = divmod(int(check.positions[0]), check.dtype.itemsize)

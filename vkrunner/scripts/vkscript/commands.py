@@ -40,11 +40,8 @@ def _read_term(line: Line, kind: str, term: str) -> int:
     if kind != "int" and not term[:1].isdigit():
         return enumerant(kind, term, line.where)
     number = Line([term], line.where, line.notation).integer("a value", -(1 << 31)) & MAX_UINT32
-    if (
-        kind != "int"
-        and number not in enumerants(kind).values()
-        and (kind, number >> 4) != ("VkColorComponent", 0)
-    ):
+    is_color_mask = kind == "VkColorComponent" and number < 16
+    if kind != "int" and not is_color_mask and number not in enumerants(kind).values():
         line.fail(f"{number} is not a {kind}")
     return number
 

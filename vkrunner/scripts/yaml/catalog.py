@@ -238,9 +238,9 @@ class Scope(NamedTuple):
                 return Variable(lambda lanes: target.coordinate(name, lanes.index))
             return Variable(lambda lanes: lanes.index)
         variable = self.catalog.variable(name)
-        return (
-            variable._replace(term=partial(_needs_index, name)) if variable and target is None else variable
-        )
+        if variable and target is None:
+            return variable._replace(term=partial(_needs_index, name))
+        return variable
 
     def address(self, name: str) -> int:
         declared = self.catalog.declared.get(name)

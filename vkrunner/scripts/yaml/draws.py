@@ -31,9 +31,8 @@ def _attachment(context: Context, fields: dict[str, Node]) -> tuple[Attachment, 
     declared = context.catalog.find(fields["image"])
     if declared.shape is None:
         raise fields["image"].error(f"{declared.name} is a buffer, not an image")
-    return Attachment(
-        declared.name, integer_at(fields, "level", 0, 0, declared.shape.levels - 1)
-    ), declared.shape
+    level = integer_at(fields, "level", 0, 0, declared.shape.levels - 1)
+    return Attachment(declared.name, level), declared.shape
 
 
 def _by_location(node: Node | None, key: str) -> dict[int, Node]:
@@ -44,6 +43,13 @@ def _by_location(node: Node | None, key: str) -> dict[int, Node]:
     if len(items) < len(node.entries):
         raise node.error("a location is given twice")
     return items
+
+
+def _attachments(context: Context, node: Node | None) -> dict[int, tuple[Attachment, Shape]]:
+    return {
+        location: _attachment(context, item.short_for("attachment", "image"))
+        for location, item in _by_location(node, "image").items()
+    }
 
 
 def _attribute(context: Context, location: int, node: Node) -> tuple[VertexInput, int]:
@@ -57,11 +63,8 @@ def _attribute(context: Context, location: int, node: Node) -> tuple[VertexInput
     else:
         target = target.member(member, node) if member else target
         view = target.parts[0].view
-        format, offset, stride = (
-            declared.texel_format or _vertex_format(target),
-            view.position(0),
-            view.stride,
-        )
+        format = declared.texel_format or _vertex_format(target)
+        offset, stride = view.position(0), view.stride
     if "format" in fields:
         format = find_format(fields["format"].text(), fields["format"].where)
         stride = max(stride, format.size)
@@ -103,15 +106,18 @@ def _state(node: Node, prefix: str = "") -> dict[str, int | float]:
             state |= _state(value, f"{name}.")
         elif name not in STATE:
             raise value.unknown("state", STATE, name)
-        elif STATE[name].kind.startswith("Vk"):
-            words = [item.text() for item in value.flat()]
-            state[name] = enumerant(STATE[name].kind, "|".join(words), value.where) if words else 0
         else:
-            kind = STATE[name].kind
-            state[name] = (
-                int(value.boolean()) if kind == "bool" else integer(value) if kind == "int" else real(value)
-            )
+            state[name] = _state_value(STATE[name].kind, value)
     return state
+
+
+def _state_value(kind: str, node: Node) -> int | float:
+    if kind.startswith("Vk"):
+        words = [item.text() for item in node.flat()]
+        return enumerant(kind, "|".join(words), node.where) if words else 0
+    if kind == "bool":
+        return int(node.boolean())
+    return integer(node) if kind == "int" else real(node)
 
 
 def _stages(context: Context, fields: dict[str, Node]) -> tuple[Stage, ...]:
@@ -150,11 +156,7 @@ def _indices(context: Context, node: Node) -> tuple[str, Literal[1, 2, 4], int]:
 
 def _pipeline(context: Context, fields: dict[str, Node], node: Node, inputs: list[VertexInput]) -> Pipeline:
     colors, depths, resolves = (
-        {
-            k: _attachment(context, item.short_for("attachment", "image"))
-            for k, item in _by_location(fields.get(key), "image").items()
-        }
-        for key in ("color", "depth", "resolve")
+        _attachments(context, fields.get(key)) for key in ("color", "depth", "resolve")
     )
     if depths.keys() - {0}:
         raise fields["depth"].error("a draw has one depth attachment")
@@ -201,10 +203,9 @@ def draw(context: Context, node: Node) -> Draw:
         refuse(fields, "vertex_offset", "needs indices")
     given = _by_location(fields.get("attributes"), "buffer")
     attributes = [_attribute(context, location, item) for location, item in given.items()]
+    inputs = [attribute for attribute, _ in attributes]
     apart = (*_PER_DRAW, "a rectangle" if rectangle else "")
-    pipeline = context.pipeline(
-        fields, apart, lambda: _pipeline(context, fields, node, [a for a, _ in attributes])
-    )
+    pipeline = context.pipeline(fields, apart, lambda: _pipeline(context, fields, node, inputs))
     if rectangle:
         held = _RECTANGLE_VERTICES
     elif "indices" in fields:

@@ -163,9 +163,7 @@ class Context:
             return Constant(self.data(node)) if "type" in node.entries else (self._binding(node),)
         if isinstance(node, Scalar):
             named = node.value in self.catalog.declared or node.value in self.samplers
-            if named or (
-                node.value.isidentifier() and literal(node.value) is None and not _is_word(node.value)
-            ):
+            if named or _is_name(node.value):
                 return (self._binding(node),)
         return Constant(tuple(number(item, Scope(self.catalog, None)) for item in node.items()))
 
@@ -206,8 +204,9 @@ class Context:
         return Dispatch(node.where, pipeline, groups, self.push(fields))
 
 
-def _is_word(text: str) -> bool:
-    return text in ("true", "false", "pi")
+def _is_name(text: str) -> bool:
+    """Whether a word can only be meant for a resource, and is no number."""
+    return text.isidentifier() and literal(text) is None and text not in ("true", "false", "pi")
 
 
 def _is_ordinal(text: str) -> bool:

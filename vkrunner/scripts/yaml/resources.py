@@ -37,11 +37,8 @@ def implied_count(init: Node | None, one: Target, stride: int) -> int | None:
     if name is not None and not lists.is_npy(name):
         length, each, unit = file_size(name.path(), MAX_DATA, name.where), stride, "bytes"
     else:
-        length, each, unit = (
-            len(lists.read_npy(name).numbers) if name else lists.length(init),
-            one.count,
-            "values",
-        )
+        length = len(lists.read_npy(name).numbers) if name else lists.length(init)
+        each, unit = one.count, "values"
     if not length or length % each:
         raise init.error(f"{length} {unit} are not a whole number of elements of {each}")
     return length // each
@@ -105,9 +102,8 @@ def _image(name: str, node: Node, types: Types) -> Declared:
     levels = integer_at(fields, "levels", 1, 1, max(extent).bit_length())
     shape = Shape(format, extent, dimensions, layers, levels, samples)
     texels = Texels(format, (extent[0], extent[1], extent[2] * layers))
-    declared = Declared(
-        name, node, _checked_size(shape.size, name, node), texels, fields.get("init"), texels, shape
-    )
+    size = _checked_size(shape.size, name, node)
+    declared = Declared(name, node, size, texels, fields.get("init"), texels, shape)
     if "type" in fields:
         declared.target = reinterpret(types.element(fields), declared, fields["type"])
     return declared
@@ -146,15 +142,13 @@ def sampler(node: Node) -> Sampler:
     def named(kind: str, word: Node | None) -> int:
         return enumerant(kind, word.text(), word.where) if word else 0
 
-    modes = [
-        named("VkSamplerAddressMode", word)
-        for word in fields.get("address", node).items()
-        if word is not node
-    ]
-    if "address" in fields and not 1 <= len(modes) <= 3:
+    words = fields["address"].items() if "address" in fields else [None]
+    modes = [named("VkSamplerAddressMode", word) for word in words]
+    if not 1 <= len(modes) <= 3:
         raise fields["address"].error("expected one to three address modes")
-    u, v, w = (modes + modes[-1:] * 2 or [0, 0, 0])[:3]
+    u, v, w = [*modes, modes[-1], modes[-1]][:3]
     normalized = flag(fields, "normalized", True)
+    default_max_lod = Sampler.max_lod if normalized else 0.0
     return Sampler(
         mag_filter=named("VkFilter", fields.get("mag_filter") or fields.get("filter")),
         min_filter=named("VkFilter", fields.get("min_filter") or fields.get("filter")),
@@ -162,7 +156,7 @@ def sampler(node: Node) -> Sampler:
         address=(u, v, w),
         border=named("VkBorderColor", fields.get("border")),
         min_lod=real(fields["min_lod"]) if "min_lod" in fields else 0.0,
-        max_lod=real(fields["max_lod"]) if "max_lod" in fields else Sampler.max_lod * normalized,
+        max_lod=real(fields["max_lod"]) if "max_lod" in fields else default_max_lod,
         normalized=normalized,
         compare=named("VkCompareOp", fields["compare"]) if "compare" in fields else None,
     )

@@ -35,6 +35,7 @@ def shader(name: str, node: Node, target_env: str | None, expand: Expand) -> Sha
         refuse(fields, "memory schedule", "is only for TGSI")
     code = _code(fields[language], language, expand)
     memory = fields["memory"].fields("memory") if "memory" in fields else {}
+    schedule = fields["schedule"].choice(("auto", "lockstep"), "schedule") if "schedule" in fields else "auto"
     defines, includes = (
         {name: value.text() for name, value in fields[key].table().items()} if key in fields else {}
         for key in ("defines", "includes")
@@ -49,8 +50,7 @@ def shader(name: str, node: Node, target_env: str | None, expand: Expand) -> Sha
         includes=includes,
         local_memory=integer_at(memory, "local", 0),
         private_memory=integer_at(memory, "private", 0),
-        lockstep="schedule" in fields
-        and fields["schedule"].choice(("auto", "lockstep"), "schedule") != "auto",
+        lockstep=schedule == "lockstep",
         origins=() if isinstance(code, bytes) or code.literal else code.line_origins(),
     )
 

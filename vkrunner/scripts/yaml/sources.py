@@ -1,7 +1,6 @@
 """The forms of `init` and `equals`, turned into values that are made a chunk at a time."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -57,8 +56,7 @@ def _raw_numbers(name: Node, target: Target) -> Array:
         )
     if not isinstance(target, Components):
         return target.format.decode(data).reshape(-1)
-    parts = tuple(part._replace(view=replace(part.view, offset=0)) for part in target.parts)
-    return Components(parts, target.width, len(data) // size).read(data, name)
+    return Components(target.parts, target.width, len(data) // size).starting_at(0).read(data, name)
 
 
 def listed_length(source: Source) -> int | None:

@@ -78,9 +78,7 @@ class StepReader:
                 self._pipelines.add(step.pipeline)
                 self._follow(list(_reach(step.pipeline)))
             if isinstance(step.push, str):
-                self._follow(
-                    [relocation.target for relocation in self._context.resources[step.push].relocations]
-                )
+                self._follow(self._pointees(step.push))
         elif isinstance(step, Expectation):
             self._expectations += 1
             for name in (step.resource, *([step.other] if isinstance(step, ExpectSimilar) else [])):
@@ -88,9 +86,12 @@ class StepReader:
                 if name not in self._reached and self._context.resources[name].content is None:
                     raise node.error(f"{name} has no init, and no earlier step could have written it")
         elif isinstance(step, Copy):
-            self._follow([step.target, *(r.target for r in self._context.resources[step.source].relocations)])
+            self._follow([step.target, *self._pointees(step.source)])
         elif isinstance(step, Clear | Write):
             self._reached.add(step.target.resource if isinstance(step, Clear) else step.resource)
+
+    def _pointees(self, name: str) -> list[str]:
+        return [relocation.target for relocation in self._context.resources[name].relocations]
 
     def _follow(self, names: list[str]) -> None:
         """Note resources as reached, with those that they hold the addresses of."""
@@ -99,7 +100,7 @@ class StepReader:
             name = names.pop()
             if name not in seen:
                 seen.add(name)
-                names += (relocation.target for relocation in self._context.resources[name].relocations)
+                names += self._pointees(name)
         self._reached |= seen
 
 

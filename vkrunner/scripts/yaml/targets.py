@@ -35,10 +35,12 @@ class Components:
 
     @classmethod
     def of(cls, element: Element, elements: int, offset: int = 0) -> "Components":
-        parts = element.parts
-        if offset:
-            parts = tuple(part._replace(view=replace(part.view, offset=offset)) for part in parts)
-        return cls(parts, element.width, elements)
+        whole = cls(element.parts, element.width, elements)
+        return whole.starting_at(offset) if offset else whole
+
+    def starting_at(self, offset: int) -> "Components":
+        parts = tuple(part._replace(view=replace(part.view, offset=offset)) for part in self.parts)
+        return replace(self, parts=parts)
 
     @property
     def count(self) -> int:
@@ -126,12 +128,10 @@ class Texels:
 
         def index(start: int, stop: int) -> Array:
             texel = np.arange(start // len(channels), stop // len(channels))
-            x, y, z = (
-                texel % width + origin[0],
-                texel // width % height + origin[1],
-                texel // (width * height),
-            )
-            first = (((z + origin[2]) * self.size[1] + y) * self.size[0] + x) * len(stored)
+            x = origin[0] + texel % width
+            y = origin[1] + texel // width % height
+            z = origin[2] + texel // (width * height)
+            first = ((z * self.size[1] + y) * self.size[0] + x) * len(stored)
             return np.asarray(first[:, None] + picked).reshape(-1)
 
         return Walk(count, index, range)

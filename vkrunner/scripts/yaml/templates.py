@@ -131,11 +131,8 @@ class Variables:
         node, choice = self._root(name, at), self._choices.get(name)
         if node is None:
             raise at.unknown("parameter", self.known(), name)
-        if (
-            choice
-            and name not in self._counters
-            and (path == f"{name}.label" or (path == name and isinstance(node, Table)))
-        ):
+        means_label = path == f"{name}.label" or (path == name and isinstance(node, Table))
+        if choice and means_label and name not in self._counters:
             return choice.label
         for key, by in steps:
             entries = self.follow(node).table()

@@ -24,15 +24,25 @@ def executor(driver):
 
 
 @pytest.fixture
-def run_text(executor, tmp_path):
-    """Runs a case, given as text, in this process. `files` are written beside it."""
+def write_case(tmp_path):
+    """Saves a case, given as text, and gives its path. `files` are written beside it."""
 
-    def run(text, suffix=".yaml", files=None, executor=executor):
+    def write(text, suffix=".yaml", files=None):
         for name, content in {f"case{suffix}": text, **(files or {})}.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / f"case{suffix}"
+
+    return write
+
+
+@pytest.fixture
+def run_text(executor, write_case):
+    """Runs a case, given as for `write_case`, in this process."""
+
+    def run(text, suffix=".yaml", files=None, executor=executor):
         try:
-            return executor.run(scripts.load(tmp_path / f"case{suffix}"))
+            return executor.run(scripts.load(write_case(text, suffix, files)))
         except CaseError as error:
             return Outcome(Status.ERROR, str(error))
         except NotSupported as error:

@@ -23,7 +23,7 @@ def blocks(language):
 
 
 def test_the_examples_are_found():
-    assert all(blocks(language) for language in ("yaml", "amber", "python", "sh"))
+    assert all(blocks(language) for language in ("yaml", "amber", "shader_test", "python", "sh"))
 
 
 def run_case(tmp_path, name, text):
@@ -37,6 +37,9 @@ def run_case(tmp_path, name, text):
 def test_yaml(text, tmp_path):
     if re.search("^steps:", text, re.MULTILINE):
         run_case(tmp_path, "example.yaml", text)
+    elif include := re.search("^include: (.*)", text, re.MULTILINE):  # of the built-in suite
+        (fragment,) = (ROOT / "cases").rglob(include[1])
+        run_case(tmp_path, "example.yaml", text.replace(include[0], f"include: {fragment}"))
     else:
         assert isinstance(yaml.safe_load(text), dict)
 
@@ -44,6 +47,11 @@ def test_yaml(text, tmp_path):
 @pytest.mark.parametrize("text", blocks("amber"))
 def test_amber(text, tmp_path):
     run_case(tmp_path, "example.amber", text)
+
+
+@pytest.mark.parametrize("text", blocks("shader_test"))
+def test_vkscript(text, tmp_path):
+    run_case(tmp_path, "example.shader_test", text)
 
 
 @pytest.mark.parametrize("text", blocks("python"))
@@ -69,7 +77,5 @@ def test_links(page):
     prose = re.sub(r"^```.*?^```|`[^`\n]*`", "", page.read_text(), flags=re.MULTILINE | re.DOTALL)
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         headings = re.findall("^#+ (.*)", (page.parent / path if path else page).read_text(), re.MULTILINE)
-        assert anchor in [
-            "",
-            *(re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in headings),
-        ]
+        anchors = [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in headings]
+        assert not anchor or anchor in anchors, (path, anchor)

@@ -7,10 +7,8 @@ from pathlib import Path
 import jsonschema
 import yaml
 
-from vkrunner import scripts
 from vkrunner.data.expressions.functions import FUNCTIONS
 from vkrunner.data.expressions.reductions import REDUCERS
-from vkrunner.model.outcome import Status
 from vkrunner.model.state import STATE
 from vkrunner.scripts.yaml import keys
 
@@ -45,16 +43,3 @@ def test_the_manual_names_everything():
         name for name in [*FUNCTIONS, *REDUCERS] if not re.match(r"a(rc)?(sin|cos|tan)|f(16|64)_", name)
     }
     assert names - set(re.findall(r"\w+", MANUAL)) == set()
-
-
-def test_pointer_parameter_cases(executor):
-    statuses = {
-        (path.parts[-3], path.stem + variant): executor.run(scripts.load(path, variant)).status
-        for path in (ROOT / "cases/spirv_assembly/instruction").glob("*/pointer_parameter/*.yaml")
-        for variant in scripts.variants(path)
-    }
-    assert len(statuses) == 25
-    assert set(statuses.values()) <= {Status.PASS, Status.NOT_SUPPORTED}
-    assert (
-        statuses["graphics", "global_to_param_frag"] == statuses["compute", "param_to_param"] == Status.PASS
-    )

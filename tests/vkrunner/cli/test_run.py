@@ -135,6 +135,33 @@ def test_the_validation_layer_fails_a_case_that_it_objects_to(suite):
     assert "validation layer" in suite.results("message")["invalid"]
 
 
+def test_the_default_vertex_shader_suits_a_geometry_shader_in_glsl(suite):
+    suite.write(
+        draw="""
+shaders:
+  corners:
+    glsl: |
+      #version 450
+      layout(triangles) in;
+      layout(triangle_strip, max_vertices = 3) out;
+      void main() { for (int k = 0; k < 3; k++) { gl_Position = gl_in[k].gl_Position; EmitVertex(); } }
+  white:
+    glsl: |
+      #version 450
+      layout(location = 0) out vec4 color;
+      void main() { color = vec4(1); }
+images: {picture: {format: R8G8B8A8_UNORM, size: [8, 8]}}
+steps:
+  - draw: {geometry: corners, fragment: white, color: picture}
+  - expect: {of: picture, equals: 1}
+"""
+    )
+    done = suite.command("run", "suite", "--driver", "lavapipe", "--validation")
+    if "validation layer was not found" in done.stderr:
+        pytest.skip("the validation layer is not installed")
+    assert done.returncode == 0, done.stdout
+
+
 def test_gpu_time_is_reported_for_each_dispatch(suite):
     dispatch = "  - dispatch: {groups: [1], bind: {0: out}}\n"
     suite.write(twice=suite.cases["pass"].replace(dispatch, dispatch * 2))

@@ -1,1 +1,1 @@
-"""What the readers of several formats share."""
+"""What AmberScript and the VkScript dialects share."""

@@ -8,11 +8,10 @@ from vkrunner.data.formats import Format, find_format, plain_format
 from vkrunner.data.registry import enumerant
 from vkrunner.data.values import raw
 from vkrunner.errors import Location
-from vkrunner.model.pipelines import Attachment, Graphics, Pipeline, Stage, StageKind, VertexInput
+from vkrunner.model.pipelines import Attachment, Graphics, Pipeline, Shader, Stage, StageKind, VertexInput
 from vkrunner.model.resources import Resource, Shape
 from vkrunner.model.state import STATE
 from vkrunner.model.steps import Clear, Draw
-from vkrunner.scripts.common.shaders import passthrough
 from vkrunner.scripts.yaml.nodes import Node, Table, refuse
 from vkrunner.scripts.yaml.numbers import flag, integer, integer_at, number, real, reals, triple
 from vkrunner.scripts.yaml.pipelines import Context
@@ -24,7 +23,32 @@ _PER_DRAW = ("count", "first", "vertex_offset", "instances", "first_instance", "
 _RECTANGLE_VERTICES = 6
 _INDEX_BYTES: dict[str, Literal[1, 2, 4]] = {"uint8": 1, "uint16": 2, "uint32": 4}
 
-_PASSTHROUGH = passthrough("pass-through", Location("the built-in vertex shader"))
+# The scripts' shader has a block of built-ins, which the next stage would have to match. This has none.
+_PASS_THROUGH = Shader(
+    "pass-through",
+    "spirv",
+    """
+    OpCapability Shader
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint Vertex %main "main" %corner %position
+    OpDecorate %corner Location 0
+    OpDecorate %position BuiltIn Position
+    %void = OpTypeVoid
+    %action = OpTypeFunction %void
+    %f32 = OpTypeFloat 32
+    %vec4 = OpTypeVector %f32 4
+    %input = OpTypePointer Input %vec4
+    %output = OpTypePointer Output %vec4
+    %corner = OpVariable %input Input
+    %position = OpVariable %output Output
+    %main = OpFunction %void None %action
+    %start = OpLabel
+    OpCopyMemory %position %corner
+    OpReturn
+    OpFunctionEnd
+    """,
+    Location("the built-in vertex shader"),
+)
 
 
 def _attachment(context: Context, fields: dict[str, Node]) -> tuple[Attachment, Shape]:
@@ -121,7 +145,7 @@ def _state_value(kind: str, node: Node) -> int | float:
 
 
 def _stages(context: Context, fields: dict[str, Node]) -> tuple[Stage, ...]:
-    stages = [] if "vertex" in fields else [Stage("vertex", _PASSTHROUGH)]
+    stages = [] if "vertex" in fields else [Stage("vertex", _PASS_THROUGH)]
     for kind in _STAGES:
         if kind in fields:
             stages.append(context.stage(kind, fields[kind].short_for("stage", "shader"), fields[kind]))

@@ -7,6 +7,38 @@ from spvasm.tgsi.context import Context
 from spvasm.tgsi.program import Instruction
 from spvasm.tgsi.structure import Routines, case_value
 
+Channel = tuple[str, int, int]  # file, index, channel
+
+
+def _loop_body(instructions: list[Instruction], start: int) -> list[Instruction]:
+    depth, end = 1, start
+    while depth:
+        end += 1
+        depth += {"BGNLOOP": 1, "ENDLOOP": -1}.get(instructions[end].name, 0)
+    return instructions[start + 1 : end]
+
+
+def _tested(head: list[Instruction]) -> set[Channel]:
+    """What the condition that ends `head` is computed from, as `head` starts."""
+    condition = head[-1].sources[0]
+    channels = {(condition.file, condition.index, condition.swizzle[0])}
+    for instruction in reversed(head[:-1]):
+        for target in instruction.destinations:
+            written = {(target.file, target.index, channel) for channel in target.mask} & channels
+            channels -= written
+            channels |= {(s.file, s.index, s.swizzle[c]) for s in instruction.sources for _, _, c in written}
+    return channels
+
+
+def _changed(instructions: list[Instruction]) -> set[Channel]:
+    return {
+        (target.file, target.index, channel)
+        for instruction in instructions
+        if any(source.file != "IMM" for source in instruction.sources)
+        for target in instruction.destinations
+        for channel in target.mask
+    }
+
 
 class Direct:
     def __init__(self, context: Context, routines: Routines) -> None:
@@ -30,7 +62,7 @@ class Direct:
                 elif instruction.name == "BGNLOOP":
                     context.registers.flush()
                     context.registers.forget()
-                    exits = self.exits_at_top(instructions[index + 1 : index + 32])
+                    exits = self.exits_at_top(_loop_body(instructions, index))
                     self.open.append(context.loop(needs_top_exit=not exits))
                 elif instruction is not last or instruction.name not in ("END", "RET"):
                     with context.at(instruction):
@@ -39,15 +71,16 @@ class Direct:
                 context.registers.flush()
                 context.registers.forget()
 
-    def exits_at_top(self, start: list[Instruction]) -> bool:
-        """Whether a loop's body starts with a test for leaving it that loads nothing from a varying place."""
-        for instruction, following in pairwise(start):
+    def exits_at_top(self, body: list[Instruction]) -> bool:
+        """Whether a loop starts with an exit whose test neither folds nor loads from a varying place."""
+        for position, (instruction, following) in enumerate(pairwise(body[:32])):
             if self.context.program.indexed or any(
                 s.indirect or s.dimension_indirect for s in instruction.sources
             ):
                 break
             if instruction.opcode.family:
-                return instruction.name in ("IF", "UIF") and following.name == "BRK"
+                exits = instruction.name in ("IF", "UIF") and following.name == "BRK"
+                return exits and not _tested(body[: position + 1]).isdisjoint(_changed(body[position:]))
         return False
 
     def control(self, instruction: Instruction) -> None:

@@ -163,9 +163,13 @@ def test_conditions(device, lockstep, opcode, declare, taken):
 
 
 @pytest.mark.parametrize("nested", [False, True])
-def test_value_loaded_in_a_loop_survives_for_invocations_that_leave_early(device, lockstep, nested):
-    code = """
+@pytest.mark.parametrize("folded_exit", ["", "UIF IMM[0].yyyy BRK ENDIF", "UIF TEMP[5] BRK ENDIF"])
+def test_value_loaded_in_a_loop_survives_for_invocations_that_leave_early(
+    device, lockstep, nested, folded_exit
+):
+    code = f"""
     BGNLOOP
+      {folded_exit}
       LOAD TEMP[0], BUFFER[1], TEMP[2]
       USEQ TEMP[3].x, TEMP[2], TEMP[9]
       UIF TEMP[3] BRK ENDIF

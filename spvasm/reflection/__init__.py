@@ -116,21 +116,19 @@ class _Reflector:
             read_only = index.has("NonWritable", id_) or (
                 is_block and all(index.has("NonWritable", element, member) for member in range(len(operands)))
             )
-            yield (
-                id_,
-                Descriptor(
-                    set=index.decoration("DescriptorSet", id_) or 0,
-                    binding=bindings[id_],
-                    kind=kind,
-                    name=names.get(id_, ""),
-                    length=length,
-                    size=types.explicit_size(element) if is_block else 0,
-                    image=types.image(image) if image else None,
-                    writable=kind.startswith("storage") and not read_only,
-                    measured=id_ in measured,
-                    atomic=id_ in atomic,
-                ),
+            descriptor = Descriptor(
+                set=index.decoration("DescriptorSet", id_) or 0,
+                binding=bindings[id_],
+                kind=kind,
+                name=names.get(id_, ""),
+                length=length,
+                size=types.explicit_size(element) if is_block else 0,
+                image=types.image(image) if image else None,
+                writable=kind.startswith("storage") and not read_only,
+                measured=id_ in measured,
+                atomic=id_ in atomic,
             )
+            yield id_, descriptor
 
     def _reaching(self, typed: str, untyped: str) -> set[int]:
         """The variables that an instruction, or its twin for untyped pointers, may be applied to."""
@@ -153,9 +151,9 @@ class _Reflector:
             return "storage_texel_buffer" if is_storage else "uniform_texel_buffer"
         if name == "OpTypeSampledImage":
             return "combined_image_sampler"
-        return (
-            "input_attachment" if dim == "SubpassData" else "storage_image" if is_storage else "sampled_image"
-        )
+        if dim == "SubpassData":
+            return "input_attachment"
+        return "storage_image" if is_storage else "sampled_image"
 
     def _entry_point(self, instruction: Words) -> EntryPoint:
         model, function = name_of("ExecutionModel", instruction[1]), instruction[2]

@@ -9,7 +9,7 @@ from spvasm.binary import Words, read_string
 from spvasm.operands import FORMS, ID
 from spvasm.reflection.index import OP, Index
 
-ACCESS_CHAINS = (OP["AccessChain"], OP["InBoundsAccessChain"])
+_ACCESS_CHAINS = (OP["AccessChain"], OP["InBoundsAccessChain"])
 # The operands of an instruction that its result may point into.
 _SOURCES = {
     **dict.fromkeys(("AccessChain", "InBoundsAccessChain", "CopyObject", "Bitcast"), slice(3, 4)),
@@ -89,7 +89,7 @@ class Uses:
         for opcode, instructions in self._instructions(functions):
             for instruction in instructions:
                 if variable in instruction[_id_operands(opcode)]:
-                    if opcode not in ACCESS_CHAINS or len(instruction) <= 4 + dimensions:
+                    if opcode not in _ACCESS_CHAINS or len(instruction) <= 4 + dimensions:
                         return None
                     indices.add(instruction[4 + dimensions])
         return indices

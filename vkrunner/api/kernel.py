@@ -122,7 +122,7 @@ def _triple(size: Size, key: str, where: Location) -> tuple[int, int, int]:
     return x, y, z
 
 
-def _shader(options: Options, where: Location) -> Shader:
+def _shader(options: Options) -> Shader:
     given: Mapping[str, Any] = options
     for key in given.keys() - Options.__annotations__.keys():
         raise TypeError(f"dispatch() has no argument '{key}'{suggestion(key, Options.__annotations__)}")
@@ -170,7 +170,7 @@ def prepare(
     options: Options, where: Location
 ) -> tuple[Kernel, Callable[[Mapping[str, Bytes]], dict[Any, Array]]]:
     """The job, and what turns the bytes that it captures into the caller's arrays."""
-    shader, buffers = _shader(options, where), _Buffers(where)
+    shader, buffers = _shader(options), _Buffers(where)
     bindings: dict[Slot, tuple[Binding, ...]] = {}
     arguments: dict[str | int, Argument] = {}
     for key, array in options.get("bind", {}).items():

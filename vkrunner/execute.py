@@ -1,6 +1,6 @@
 """Runs cases in this process: plans each, walks its steps on a device, and gives a verdict."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
 
@@ -15,8 +15,9 @@ from vkrunner.shaders.spirv_tools import find_validator
 from vkrunner.verify import verify
 from vkrunner.vk.device import Device
 from vkrunner.vk.instance import Instance
+from vkrunner.vk.limits import Limits
 from vkrunner.vk.session import Session
-from vkrunner.vk.support import Support
+from vkrunner.vk.usage import Usage
 
 _STATUSES = {
     CaseError: Status.ERROR,
@@ -79,14 +80,15 @@ class _Walk:
                 assert not isinstance(step, Repeat)
                 self._found(verify(step, self._plan.resources, self._read, self._evidence))
 
-    def run(self) -> Outcome:
+    def run(self, modules: Mapping[str, bytes]) -> Outcome:
         for step in _unrolled(self._case.steps):
             self._take(step)
             if len(self._mismatches) >= _MOST_MISMATCHES:
                 break
-        for storage, offset in self._session.overruns():
-            name, size, where = storage.resource.name, storage.resource.size, storage.resource.where
-            message = f"{where}: a shader wrote past the end of '{name}': at byte {offset}, and it has {size}"
+        for resource, offset, end in self._session.overruns():
+            name, where = resource.name, resource.where
+            limit = f"it has {end}" if end == resource.size else f"its bound range ends at {end}"
+            message = f"{where}: a shader wrote past the end of '{name}': at byte {offset}, and {limit}"
             self._found(Mismatch(where, name, message))
         alarms = {
             f"{program.pipeline.where}: {message}": None
@@ -96,7 +98,8 @@ class _Walk:
         }
         messages = [*alarms, *(mismatch.message for mismatch in self._mismatches)]
         status = Status.FAIL if messages else Status.PASS
-        return Outcome(status, "\n".join(messages), tuple(self._mismatches), buffers=self._buffers)
+        seconds = tuple(self._session.gpu_seconds)
+        return Outcome(status, "\n".join(messages), tuple(self._mismatches), modules, self._buffers, seconds)
 
 
 class Executor:
@@ -123,11 +126,11 @@ class Executor:
 
     def _run(self, case: Case, planner: Planner) -> Outcome:
         plan = planner.plan()
-        uses = Support(self._physical, plan).uses
+        Limits(self._physical, plan).check()
+        uses = Usage(self._physical, plan).find()
         device = self._device_with(frozenset(planner.extras))
         with closing(Session(device, plan, uses, self._settings.timestamps)) as session:
-            outcome = _Walk(case, plan, session, self._settings.evidence).run()
-        return replace(outcome, gpu_seconds=tuple(device.commands.gpu_seconds))
+            return _Walk(case, plan, session, self._settings.evidence).run(planner.modules)
 
     def run(self, case: Case) -> Outcome:
         """After an outcome of Crash, this process must run nothing more."""
@@ -135,7 +138,7 @@ class Executor:
         try:
             outcome = self._run(case, planner)
         except tuple(_STATUSES) as error:
-            outcome = Outcome(_STATUSES[type(error)], str(error))
+            outcome = Outcome(_STATUSES[type(error)], str(error), modules=planner.modules)
         finally:
             reported = dict.fromkeys(self._instance.layer_errors)
             self._instance.layer_errors.clear()
@@ -143,7 +146,7 @@ class Executor:
             lines = [f"the validation layer reports: {error}" for error in list(reported)[:_MOST_MISMATCHES]]
             status = outcome.status if outcome.status == Status.CRASH else Status.FAIL
             outcome = replace(outcome, status=status, message="\n".join([*lines, outcome.message]).strip())
-        return replace(outcome, modules=planner.modules)
+        return outcome
 
     def close(self) -> None:
         while self._devices:

@@ -19,3 +19,5 @@ class Case:
     # Each passes `vkrunner.data.registry.check_requirement`. What the modules imply is not listed.
     requires: tuple[str, ...] = ()
     description: str = ""
+    # Its format's own runner lets through what Vulkan leaves undefined, and scripts rely on that.
+    lenient: bool = False

@@ -58,8 +58,8 @@ class Binding:
     # None: as the module declares it, which it then must. With a kind, the module need not use it.
     kind: DescriptorKind | None = None
     offset: int = 0
-    # None: to the resource's end and on over its guard, so that a driver which clamps stores to the
-    # range cannot hide an overrun. With a size, the range is exact.
+    # None: to the resource's end. The descriptor reaches further, so that a driver which discards stores
+    # outside it cannot hide an overrun; but with both a kind and a size, the range is exact.
     size: int | None = None
     dynamic_offset: int | None = None
     level: int = 0  # the first mip level of the view

@@ -21,15 +21,11 @@ class Bound(NamedTuple):
 
     descriptor: Descriptor
     stages: frozenset[str]
-    elements: tuple[Binding, ...]  # none where no stage uses it
-
-    @property
-    def length(self) -> int:
-        return len(self.elements) or self.descriptor.length or 1
+    elements: tuple[Binding, ...]
 
     @property
     def dynamic(self) -> bool:
-        return bool(self.elements) and self.elements[0].dynamic_offset is not None
+        return self.elements[0].dynamic_offset is not None
 
     @property
     def label(self) -> str:
@@ -44,6 +40,17 @@ class Program:
     push_size: int
     push: bytes  # the compiler's own push constants
     alarms: Mapping[str, str]  # as in `Compiled`
+    lenient: bool  # as in `Case`; or a binding states its kind, as in a case converted from a script
+
+    def sampler_of(self, binding: Binding) -> str | None:
+        """The sampler that an image's binding is sampled with, where it can be no other."""
+        if binding.sampler is not None or self.lenient:
+            return binding.sampler
+        apart = [
+            e for b in self.bound if b.descriptor.kind in ("sampler", "sampled_image") for e in b.elements
+        ]
+        is_pair = len(apart) == 2 and any(binding is element for element in apart)
+        return (apart[0].sampler or apart[1].sampler) if is_pair else None
 
 
 def slot_label(descriptor_set: int, binding: int) -> str:

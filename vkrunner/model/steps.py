@@ -1,5 +1,6 @@
 """What a case does, in order."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -134,3 +135,9 @@ class Repeat:
 
 Expectation = ExpectValues | ExpectPixels | ExpectSimilar
 Step = Dispatch | Draw | Clear | Write | Copy | Capture | Repeat | Expectation
+
+
+def each_step(steps: Iterable[Step]) -> Iterator[Step]:
+    """Every step but the Repeats themselves, once, whether repeated or not."""
+    for step in steps:
+        yield from each_step(step.steps) if isinstance(step, Repeat) else (step,)

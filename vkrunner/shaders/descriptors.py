@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from spvasm.interface import Descriptor
 from vkrunner.data import registry
+from vkrunner.data.formats import Format
 from vkrunner.errors import CaseError, Location, NotSupported
 from vkrunner.model.pipelines import Binding, Slot
 from vkrunner.model.program import Bound, Module, slot_label
@@ -13,6 +14,11 @@ from vkrunner.model.resources import Resource
 _COMBINED = "combined_image_sampler"
 _UNBINDABLE = ("input_attachment", "acceleration_structure")
 _DIMENSIONS = {"1D": 1, "2D": 2, "3D": 3, "Cube": 2}
+
+
+def seen_as(format: Format) -> str:
+    """The kind of scalar that a shader reads and writes."""
+    return {"UINT": "uint", "SINT": "int"}.get(format.numeric, "float")
 
 
 def _merge(declarations: list[Descriptor], where: Location) -> Descriptor:
@@ -28,6 +34,7 @@ def _merge(declarations: list[Descriptor], where: Location) -> Descriptor:
         length=max(descriptor.length for descriptor in declarations),
         size=max(descriptor.size for descriptor in declarations),
         image=next((descriptor.image for descriptor in declarations if descriptor.image), None),
+        writable=any(descriptor.writable for descriptor in declarations),
         measured=any(descriptor.measured for descriptor in declarations),
         atomic=any(descriptor.atomic for descriptor in declarations),
     )
@@ -37,6 +44,8 @@ def _range_faults(descriptor: Descriptor, binding: Binding, resource: Resource) 
     size = binding.extent(resource.size)
     if size <= 0 or binding.start + size > resource.size:
         yield f"names {size} bytes from byte {binding.start} of '{resource.name}', which has {resource.size}"
+    if descriptor.image and resource.format and size < resource.format.size:
+        yield f"names {size} bytes of '{resource.name}', less than a texel"
     # A script that states the kind may bind less than a block, leaving out members that it never touches.
     if binding.kind is None and descriptor.size > size + -size % 4:
         yield f"is a block of {descriptor.size} bytes, and '{resource.name}' gives it {size}"
@@ -51,6 +60,8 @@ def _image_faults(descriptor: Descriptor, binding: Binding, resource: Resource) 
     if shape and declared.dim != "Buffer":
         if _DIMENSIONS.get(declared.dim) != shape.dimensions:
             yield f"is a {declared.dim} image, and '{resource.name}' is {shape.dimensions}D"
+        if declared.dim == "3D" and declared.arrayed:
+            yield "is an array of 3D images, which Vulkan does not have"
         if declared.dim == "Cube" and (shape.layers % 6 or shape.extent[0] != shape.extent[1]):
             yield f"is a cube, and '{resource.name}' does not have square layers in sixes"
         if declared.multisampled != (shape.samples > 1):
@@ -60,8 +71,7 @@ def _image_faults(descriptor: Descriptor, binding: Binding, resource: Resource) 
     if binding.kind is None and format.value is not None:
         if declared.format not in ("Unknown", registry.formats()[format.name]["spirv"]):
             yield f"is declared as {declared.format}, and '{resource.name}' is {format.name}"
-        seen_as = {"UINT": "uint", "SINT": "int"}.get(format.numeric, "float")
-        if (declared.sampled_type.kind == "float") != (seen_as == "float"):
+        if (declared.sampled_type.kind == "float") != (seen_as(format) == "float"):
             yield f"holds {declared.sampled_type.kind} values, and '{resource.name}' is {format.name}"
 
 
@@ -80,6 +90,10 @@ def _faults(
             yield f"is a {kind} in the shader, and bound as a {binding.kind}"
         if binding.dynamic_offset is not None and kind not in ("storage_buffer", "uniform_buffer"):
             yield f"is a {kind}, which takes no dynamic offset"
+        if binding.kind is None and binding.level and kind.endswith("buffer"):
+            yield f"is a {kind}, which takes no level"
+        if binding.kind is None and (binding.offset or binding.size) and not kind.endswith("buffer"):
+            yield f"is a {kind}, which takes no offset or size"
         if (binding.sampler is not None) != kind.endswith("sampler"):
             yield f"is a {kind}, which {'takes no' if binding.sampler else 'needs a'} sampler"
         if (binding.resource is None) != (kind == "sampler"):
@@ -112,7 +126,10 @@ def bind(
     resources: Mapping[str, Resource],
     where: Location,
 ) -> tuple[Bound, ...]:
-    """Vulkan wants every declared binding in the layout, but only those that are used need be filled."""
+    """The bindings that are used, and of those that are only declared, the ones that the case can fill.
+
+    NVIDIA's driver wants the latter in the layout, and lavapipe 22 crashes on one that is not filled.
+    """
     declared: dict[Slot, Descriptor] = {}
     used: dict[Slot, list[Descriptor]] = defaultdict(list)
     stages: dict[Slot, set[str]] = defaultdict(set)
@@ -124,11 +141,15 @@ def bind(
             used[descriptor[:2]].append(descriptor)
     result = []
     for slot, descriptor in sorted(declared.items()):
-        elements = bindings.get(slot, ()) if slot in used else ()
+        elements = bindings.get(slot, ())
         if slot in used:
             descriptor = _fill(_merge(used[slot], where), elements, resources, where)
-        if descriptor.kind not in _UNBINDABLE:
-            result.append(Bound(descriptor, frozenset(stages[slot]), elements))
+        else:
+            try:
+                descriptor = _fill(descriptor._replace(writable=False), elements, resources, where)
+            except (CaseError, NotSupported):
+                continue
+        result.append(Bound(descriptor, frozenset(stages[slot]), elements))
     for slot in sorted(bindings.keys() - declared.keys()):
         if bindings[slot][0].kind is None:
             raise CaseError(f"the shader has no {slot_label(*slot)}", where)

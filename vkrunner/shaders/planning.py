@@ -10,7 +10,7 @@ from vkrunner.model.case import Case
 from vkrunner.model.pipelines import Binding, Pipeline, Shader, Stage
 from vkrunner.model.plan import Plan
 from vkrunner.model.program import Module, Program
-from vkrunner.model.steps import Dispatch, Draw, Repeat, Step
+from vkrunner.model.steps import Copy, Dispatch, Draw, Write, each_step
 from vkrunner.shaders import descriptors, requirements, spirv_tools
 from vkrunner.shaders.compiled import Compiled
 from vkrunner.shaders.environments import validation_rules
@@ -28,28 +28,26 @@ class Offer(Protocol):
     def require(self, alternatives: Iterable[str], reason: str = "") -> set[str]: ...
 
 
-def _each_once(steps: Iterable[Step]) -> Iterator[Step]:
-    for step in steps:
-        yield from _each_once(step.steps) if isinstance(step, Repeat) else (step,)
-
-
 class Planner:
     def __init__(self, case: Case, offer: Offer, validate_modules: bool) -> None:
         self._case, self._offer, self._validate_modules = case, offer, validate_modules
         self._resources, self._samplers = dict(case.resources), dict(case.samplers)
         self._programs: dict[Pipeline, Program] = {}
         self._accepted: set[bytes] = set()
+        self._has_formats = any(resource.format for resource in case.resources.values())
         self.extras: set[str] = set()  # what the device must have enabled
         self.modules: dict[str, bytes] = {}  # all that compiled, even if planning then fails
 
     def plan(self) -> Plan:
         self._require(Need((name,), "") for name in self._case.requires)
-        steps = tuple(_each_once(self._case.steps))
+        steps = tuple(each_step(self._case.steps))
         for step in steps:
             if isinstance(step, Dispatch | Draw):
                 if step.pipeline not in self._programs:
                     self._programs[step.pipeline] = self._program(step.pipeline)
                 self._check_launch(step)
+            elif isinstance(step, Copy | Write):
+                self._check_target(step)
         used = {stage.shader for pipeline in self._programs for stage in pipeline.stages}
         for shader in self._case.shaders:
             if shader not in used:
@@ -75,13 +73,25 @@ class Planner:
 
     def _check_launch(self, step: Dispatch | Draw) -> None:
         program = self._programs[step.pipeline]
-        if program.push_size and not (step.push or program.push):
-            raise CaseError("the shader reads push constants, and none are given", step.where)
+        if program.push_size and not program.push:
+            given = self._resources[step.push].size if isinstance(step.push, str) else len(step.push)
+            if not given:
+                raise CaseError("the shader reads push constants, and none are given", step.where)
+            if given + -given % 4 < program.push_size and not program.lenient:
+                message = (
+                    f"the push constants are a block of {program.push_size} bytes, and {given} are given"
+                )
+                raise CaseError(message, step.where)
         if isinstance(step, Draw):
             from vkrunner.shaders.draws import draw_faults
 
             for fault in draw_faults(step, self._resources):
                 raise CaseError(fault, step.where)
+
+    def _check_target(self, step: Copy | Write) -> None:
+        target = self._resources[step.target if isinstance(step, Copy) else step.resource]
+        if target.shape and target.shape.samples > 1 and not self._case.lenient:
+            raise CaseError(f"'{target.name}' is multisampled: clear it, or draw to it", step.where)
 
     def _accept(self, stage: Stage, binary: bytes) -> None:
         if binary in self._accepted:
@@ -115,7 +125,18 @@ class Planner:
             self._accept(stage, binary := optimized)
         module = link_module(stage, compiled, binary, pipeline.where)
         self._require(requirements.implied_needs(module))
+        if module.specialization and self._validate_modules and not self._case.lenient:
+            self._validate_specialized(module, pipeline)
         return module
+
+    def _validate_specialized(self, module: Module, pipeline: Pipeline) -> None:
+        from vkrunner.shaders.specialized import with_fixed_lengths
+
+        try:
+            if binary := with_fixed_lengths(module):
+                self._validate(module.stage, binary, module.reflection.version)
+        except CaseError as error:
+            raise CaseError(f"with this specialization, {error.message}", pipeline.where) from None
 
     def _adopt(self, compiled: Compiled) -> Compiled:
         """Take in what a compiler made, under names that no case and no other stage has."""
@@ -152,10 +173,23 @@ class Planner:
             push = push or compiled.push
         bound = descriptors.bind(modules, bindings, self._resources, pipeline.where)
         push_size = max(module.entry.push_constant_size for module in modules)
-        program = Program(pipeline, tuple(modules), bound, push_size + -push_size % 4, push, alarms)
-        if pipeline.graphics:
+        lenient = self._case.lenient or any(elements[0].kind for elements in pipeline.bindings.values())
+        program = Program(pipeline, tuple(modules), bound, push_size + -push_size % 4, push, alarms, lenient)
+        for fault in self._faults(program):
+            raise CaseError(fault, pipeline.where)
+        if pipeline.graphics and not lenient:
+            from vkrunner.shaders.draws import draws_unsized_points
+
+            if draws_unsized_points(program):
+                self._require([Need(("maintenance5",), "a point without PointSize")])
+        return program
+
+    def _faults(self, program: Program) -> Iterator[str]:
+        if program.pipeline.graphics:
             from vkrunner.shaders.draws import pipeline_faults
 
-            for fault in pipeline_faults(program, self._resources):
-                raise CaseError(fault, pipeline.where)
-        return program
+            yield from pipeline_faults(program, self._resources)
+        if self._has_formats and not program.lenient:
+            from vkrunner.shaders.images import image_faults
+
+            yield from image_faults(program, self._resources, self._samplers)

@@ -97,9 +97,11 @@ def declared_needs(reflection: Reflection) -> Iterator[Need]:
 
 _DUAL_SOURCE = range(15, 19)  # the VkBlendFactors that name src1
 _STRIPS_AND_FANS = (2, 4, 5, 7, 9)
+_WITH_ADJACENCY = range(6, 10)
 _FACTORS = ("srcColorBlendFactor", "dstColorBlendFactor", "srcAlphaBlendFactor", "dstAlphaBlendFactor")
 # A member of the pipeline state → the feature, and which of its values need it.
 _STATE_FEATURES: Mapping[str, tuple[str, Callable[[float], bool]]] = {
+    "topology": ("geometryShader", _WITH_ADJACENCY.__contains__),
     "depthClampEnable": ("depthClamp", bool),
     "polygonMode": ("fillModeNonSolid", bool),
     "depthBiasClamp": ("depthBiasClamp", bool),
@@ -121,10 +123,16 @@ def graphics_needs(graphics: Graphics) -> Iterator[Need]:
         graphics.state.get("primitiveRestartEnable")
         and graphics.state.get("topology") not in _STRIPS_AND_FANS
     ):
-        yield Need(("primitiveTopologyListRestart",), "primitive restart in a list")
+        patches = graphics.state.get("topology") == registry.enumerants("VkPrimitiveTopology")["patch_list"]
+        yield Need((f"primitiveTopology{'Patch' * patches}ListRestart",), "primitive restart in a list")
+    if graphics.state.get("polygonMode") == registry.enumerants("VkPolygonMode")["fill_rectangle"]:
+        yield Need(("VK_NV_fill_rectangle",), "this polygonMode")
     if graphics.indices and graphics.index_bytes == 1:
         yield Need(("indexTypeUint8",), "an 8-bit index")
-    if graphics.viewport and not all(0 <= depth <= 1 for depth in graphics.viewport[4:]):
+    depths = [*(graphics.viewport or ())[4:]]
+    if graphics.state.get("depthBoundsTestEnable"):
+        depths += [graphics.state.get(f"{end}DepthBounds", 0) for end in ("min", "max")]
+    if not all(0 <= depth <= 1 for depth in depths):
         yield Need(("VK_EXT_depth_range_unrestricted",), "a depth range beyond 0 to 1")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
+from typing import NamedTuple
 
 from vkrunner.model.pipelines import Binding
 from vkrunner.model.program import Bound, Program
@@ -10,7 +11,7 @@ from vkrunner.vk import api
 from vkrunner.vk.api import Fields, Handle, ffi, lib
 from vkrunner.vk.device import Device
 from vkrunner.vk.images import GENERAL
-from vkrunner.vk.storage import GUARD, Home, Storage
+from vkrunner.vk.storage import GUARD, Home, Storage, Use
 
 
 @cache
@@ -37,6 +38,14 @@ def _sampler_info(sampler: Sampler) -> Fields:
     }
 
 
+class Gap(NamedTuple):
+    """Bytes of a resource after a bound range, which a descriptor reaches and no shader may change."""
+
+    storage: Storage
+    start: int
+    stop: int
+
+
 class Bindings:
     def __init__(
         self,
@@ -47,7 +56,9 @@ class Bindings:
     ) -> None:
         self._device, self._storages, self._samplers = device, storages, samplers
         self._push_stages = stage_flags(frozenset(module.stage.kind for module in program.modules))
-        self.uses: list[tuple[Storage, Home, bool]] = []  # and whether a shader could write it
+        self._program = program
+        self.uses: list[Use] = []
+        self.gaps: list[Gap] = []
         sets = range(program.bound[-1].descriptor.set + 1 if program.bound else 0)
         set_layouts = [self._set_layout([b for b in program.bound if b.descriptor.set == n]) for n in sets]
         ranges = [{"stageFlags": self._push_stages, "size": program.push_size}] if program.push_size else []
@@ -61,17 +72,20 @@ class Bindings:
         self._offsets = [e.dynamic_offset for bound in program.bound if bound.dynamic for e in bound.elements]
         if program.bound:
             self._allocate(program, set_layouts)
-        if writes := [self._write(bound) for bound in program.bound if bound.elements]:
+            writes = [self._write(bound) for bound in program.bound]
             api.call("vkUpdateDescriptorSets", device.handle, len(writes), writes, 0, None)
 
     def _set_layout(self, members: list[Bound]) -> Handle:
-        rows = [(b.descriptor.binding, _descriptor_type(b), b.length, stage_flags(b.stages)) for b in members]
+        rows = [
+            (b.descriptor.binding, _descriptor_type(b), len(b.elements), stage_flags(b.stages))
+            for b in members
+        ]
         return self._device.shared(
             ("set layout", *rows), lambda: self._device.create("DescriptorSetLayout", {"pBindings": rows})
         )
 
     def _allocate(self, program: Program, set_layouts: list[Handle]) -> None:
-        sizes = [(_descriptor_type(bound), bound.length) for bound in program.bound]
+        sizes = [(_descriptor_type(bound), len(bound.elements)) for bound in program.bound]
         pool = self._device.create("DescriptorPool", {"maxSets": len(set_layouts), "pPoolSizes": sizes})
         info = {"descriptorPool": pool, "pSetLayouts": set_layouts}
         api.call("vkAllocateDescriptorSets", self._device.handle, info, self._sets)
@@ -95,9 +109,29 @@ class Bindings:
     def _use(self, bound: Bound, binding: Binding, home: Home) -> Storage:
         storage = self._storages[binding.resource or ""]
         # Even a NonWritable one counts as written, so that a driver that writes it is caught.
-        self.uses.append((storage, home, bound.descriptor.kind.startswith("storage")))
+        stores = bound.descriptor.kind.startswith("storage")
+        self.uses.append(Use(storage, home, stores + bound.descriptor.writable))
         storage.move_to(home)
         return storage
+
+    def _watched(self, bound: Bound, binding: Binding, storage: Storage) -> int:
+        """How far past its range a descriptor can reach, over bytes that are then checked for changes."""
+        size = storage.resource.size
+        end = binding.start + binding.extent(size)
+        if binding.kind is not None and (binding.size is not None or bound.descriptor.image):
+            return 0
+        if end == size:
+            return GUARD - 4
+        if storage.addressed or storage.resource.shape or not bound.descriptor.writable:
+            return 0
+        stop = min(end + GUARD, size)
+        for other in self._program.bound:
+            for element in other.elements if other.descriptor.writable else ():
+                if element.resource == binding.resource and element.start + element.extent(size) > end:
+                    stop = min(stop, max(element.start, end))
+        if stop > end:
+            self.gaps.append(Gap(storage, end, stop))
+        return stop - end
 
     def _buffer_info(self, bound: Bound, binding: Binding) -> tuple[Handle, int, int]:
         storage, limits = self._use(bound, binding, "buffer"), self._device.physical.limits
@@ -107,7 +141,7 @@ class Bindings:
             if bound.descriptor.kind == "uniform_buffer":
                 size = min(size + -size % 16 * to_the_end, limits.maxUniformBufferRange)
             else:
-                spare = -size % 4 * to_the_end + (GUARD - 4) * (binding.size is None)
+                spare = -size % 4 * to_the_end + self._watched(bound, binding, storage)
                 size = min(size + spare, limits.maxStorageBufferRange)
         return storage.buffer.handle, binding.offset, size
 
@@ -116,6 +150,10 @@ class Bindings:
         format = storage.resource.format
         assert format is not None
         size = binding.extent(storage.resource.size)
+        measured = any("OpImageQuerySize" in module.entry.opcodes for module in self._program.modules)
+        if bound.descriptor.writable and not (measured or self._device.robust):
+            most = self._device.physical.limits.maxTexelBufferElements * format.size
+            size = min(size + self._watched(bound, binding, storage), most)
         info = {"buffer": storage.buffer.handle, "format": format.value, "offset": binding.offset}
         return self._device.create("BufferView", info | {"range": size - size % format.size})
 
@@ -128,7 +166,10 @@ class Bindings:
             )
         if declared := bound.descriptor.image:
             image = self._use(bound, binding, "image").image
-            levels = 1 if bound.descriptor.kind == "storage_image" else image.shape.levels - binding.level
+            partner = self._program.sampler_of(binding)
+            in_texels = partner is not None and not self._samplers[partner].normalized
+            single = in_texels or bound.descriptor.kind == "storage_image"
+            levels = 1 if single else image.shape.levels - binding.level
             view_type = declared.dim.lower() + "_array" * declared.arrayed
             info |= {"imageView": image.view(view_type, binding.level, levels), "imageLayout": GENERAL}
         return info

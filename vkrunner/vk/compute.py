@@ -10,7 +10,7 @@ from vkrunner.vk.stages import stage_info, stage_key
 
 class ComputePipeline:
     def __init__(self, device: Device, program: Program, bindings: Bindings) -> None:
-        self._bindings, self.uses = bindings, bindings.uses
+        self._bindings = bindings
         (module,) = program.modules
         self._handle = device.shared(
             (stage_key(module), bindings.layout),

@@ -3,21 +3,11 @@
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from vkrunner.errors import SetupError
 from vkrunner.vk import api, features
 from vkrunner.vk.api import Fields, Handle, lib
 from vkrunner.vk.commands import Commands
 from vkrunner.vk.memory import Allocator
 from vkrunner.vk.physical import PhysicalDevice
-
-
-def _queue_family(physical: PhysicalDevice) -> tuple[int, Any]:
-    families = api.get_all("vkGetPhysicalDeviceQueueFamilyProperties", physical.handle)
-    for wanted in (lib.VK_QUEUE_COMPUTE_BIT | lib.VK_QUEUE_GRAPHICS_BIT, lib.VK_QUEUE_COMPUTE_BIT):
-        for index, family in enumerate(families):
-            if family.queueFlags & wanted == wanted:
-                return index, (family.queueFlags, family.timestampValidBits)
-    raise SetupError(f"{physical.info.name} has no compute queue")
 
 
 def _enabled_features(physical: PhysicalDevice, extras: frozenset[str]) -> features.Chain:
@@ -43,8 +33,7 @@ class Device:
         # Only a software device's own memory is as quick for the host to read as any other.
         self.staged = staging or physical.info.kind != "cpu"
         self.robust = any(name.startswith("robustBufferAccess") for name in extras)
-        family, (queue_flags, timestamp_bits) = _queue_family(physical)
-        self.draws = bool(queue_flags & lib.VK_QUEUE_GRAPHICS_BIT)
+        family, _, timestamp_bits = physical.queue
         chain = _enabled_features(physical, extras)
         info = {
             "pNext": chain.head,

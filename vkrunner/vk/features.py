@@ -10,8 +10,9 @@ from vkrunner.vk.api import ffi, lib
 _HEADER_WORDS = ffi.sizeof("VkBaseOutStructure") // 4
 CORE = "Features"
 
-# These change what a program does or costs, or can hide a bug, so only a case that names one gets it.
-OPT_IN = re.compile("(?i)robust|protectedMemory|CaptureReplay|MultiDevice|nullDescriptor")
+# These change what a program does or costs, can hide a bug, or may not go with robustness, so only a
+# case that names one gets it.
+OPT_IN = re.compile("(?i)robust|protectedMemory|CaptureReplay|MultiDevice|nullDescriptor|UpdateAfterBind")
 
 
 def members(struct: str) -> list[str]:

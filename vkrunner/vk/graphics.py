@@ -3,6 +3,9 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+import numpy as np
+
+from vkrunner.errors import CaseError
 from vkrunner.model.pipelines import Attachment, Graphics
 from vkrunner.model.program import Program
 from vkrunner.model.state import STATE
@@ -13,7 +16,7 @@ from vkrunner.vk.bindings import Bindings
 from vkrunner.vk.device import Device
 from vkrunner.vk.images import GENERAL
 from vkrunner.vk.stages import stage_info, stage_key
-from vkrunner.vk.storage import Storage
+from vkrunner.vk.storage import Storage, Use
 
 _UNUSED = (0xFFFFFFFF, lib.VK_IMAGE_LAYOUT_UNDEFINED)
 _BIND_POINT = lib.VK_PIPELINE_BIND_POINT_GRAPHICS
@@ -45,9 +48,9 @@ class GraphicsPipeline:
         self._graphics = graphics = program.pipeline.graphics
         self._attachments = graphics.attachments()
         buffers = [vertices.resource for vertices in graphics.vertex_inputs] + [graphics.indices]
-        self.uses = bindings.uses + [(storages[name], "buffer", False) for name in buffers if name]
-        self.uses += [(storages[attachment.resource], "image", True) for attachment in self._attachments]
-        for storage, home, _ in self.uses:
+        bindings.uses += [Use(storages[name], "buffer", 0) for name in buffers if name]
+        bindings.uses += [Use(storages[attachment.resource], "image", 2) for attachment in self._attachments]
+        for storage, home, _ in bindings.uses:
             storage.move_to(home)
         self._images = [storages[attachment.resource].image for attachment in self._attachments]
         targets = (
@@ -98,9 +101,10 @@ class GraphicsPipeline:
     def _info(self, program: Program) -> Fields:
         graphics, state = self._graphics, _state_groups(self._graphics)
         tessellates = any(module.stage.kind.startswith("tessellation") for module in program.modules)
+        left_out = "fragment" if graphics.state.get("rasterizerDiscardEnable") else None
         samples = self._images[0].shape.samples if self._images else 1
         return {
-            "pStages": [stage_info(self._device, module) for module in program.modules],
+            "pStages": [stage_info(self._device, m) for m in program.modules if m.stage.kind != left_out],
             "pVertexInputState": _vertex_state(graphics),
             "pInputAssemblyState": state["assembly"],
             "pTessellationState": state["tessellation"] if tessellates else None,
@@ -116,6 +120,25 @@ class GraphicsPipeline:
             "layout": self._bindings.layout,
             "renderPass": self._pass,
         }
+
+    def check_indices(self, step: Draw) -> None:
+        """A shader may have written them, so only now is it known which vertices they name."""
+        graphics = self._graphics
+        data = self._storages[graphics.indices or ""].read()
+        indices = np.frombuffer(
+            data, f"u{graphics.index_bytes}", step.count, step.first * graphics.index_bytes
+        )
+        if graphics.state.get("primitiveRestartEnable"):
+            indices = indices[indices != np.iinfo(indices.dtype).max]
+        for vertex in (int(indices.min()), int(indices.max())) if len(indices) else ():
+            vertex += step.vertex_offset
+            for vertices in graphics.vertex_inputs:
+                end = vertices.offset + vertex * vertices.stride + vertices.format.size
+                held = vertex >= 0 and end <= self._storages[vertices.resource].resource.size
+                if not (held or vertices.per_instance):
+                    raise CaseError(
+                        f"an index names vertex {vertex}, and '{vertices.resource}' has no such", step.where
+                    )
 
     def record(self, commands: Handle, step: Draw, push: bytes) -> None:
         graphics = self._graphics

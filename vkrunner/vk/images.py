@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from vkrunner.data.formats import Format
-from vkrunner.data.values import Bytes
+from vkrunner.data.values import POISON, Bytes
 from vkrunner.model.resources import Shape
 from vkrunner.vk import api
 from vkrunner.vk.api import NULL, Fields, Handle, lib
@@ -17,6 +17,7 @@ from vkrunner.vk.device import Device
 GENERAL = lib.VK_IMAGE_LAYOUT_GENERAL
 _COLOR, _DEPTH, _STENCIL = 1, 2, 4  # VkImageAspectFlagBits
 _EVERY = 0xFFFFFFFF
+_POISON_DEPTH = POISON / 2**32
 
 
 def image_info(shape: Shape, uses: Iterable[str]) -> Fields:
@@ -100,8 +101,9 @@ class Image:
     def fill_from(self, data: Bytes, levels: Iterable[int]) -> None:
         """Clear levels that no copy reaches to the first texel of `data`."""
         texel = self.shape.format.decode(data[: self.shape.format.size], "rgbads")[0].tolist()
+        depth = texel[4] if 0 <= texel[4] <= 1 else _POISON_DEPTH
         for level in levels:
-            self.clear(level, texel[:4], min(max(0.0, texel[4]), 1.0), int(texel[5]))
+            self.clear(level, texel[:4], depth, int(texel[5]))
 
     @property
     def planar(self) -> bool:
@@ -139,7 +141,8 @@ class Image:
             self._device.commands.finish()
             depth[:], stencil[:] = texels[:, :depth_size], texels[:, -1]
             if format.numeric == "SFLOAT":
-                # Vulkan allows no other depths, and poison is not among these.
+                # Vulkan allows only depths from 0 to 1. Poison must not become one that a case expects.
+                depth.view(np.float32)[depth.view(np.uint32) == POISON] = _POISON_DEPTH
                 np.clip(np.nan_to_num(depth.view(np.float32)), 0, 1, out=depth.view(np.float32))
         self._copy(self._planes, regions, upload)
         if not upload:

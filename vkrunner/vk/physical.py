@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from vkrunner.data import registry
-from vkrunner.errors import NotSupported
+from vkrunner.errors import NotSupported, SetupError
 from vkrunner.model.outcome import DeviceInfo
 from vkrunner.vk import api, features
 from vkrunner.vk.api import Handle, ffi, lib
@@ -17,6 +17,12 @@ _KINDS = ("other", "integrated", "discrete", "virtual", "cpu")
 class FormatFeatures(NamedTuple):
     image: int
     buffer: int
+
+
+class Queue(NamedTuple):
+    family: int
+    draws: bool
+    timestamp_bits: int
 
 
 class PhysicalDevice:
@@ -41,14 +47,26 @@ class PhysicalDevice:
             tuple(sorted(self.extensions)),
         )
 
-    def properties(self, name: str, minor_version: int, extension: str = "") -> Any:
+    def properties(self, name: str, minor_version: int, extension: str = "", suffix: str = "") -> Any:
         """VkPhysicalDevice<name>Properties; all zero where the device does not know it."""
-        struct = api.new(f"VkPhysicalDevice{name}Properties")
+        struct = api.new(f"VkPhysicalDevice{name}Properties{suffix}")
         if self.minor_version >= minor_version or (self.minor_version and extension in self.extensions):
             lib.vkGetPhysicalDeviceProperties2(
                 self.handle, api.new("VkPhysicalDeviceProperties2", pNext=struct)
             )
         return struct
+
+    @cached_property
+    def queue(self) -> Queue:
+        families = api.get_all("vkGetPhysicalDeviceQueueFamilyProperties", self.handle)
+        queues = [
+            Queue(index, bool(family.queueFlags & lib.VK_QUEUE_GRAPHICS_BIT), family.timestampValidBits)
+            for index, family in enumerate(families)
+            if family.queueFlags & lib.VK_QUEUE_COMPUTE_BIT
+        ]
+        if not queues:
+            raise SetupError(f"{self.info.name} has no compute queue")
+        return max(queues, key=lambda queue: queue.draws)
 
     @cached_property
     def subgroup_sizes(self) -> Any:

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Collection, Mapping
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,13 @@ Home = Literal["host", "buffer", "image"]
 
 GUARD = 4096  # bytes after each resource that no shader may change
 _GUARD_WORDS = np.arange(GUARD // 4 + 1, dtype=np.uint32) * np.uint32(0x9E3779B1)
+
+
+class Use(NamedTuple):
+    storage: "Storage"
+    home: Home
+    # 0: no shader can write it. Where one launch has a resource in two homes, the higher number's is kept.
+    writes: int
 
 
 class Storage:
@@ -35,6 +42,7 @@ class Storage:
         self._current: set[Home] = set()  # where the latest bytes are
         self._filled = False
         self._buffer_filled = False
+        self.addressed = False  # whether any shader may reach it through a pointer
         self._exposed = False  # whether a shader could have written past the end
 
     @cached_property

@@ -115,6 +115,7 @@ def test_a_broken_case_is_an_error(run_text, text, message):
             ASSEMBLY.replace("; not OpNop", 'OpExtension "SPV_AMD_gcn_shader"'),
             "lacks VK_AMD_gcn_shader, which SPV_AMD_gcn_shader needs",
         ),
+        (ASSEMBLY.replace("Binding 0", "Binding 999999999").replace("{0:", "{999999999:"), "limit is 65535"),
         # An invalid module that the device could not run anyway is skipped, as an old validator may be wrong.
         (
             ASSEMBLY.replace("; not OpNop", "OpCapability TileShadingQCOM").replace("OpReturn", "OpNop"),

@@ -55,6 +55,30 @@ def test_a_write_past_the_end_fails(run, body):
     assert f"wrote past the end of 'b': at byte {3600 if '900' in body else 16}" in outcome.message
 
 
+@pytest.mark.parametrize(("count", "limit"), [(4, "it has 16"), (2000, "its bound range ends at 16")])
+@pytest.mark.parametrize("groups", [4, 5])
+def test_a_write_past_a_stated_size_fails(run, count, limit, groups):
+    buffers = f"a: {{type: u32, count: 4, init: i}}, b: {{type: u32, count: {count}}}"
+    steps = dispatch(groups, "bind: {1: {resource: b, size: 16}}") + ", expect: {of: b, count: 4, equals: i}"
+    outcome = run(case("b[id] = id;", steps, buffers))
+    assert outcome.status == ("Pass" if groups == 4 else "Fail")
+    assert (f"at byte 16, and {limit}" in outcome.message) == (groups == 5)
+
+
+def test_two_ranges_of_one_buffer_are_both_written(run):
+    bind = "bind: {0: {resource: b, size: 256}, 1: {resource: b, offset: 256, size: 256}}"
+    steps = dispatch(64, bind) + ", expect: {of: b, count: 128, equals: i}"
+    assert_passes(run(case("a[id] = id; b[id] = 64 + id;", steps, "b: {type: u32, count: 130}")))
+
+
+def test_a_write_past_a_texel_buffer_fails(run):
+    header = "#version 450\nlayout(binding = 1, r32ui) uniform uimageBuffer b;"
+    steps = dispatch(5, "bind: {1: b}") + ", expect: {of: b, equals: 1}"
+    body = "imageStore(b, int(gl_WorkGroupID.x), uvec4(1));"
+    outcome = run(case(body, steps, "b: {format: R32_UINT, count: 4}", header))
+    assert "wrote past the end of 'b': at byte 16" in outcome.message
+
+
 def test_an_overrun_is_remembered_through_later_uploads(run):
     steps = f"{dispatch(5)}, write: {{to: b, values: 0}}, {dispatch()}, expect: {{of: b, equals: i}}"
     assert "wrote past the end of 'b'" in run(case("b[id] = id;", steps)).message
@@ -134,7 +158,10 @@ def test_every_object_is_destroyed(run, monkeypatch):
     assert (device._objects, device._shared, device.memory._spent) == ([], {}, [])
 
 
-def test_a_binding_that_is_declared_and_never_used_is_in_the_layout(run, monkeypatch):
+@pytest.mark.parametrize(
+    ("bind", "expected"), [("0: a, 1: b", [0, 1]), ("1: b", [1]), ("0: [a, a], 1: b", [1])]
+)
+def test_an_unused_binding_is_in_the_layout_if_it_can_be_filled(run, monkeypatch, bind, expected):
     layouts, create = [], Device.create
 
     def noting(device, kind, info):
@@ -142,5 +169,7 @@ def test_a_binding_that_is_declared_and_never_used_is_in_the_layout(run, monkeyp
         return create(device, kind, info)
 
     monkeypatch.setattr(Device, "create", noting)
-    assert_passes(run(case("b[id] = id;", dispatch(more="bind: {1: b}") + ", expect: {of: b, equals: i}")))
-    assert [row[0] for row in layouts] == [0, 1]
+    assert_passes(
+        run(case("b[id] = id;", dispatch(more=f"bind: {{{bind}}}") + ", expect: {of: b, equals: i}"))
+    )
+    assert [row[0] for row in layouts] == expected

@@ -77,6 +77,7 @@ def load(text: str, path: Path, target_env: str | None = None) -> Case:
         tuple(attached),
         script.samplers,
         tuple(dict.fromkeys(script.requires)),
+        lenient=True,
     )
 
 

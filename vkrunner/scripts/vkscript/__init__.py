@@ -50,4 +50,5 @@ def load(text: str, path: Path, target_env: str | None = None) -> Case:
         tuple(script.steps),
         tuple(script.shaders.values()),
         requires=tuple(dict.fromkeys(script.requires)),
+        lenient=True,
     )

@@ -1,7 +1,6 @@
 """What a worker leaves of a failure: modules, buffers, pictures, and `details.json` for the HTML report."""
 
 import json
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from vkrunner.data.values import Bytes, poison
 from vkrunner.model.case import Case
 from vkrunner.model.outcome import Mismatch, Outcome, Status
 from vkrunner.model.pipelines import Shader
-from vkrunner.model.steps import Dispatch, Draw, ExpectValues, Repeat, Step
+from vkrunner.model.steps import Dispatch, Draw, ExpectValues, each_step
 from vkrunner.shaders.modules import compiler_for
 from vkrunner.suite.files import DETAILS, file_name
 
@@ -23,7 +22,7 @@ def save(folder: Path, case: Case, outcome: Outcome) -> None:
     for label, binary in outcome.modules.items():
         (folder / f"{file_name(label)}.spv").write_bytes(binary)
     checked_as = {
-        step.resource: step.view.dtype for step in _flat(case.steps) if isinstance(step, ExpectValues)
+        step.resource: step.view.dtype for step in each_step(case.steps) if isinstance(step, ExpectValues)
     }
     for name, data in outcome.buffers.items():
         dtype = checked_as.get(name, data.dtype)
@@ -39,7 +38,7 @@ def save(folder: Path, case: Case, outcome: Outcome) -> None:
 def save_inputs(folder: Path, case: Case) -> None:
     """For a case that never ended: its modules, and its buffers as they began."""
     modules: dict[str, bytes] = {}
-    pipelines = {step.pipeline: None for step in _flat(case.steps) if isinstance(step, Dispatch | Draw)}
+    pipelines = {step.pipeline: None for step in each_step(case.steps) if isinstance(step, Dispatch | Draw)}
     for pipeline in pipelines:
         for stage in pipeline.stages:
             name = stage.shader.name
@@ -52,11 +51,6 @@ def save_inputs(folder: Path, case: Case) -> None:
             buffers[name] = poison(resource.size)
             resource.content(buffers[name])
     save(folder, case, Outcome(Status.CRASH, modules=modules, buffers=buffers))
-
-
-def _flat(steps: Iterable[Step]) -> Iterator[Step]:
-    for step in steps:
-        yield from _flat(step.steps) if isinstance(step, Repeat) else (step,)
 
 
 def _shader(shader: Shader) -> dict[str, Any]:

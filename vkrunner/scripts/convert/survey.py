@@ -1,20 +1,14 @@
 """What both writers need to know of a case as a whole."""
 
 import re
-from collections.abc import Iterable, Iterator
 
 from vkrunner.data.registry import enumerants
 from vkrunner.errors import NotSupported
 from vkrunner.model.case import Case
-from vkrunner.model.steps import Clear, Draw, Repeat, Step
+from vkrunner.model.steps import Clear, Draw, each_step
 
 # Words that mean something else to one reader or the other. AmberScript's keywords are all capitals.
 _RESERVED = re.compile(r"[A-Z0-9_]{2,}|(?i:nan)|i|framebuffer")
-
-
-def each_step(steps: Iterable[Step]) -> Iterator[Step]:
-    for step in steps:
-        yield from each_step(step.steps) if isinstance(step, Repeat) else (step,)
 
 
 def refuse_graphics(case: Case) -> None:

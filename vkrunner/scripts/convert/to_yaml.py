@@ -24,11 +24,12 @@ from vkrunner.model.steps import (
     Repeat,
     Step,
     Write,
+    each_step,
 )
 from vkrunner.scripts.common.data import AMBER_EPSILON, Elements, Patches
 from vkrunner.scripts.convert import numbers
 from vkrunner.scripts.convert.checks import EXACT, Check
-from vkrunner.scripts.convert.survey import Names, each_step, enumerant_name, refuse_graphics
+from vkrunner.scripts.convert.survey import Names, enumerant_name, refuse_graphics
 from vkrunner.scripts.convert.yaml_text import Fields, Item, Numbers, dump, given
 from vkrunner.scripts.yaml.keys import MARGINS, RELATIONS
 

@@ -5,9 +5,8 @@ from itertools import pairwise
 from spvasm.emit import Function, If, Loop, Switch
 from spvasm.tgsi.context import Context
 from spvasm.tgsi.program import Instruction
+from spvasm.tgsi.registers import Channel
 from spvasm.tgsi.structure import Routines, case_value
-
-Channel = tuple[str, int, int]  # file, index, channel
 
 
 def _loop_body(instructions: list[Instruction], start: int) -> list[Instruction]:

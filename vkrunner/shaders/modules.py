@@ -94,8 +94,4 @@ def link_module(stage: Stage, compiled: Compiled, binary: bytes, where: Location
     entry = _entry_point(stage, compiled.entry, reflection, where)
     if entry.local_size and 0 in entry.local_size:
         raise CaseError(f"the workgroup size {entry.local_size} is empty", where)
-    if stage.subgroup.varying and stage.subgroup.size:
-        raise CaseError("a subgroup's size cannot be both given and varying", where)
-    if stage.subgroup.full and stage.kind != "compute":
-        raise CaseError("only a compute shader can ask for full subgroups", where)
     return Module(stage, binary, reflection, entry, specialization)

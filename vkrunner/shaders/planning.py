@@ -189,7 +189,14 @@ class Planner:
             from vkrunner.shaders.draws import pipeline_faults
 
             yield from pipeline_faults(program, self._resources)
-        if self._has_formats and not program.lenient:
+        if program.lenient:
+            return
+        for stage in program.pipeline.stages:
+            if stage.subgroup.varying and stage.subgroup.size:
+                yield "a subgroup's size cannot be both given and varying"
+            if stage.subgroup.full and stage.kind != "compute":
+                yield "only a compute shader can ask for full subgroups"
+        if self._has_formats:
             from vkrunner.shaders.images import image_faults
 
             yield from image_faults(program, self._resources, self._samplers)

@@ -44,29 +44,36 @@ def _in_process(library: ctypes.CDLL) -> Validator:
         spvParseTargetEnv=(c_bool, c_char_p, POINTER(c_int)),
         spvContextCreate=(c_void_p, c_int),
         spvValidatorOptionsCreate=(c_void_p,),
+        spvValidatorOptionsSetFriendlyNames=(None, c_void_p, c_bool),
         spvValidateWithOptions=(c_int, c_void_p, c_void_p, POINTER(_Binary), c_void_p),
         spvDiagnosticDestroy=(None, c_void_p),
         **{f"spvValidatorOptionsSet{name}": (None, c_void_p, c_bool) for name, _ in RELAXATIONS.values()},
     )
 
     @cache
-    def set_up(rules: str, relaxations: frozenset[str]) -> tuple[int, int]:
+    def set_up(rules: str, relaxations: frozenset[str], names: bool) -> tuple[int, int]:
         environment, options = c_int(), lib.spvValidatorOptionsCreate()
         if not lib.spvParseTargetEnv(rules.encode(), byref(environment)):
             raise SetupError(f"this SPIRV-Tools is too old for {rules}: install a newer spirv-tools")
+        lib.spvValidatorOptionsSetFriendlyNames(options, names)
         for feature in relaxations:
             getattr(lib, f"spvValidatorOptionsSet{RELAXATIONS[feature][0]}")(options, True)
         return lib.spvContextCreate(environment), options
 
-    def validate(binary: bytes, rules: str, relaxations: frozenset[str]) -> Complaint | None:
+    def attempt(binary: bytes, context: int, options: int) -> Complaint | None:
         diagnostic = POINTER(_Diagnostic)()
         module = _Binary(binary, len(binary) // 4)
-        failed = lib.spvValidateWithOptions(*set_up(rules, relaxations), module, byref(diagnostic))
+        failed = lib.spvValidateWithOptions(context, options, module, byref(diagnostic))
         complaint = Complaint("no reason given", 0)
         if diagnostic:
             complaint = Complaint(diagnostic[0].error.decode(errors="replace").strip(), diagnostic[0].index)
             lib.spvDiagnosticDestroy(diagnostic)
         return complaint if failed else None
+
+    def validate(binary: bytes, rules: str, relaxations: frozenset[str]) -> Complaint | None:
+        # Naming the ids is slow, and only a complaint needs it.
+        failed = attempt(binary, *set_up(rules, relaxations, False))
+        return failed and attempt(binary, *set_up(rules, relaxations, True))
 
     return validate
 

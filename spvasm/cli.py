@@ -134,7 +134,9 @@ def _text(source: str) -> str:
     data = _read(source)
     if is_binary(data):
         raise Error("this is a SPIR-V binary, not text; `spvasm dis` reads it")
-    return data.decode("utf-8-sig", "surrogateescape")
+    text = data.decode("utf-8-sig", "surrogateescape")
+    # Beside newlines a carriage return stays, since one inside a string is part of the module.
+    return text if "\n" in text else text.replace("\r", "\n")
 
 
 def _assemble(source: str, destination: str, args: argparse.Namespace) -> None:

@@ -155,3 +155,9 @@ def test_compilers_print_the_interface_apart_from_the_module(command, program, n
     out, err = capfd.readouterr()
     assert out == spvasm.disassemble(Path("out.spv").read_bytes())
     assert named in err
+
+
+def test_lines_may_end_in_a_carriage_return_alone():
+    Path("a.spvasm").write_bytes(f"; a comment\n{TEXT}".replace("\n", "\r").encode())
+    assert main(["as", "a.spvasm", "-o", "a.spv"]) == 0
+    assert Path("a.spv").read_bytes() == BINARY

@@ -10,7 +10,8 @@ from vkrunner.shaders.environments import validation_rules
 from vkrunner.shaders.spirv_tools import RELAXATIONS, Complaint, find_validator
 
 # Vulkan came to forbid layout decorations that nothing reads, as on Workgroup variables, after years
-# in which compilers and its own conformance tests wrote them. Drivers ignore them.
+# in which compilers and its own conformance tests wrote them. The validator stops at its first
+# complaint, so such a module is held to SPIR-V's own rules alone.
 _HARMLESS = "VUID-StandaloneSpirv-None-10684"
 _OPCODE_OR_SKIPPED = re.compile(r';[^\n]*|"(?:[^"\\]|\\.)*"|(?<!\S)(Op[A-Z])', re.DOTALL)
 

@@ -98,6 +98,10 @@ class VertexInput:
     stride: int
     per_instance: bool = False
 
+    def end(self, index: int) -> int:
+        """The byte after the data of that vertex or instance."""
+        return self.offset + index * self.stride + self.format.size
+
 
 @dataclass(frozen=True)
 class Attachment:

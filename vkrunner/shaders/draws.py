@@ -170,7 +170,7 @@ def draw_faults(step: Draw, resources: Mapping[str, Resource]) -> Iterator[str]:
             yield f"the draw reads {step.first + step.count} indices, and there are {available}"
     for vertices in graphics.vertex_inputs:
         count = step.first_instance + step.instances if vertices.per_instance else step.first + step.count
-        end = vertices.offset + (count - 1) * vertices.stride + vertices.format.size
+        end = vertices.end(count - 1)
         if vertices.offset >= resources[vertices.resource].size:
             yield f"location {vertices.location} starts past the end of '{vertices.resource}'"
         if (vertices.per_instance or not step.indexed) and end > resources[vertices.resource].size:

@@ -12,7 +12,7 @@ import spvasm
 from vkrunner.data import registry
 from vkrunner.errors import CaseError, NotSupported, SetupError
 from vkrunner.model.case import Case
-from vkrunner.model.pipelines import Pipeline, Shader, Stage
+from vkrunner.model.pipelines import Pipeline, Stage
 from vkrunner.native import declare, find_program, load_library, run_program
 from vkrunner.shaders.compiled import Compiled, case_error, locate
 from vkrunner.shaders.environments import spirv_version, vulkan_for
@@ -112,27 +112,32 @@ def _compiler() -> Callable[[_Job], bytes | str]:
     return lru_cache(64)(_Shaderc(library) if library else _glslang)
 
 
-def _refuse_macro_bomb(shader: Shader, source: str) -> None:
+@lru_cache(64)
+def _refuse_macro_bomb(source: str, defines: tuple[tuple[str, str], ...]) -> None:
     """The compilers have no limit, and would fill the memory. Other faults are theirs to word."""
-    if "define" not in source and not shader.defines:
+    if "define" not in source and not defines:
         return
     from spvasm.preprocess import preprocess
 
     try:
-        preprocess(_NOT_ABOUT_MACROS.sub("", source), shader.defines)
+        preprocess(_NOT_ABOUT_MACROS.sub("", source), dict(defines))
     except spvasm.Error as error:
         if error.message.startswith("macros expand"):
-            raise case_error(shader, error) from None
+            raise
 
 
 def compile_stage(stage: Stage, pipeline: Pipeline, case: Case) -> Compiled:
     shader = stage.shader
     assert isinstance(shader.source, str)
-    _refuse_macro_bomb(shader, shader.source)
+    defines = tuple(shader.defines.items())
+    try:
+        _refuse_macro_bomb(shader.source, defines)
+    except spvasm.Error as error:
+        raise case_error(shader, error) from None
     version = spirv_version(shader)
     vulkan = shader.target_env if (shader.target_env or "").startswith("vulkan") else vulkan_for(version)
     vulkan_minor = int((vulkan or "").removeprefix("vulkan1.")[0])
-    job = _Job(shader.source.encode(), stage.kind, vulkan_minor, version[1], tuple(shader.defines.items()))
+    job = _Job(shader.source.encode(), stage.kind, vulkan_minor, version[1], defines)
     result = _compiler()(job)
     if isinstance(result, bytes):
         return Compiled(result, stage.entry)
@@ -140,8 +145,8 @@ def compile_stage(stage: Stage, pipeline: Pipeline, case: Case) -> Compiled:
         # One that Vulkan knows is newer than the compiler. Any other is a typo, and must not skip the case.
         if any(name.endswith(topic) for name in registry.table("extensions")):
             raise NotSupported(f"the GLSL compiler lacks {extension}: install a newer shaderc or glslang")
-    error = _FIRST_ERROR.search(result)
-    if error is None:
+    found = _FIRST_ERROR.search(result)
+    if found is None:
         raise CaseError(f"the GLSL compiler failed: {result.strip()[:500]}", locate(shader, None))
-    line = error[1] or error[2]
-    raise CaseError(" ".join(error[3].split()), locate(shader, int(line) if line else None))
+    line = found[1] or found[2]
+    raise CaseError(" ".join(found[3].split()), locate(shader, int(line) if line else None))

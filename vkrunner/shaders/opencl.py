@@ -18,6 +18,7 @@ from vkrunner.model.case import Case
 from vkrunner.model.pipelines import Argument, Binding, Constant, LocalMemory, Pipeline, Shader, Slot, Stage
 from vkrunner.model.resources import Resource, Sampler
 from vkrunner.shaders.compiled import Compiled, case_error
+from vkrunner.shaders.descriptors import seen_as
 
 # In the order of the CLK_ADDRESS_ values.
 _ADDRESS_MODES = ("clamp_to_edge", "clamp_to_edge", "clamp_to_border", "repeat", "mirrored_repeat")
@@ -45,7 +46,7 @@ def compile_stage(stage: Stage, pipeline: Pipeline, case: Case) -> Compiled:
         name = _kernel_name(stage, pipeline, list(kernels))
         arguments = _by_number(pipeline, name, kernels[name])
         formats = {number: _format(argument, case) for number, argument in arguments.items()}
-        texels = {n: {"UINT": "uint", "SINT": "int"}.get(f.numeric, "float") for n, f in formats.items() if f}
+        texels = {number: seen_as(format) for number, format in formats.items() if format}
         modules, key = _modules.setdefault(program, {}), (name, *texels.items())
         if key not in modules:
             modules[key] = program.compile(name, shader.target_env, alarms=True, texels=texels)

@@ -4,18 +4,18 @@ from array import array
 from collections.abc import Iterator
 
 from spvasm import grammar
+from spvasm.binary import HEADER_WORDS
 from vkrunner.model.program import Module
 
 _DECORATE, _ARRAY, _FUNCTION, _SPEC_CONSTANT, _CONSTANT = (
     grammar.opcode(f"Op{name}") for name in ("Decorate", "TypeArray", "Function", "SpecConstant", "Constant")
 )
 _SPEC_ID = grammar.enumerant("Decoration", "SpecId")
-_HEADER_WORDS = 5
 
 
 def _declarations(words: "array[int]") -> Iterator[tuple[int, int]]:
     """The opcode and position of each instruction before the first function."""
-    at = _HEADER_WORDS
+    at = HEADER_WORDS
     while at < len(words) and (opcode := words[at] & 0xFFFF) != _FUNCTION:
         yield opcode, at
         at += max(words[at] >> 16, 1)

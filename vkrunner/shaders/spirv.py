@@ -5,12 +5,13 @@ from functools import lru_cache
 import numpy as np
 
 import spvasm
+from spvasm.binary import MAGIC
 from vkrunner.model.case import Case
 from vkrunner.model.pipelines import Pipeline, Stage
 from vkrunner.shaders.compiled import Compiled, case_error
 from vkrunner.shaders.environments import DEFAULT
 
-_BIG_ENDIAN_MAGIC = b"\x07\x23\x02\x03"
+_BIG_ENDIAN_MAGIC = MAGIC.to_bytes(4, "big")
 
 
 @lru_cache(32)

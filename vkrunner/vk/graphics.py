@@ -133,8 +133,7 @@ class GraphicsPipeline:
         for vertex in (int(indices.min()), int(indices.max())) if len(indices) else ():
             vertex += step.vertex_offset
             for vertices in graphics.vertex_inputs:
-                end = vertices.offset + vertex * vertices.stride + vertices.format.size
-                held = vertex >= 0 and end <= self._storages[vertices.resource].resource.size
+                held = vertex >= 0 and vertices.end(vertex) <= self._storages[vertices.resource].resource.size
                 if not (held or vertices.per_instance):
                     raise CaseError(
                         f"an index names vertex {vertex}, and '{vertices.resource}' has no such", step.where

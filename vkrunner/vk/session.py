@@ -27,9 +27,8 @@ class Session:
         self.storages: dict[str, Storage] = {}
         for name, resource in plan.resources.items():
             self.storages[name] = Storage(device, resource, uses.get(name, ()), self.storages)
-        self._addressed = [
-            self.storages[r.target] for each in plan.resources.values() for r in each.relocations
-        ]
+        targets = dict.fromkeys(r.target for each in plan.resources.values() for r in each.relocations)
+        self._addressed = [self.storages[name] for name in targets]
         for storage in self._addressed:
             storage.addressed = True
         self._pipelines: dict[Pipeline, tuple[Any, Bindings]] = {}
@@ -39,7 +38,7 @@ class Session:
 
     def _create_pipeline(self, program: Program) -> tuple[Any, Bindings]:
         bindings = Bindings(self._device, program, self.storages, self._plan.samplers)
-        bindings.uses += [Use(storage, "buffer", 1) for storage in dict.fromkeys(self._addressed)]
+        bindings.uses += [Use(storage, "buffer", 1) for storage in self._addressed]
         pipeline: Any
         if program.pipeline.graphics is None:
             pipeline = ComputePipeline(self._device, program, bindings)

@@ -103,7 +103,7 @@ def _with_range(script: Script, binding: Binding) -> Binding:
     """The range is exact, since a script may test what happens beyond it."""
     if binding.resource is None or binding.size is not None or not (binding.kind or "").endswith("buffer"):
         return binding
-    return replace(binding, size=script.buffers[binding.resource].size - binding.start)
+    return replace(binding, size=binding.extent(script.buffers[binding.resource].size))
 
 
 def build_graphics(script: Script, draft: Draft, topology: int, inputs: tuple[VertexInput, ...]) -> Pipeline:

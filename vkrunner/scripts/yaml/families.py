@@ -9,7 +9,6 @@ from pathlib import Path
 
 from vkrunner.scripts.files import read_text
 from vkrunner.scripts.yaml.document import parse
-from vkrunner.scripts.yaml.keys import KEYS
 from vkrunner.scripts.yaml.nodes import Node, Table
 from vkrunner.scripts.yaml.templates import Choice, Expand, Variables
 
@@ -28,9 +27,7 @@ def _document(text: str, path: Path) -> Node:
     """The cases of a family are loaded one after another, and share one parse."""
     shared = len(text) < _CACHED_SIZE and any(word in text for word in ("${", "params", "include"))
     document = (_parse_cached if shared else parse)(text, path)
-    for key in document.table():
-        if key not in KEYS["case"]:
-            document.fields("case")
+    document.fields("case")  # refuses an unknown key
     return document
 
 

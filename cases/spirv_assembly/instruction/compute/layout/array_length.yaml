@@ -1,4 +1,4 @@
-description: OpArrayLength counts the whole elements between the array's offset and the end of the bound range. ; under test
+description: OpArrayLength counts the whole elements between the array's offset and the end of the bound range.
 include: ../kernel.inc.yaml
 params:
   array:

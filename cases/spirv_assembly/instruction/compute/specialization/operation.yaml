@@ -67,25 +67,13 @@ let:
       %low = OpSpecConstantOp %vec4 Select %low_holds %ones %zeros
       %high = OpSpecConstantOp %vec4 Select %high_holds %ones %zeros
       %last = OpSpecConstantOp %${t} Select %last_holds %one %zero
+  x_id: OpDecorate %x${k} SpecId ${k}
+  y_id: OpDecorate %y${k} SpecId ${10 + k}
+  x_constant: "%x${k} = OpSpecConstant %${t} 1"
+  y_constant: "%y${k} = OpSpecConstant %${t} 1"
   decorations: |
-    OpDecorate %x0 SpecId 0
-    OpDecorate %x1 SpecId 1
-    OpDecorate %x2 SpecId 2
-    OpDecorate %x3 SpecId 3
-    OpDecorate %x4 SpecId 4
-    OpDecorate %x5 SpecId 5
-    OpDecorate %x6 SpecId 6
-    OpDecorate %x7 SpecId 7
-    OpDecorate %x8 SpecId 8
-    OpDecorate %y0 SpecId 10
-    OpDecorate %y1 SpecId 11
-    OpDecorate %y2 SpecId 12
-    OpDecorate %y3 SpecId 13
-    OpDecorate %y4 SpecId 14
-    OpDecorate %y5 SpecId 15
-    OpDecorate %y6 SpecId 16
-    OpDecorate %y7 SpecId 17
-    OpDecorate %y8 SpecId 18
+    ${x_id for k in range(9)}
+    ${y_id for k in range(9)}
   specialization:
     0: ${t}(${xs}[0])
     1: ${t}(${xs}[1])
@@ -108,24 +96,8 @@ let:
   definitions: |
     %k9 = OpConstant %u32 9
     %vec4 = OpTypeVector %${t} 4
-    %x0 = OpSpecConstant %${t} 1
-    %x1 = OpSpecConstant %${t} 1
-    %x2 = OpSpecConstant %${t} 1
-    %x3 = OpSpecConstant %${t} 1
-    %x4 = OpSpecConstant %${t} 1
-    %x5 = OpSpecConstant %${t} 1
-    %x6 = OpSpecConstant %${t} 1
-    %x7 = OpSpecConstant %${t} 1
-    %x8 = OpSpecConstant %${t} 1
-    %y0 = OpSpecConstant %${t} 1
-    %y1 = OpSpecConstant %${t} 1
-    %y2 = OpSpecConstant %${t} 1
-    %y3 = OpSpecConstant %${t} 1
-    %y4 = OpSpecConstant %${t} 1
-    %y5 = OpSpecConstant %${t} 1
-    %y6 = OpSpecConstant %${t} 1
-    %y7 = OpSpecConstant %${t} 1
-    %y8 = OpSpecConstant %${t} 1
+    ${x_constant for k in range(9)}
+    ${y_constant for k in range(9)}
     %x_low = OpSpecConstantComposite %vec4 %x0 %x1 %x2 %x3
     %x_high = OpSpecConstantComposite %vec4 %x4 %x5 %x6 %x7
     %y_low = OpSpecConstantComposite %vec4 %y0 %y1 %y2 %y3

@@ -1,5 +1,5 @@
 description: Reductions and scans of floats, on values whose sums and products are exact in any order.
-include: peers.inc.yaml
+include: arithmetic.inc.yaml
 params:
   op:
     # Adding one makes zeros of either sign the same bits.
@@ -12,11 +12,5 @@ params:
 exclude:
   - {t: [f16, f64], scan: [reduce, exclusive, clustered]}
 let:
-  feature: Arithmetic
   active: "%chosen"
   c_values: (random_bits(2) % 32 - 15.5) / 2
-  tested: "%got = OpGroupNonUniform${instruction} %${t} %subgroup ${operation} %c ${cluster} ; under test"
-  combine: "%combined = Op${instruction} %${t} %so_far %peer"
-  keep_better: |
-    %is_better = ${better} %bool %peer %so_far
-    %combined = OpSelect %${t} %is_better %peer %so_far

@@ -1,5 +1,5 @@
 description: Reductions and scans of integers.
-include: peers.inc.yaml
+include: arithmetic.inc.yaml
 params:
   op:
     add: {instruction: IAdd}
@@ -23,11 +23,5 @@ exclude:
   - {scan: inclusive, op: [and, or, umin, smax]}
   - {scan: clustered, op: [multiply, and, xor, umax, smin]}
 let:
-  feature: Arithmetic
   ones: ${(1 << 8 * type.bytes) - 1}
   one_bit: (1 << random_bits(2) % ${8 * type.bytes})
-  tested: "%got = OpGroupNonUniform${instruction} %${t} %subgroup ${operation} %c ${cluster} ; under test"
-  combine: "%combined = Op${instruction} %${t} %so_far %peer"
-  keep_better: |
-    %is_better = ${better} %bool %peer %so_far
-    %combined = OpSelect %${t} %is_better %peer %so_far

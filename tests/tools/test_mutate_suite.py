@@ -1,14 +1,14 @@
 """The mutation tool counts a mutant as caught only where a case's checks catch it."""
 
-import runpy
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from tools.mutations import mutations
+
 ROOT = Path(__file__).parents[2]
-mutations = runpy.run_path(str(ROOT / "tools/mutations.py"))["mutations"]
 
 
 def mutated(text):

@@ -54,8 +54,7 @@ def test_an_include_is_found_beside_the_case_and_errors_name_it(run_text):
     assert "k.h:2:8: unknown name x" in run_text(text, files={"k.h": good.replace("= 3", "= x")}).message
 
 
-def test_options_as_one_line_with_a_folder_beside_the_case(run_text, tmp_path):
-    (tmp_path / "headers").mkdir()
+def test_options_as_one_line_with_a_folder_beside_the_case(run_text):
     files = {"headers/k.h": "kernel void k(global float* out) { *out = A * B; }"}
     text = case("#include <k.h>", "args: [out], options: [-DA=2 -I headers, -D, B=3 + 1]", [7])
     assert run_text(text, files=files).status == Status.PASS

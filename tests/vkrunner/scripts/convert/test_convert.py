@@ -23,9 +23,9 @@ shaders:
   main:
     glsl: |
       #version 450
-      layout(binding = 0) buffer In { uint src[]; };
-      layout(binding = 1) buffer Out { uint dst[]; };
-      void main() { for (int k = 0; k < 4; k++) dst[k] = src[k]; }
+      layout(binding = 0) buffer In {{ uint src[]; }};
+      layout(binding = 1) buffer Out {{ uint dst[]; }};
+      void main() {{ for (int k = 0; k < 4; k++) dst[k] = src[k]; }}
 buffers:
   src: {{type: {kind}, init: [{values}]}}
   dst: {{type: {kind}, count: {count}}}
@@ -36,22 +36,12 @@ steps:
 
 
 def copying(kind, values, check):
-    head, tail = COPY.split("buffers:")
-    return (
-        head
-        + "buffers:"
-        + tail.format(kind=kind, values=values, count=20 // SCALARS[kind].itemsize, check=check)
-    )
+    return COPY.format(kind=kind, values=values, count=20 // SCALARS[kind].itemsize, check=check)
 
 
 @pytest.fixture
-def converted(tmp_path):
-    def write_and_convert(text, suffix):
-        path = tmp_path / f"source{suffix}"
-        path.write_text(text)
-        return convert(path)
-
-    return write_and_convert
+def converted(write_case):
+    return lambda text, suffix: convert(write_case(text, suffix))
 
 
 @pytest.fixture

@@ -22,5 +22,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def compile_text(text: str, path: Path | None, args: argparse.Namespace) -> tuple[bytes, str]:
     options = [*args.options.split(), *(word for define in args.defines for word in ("-D", define))]
     program = Program(text, options, directories=[path.parent if path else Path(), *args.directories])
-    compiled = program.compile(args.kernel, getattr(args, "target_env", None))
+    compiled = program.compile(args.kernel)
     return compiled.binary, "\n".join(map(str, compiled.kernels.values()))

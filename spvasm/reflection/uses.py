@@ -36,7 +36,7 @@ def _id_operands(opcode: int) -> slice:
         return slice(5, None)
     if opcode in (OP["Variable"], OP["UntypedVariableKHR"]):
         return slice(4, None)
-    end = start = 1 + form.has_type + form.has_result
+    end = start = form.first
     state = form.operands
     while state.category == ID:
         if state.rest is state:

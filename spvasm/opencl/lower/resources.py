@@ -109,8 +109,6 @@ class Resources:
 
     def _buffer(self, name: str, slot: Slot | None, wide: bool) -> int:
         assert slot is not None
-        if self.module.version < (1, 3):
-            self.module.extension("SPV_KHR_storage_buffer_storage_class")
         element, stride = (self.module.uint(64), 8) if wide else (self.shared.types[UINT], 4)
         return self.module.storage_buffer(element, stride, slot[1], descriptor_set=slot[0], name=name)
 

@@ -3,10 +3,10 @@ from contextlib import closing
 
 import pytest
 
-from vkrunner import scripts
+from vkrunner import casefiles
+from vkrunner.backends.vulkan.drivers import find_driver
 from vkrunner.errors import CaseError, NotSupported
 from vkrunner.model.outcome import Outcome, Settings, Status
-from vkrunner.vk.drivers import find_driver
 
 
 @pytest.fixture(scope="session")
@@ -42,7 +42,7 @@ def run_text(executor, write_case):
 
     def run(text, suffix=".yaml", files=None, executor=executor):
         try:
-            return executor.run(scripts.load(write_case(text, suffix, files)))
+            return executor.run(casefiles.load(write_case(text, suffix, files)))
         except CaseError as error:
             return Outcome(Status.ERROR, str(error))
         except NotSupported as error:

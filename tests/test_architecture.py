@@ -13,18 +13,19 @@ LAYERS = [
     ["vkrunner.__main__"],
     ["vkrunner.cli", "vkrunner.pytest_plugin", "vkrunner.api"],
     ["vkrunner.reports"],
-    ["vkrunner.suite"],
-    ["vkrunner.execute", "vkrunner.scripts.convert"],
-    ["vkrunner.vk", "vkrunner.shaders", "vkrunner.verify", "vkrunner.scripts"],
+    ["vkrunner.runner"],
+    ["vkrunner.execute", "vkrunner.casefiles.convert"],
+    ["vkrunner.backends", "vkrunner.planning", "vkrunner.verify", "vkrunner.casefiles"],
     ["vkrunner.model"],
     ["vkrunner.data"],
+    ["vkrunner.registry"],
     ["vkrunner.errors", "vkrunner.native"],
     ["spvasm"],
 ]
 STRANGERS = [
     ["spvasm.tgsi", "spvasm.opencl"],
-    ["vkrunner.scripts.yaml", "vkrunner.scripts.amber", "vkrunner.scripts.vkscript"],
-    ["vkrunner.vk.compute", "vkrunner.vk.graphics"],
+    ["vkrunner.casefiles.yaml", "vkrunner.casefiles.amber", "vkrunner.casefiles.vkscript"],
+    ["vkrunner.backends.vulkan.compute", "vkrunner.backends.vulkan.graphics"],
 ]
 
 
@@ -66,7 +67,6 @@ def test_spvasm_needs_no_other_package():
 
 
 def test_the_command_loads_neither_numpy_nor_vulkan_by_itself():
-    code = (
-        "import sys, vkrunner.cli, vkrunner.vk.drivers; print(*{'numpy', '_cffi_backend'} & set(sys.modules))"
-    )
+    code = "import sys, vkrunner.cli, vkrunner.backends.vulkan.drivers\n"
+    code += "print(*{'numpy', '_cffi_backend'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from vkrunner import scripts
+from vkrunner import casefiles
 from vkrunner.model.outcome import Status
-from vkrunner.suite.discovery import builtin_suite, discover
+from vkrunner.runner.discovery import builtin_suite, discover
 
 BASELINES = Path(builtin_suite(), "baselines")
 
@@ -35,9 +35,9 @@ def test_flakes_match_cases(path, names):
 
 def test_pointer_parameter_cases(executor):
     statuses = {
-        (path.parts[-3], path.stem + variant): executor.run(scripts.load(path, variant)).status
+        (path.parts[-3], path.stem + variant): executor.run(casefiles.load(path, variant)).status
         for path in Path(builtin_suite(), "spirv_assembly/instruction").glob("*/pointer_parameter/*.yaml")
-        for variant in scripts.variants(path)
+        for variant in casefiles.variants(path)
     }
     assert len(statuses) == 25
     assert set(statuses.values()) <= {Status.PASS, Status.NOT_SUPPORTED}

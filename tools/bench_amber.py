@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from vkrunner.vk.drivers import find_driver
+from vkrunner.backends.vulkan.drivers import find_driver
 
 CORES = 2
 SHADER = """\

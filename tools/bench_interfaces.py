@@ -17,12 +17,12 @@ import numpy as np
 
 import vkrunner
 from tools.bench_amber import SHADER, write_case
-from vkrunner import scripts
+from vkrunner import casefiles
+from vkrunner.backends.vulkan.commands import Commands
+from vkrunner.backends.vulkan.device import LogicalDevice
+from vkrunner.backends.vulkan.drivers import find_driver
 from vkrunner.execute import Executor
 from vkrunner.model.outcome import Settings
-from vkrunner.vk.commands import Commands
-from vkrunner.vk.device import Device
-from vkrunner.vk.drivers import find_driver
 
 PICTURE = """\
 shaders:
@@ -77,13 +77,13 @@ def own_cost(icd: str) -> float:
 
         return call
 
-    for owner, name in ((Device, "create_pipeline"), (Commands, "finish")):
+    for owner, name in ((LogicalDevice, "create_pipeline"), (Commands, "finish")):
         setattr(owner, name, counted(getattr(owner, name)))
     costs = []
     with closing(Executor(Settings(icd))) as executor:
         for path in tiny_cases("own", 500):
             in_driver, start = 0.0, time.thread_time()
-            if executor.run(scripts.load(path)).status != "Pass":
+            if executor.run(casefiles.load(path)).status != "Pass":
                 raise SystemExit(f"{path} did not pass")
             costs.append(time.thread_time() - start - in_driver)
     return statistics.median(costs)

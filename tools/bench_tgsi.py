@@ -16,14 +16,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from spvasm import tgsi
-from vkrunner import scripts
+from vkrunner import casefiles
+from vkrunner.backends.vulkan.drivers import find_driver
 from vkrunner.errors import Error, Location
 from vkrunner.execute import Executor
 from vkrunner.model.case import Case
 from vkrunner.model.outcome import Settings, Status
 from vkrunner.model.pipelines import Pipeline, Shader, Stage
-from vkrunner.shaders import glsl
-from vkrunner.vk.drivers import find_driver
+from vkrunner.planning.languages import glsl
 
 KERNELS = [
     Path(__file__).parent / "tgsi_kernels" / f"{name}.yaml" for name in ("matrix_product", "scan", "hash")
@@ -33,7 +33,7 @@ ROUNDS = 20
 
 def compile_times(path: Path) -> tuple[float, float]:
     """The translator's and the GLSL compiler's. They take turns, so that a busy moment falls on both."""
-    shaders = {shader.language: shader for shader in scripts.load(path).shaders}
+    shaders = {shader.language: shader for shader in casefiles.load(path).shaders}
     ours, where = shaders["tgsi"], Location(str(path))
     peer = shaders.get("glsl") or Shader("peer", "glsl", path.with_suffix(".comp").read_text("utf-8"), where)
     options = tgsi.Options(local_memory=ours.local_memory, private_memory=ours.private_memory)
@@ -78,7 +78,7 @@ def report_kernels(driver: str) -> None:
     ) as executor:
         print(f"kernels on {executor.device.name}")
         for path in KERNELS:
-            outcome = executor.run(scripts.load(path))
+            outcome = executor.run(casefiles.load(path))
             if outcome.status != Status.PASS:
                 sys.exit(outcome.message)
             ours, peer = (1000 * min(outcome.gpu_seconds[turn::2]) for turn in (0, 1))

@@ -64,7 +64,7 @@ def opencl(data: bytes) -> object:
 
 
 def yaml_case(data: bytes) -> object:
-    from vkrunner.scripts.yaml.loader import load_yaml
+    from vkrunner.casefiles.yaml.loader import load_yaml
 
     return load_yaml(data.decode("utf-8", "replace"), Path("/nonexistent/case.yaml"))
 
@@ -73,7 +73,7 @@ def script(suffix: str, fence: str) -> Target:
     """Seeded with the manual's first example in that language."""
 
     def read(data: bytes) -> object:
-        from vkrunner.scripts import amber, vkscript
+        from vkrunner.casefiles import amber, vkscript
 
         load = amber.load if suffix == "amber" else vkscript.load
         return load(data.decode("utf-8", "replace"), Path(f"/nonexistent/case.{suffix}"))

@@ -1,4 +1,4 @@
-"""Write vkrunner/data/tables/*.json from Khronos's vk.xml."""
+"""Write vkrunner/registry/tables/*.json from Khronos's vk.xml."""
 
 import argparse
 import json
@@ -10,7 +10,7 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-TABLES = Path(__file__).resolve().parent.parent / "vkrunner" / "data" / "tables"
+TABLES = Path(__file__).resolve().parent.parent / "vkrunner" / "registry" / "tables"
 ENUMS = [
     "VkBlendFactor",
     "VkBlendOp",

@@ -17,14 +17,14 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from tools.mutations import Mutation, mutations
+from vkrunner.backends.vulkan.drivers import find_driver
 from vkrunner.errors import SetupError
 from vkrunner.execute import Executor
 from vkrunner.model.outcome import Outcome, Settings, Status
-from vkrunner.suite.discovery import Entry, discover
-from vkrunner.suite.jobs import Reading, RunCase
-from vkrunner.suite.pool import Pool
-from vkrunner.suite.protocol import Job, Reply
-from vkrunner.vk.drivers import find_driver
+from vkrunner.runner.discovery import Entry, discover
+from vkrunner.runner.jobs import Reading, RunCase
+from vkrunner.runner.pool import Pool
+from vkrunner.runner.protocol import Job, Reply
 
 _INVALID = (Status.ERROR, Status.NOT_SUPPORTED)
 _COLUMNS = ("cases", "with mutants", "mutants", "caught")

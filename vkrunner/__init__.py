@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from vkrunner.errors import CaseError, DeviceLost, DriverError, Error, NotSupported, SetupError
     from vkrunner.model.outcome import Status
     from vkrunner.model.pipelines import LocalMemory
-    from vkrunner.suite.result import Result, Verdict
+    from vkrunner.runner.result import Result, Verdict
 
 __version__ = "0.1.0"
 __all__ = [
@@ -33,7 +33,7 @@ __all__ = [
 
 DEFAULT_TIMEOUT = 60.0  # seconds for a case
 
-_HOMES = ("errors", "model.outcome", "suite.result", "api", "model.pipelines")
+_HOMES = ("errors", "model.outcome", "runner.result", "api", "model.pipelines")
 
 if not TYPE_CHECKING:
 

@@ -4,20 +4,20 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
 
+from vkrunner.backends.vulkan.device import LogicalDevice
+from vkrunner.backends.vulkan.instance import Instance
+from vkrunner.backends.vulkan.limits import Limits
+from vkrunner.backends.vulkan.session import VulkanSession
+from vkrunner.backends.vulkan.usage import Usage
 from vkrunner.data.values import Bytes
 from vkrunner.errors import CaseError, DeviceLost, DriverError, NotSupported, SetupError
 from vkrunner.model.case import Case
 from vkrunner.model.outcome import DeviceInfo, Mismatch, Outcome, Settings, Status
 from vkrunner.model.plan import Plan
 from vkrunner.model.steps import Capture, Clear, Copy, Dispatch, Draw, Repeat, Step, Write
-from vkrunner.shaders.planning import Planner
-from vkrunner.shaders.spirv_tools import find_validator
+from vkrunner.planning.planner import Planner
+from vkrunner.planning.spirv_tools import find_validator
 from vkrunner.verify import verify
-from vkrunner.vk.device import Device
-from vkrunner.vk.instance import Instance
-from vkrunner.vk.limits import Limits
-from vkrunner.vk.session import Session
-from vkrunner.vk.usage import Usage
 
 _STATUSES = {
     CaseError: Status.ERROR,
@@ -47,7 +47,7 @@ def _unrolled(steps: Iterable[Step]) -> Iterator[Step]:
 class _Walk:
     """One run through a case's steps. It goes on after a mismatch, to show the next few too."""
 
-    def __init__(self, case: Case, plan: Plan, session: Session, evidence: bool) -> None:
+    def __init__(self, case: Case, plan: Plan, session: VulkanSession, evidence: bool) -> None:
         self._case, self._plan, self._session, self._evidence = case, plan, session, evidence
         self._mismatches: list[Mismatch] = []
         self._buffers: dict[str, Bytes] = {}
@@ -114,11 +114,13 @@ class Executor:
         self.device: DeviceInfo = self._physical.info
         if self._physical.minor_version < 1:
             raise SetupError(f"{self.device.name} has Vulkan 1.0, and vkrunner needs 1.1: update its driver")
-        self._devices: dict[frozenset[str], Device] = {}
+        self._devices: dict[frozenset[str], LogicalDevice] = {}
 
-    def _device_with(self, extras: frozenset[str]) -> Device:
+    def _device_with(self, extras: frozenset[str]) -> LogicalDevice:
         """A case gets just what it needs enabled, so that its result never depends on the one before."""
-        device = self._devices.pop(extras, None) or Device(self._physical, extras, self._settings.staging)
+        device = self._devices.pop(extras, None) or LogicalDevice(
+            self._physical, extras, self._settings.staging
+        )
         if len(self._devices) >= _MOST_DEVICES:
             self._devices.pop(next(iter(self._devices))).close()
         self._devices[extras] = device
@@ -129,7 +131,7 @@ class Executor:
         Limits(self._physical, plan).check()
         uses = Usage(self._physical, plan).find()
         device = self._device_with(frozenset(planner.extras))
-        with closing(Session(device, plan, uses, self._settings.timestamps)) as session:
+        with closing(VulkanSession(device, plan, uses, self._settings.timestamps)) as session:
             return _Walk(case, plan, session, self._settings.evidence).run(planner.modules)
 
     def run(self, case: Case) -> Outcome:

@@ -17,10 +17,10 @@ from spvasm.opencl.parse import parse
 from spvasm.opencl.predefined import MACROS
 from spvasm.preprocess import preprocess
 
-__all__ = ["Compiled", "Kernel", "Parameter", "Program", "compile"]
+__all__ = ["CompiledKernel", "Kernel", "Parameter", "Program", "compile"]
 
 
-class Compiled(NamedTuple):
+class CompiledKernel(NamedTuple):
     binary: bytes
     kernels: dict[str, Kernel]
 
@@ -60,7 +60,7 @@ class Program:
         *,
         alarms: bool = False,
         texels: Mapping[int, str] | None = None,
-    ) -> Compiled:
+    ) -> CompiledKernel:
         """A module of one kernel, or of all.
 
         With `alarms`, a kernel that loops gets `Kernel.alarm`. `texels` says by parameter number whether an
@@ -73,7 +73,7 @@ class Program:
         chosen = list(functions.values()) if kernel is None else [functions[kernel]]
         version = min(target_version(target_env or "spv1.3"), (1, 3))
         binary, kernels = lower(self._unit, chosen, self._options, version, alarms, texels or {})
-        return Compiled(binary, {each.name: each for each in kernels})
+        return CompiledKernel(binary, {each.name: each for each in kernels})
 
 
 def compile(
@@ -83,6 +83,6 @@ def compile(
     options: Iterable[str] = (),
     defines: Mapping[str, str] | None = None,
     target_env: str | None = None,
-) -> Compiled:
+) -> CompiledKernel:
     """A module of one kernel of a source, or of all. Raises `spvasm.Error`."""
     return Program(text, options, defines).compile(kernel, target_env)

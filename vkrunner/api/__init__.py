@@ -11,16 +11,16 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, Unpack
 
 from vkrunner import DEFAULT_TIMEOUT
+from vkrunner.backends.vulkan.drivers import find_driver
 from vkrunner.errors import CaseError, DeviceLost, DriverError, Location, NotSupported, SetupError
 from vkrunner.model.outcome import DeviceInfo, Settings, Status
-from vkrunner.suite.discovery import discover
-from vkrunner.suite.expectations import Expectations, read_baseline
-from vkrunner.suite.jobs import Reading
-from vkrunner.suite.pool import Pool
-from vkrunner.suite.result import Result, Tally
-from vkrunner.suite.run import Run
-from vkrunner.suite.selection import select
-from vkrunner.vk.drivers import find_driver
+from vkrunner.runner.discovery import discover
+from vkrunner.runner.expectations import Expectations, read_baseline
+from vkrunner.runner.jobs import Reading
+from vkrunner.runner.pool import Pool
+from vkrunner.runner.result import Result, Tally
+from vkrunner.runner.run import Run
+from vkrunner.runner.selection import select
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike

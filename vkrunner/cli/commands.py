@@ -8,10 +8,10 @@ from vkrunner.cli import complain
 from vkrunner.cli.common import selected
 from vkrunner.errors import CaseError, NotSupported, SetupError
 from vkrunner.model.outcome import Settings
-from vkrunner.suite.discovery import discover
-from vkrunner.suite.files import writing
-from vkrunner.suite.lists import Patterns
-from vkrunner.suite.selection import select
+from vkrunner.runner.discovery import discover
+from vkrunner.runner.files import writing
+from vkrunner.runner.lists import Patterns
+from vkrunner.runner.selection import select
 
 
 def list_cases(options: Namespace) -> int:
@@ -24,9 +24,9 @@ def list_cases(options: Namespace) -> int:
 
 
 def devices(options: Namespace) -> int:
+    from vkrunner.backends.vulkan.drivers import find_driver
     from vkrunner.execute import list_devices
     from vkrunner.reports.journal import describe
-    from vkrunner.vk.drivers import find_driver
 
     for driver in options.driver or [None]:
         for device in list_devices(Settings(icd=find_driver(driver) if driver else None)):
@@ -49,7 +49,7 @@ def merge(options: Namespace) -> int:
 
 
 def convert(options: Namespace) -> int:
-    from vkrunner.scripts.convert import convert as converted
+    from vkrunner.casefiles.convert import convert as converted
 
     (path,) = options.paths
     if Path(path).is_dir():

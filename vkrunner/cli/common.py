@@ -5,13 +5,13 @@ from argparse import Namespace
 
 from vkrunner.errors import SetupError
 from vkrunner.model.outcome import Settings
-from vkrunner.suite.discovery import discover
-from vkrunner.suite.lists import read_caselists
-from vkrunner.suite.selection import Selection, Shard, select
+from vkrunner.runner.discovery import discover
+from vkrunner.runner.lists import read_caselists
+from vkrunner.runner.selection import Selection, Shard, select
 
 
 def settings_for(options: Namespace, driver: str | None) -> Settings:
-    from vkrunner.vk.drivers import find_driver
+    from vkrunner.backends.vulkan.drivers import find_driver
 
     return Settings(
         icd=find_driver(driver) if driver else None,
@@ -43,7 +43,7 @@ def selected(options: Namespace, journal: str | None = None) -> Selection:
 
 def _last_failures(selection: Selection, journal: str | None) -> set[str]:
     from vkrunner.reports.journal import read
-    from vkrunner.suite.history import last_failures
+    from vkrunner.runner.history import last_failures
 
     if journal and os.path.isfile(journal):
         return {result.name for result in read(journal).results if not result.ok}

@@ -11,13 +11,13 @@ from vkrunner.cli.common import settings_for
 from vkrunner.errors import SetupError
 from vkrunner.model.outcome import Status
 from vkrunner.reports import qpa
-from vkrunner.suite.discovery import discover
-from vkrunner.suite.files import replace_file
-from vkrunner.suite.jobs import Reading, RunCase
-from vkrunner.suite.lists import meaningful, read_lines
-from vkrunner.suite.pool import Pool
-from vkrunner.suite.protocol import Reply
-from vkrunner.suite.selection import Selection, Shard, select
+from vkrunner.runner.discovery import discover
+from vkrunner.runner.files import replace_file
+from vkrunner.runner.jobs import Reading, RunCase
+from vkrunner.runner.lists import meaningful, read_lines
+from vkrunner.runner.pool import Pool
+from vkrunner.runner.protocol import Reply
+from vkrunner.runner.selection import Selection, Shard, select
 
 
 def _trie_names(trie: str) -> Iterator[str]:

@@ -5,10 +5,10 @@ from argparse import Namespace
 from collections import Counter
 from contextlib import ExitStack
 
+from vkrunner.casefiles import SUFFIXES
 from vkrunner.cli.common import settings_for
 from vkrunner.errors import SetupError
-from vkrunner.scripts import SUFFIXES
-from vkrunner.suite.pool import Pool
+from vkrunner.runner.pool import Pool
 
 
 def run(options: Namespace) -> int:
@@ -31,9 +31,9 @@ def run(options: Namespace) -> int:
         }
         # A worker takes longest to start, so everything else, imports too, happens meanwhile.
         pools[labels[0]].start()
-        from vkrunner.cli.session import Session
+        from vkrunner.cli.session import RunCommand
 
-        return Session(options, pools, dict(zip(labels, drivers, strict=True))).run()
+        return RunCommand(options, pools, dict(zip(labels, drivers, strict=True))).run()
 
 
 def _labels(drivers: list[str]) -> list[str]:

@@ -13,20 +13,20 @@ from vkrunner.model.outcome import DeviceInfo
 from vkrunner.reports import journal, output
 from vkrunner.reports.comparison import Comparison
 from vkrunner.reports.terminal import Terminal
-from vkrunner.suite import history
-from vkrunner.suite.discovery import Entry
-from vkrunner.suite.expectations import BaselineUpdate, Expectations, read_baseline
-from vkrunner.suite.inputs import Inputs
-from vkrunner.suite.jobs import Reading
-from vkrunner.suite.lists import Patterns
-from vkrunner.suite.pool import Pool
-from vkrunner.suite.process import STOP_SIGNALS
-from vkrunner.suite.result import Result, Tally, Verdict, qualified
-from vkrunner.suite.run import Run
-from vkrunner.suite.selection import Shard, literal
+from vkrunner.runner import history
+from vkrunner.runner.discovery import Entry
+from vkrunner.runner.expectations import BaselineUpdate, Expectations, read_baseline
+from vkrunner.runner.inputs import Inputs
+from vkrunner.runner.jobs import Reading
+from vkrunner.runner.lists import Patterns
+from vkrunner.runner.pool import Pool
+from vkrunner.runner.process import STOP_SIGNALS
+from vkrunner.runner.result import Result, Tally, Verdict, qualified
+from vkrunner.runner.run import Run
+from vkrunner.runner.selection import Shard, literal
 
 
-class Session:
+class RunCommand:
     """`pools` and `drivers`, the values of `--driver`, are by label; a lone driver's label is empty."""
 
     def __init__(

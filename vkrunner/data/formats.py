@@ -8,11 +8,11 @@ from typing import cast
 import numpy as np
 
 from spvasm.errors import suggestion
-from vkrunner.data import registry
 from vkrunner.data.channels import Field, Numeric, decode_shared, encode_shared
 from vkrunner.data.scalars import DType
 from vkrunner.data.values import Array, Bytes
 from vkrunner.errors import CaseError, Location
+from vkrunner.registry import lookup
 
 CHANNEL_ORDER = "rgbads"
 _PLAIN_NUMERICS = {"f": "SFLOAT", "i": "SINT", "u": "UINT"}
@@ -100,7 +100,7 @@ def _ordered(fields: list[Field]) -> tuple[Field, ...]:
 
 @cache
 def _vulkan(name: str) -> Format:
-    row = registry.formats()[name]
+    row = lookup.formats()[name]
     numerics = {letter: numeric for letter, _, numeric in row["components"]}
     # The registry omits padding and shared exponents, which the name has.
     spelled = re.findall(r"(?:^|(?<=[\d_]))([RGBADSXE])(\d+)", name)
@@ -128,7 +128,7 @@ def _gallium(name: str) -> Format | None:
             used += bits
     replicated = {"L": "gb", "I": "gba"}.get(spelled[0], "")
     format = Format(name, None, used // 8, _ordered(fields), replicated)
-    for known in map(_vulkan, registry.formats()):
+    for known in map(_vulkan, lookup.formats()):
         if replace(known, name=name, value=None) == format:
             return known
     plain = used in (8, 16, 32) or all(field.is_whole for field in fields)
@@ -155,14 +155,14 @@ def _find(name: str) -> Format | None:
     if name.startswith(_GALLIUM_PREFIX):
         return _gallium(name)
     name = name.removeprefix("VK_FORMAT_")
-    return _vulkan(name) if name in registry.formats() else None
+    return _vulkan(name) if name in lookup.formats() else None
 
 
 def find_format(name: str, where: Location | None = None) -> Format:
     """The format of a VkFormat name, with or without its prefix, or of a `PIPE_FORMAT_*` name."""
     format = _find(name.upper())
     if format is None:
-        hint = suggestion(name.upper(), registry.formats())
+        hint = suggestion(name.upper(), lookup.formats())
         raise CaseError(f"'{name}' is not an uncompressed pixel format{hint}", where)
     return format
 

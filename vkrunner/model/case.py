@@ -16,7 +16,7 @@ class Case:
     steps: tuple[Step, ...]
     shaders: tuple[Shader, ...] = ()  # all that it declares: a broken one is an error even if unused
     samplers: Mapping[str, Sampler] = field(default_factory=dict)
-    # Each passes `vkrunner.data.registry.check_requirement`. What the modules imply is not listed.
+    # Each passes `vkrunner.registry.lookup.check_requirement`. What the modules imply is not listed.
     requires: tuple[str, ...] = ()
     description: str = ""
     # Its format's own runner lets through what Vulkan leaves undefined, and scripts rely on that.

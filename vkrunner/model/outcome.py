@@ -67,7 +67,7 @@ class Outcome:
 class Settings:
     """How one process runs its cases."""
 
-    icd: str | None = None  # from `vkrunner.vk.drivers.find_driver`; None: the loader's choice
+    icd: str | None = None  # from `vkrunner.backends.vulkan.drivers.find_driver`; None: the loader's choice
     device: str | None = None  # an index, or part of a name
     validate_modules: bool = True
     validation_layer: bool = False

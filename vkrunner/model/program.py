@@ -8,7 +8,7 @@ from spvasm.interface import Descriptor, EntryPoint, Reflection
 from vkrunner.model.pipelines import Binding, Pipeline, Stage
 
 
-class Module(NamedTuple):
+class LinkedStage(NamedTuple):
     stage: Stage
     binary: bytes
     reflection: Reflection
@@ -33,13 +33,13 @@ class Bound(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Program:
+class LinkedPipeline:
     pipeline: Pipeline
-    modules: tuple[Module, ...]
+    modules: tuple[LinkedStage, ...]
     bound: tuple[Bound, ...]  # in order of set and binding
     push_size: int
     push: bytes  # the compiler's own push constants
-    alarms: Mapping[str, str]  # as in `Compiled`
+    alarms: Mapping[str, str]  # as in `CompiledStage`
     lenient: bool  # as in `Case`; or a binding states its kind, as in a case converted from a script
 
     def sampler_of(self, binding: Binding) -> str | None:

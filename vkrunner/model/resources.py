@@ -56,7 +56,7 @@ class Resource:
 
 @dataclass(frozen=True)
 class Sampler:
-    """Each `int` is the value of Vulkan's enumerant; see `vkrunner.data.registry.enumerant`."""
+    """Each `int` is the value of Vulkan's enumerant; see `vkrunner.registry.lookup.enumerant`."""
 
     mag_filter: int = 0
     min_filter: int = 0

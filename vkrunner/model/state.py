@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 class Field(NamedTuple):
     group: str  # the structure that holds it
-    kind: str  # bool, int, float, or an enumeration for `vkrunner.data.registry.enumerant`
+    kind: str  # bool, int, float, or an enumeration for `vkrunner.registry.lookup.enumerant`
     default: int | float
 
 

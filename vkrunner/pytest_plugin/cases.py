@@ -7,15 +7,15 @@ from typing import Any
 
 import pytest
 
-from vkrunner import scripts
+from vkrunner import casefiles
+from vkrunner.backends.vulkan.drivers import find_driver
 from vkrunner.errors import SetupError
 from vkrunner.model.outcome import Settings, Status
 from vkrunner.reports.terminal import driver_output
-from vkrunner.suite.discovery import Entry, entries_of
-from vkrunner.suite.jobs import Reading, RunCase
-from vkrunner.suite.pool import Pool
-from vkrunner.suite.protocol import Reply
-from vkrunner.vk.drivers import find_driver
+from vkrunner.runner.discovery import Entry, entries_of
+from vkrunner.runner.jobs import Reading, RunCase
+from vkrunner.runner.pool import Pool
+from vkrunner.runner.protocol import Reply
 
 _KEYWORD = "vkrunner"
 
@@ -54,7 +54,7 @@ class Cases:
             passed_over[:] = [name for name in passed_over if name not in ("build", "dist")]
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-        if file_path.suffix.lower() not in scripts.SUFFIXES or file_path.name.startswith("."):
+        if file_path.suffix.lower() not in casefiles.SUFFIXES or file_path.name.startswith("."):
             return None
         return CaseFile.from_parent(parent, path=file_path)
 

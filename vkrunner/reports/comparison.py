@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from vkrunner.model.outcome import Status
-from vkrunner.suite.result import Result
+from vkrunner.runner.result import Result
 
 _SUPPORT_ROWS = 20
 

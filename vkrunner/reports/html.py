@@ -8,8 +8,8 @@ from typing import Any
 
 from vkrunner.reports.comparison import Comparison
 from vkrunner.reports.journal import Journal
-from vkrunner.suite.files import DETAILS, DRIVER_LOG, REPEAT_SCRIPT
-from vkrunner.suite.result import Result, Tally
+from vkrunner.runner.files import DETAILS, DRIVER_LOG, REPEAT_SCRIPT
+from vkrunner.runner.result import Result, Tally
 
 # When a broken driver fails everything, the page must still open. The rest stays in the folder.
 _PAGE_BYTES = 32 << 20

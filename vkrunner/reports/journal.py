@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from vkrunner import __version__
 from vkrunner.errors import Location, SetupError
 from vkrunner.model.outcome import DeviceInfo, Status
-from vkrunner.suite.files import replace_file, write_all, writing
-from vkrunner.suite.result import PLAIN, Result, Tally, Verdict
-from vkrunner.suite.selection import Shard
+from vkrunner.runner.files import replace_file, write_all, writing
+from vkrunner.runner.result import PLAIN, Result, Tally, Verdict
+from vkrunner.runner.selection import Shard
 
 FORMAT = 1  # Adding a key does not change it.
 _MAX_LINE = 256 << 20

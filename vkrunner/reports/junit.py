@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from vkrunner.model.outcome import Status
 from vkrunner.reports.journal import Journal
 from vkrunner.reports.markup import element, text
-from vkrunner.suite.result import Result, Tally, Verdict
+from vkrunner.runner.result import Result, Tally, Verdict
 
 
 def _tag(result: Result) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from vkrunner.errors import SetupError
 from vkrunner.reports import journal, output
-from vkrunner.suite.files import evidence_folder, writing
-from vkrunner.suite.result import Result
+from vkrunner.runner.files import evidence_folder, writing
+from vkrunner.runner.result import Result
 
 
 def merge(sources: Sequence[str], folder: str) -> journal.Journal:

@@ -9,9 +9,9 @@ from pathlib import Path
 from vkrunner.errors import SetupError
 from vkrunner.reports import journal
 from vkrunner.reports.comparison import Comparison
-from vkrunner.suite.files import DRIVER_LOG, EVIDENCE, REPEAT_SCRIPT, replace_file, writing
-from vkrunner.suite.lists import quoted
-from vkrunner.suite.result import Result
+from vkrunner.runner.files import DRIVER_LOG, EVIDENCE, REPEAT_SCRIPT, replace_file, writing
+from vkrunner.runner.lists import quoted
+from vkrunner.runner.result import Result
 
 JOURNAL = "results.jsonl"
 _REPORTS = ("results.csv", "failures.csv", "drivers.csv", "junit.xml", "index.html")

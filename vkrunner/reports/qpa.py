@@ -8,8 +8,8 @@ from typing import TextIO
 from vkrunner import __version__
 from vkrunner.model.outcome import DeviceInfo, Status
 from vkrunner.reports.markup import element, text
-from vkrunner.suite.files import write_all, writing
-from vkrunner.suite.protocol import Reply
+from vkrunner.runner.files import write_all, writing
+from vkrunner.runner.protocol import Reply
 
 _CODES = {Status.ERROR: "InternalError"}
 

@@ -7,7 +7,7 @@ from collections import Counter
 from typing import TextIO
 
 from vkrunner.model.outcome import Status
-from vkrunner.suite.result import Result, Tally, Verdict
+from vkrunner.runner.result import Result, Tally, Verdict
 
 _LOG_LINES = 20
 _SUMMARY_LINES = 25

@@ -6,7 +6,7 @@ import spvasm
 from spvasm.cli import main
 from vkrunner.errors import Location
 from vkrunner.model.pipelines import Shader
-from vkrunner.shaders.validation import validate
+from vkrunner.planning.validation import validate
 
 PROGRAM = """COMP
 DCL SV[0], BLOCK_SIZE

@@ -8,7 +8,7 @@ import pytest
 
 import spvasm
 from spvasm import tgsi
-from vkrunner import scripts
+from vkrunner import casefiles
 
 HEAD = "COMP\nDCL TEMP[0..1]\nDCL BUFFER[0]\nDCL SAMP[0]\nIMM UINT32 {1, 2}\n"
 CLEAN = (
@@ -164,7 +164,7 @@ def test_damaged_programs_raise_only_our_error():
     folder = Path(__file__).parents[3] / "cases/gallium/compute"
     names = ("barrier", "sample", "system_values", "resource_indirect", "private", "input_global")
     programs = [
-        re.findall(r"\w+|\W", scripts.load(folder / f"{name}.yaml").shaders[0].source) for name in names
+        re.findall(r"\w+|\W", casefiles.load(folder / f"{name}.yaml").shaders[0].source) for name in names
     ]
     chance, words, refused = random.Random(4), [word for program in programs for word in program], 0
     for _ in range(600):

@@ -211,7 +211,7 @@ def test_the_built_in_suite_uses_the_baseline_of_its_driver(suite, executor):
     baseline.parent.mkdir()
     baseline.write_text("bad,Fail\n")
     baseline.with_suffix(".flakes.txt").write_text("^shaky$\n")
-    script = "from vkrunner.suite import discovery; discovery.builtin_suite = lambda: 'suite'\n"
+    script = "from vkrunner.runner import discovery; discovery.builtin_suite = lambda: 'suite'\n"
     script += "import vkrunner.__main__"
     command = [sys.executable, "-c", script, "run", "--driver", suite.driver]
     done = subprocess.run(command, capture_output=True, text=True)

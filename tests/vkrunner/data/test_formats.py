@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from vkrunner.data import registry
 from vkrunner.data.formats import find_format
 from vkrunner.errors import CaseError
+from vkrunner.registry import lookup
 
 # Worked out from the bit layouts in the Vulkan specification and Gallium's naming rule.
 TEXELS = [
@@ -40,7 +40,7 @@ def test_known_texels(name, values, data):
 
 def test_every_format_keeps_what_it_decodes():
     random = np.random.default_rng(1)
-    for name, row in registry.formats().items():
+    for name, row in lookup.formats().items():
         format = find_format(name)
         assert (format.size, format.value) == (row["size"], row["value"])
         stored = {field.channel.upper(): field.bits for field in format.fields if field.channel != "e"}

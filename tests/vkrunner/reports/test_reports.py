@@ -11,7 +11,7 @@ import pytest
 from vkrunner.errors import SetupError
 from vkrunner.model.outcome import DeviceInfo, Status
 from vkrunner.reports import journal, output
-from vkrunner.suite.result import Result, Verdict
+from vkrunner.runner.result import Result, Verdict
 
 MARKUP = '</script><img src=x onerror="document.title=1">&,\'"]]>'
 DEVICE = DeviceInfo(0, "<b>gpu", "cpu", "driver", "1.0", "1.3", ())

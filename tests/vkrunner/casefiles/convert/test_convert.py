@@ -1,0 +1,282 @@
+import operator
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from vkrunner.casefiles.common.numbers import Notation, parse_array
+from vkrunner.casefiles.convert import convert
+from vkrunner.casefiles.convert.checks import Check
+from vkrunner.casefiles.convert.numbers import literals
+from vkrunner.casefiles.convert.survey import Names
+from vkrunner.data.compare import Margins
+from vkrunner.data.scalars import SCALARS
+from vkrunner.errors import CaseError, Location, NotSupported
+
+QUICK = settings(max_examples=60, derandomize=True, deadline=None)
+HERE = Location("case", 1)
+
+# Copies the first four words, and leaves the fifth as it was.
+COPY = """
+shaders:
+  main:
+    glsl: |
+      #version 450
+      layout(binding = 0) buffer In {{ uint src[]; }};
+      layout(binding = 1) buffer Out {{ uint dst[]; }};
+      void main() {{ for (int k = 0; k < 4; k++) dst[k] = src[k]; }}
+buffers:
+  src: {{type: {kind}, init: [{values}]}}
+  dst: {{type: {kind}, count: {count}}}
+steps:
+  - dispatch: {{groups: [1], bind: {{0: src, 1: dst}}}}
+  - expect: {{of: dst, {check}}}
+"""
+
+
+def copying(kind, values, check):
+    return COPY.format(kind=kind, values=values, count=20 // SCALARS[kind].itemsize, check=check)
+
+
+@pytest.fixture
+def converted(write_case):
+    return lambda text, suffix: convert(write_case(text, suffix))
+
+
+@pytest.fixture
+def statuses(run_text, converted):
+    """Of a case, of its conversion, and of that converted back."""
+
+    def run(text, suffix):
+        found = [run_text(text, suffix).status]
+        for _ in range(2):
+            text, suffix = converted(text, suffix), ".amber" if suffix == ".yaml" else ".yaml"
+            found.append(run_text(text, suffix).status)
+        return found
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("kind", "values", "holds", "fails"),
+    [
+        ("i32", "1, -2, 3, 4", "at: 1, equals: [-2, 3]", "at: 3, equals: [4, 0]"),
+        ("f32", "nan, inf, -0.0, 1e-45", "at: 0, equals: [nan, inf, 0, 1e-45]", "at: 3, equals: [inf]"),
+        ("f32", "1, 2, 3, 4", "at: 0, equals: [1.0000002], ulp: 2", "at: 0, equals: [1.0000004], ulp: 2"),
+        (
+            "f32",
+            "1, 2, 3, 4",
+            "at: 0, equals: [1.5, 2.1], abs: [0.5, 0.2]",
+            "at: 0, equals: [1.1, 2.5], abs: [0.5, 0.2]",
+        ),
+        ("f32", "1, 2, 3, 4", "at: 3, equals: [5], rel: 0.21", "at: 3, equals: [5], rel: 0.19"),
+        ("f32", "1, 2, 3, 4", "at: 0, type: u8, equals: [0, 0, 128, 63]", "at: 0, type: u16, equals: [0, 1]"),
+        ("f64", "1, 2", "at: 0, equals: [1, 2]", "at: 0, equals: [1.0000000001]"),
+        ("f16", "6e-8, inf, 0.1, 3, 4, 5, 6, 7", "at: 0, equals: [6e-8, inf, 0.1]", "at: 0, equals: [0]"),
+        (
+            "u64",
+            "9007199254740993, 1",
+            "at: 0, equals: [9007199254740994], abs: 1",
+            "at: 0, equals: [9007199254740995], abs: 1",
+        ),
+        ("u32", "0, 9, 2, 9", "equals: i, where: i == 0 or i == 2", "equals: i, where: i < 3"),
+        # The fifth word is poison, which is greater than 0 but never written.
+        ("u32", "1, 2, 3, 4", "count: 4, greater_than: 0", "greater_than: 0"),
+    ],
+)
+def test_yaml_keeps_its_verdict(statuses, kind, values, holds, fails):
+    assert statuses(copying(kind, values, holds), ".yaml") == ["Pass"] * 3
+    assert statuses(copying(kind, values, fails), ".yaml") == ["Fail"] * 3
+
+
+IMAGES = """
+shaders:
+  main:
+    defines: {SCALE: 2}
+    glsl: |
+      #version 450
+      // Nothing here is the END of the shader.
+      layout(constant_id = 1) const float BIAS = 0;
+      layout(push_constant) uniform Push { float last; };
+      layout(binding = 0) uniform sampler2D source;
+      layout(binding = 1, rgba8) uniform image2D target;
+      void main() {
+        float red = SCALE * textureLod(source, vec2(7, 0.5), 0).r + BIAS;
+        imageStore(target, ivec2(1, 0), vec4(red, 0, 0, last));
+      }
+images:
+  source: {format: R32_SFLOAT, size: [2, 1], init: [0, 0.1]}
+  target: {format: R8G8B8A8_UNORM, size: [2, 1]}
+samplers:
+  edge: {address: clamp_to_edge}
+steps:
+  - repeat:
+      count: 2
+      steps:
+        - repeat:
+            count: 2
+            steps:
+              - dispatch:
+                  groups: [1]
+                  specialization: {1: 0.2}
+                  push: {type: f32, values: [1]}
+                  bind: {0: {resource: source, sampler: edge}, 1: target}
+  - expect: {of: target, at: [1, 0], equals: [RED, 0, 0, 1], abs: 0.01}
+"""
+
+TGSI = """
+shaders:
+  main:
+    tgsi: |
+      COMP
+      PROPERTY CS_FIXED_BLOCK_WIDTH 1
+      PROPERTY CS_FIXED_BLOCK_HEIGHT 1
+      PROPERTY CS_FIXED_BLOCK_DEPTH 1
+      DCL BUFFER[0]
+      IMM[0] UINT32 {0, 41, 0, 0}
+      STORE BUFFER[0].x, IMM[0].xxxx, IMM[0].yyyy
+      END
+buffers:
+  out: {type: u32, count: 1}
+steps:
+  - dispatch: {groups: [1], bind: {"BUFFER[0]": out}}
+  - expect: {of: out, equals: ANSWER}
+"""
+
+KERNEL = """#!amber
+SHADER compute k OPENCL-C
+kernel void scale(global float *data, float by) { data[get_global_id(0)] *= by; }
+END
+BUFFER data DATA_TYPE vec2<float> DATA 1 2 3 4 END
+BUFFER before DATA_TYPE vec2<float> SIZE 2 FILL 0
+PIPELINE compute p
+  ATTACH k ENTRY_POINT scale
+  BIND BUFFER data KERNEL ARG_NAME data
+  SET KERNEL ARG_NUMBER 1 AS float 2
+END
+COPY data TO before
+REPEAT 2
+  RUN p 4 1 1
+END
+EXPECT data IDX 0 TOLERANCE 0 25% EQ 4 9 12 15
+EXPECT data RMSE_BUFFER before TOLERANCE LIMIT
+"""
+
+VKSCRIPT = """
+[compute shader]
+#version 450
+layout(push_constant) uniform Push { int step; };
+layout(binding = 0) buffer Data { int total; };
+void main() { total += step; }
+[test]
+ssbo 0 subdata int 0 1
+ssbo 3 16
+push int 0 -4
+compute 1 1 1
+probe ssbo int 0 0 < 0
+ssbo 0 subdata int 0 10
+compute 1 1 1
+probe ssbo int 0 0 == TOTAL
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "suffix", "blank", "right", "wrong"),
+    [
+        (IMAGES, ".yaml", "RED", "0.405", "0.42"),
+        (TGSI, ".yaml", "ANSWER", "41", "40"),
+        (KERNEL, ".amber", "LIMIT", "8.3", "8.2"),
+        (VKSCRIPT, ".shader_test", "TOTAL", "6", "-7"),
+    ],
+    ids=["images", "tgsi", "kernel", "vkscript"],
+)
+def test_whole_cases_keep_their_verdict(statuses, text, suffix, blank, right, wrong):
+    assert statuses(text.replace(blank, right), suffix) == ["Pass"] * 3
+    assert statuses(text.replace(blank, wrong), suffix) == ["Fail"] * 3
+
+
+def test_long_series_stay_short(converted, run_text):
+    text = copying("u32", "0, 3, 6, 9", "equals: 3 * i").replace("count: 5", "count: 100000, init: 3 * i")
+    script = converted(text, ".yaml")
+    assert len(script) < 1000
+    assert len(converted(script, ".amber")) < 1500
+    assert run_text(script, ".amber").status == "Pass"
+
+
+def test_features_are_declared_as_amber_spells_them(converted):
+    text = "requires: [shaderInt8, subgroup.shuffle_relative]" + copying("u32", "1, 2, 3, 4", "equals: 1")
+    lines = converted(text, ".yaml").splitlines()
+    assert "DEVICE_FEATURE Float16Int8Features.shaderInt8" in lines
+    assert "DEVICE_FEATURE SubgroupSupportedOperations.shuffleRelative" in lines
+
+
+@pytest.mark.parametrize(
+    ("text", "suffix", "reason"),
+    [
+        (copying("u32", "1, 2, 3, 4", "any_of: [1, 2]"), ".yaml", "any_of"),
+        (
+            copying("u32", "1, 2, 3, 4", "equals: 1") + "  - write: {to: dst, at: 1, values: [1]}",
+            ".yaml",
+            "a part",
+        ),
+        (
+            "requires: [multiview]" + copying("u32", "1, 2, 3, 4", "equals: 1"),
+            ".yaml",
+            "cannot require multiview",
+        ),
+        ("[test]\nclear\nprobe all rgb 0 0 0", ".vkscript", "compute cases only"),
+        (VKSCRIPT.partition("probe")[0], ".vkscript", "no expect step"),
+    ],
+    ids=["any_of", "write", "feature", "graphics", "unchecked"],
+)
+def test_what_the_other_format_cannot_say_is_refused(converted, text, suffix, reason):
+    with pytest.raises(NotSupported, match=reason):
+        converted(text, suffix)
+
+
+def test_a_broken_case_is_not_converted(converted):
+    with pytest.raises(CaseError, match="nothing is bound"):
+        converted(copying("u32", "1, 2, 3, 4", "equals: 1").replace("0: src, ", ""), ".yaml")
+
+
+def test_names_are_distinct_words():
+    names = Names()
+    given = [names.of(name) for name in ("a b", "a.b", "a_b", "END", "NaN", "3", "", "a b")]
+    assert given[0] == given[-1] == "a_b"
+    assert len(set(given)) == 7
+    assert all(name.isidentifier() and name.upper() not in ("END", "NAN") for name in given)
+
+
+@QUICK
+@given(st.sampled_from(list(SCALARS)), st.binary(min_size=64, max_size=64))
+def test_literals_read_back_in_amberscript(name, data):
+    values = np.frombuffer(data, SCALARS[name])
+    np.testing.assert_array_equal(
+        parse_array(literals(values, HERE), values.dtype, HERE, Notation.AMBER), values
+    )
+
+
+@QUICK
+@given(
+    st.sampled_from(["f16", "i16", "u16"]),
+    st.integers(0, 0xFFFF),
+    st.sampled_from(["==", "<=", ">="]),
+    st.builds(Margins, st.floats(0, 1e5), st.floats(0, 2), st.integers(0, 70000)),
+)
+def test_bounds_pass_exactly_what_the_tolerance_does(name, bits, relation, margins):
+    everything = np.arange(1 << 16, dtype=np.uint16).view(SCALARS[name])
+    check = Check(
+        HERE, "a", everything.dtype, np.zeros(1, int), everything[bits : bits + 1], relation, margins
+    )
+    by_bounds = np.logical_and.reduce([bound.passes(everything) for bound in check.as_bounds()])
+    assert np.array_equal(by_bounds, check.passes(everything))
+
+
+@pytest.mark.parametrize("relation", ["EQ", "LT", "LE", "GT", "GE"])
+@pytest.mark.parametrize("bound", ["1.0", "1.0004", "1.0009", "0.9998", "70000.0"])
+def test_a_bound_between_two_half_floats_keeps_its_verdict(run_text, converted, relation, bound):
+    text = "BUFFER a DATA_TYPE float16 DATA 1 1 END\nBUFFER b DATA_TYPE float16 DATA 0 0 END\nCOPY a TO b\n"
+    text += f"EXPECT b IDX 0 EQ 1\nEXPECT b IDX 2 {relation} {bound}"
+    holds = getattr(operator, relation.lower())(1, float(bound))
+    assert run_text(converted(text, ".amber")).status == ("Pass" if holds else "Fail")

@@ -1,9 +1,0 @@
-import pytest
-
-from vkrunner import scripts
-
-
-@pytest.fixture
-def load(write_case):
-    """Loads a YAML case, given as for `write_case`."""
-    return lambda text, variant="", files=None: scripts.load(write_case(text, files=files), variant)

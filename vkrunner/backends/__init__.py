@@ -1,0 +1,1 @@
+"""What runs a plan: a Vulkan driver, or the reference."""

@@ -1,0 +1,161 @@
+"""A thin layer over the C declarations of the `vulkan` package.
+
+Structures are written as dictionaries and become C memory only for the length of a call, so no
+pointer can dangle. `sType`, and a count that stands just before its array, are filled in.
+"""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
+from typing import Any, NamedTuple
+
+from vkrunner.errors import DeviceLost, DriverError, NotSupported, SetupError
+from vkrunner.native import load_library
+from vkrunner.registry import lookup
+
+Handle = Any
+Fields = dict[str, Any]
+
+
+def _declarations() -> Any:
+    # Importing the package would also run its megabyte of wrappers, a tenth of a short run's time.
+    package = find_spec("vulkan")
+    spec = package and PathFinder.find_spec("_vulkancache", package.submodule_search_locations)
+    if spec is None or spec.loader is None:
+        raise SetupError("the Python package 'vulkan' was not found: reinstall vkrunner with pip")
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module.ffi
+
+
+ffi = _declarations()
+lib: Any = load_library(ffi.dlopen, "libvulkan.so.1")
+if lib is None:
+    raise SetupError(
+        "the Vulkan loader was not found: install libvulkan1 (apt) or libvulkan-loader (conda-forge)"
+    )
+NULL = ffi.NULL
+
+
+class Next(NamedTuple):
+    """A structure for a `pNext`, which does not say what it points to."""
+
+    type: str
+    fields: Fields
+
+
+@cache
+def constant(prefix: str, name: str, suffix: str = "") -> int:
+    """The value of `VK_<PREFIX>_<NAME><SUFFIX>`."""
+    value: int = getattr(lib, f"VK_{prefix}_{name.upper()}{suffix}")
+    return value
+
+
+@cache
+def _plan(struct: Any) -> tuple[Fields, dict[str, tuple[Any, str | None]]]:
+    """A structure's sType, and for each member that may hold a pointer, its type and its count."""
+    members, previous = {}, ""
+    for name, field in struct.fields:
+        if field.type.kind in ("pointer", "struct"):
+            members[name] = field.type, previous if previous.endswith("Count") else None
+        previous = name
+    if struct.fields[0][0] != "sType":
+        return {}, members
+    words = re.sub("(?<=[a-z])(?=[A-Z0-9])|(?<=[0-9])(?=[A-Z])", "_", struct.cname.split("Vk", 1)[1])
+    return {"sType": constant("STRUCTURE_TYPE", words)}, members
+
+
+def _marshal(struct: Any, fields: Fields, alive: list[Any]) -> Fields:
+    tag, members = _plan(struct)
+    result = tag | fields
+    for name in members.keys() & fields.keys():
+        ctype, count = members[name]
+        value = fields[name]
+        if count and type(value) is list:
+            result.setdefault(count, len(value))
+        result[name] = _convert(ctype, value, alive)
+    return result
+
+
+_array_of = cache(lambda item: ffi.typeof(ffi.getctype(item, "[]")))
+
+
+def _convert(ctype: Any, value: Any, alive: list[Any]) -> Any:
+    kind = type(value)
+    if kind is dict:
+        if ctype.kind == "struct":
+            return _marshal(ctype, value, alive)
+        memory = ffi.new(ctype, _marshal(ctype.item, value, alive))
+    elif kind is list:
+        memory = ffi.new(_array_of(ctype.item), [_convert(ctype.item, item, alive) for item in value])
+    elif kind is str:
+        memory = ffi.new("char[]", value.encode())
+    elif kind is bytes:
+        memory = ffi.from_buffer(value)
+        alive.append(memory)
+        return ffi.cast(ctype, memory)
+    elif kind is Next:
+        return _convert(ffi.typeof(value.type + "*"), value.fields, alive)
+    else:
+        return NULL if value is None else value
+    alive.append(memory)
+    return memory
+
+
+@cache
+def _function(name: str) -> tuple[Callable[..., Any], tuple[Any, ...]]:
+    function = getattr(lib, name)
+    return function, ffi.typeof(function).args
+
+
+def check(name: str, result: int | None) -> None:
+    if not result:
+        return
+    codes = lookup.table("enums")["VkResult"]
+    code = next((code for code, value in codes.items() if value == result), result)
+    message = f"{name} returned {code}"
+    if code == "VK_ERROR_DEVICE_LOST":
+        raise DeviceLost(message)
+    if name == "vkAllocateMemory":
+        raise NotSupported(f"the device has too little memory: {message}")
+    raise DriverError(message)
+
+
+def invoke(name: str, function: Callable[..., Any], types: tuple[Any, ...], *arguments: Any) -> None:
+    alive: list[Any] = []
+    check(name, function(*[_convert(t, value, alive) for t, value in zip(types, arguments, strict=True)]))
+
+
+def call(name: str, *arguments: Any) -> None:
+    invoke(name, *_function(name), *arguments)
+
+
+def get(name: str, *arguments: Any) -> Any:
+    """Call a function whose last parameter receives a handle, a number or a structure; return that."""
+    function, types = _function(name)
+    result = ffi.new(types[-1])
+    invoke(name, function, types, *arguments, result)
+    return result[0]
+
+
+def get_all(name: str, *arguments: Any) -> Any:
+    """Call a function that ends in a count and an array. Items live only as long as the array."""
+    function, types = _function(name)
+    count = ffi.new("uint32_t*")
+    invoke(name, function, types, *arguments, count, None)
+    items = ffi.new(_array_of(types[-1].item), count[0])
+    invoke(name, function, types, *arguments, count, items)
+    return items
+
+
+def new(struct: str, **fields: Any) -> Any:
+    """A structure for Vulkan to fill in. The caller keeps alive what it points to."""
+    ctype = ffi.typeof(struct + "*")
+    return ffi.new(ctype, _plan(ctype.item)[0] | fields)
+
+
+def text(characters: Any) -> str:
+    data: bytes = ffi.string(characters)
+    return data.decode(errors="replace")

@@ -1,0 +1,184 @@
+"""A program's layouts and descriptor sets."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import NamedTuple
+
+from vkrunner.backends.vulkan import api
+from vkrunner.backends.vulkan.api import Fields, Handle, ffi, lib
+from vkrunner.backends.vulkan.device import LogicalDevice
+from vkrunner.backends.vulkan.images import GENERAL
+from vkrunner.backends.vulkan.storage import GUARD, Home, Storage, Use
+from vkrunner.model.pipelines import Binding
+from vkrunner.model.program import Bound, LinkedPipeline
+from vkrunner.model.resources import Sampler
+
+
+@cache
+def stage_flags(stages: frozenset[str]) -> int:
+    return sum(api.constant("SHADER_STAGE", stage, "_BIT") for stage in stages)
+
+
+def _descriptor_type(bound: Bound) -> int:
+    return api.constant("DESCRIPTOR_TYPE", bound.descriptor.kind, "_DYNAMIC" if bound.dynamic else "")
+
+
+def _sampler_info(sampler: Sampler) -> Fields:
+    return {
+        "magFilter": sampler.mag_filter,
+        "minFilter": sampler.min_filter,
+        "mipmapMode": sampler.mipmap_mode,
+        **{f"addressMode{axis}": mode for axis, mode in zip("UVW", sampler.address, strict=True)},
+        "compareEnable": sampler.compare is not None,
+        "compareOp": sampler.compare or 0,
+        "minLod": sampler.min_lod if sampler.normalized else 0,
+        "maxLod": sampler.max_lod if sampler.normalized else 0,
+        "borderColor": sampler.border,
+        "unnormalizedCoordinates": not sampler.normalized,
+    }
+
+
+class Gap(NamedTuple):
+    """Bytes of a resource after a bound range, which a descriptor reaches and no shader may change."""
+
+    storage: Storage
+    start: int
+    stop: int
+
+
+class Bindings:
+    def __init__(
+        self,
+        device: LogicalDevice,
+        program: LinkedPipeline,
+        storages: Mapping[str, Storage],
+        samplers: Mapping[str, Sampler],
+    ) -> None:
+        self._device, self._storages, self._samplers = device, storages, samplers
+        self._push_stages = stage_flags(frozenset(module.stage.kind for module in program.modules))
+        self._program = program
+        self.uses: list[Use] = []
+        self.gaps: list[Gap] = []
+        sets = range(program.bound[-1].descriptor.set + 1 if program.bound else 0)
+        set_layouts = [self._set_layout([b for b in program.bound if b.descriptor.set == n]) for n in sets]
+        ranges = [{"stageFlags": self._push_stages, "size": program.push_size}] if program.push_size else []
+        self.layout = device.shared(
+            (*set_layouts, self._push_stages, program.push_size),
+            lambda: device.create(
+                "PipelineLayout", {"pSetLayouts": set_layouts, "pPushConstantRanges": ranges}
+            ),
+        )
+        self._sets = ffi.new("VkDescriptorSet[]", len(sets))
+        self._offsets = [e.dynamic_offset for bound in program.bound if bound.dynamic for e in bound.elements]
+        if program.bound:
+            self._allocate(program, set_layouts)
+            writes = [self._write(bound) for bound in program.bound]
+            api.call("vkUpdateDescriptorSets", device.handle, len(writes), writes, 0, None)
+
+    def _set_layout(self, members: list[Bound]) -> Handle:
+        rows = [
+            (b.descriptor.binding, _descriptor_type(b), len(b.elements), stage_flags(b.stages))
+            for b in members
+        ]
+        return self._device.shared(
+            ("set layout", *rows), lambda: self._device.create("DescriptorSetLayout", {"pBindings": rows})
+        )
+
+    def _allocate(self, program: LinkedPipeline, set_layouts: list[Handle]) -> None:
+        sizes = [(_descriptor_type(bound), len(bound.elements)) for bound in program.bound]
+        pool = self._device.create("DescriptorPool", {"maxSets": len(set_layouts), "pPoolSizes": sizes})
+        info = {"descriptorPool": pool, "pSetLayouts": set_layouts}
+        api.call("vkAllocateDescriptorSets", self._device.handle, info, self._sets)
+
+    def _write(self, bound: Bound) -> Fields:
+        kind = bound.descriptor.kind
+        if kind.endswith("texel_buffer"):
+            member, infos = "pTexelBufferView", [self._texel_view(bound, e) for e in bound.elements]
+        elif kind.endswith("buffer"):
+            member, infos = "pBufferInfo", [self._buffer_info(bound, e) for e in bound.elements]
+        else:
+            member, infos = "pImageInfo", [self._image_info(bound, e) for e in bound.elements]
+        return {
+            "dstSet": self._sets[bound.descriptor.set],
+            "dstBinding": bound.descriptor.binding,
+            "descriptorCount": len(infos),
+            "descriptorType": _descriptor_type(bound),
+            member: infos,
+        }
+
+    def _use(self, bound: Bound, binding: Binding, home: Home) -> Storage:
+        storage = self._storages[binding.resource or ""]
+        # Even a NonWritable one counts as written, so that a driver that writes it is caught.
+        stores = bound.descriptor.kind.startswith("storage")
+        self.uses.append(Use(storage, home, stores + bound.descriptor.writable))
+        storage.move_to(home)
+        return storage
+
+    def _watched(self, bound: Bound, binding: Binding, storage: Storage) -> int:
+        """How far past its range a descriptor can reach, over bytes that are then checked for changes."""
+        size = storage.resource.size
+        end = binding.start + binding.extent(size)
+        if binding.kind is not None and (binding.size is not None or bound.descriptor.image):
+            return 0
+        if end == size:
+            return GUARD - 4
+        if storage.addressed or storage.resource.shape or not bound.descriptor.writable:
+            return 0
+        stop = min(end + GUARD, size)
+        for other in self._program.bound:
+            for element in other.elements if other.descriptor.writable else ():
+                if element.resource == binding.resource and element.start + element.extent(size) > end:
+                    stop = min(stop, max(element.start, end))
+        if stop > end:
+            self.gaps.append(Gap(storage, end, stop))
+        return stop - end
+
+    def _buffer_info(self, bound: Bound, binding: Binding) -> tuple[Handle, int, int]:
+        storage, limits = self._use(bound, binding, "buffer"), self._device.physical.limits
+        size = binding.extent(storage.resource.size)
+        to_the_end = binding.start + size == storage.resource.size
+        if not (bound.descriptor.measured or self._device.robust):
+            if bound.descriptor.kind == "uniform_buffer":
+                size = min(size + -size % 16 * to_the_end, limits.maxUniformBufferRange)
+            else:
+                spare = -size % 4 * to_the_end + self._watched(bound, binding, storage)
+                size = min(size + spare, limits.maxStorageBufferRange)
+        return storage.buffer.handle, binding.offset, size
+
+    def _texel_view(self, bound: Bound, binding: Binding) -> Handle:
+        storage = self._use(bound, binding, "buffer")
+        format = storage.resource.format
+        assert format is not None
+        size = binding.extent(storage.resource.size)
+        measured = any("OpImageQuerySize" in module.entry.opcodes for module in self._program.modules)
+        if bound.descriptor.writable and not (measured or self._device.robust):
+            most = self._device.physical.limits.maxTexelBufferElements * format.size
+            size = min(size + self._watched(bound, binding, storage), most)
+        info = {"buffer": storage.buffer.handle, "format": format.value, "offset": binding.offset}
+        return self._device.create("BufferView", info | {"range": size - size % format.size})
+
+    def _image_info(self, bound: Bound, binding: Binding) -> Fields:
+        info: Fields = {}
+        if bound.descriptor.kind.endswith("sampler"):
+            sampler = self._samplers[binding.sampler or ""]
+            info["sampler"] = self._device.shared(
+                sampler, lambda: self._device.create("Sampler", _sampler_info(sampler))
+            )
+        if declared := bound.descriptor.image:
+            image = self._use(bound, binding, "image").image
+            partner = self._program.sampler_of(binding)
+            in_texels = partner is not None and not self._samplers[partner].normalized
+            single = in_texels or bound.descriptor.kind == "storage_image"
+            levels = 1 if single else image.shape.levels - binding.level
+            view_type = declared.dim.lower() + "_array" * declared.arrayed
+            info |= {"imageView": image.view(view_type, binding.level, levels), "imageLayout": GENERAL}
+        return info
+
+    def bind(self, commands: Handle, bind_point: int, push: bytes) -> None:
+        if len(self._sets):
+            sets, offsets = self._sets, self._offsets
+            lib.vkCmdBindDescriptorSets(
+                commands, bind_point, self.layout, 0, len(sets), sets, len(offsets), offsets
+            )
+        if push:
+            lib.vkCmdPushConstants(commands, self.layout, self._push_stages, 0, len(push), push)

@@ -1,0 +1,43 @@
+"""A VkBuffer with its memory."""
+
+from functools import cache
+
+from vkrunner.backends.vulkan import api
+from vkrunner.backends.vulkan.api import Handle, ffi, lib
+from vkrunner.backends.vulkan.device import LogicalDevice
+from vkrunner.backends.vulkan.memory import Place
+
+_ALWAYS = (
+    "transfer_src",
+    "transfer_dst",
+    "uniform_buffer",
+    "storage_buffer",
+    "index_buffer",
+    "vertex_buffer",
+)
+
+
+@cache
+def _usage(uses: tuple[str, ...]) -> int:
+    return sum(api.constant("BUFFER_USAGE", use, "_BIT") for use in (*_ALWAYS, *uses))
+
+
+class Buffer:
+    def __init__(
+        self, device: LogicalDevice, size: int, place: Place, texel_uses: tuple[str, ...] = ()
+    ) -> None:
+        self._device = device
+        usage = _usage(texel_uses + ("shader_device_address",) * device.addresses)
+        self.handle: Handle = device.create("Buffer", {"size": size, "usage": usage})
+        requirements = api.get("vkGetBufferMemoryRequirements", device.handle, self.handle)
+        memory, offset, mapped = device.memory.allocate(requirements, place)
+        api.check("vkBindBufferMemory", lib.vkBindBufferMemory(device.handle, self.handle, memory, offset))
+        self.bytes = mapped[:size]
+
+    def address(self) -> int:
+        info = api.new("VkBufferDeviceAddressInfo", buffer=self.handle)
+        return int(lib.vkGetBufferDeviceAddress(self._device.handle, info))
+
+    def copy_to(self, target: "Buffer", start: int, size: int) -> None:
+        region = ffi.new("VkBufferCopy*", (start, start, size))
+        lib.vkCmdCopyBuffer(self._device.commands.next(), self.handle, target.handle, 1, region)

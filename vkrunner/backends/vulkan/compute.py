@@ -1,0 +1,25 @@
+"""Compute pipelines."""
+
+from vkrunner.backends.vulkan.api import Handle, lib
+from vkrunner.backends.vulkan.bindings import Bindings
+from vkrunner.backends.vulkan.device import LogicalDevice
+from vkrunner.backends.vulkan.stages import stage_info, stage_key
+from vkrunner.model.program import LinkedPipeline
+from vkrunner.model.steps import Dispatch
+
+
+class ComputePipeline:
+    def __init__(self, device: LogicalDevice, program: LinkedPipeline, bindings: Bindings) -> None:
+        self._bindings = bindings
+        (module,) = program.modules
+        self._handle = device.shared(
+            (stage_key(module), bindings.layout),
+            lambda: device.create_pipeline(
+                "Compute", {"stage": stage_info(device, module), "layout": bindings.layout}
+            ),
+        )
+
+    def record(self, commands: Handle, step: Dispatch, push: bytes) -> None:
+        lib.vkCmdBindPipeline(commands, lib.VK_PIPELINE_BIND_POINT_COMPUTE, self._handle)
+        self._bindings.bind(commands, lib.VK_PIPELINE_BIND_POINT_COMPUTE, push)
+        lib.vkCmdDispatch(commands, *step.groups)

@@ -1,0 +1,152 @@
+"""A VkImage with its memory and views. It stays in the general layout, which suits every use."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from vkrunner.backends.vulkan import api
+from vkrunner.backends.vulkan.api import NULL, Fields, Handle, lib
+from vkrunner.backends.vulkan.buffers import Buffer
+from vkrunner.backends.vulkan.commands import ANY_ACCESS
+from vkrunner.backends.vulkan.device import LogicalDevice
+from vkrunner.data.formats import Format
+from vkrunner.data.values import POISON, Bytes
+from vkrunner.model.resources import Shape
+
+GENERAL = lib.VK_IMAGE_LAYOUT_GENERAL
+_COLOR, _DEPTH, _STENCIL = 1, 2, 4  # VkImageAspectFlagBits
+_EVERY = 0xFFFFFFFF
+_POISON_DEPTH = POISON / 2**32
+
+
+def image_info(shape: Shape, uses: Iterable[str]) -> Fields:
+    """`uses` are names of VkImageUsageFlagBits, or `cube`."""
+    usage = {"transfer_src", "transfer_dst", *uses}
+    return {
+        "flags": lib.VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT if "cube" in usage else 0,
+        "imageType": shape.dimensions - 1,
+        "format": shape.format.value,
+        "extent": shape.extent,
+        "mipLevels": shape.levels,
+        "arrayLayers": shape.layers,
+        "samples": shape.samples,
+        "usage": sum(api.constant("IMAGE_USAGE", use, "_BIT") for use in usage - {"cube"}),
+    }
+
+
+def _aspects(format: Format) -> int:
+    return _DEPTH * format.has_depth | _STENCIL * format.has_stencil or _COLOR
+
+
+class Image:
+    def __init__(self, device: LogicalDevice, shape: Shape, uses: Iterable[str]) -> None:
+        self._device, self.shape = device, shape
+        self._aspects = _aspects(shape.format)
+        self.handle: Handle = device.create("Image", image_info(shape, uses))
+        requirements = api.get("vkGetImageMemoryRequirements", device.handle, self.handle)
+        memory, offset, _ = device.memory.allocate(requirements, "device")
+        api.check("vkBindImageMemory", lib.vkBindImageMemory(device.handle, self.handle, memory, offset))
+        self._planes: Buffer | None = None
+        barrier = {
+            "dstAccessMask": ANY_ACCESS,
+            "newLayout": GENERAL,
+            "srcQueueFamilyIndex": _EVERY,
+            "dstQueueFamilyIndex": _EVERY,
+            "image": self.handle,
+            "subresourceRange": self._range(0, shape.levels),
+        }
+        stage = lib.VK_PIPELINE_STAGE_ALL_COMMANDS_BIT
+        api.call(
+            "vkCmdPipelineBarrier", device.commands.next(), stage, stage, 0, 0, NULL, 0, NULL, 1, barrier
+        )
+
+    def _range(self, level: int, levels: int) -> Fields:
+        return {
+            "aspectMask": self._aspects,
+            "baseMipLevel": level,
+            "levelCount": levels,
+            "layerCount": _EVERY,
+        }
+
+    def view(self, view_type: str, level: int, levels: int, attachment: bool = False) -> Handle:
+        subresources = self._range(level, levels)
+        if not attachment and self._aspects & _DEPTH:
+            subresources["aspectMask"] = _DEPTH
+        if not view_type.endswith("array"):
+            subresources["layerCount"] = 6 if view_type == "cube" else 1
+        info = {
+            "image": self.handle,
+            "viewType": api.constant("IMAGE_VIEW_TYPE", view_type),
+            "format": self.shape.format.value,
+            "subresourceRange": subresources,
+        }
+        key = (self, view_type, level, levels, attachment)
+        return self._device.shared(key, lambda: self._device.create("ImageView", info))
+
+    def clear(self, level: int, color: Iterable[float], depth: float, stencil: int) -> None:
+        value: Any
+        if self._aspects != _COLOR:
+            command, value = lib.vkCmdClearDepthStencilImage, api.new("VkClearDepthStencilValue")
+            value.depth, value.stencil = depth, stencil
+        else:
+            command, value = lib.vkCmdClearColorImage, api.new("VkClearColorValue")
+            if self.shape.format.is_integer:
+                value.uint32 = [int(channel) & 0xFFFFFFFF for channel in color]
+            else:
+                value.float32 = [float(channel) for channel in color]
+        subresources = api.new("VkImageSubresourceRange", **self._range(level, 1))
+        command(self._device.commands.next(), self.handle, GENERAL, value, 1, subresources)
+
+    def fill_from(self, data: Bytes, levels: Iterable[int]) -> None:
+        """Clear levels that no copy reaches to the first texel of `data`."""
+        texel = self.shape.format.decode(data[: self.shape.format.size], "rgbads")[0].tolist()
+        depth = texel[4] if 0 <= texel[4] <= 1 else _POISON_DEPTH
+        for level in levels:
+            self.clear(level, texel[:4], depth, int(texel[5]))
+
+    @property
+    def planar(self) -> bool:
+        """Whether copies go through the host, which interleaves depth and stencil, and checks depth."""
+        return bool(self._aspects & _DEPTH)
+
+    def _region(self, aspect: int, offset: int = 0) -> Fields:
+        layers = {"aspectMask": aspect, "layerCount": self.shape.layers}
+        return {"bufferOffset": offset, "imageSubresource": layers, "imageExtent": self.shape.extent}
+
+    def _copy(self, buffer: Buffer, regions: list[Fields], upload: bool) -> None:
+        commands = self._device.commands.next()
+        if upload:
+            api.call(
+                "vkCmdCopyBufferToImage", commands, buffer.handle, self.handle, GENERAL, len(regions), regions
+            )
+        else:
+            api.call(
+                "vkCmdCopyImageToBuffer", commands, self.handle, GENERAL, buffer.handle, len(regions), regions
+            )
+
+    def copy(self, buffer: Buffer, upload: bool) -> None:
+        """Copy level 0 from or to `buffer`, which for a planar image is on the host."""
+        if not self.planar:
+            self._copy(buffer, [self._region(self._aspects)], upload)
+            return
+        format, count = self.shape.format, self.shape.texels
+        depth_size = 2 if format.name.startswith("D16") else 4
+        self._planes = self._planes or Buffer(self._device, 5 * count, "host")
+        depth = self._planes.bytes[: count * depth_size].reshape(count, depth_size)
+        stencil = self._planes.bytes[4 * count :]
+        texels = buffer.bytes[: count * format.size].reshape(count, format.size)
+        regions = [self._region(_DEPTH), self._region(_STENCIL, 4 * count)][: 1 + format.has_stencil]
+        if upload:
+            self._device.commands.finish()
+            depth[:], stencil[:] = texels[:, :depth_size], texels[:, -1]
+            if format.numeric == "SFLOAT":
+                # Vulkan allows only depths from 0 to 1. Poison must not become one that a case expects.
+                depth.view(np.float32)[depth.view(np.uint32) == POISON] = _POISON_DEPTH
+                np.clip(np.nan_to_num(depth.view(np.float32)), 0, 1, out=depth.view(np.float32))
+        self._copy(self._planes, regions, upload)
+        if not upload:
+            self._device.commands.finish()
+            texels[:, :depth_size] = depth
+            if format.has_stencil or "D24" in format.name:
+                texels[:, -1] = stencil if format.has_stencil else 0

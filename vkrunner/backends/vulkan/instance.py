@@ -1,0 +1,110 @@
+"""The Vulkan instance, with the validation layer where it is asked for."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from vkrunner.backends.vulkan import api
+from vkrunner.backends.vulkan.api import Next, ffi, lib
+from vkrunner.backends.vulkan.physical import PhysicalDevice
+from vkrunner.errors import DriverError, SetupError
+from vkrunner.model.outcome import Settings
+
+_LAYER = "VK_LAYER_KHRONOS_validation"
+_API_VERSION = 1 << 22 | 4 << 12
+_INSTALL_DRIVER = "install a GPU's driver, mesa-vulkan-drivers (apt) or mesa-lavapipe (conda-forge)"
+_PREFERRED_KINDS = ("discrete", "integrated", "virtual", "cpu", "other")
+
+
+@contextmanager
+def _loader_environment(settings: Settings) -> Iterator[None]:
+    changes = {}
+    if settings.icd:
+        changes = {"VK_DRIVER_FILES": settings.icd, "VK_ICD_FILENAMES": settings.icd}
+        changes["NODEVICE_SELECT"] = "1"  # Mesa's layer for choosing among drivers only costs time
+    layers = os.path.join(sys.prefix, "share/vulkan/explicit_layer.d")
+    if settings.validation_layer and os.path.isdir(layers) and "VK_LAYER_PATH" not in os.environ:
+        changes["VK_LAYER_PATH"] = layers
+    before = {name: os.environ[name] for name in changes if name in os.environ}
+    os.environ.update(changes)
+    try:
+        yield
+    finally:
+        for name in changes:
+            del os.environ[name]
+        os.environ.update(before)
+
+
+class Instance:
+    def __init__(self, settings: Settings) -> None:
+        self.layer_errors: list[str] = []
+        self._teardown = ExitStack()
+        with _loader_environment(settings):
+            try:
+                self.handle = api.get("vkCreateInstance", self._create_info(settings), None)
+                self._teardown.callback(lib.vkDestroyInstance, self.handle, api.NULL)
+                handles = list(api.get_all("vkEnumeratePhysicalDevices", self.handle))
+            except DriverError as error:
+                self.close()
+                problem = f"{settings.icd} did not load" if settings.icd else "no Vulkan driver was found"
+                raise SetupError(f"{problem} ({error}): {_INSTALL_DRIVER}") from None
+        if settings.validation_layer:
+            self._listen()
+        self.devices = [PhysicalDevice(number, handle) for number, handle in enumerate(handles)]
+
+    def _create_info(self, settings: Settings) -> api.Fields:
+        application = {"pApplicationName": "vkrunner", "apiVersion": _API_VERSION}
+        if not settings.validation_layer:
+            return {"pApplicationInfo": application}
+        layers = api.get_all("vkEnumerateInstanceLayerProperties")
+        if _LAYER not in (api.text(layer.layerName) for layer in layers):
+            raise SetupError(
+                "the validation layer was not found: "
+                "install vulkan-validationlayers (apt) or vulkan-validation-layers (conda-forge)"
+            )
+        checks = [lib.VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT]
+        return {
+            "pNext": Next("VkValidationFeaturesEXT", {"pEnabledValidationFeatures": checks}),
+            "pApplicationInfo": application,
+            "ppEnabledLayerNames": [_LAYER],
+            "ppEnabledExtensionNames": ["VK_EXT_debug_utils", "VK_EXT_validation_features"],
+        }
+
+    def _function(self, name: str) -> Any:
+        return ffi.cast(f"PFN_{name}", lib.vkGetInstanceProcAddr(self.handle, name.encode()))
+
+    def _listen(self) -> None:
+        def on_message(severity: int, kind: int, data: Any, user: Any) -> int:
+            self.layer_errors.append(api.text(data.pMessage))
+            return 0
+
+        self._callback = ffi.callback("PFN_vkDebugUtilsMessengerCallbackEXT", on_message)
+        info = api.new(
+            "VkDebugUtilsMessengerCreateInfoEXT",
+            messageSeverity=lib.VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+            messageType=lib.VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+            pfnUserCallback=self._callback,
+        )
+        messenger = ffi.new("VkDebugUtilsMessengerEXT*")
+        name = "vkCreateDebugUtilsMessengerEXT"
+        api.check(name, self._function(name)(self.handle, info, api.NULL, messenger))
+        destroy = self._function("vkDestroyDebugUtilsMessengerEXT")
+        self._teardown.callback(destroy, self.handle, messenger[0], api.NULL)
+
+    def choose(self, wanted: str | None) -> PhysicalDevice:
+        """The device with that index or with that in its name; by default the most powerful kind."""
+        if not self.devices:
+            raise SetupError(f"no Vulkan device was found: {_INSTALL_DRIVER}")
+        if wanted is None:
+            return min(self.devices, key=lambda device: _PREFERRED_KINDS.index(device.info.kind))
+        for device in self.devices:
+            number, name = device.info[:2]
+            if wanted == str(number) if wanted.isdecimal() else wanted.casefold() in name.casefold():
+                return device
+        names = ", ".join(f"{device.info.number} ({device.info.name})" for device in self.devices)
+        raise SetupError(f"there is no device '{wanted}', only {names}")
+
+    def close(self) -> None:
+        self._teardown.close()

@@ -1,0 +1,159 @@
+"""What a physical device offers: features, extensions, limits and formats."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from vkrunner.backends.vulkan import api, features
+from vkrunner.backends.vulkan.api import Handle, ffi, lib
+from vkrunner.errors import NotSupported, SetupError
+from vkrunner.model.outcome import DeviceInfo
+from vkrunner.registry import lookup
+
+_KINDS = ("other", "integrated", "discrete", "virtual", "cpu")
+
+
+class FormatFeatures(NamedTuple):
+    image: int
+    buffer: int
+
+
+class Queue(NamedTuple):
+    family: int
+    draws: bool
+    timestamp_bits: int
+
+
+class PhysicalDevice:
+    def __init__(self, number: int, handle: Handle) -> None:
+        self.handle = handle
+        self._properties = api.get("vkGetPhysicalDeviceProperties", handle)
+        self.limits = self._properties.limits
+        version = self._properties.apiVersion
+        self.minor_version = min(version >> 12 & 0x3FF, 4)
+        listed = api.get_all("vkEnumerateDeviceExtensionProperties", handle, None)
+        self.extensions = frozenset(api.text(extension.extensionName) for extension in listed)
+        self.versions = frozenset(f"VK_VERSION_1_{minor}" for minor in range(self.minor_version + 1))
+        self._formats: dict[int, FormatFeatures] = {}
+        driver = self.properties("Driver", 2, "VK_KHR_driver_properties")
+        self.info = DeviceInfo(
+            number,
+            api.text(self._properties.deviceName),
+            _KINDS[self._properties.deviceType],
+            api.text(driver.driverName),
+            api.text(driver.driverInfo),
+            f"{version >> 22}.{version >> 12 & 0x3FF}.{version & 0xFFF}",
+            tuple(sorted(self.extensions)),
+        )
+
+    def properties(self, name: str, minor_version: int, extension: str = "", suffix: str = "") -> Any:
+        """VkPhysicalDevice<name>Properties; all zero where the device does not know it."""
+        struct = api.new(f"VkPhysicalDevice{name}Properties{suffix}")
+        if self.minor_version >= minor_version or (self.minor_version and extension in self.extensions):
+            lib.vkGetPhysicalDeviceProperties2(
+                self.handle, api.new("VkPhysicalDeviceProperties2", pNext=struct)
+            )
+        return struct
+
+    @cached_property
+    def queue(self) -> Queue:
+        families = api.get_all("vkGetPhysicalDeviceQueueFamilyProperties", self.handle)
+        queues = [
+            Queue(index, bool(family.queueFlags & lib.VK_QUEUE_GRAPHICS_BIT), family.timestampValidBits)
+            for index, family in enumerate(families)
+            if family.queueFlags & lib.VK_QUEUE_COMPUTE_BIT
+        ]
+        if not queues:
+            raise SetupError(f"{self.info.name} has no compute queue")
+        return max(queues, key=lambda queue: queue.draws)
+
+    @cached_property
+    def subgroup_sizes(self) -> Any:
+        return self.properties("SubgroupSizeControl", 3, "VK_EXT_subgroup_size_control")
+
+    @cached_property
+    def max_allocation(self) -> int:
+        return int(self.properties("Maintenance3", 1).maxMemoryAllocationSize)
+
+    def feature_structs(self, extensions: frozenset[str]) -> list[str]:
+        sources = self.versions | extensions
+        return [name for name, row in lookup.table("features").items() if not sources.isdisjoint(row["from"])]
+
+    @cached_property
+    def supported(self) -> dict[str, str]:
+        """Each requirement that the device meets → the extension to enable for it, if any."""
+        found = dict.fromkeys(self.versions, "") | {name: name for name in self.extensions}
+        for struct, member in features.Chain(self.feature_structs(self.extensions)).query(self.handle):
+            sources = lookup.table("features")[struct]["from"]
+            extension = (
+                min(self.extensions.intersection(sources)) if self.versions.isdisjoint(sources) else ""
+            )
+            found[f"{struct}.{member}"] = extension
+            found[member] = min(extension, found.get(member, extension))
+        return found | dict.fromkeys(self._supported_by_properties(), "")
+
+    def _supported_by_properties(self) -> Iterable[str]:
+        subgroup = self.properties("Subgroup", 1)
+        for prefix, kind, mask in (
+            ("subgroup", "VkSubgroupFeature", subgroup.supportedOperations),
+            ("subgroup_stage", "VkShaderStage", subgroup.supportedStages),
+        ):
+            yield from (
+                f"{prefix}.{name}" for name, bits in lookup.enumerants(kind).items() if mask & bits == bits
+            )
+        if subgroup.quadOperationsInAllStages:
+            yield "quadOperationsInAllStages"
+        controls = self.properties("FloatControls", 2, "VK_KHR_shader_float_controls")
+        yield from (name for name in dir(controls) if name.startswith("shader") and getattr(controls, name))
+
+    @cached_property
+    def _instance_extensions(self) -> frozenset[str]:
+        listed = api.get_all("vkEnumerateInstanceExtensionProperties", None)
+        return frozenset(api.text(extension.extensionName) for extension in listed)
+
+    def require(self, alternatives: Iterable[str], reason: str = "") -> set[str]:
+        """The extensions and opt-in features that a device needs enabled to meet one of `alternatives`."""
+        alternatives = list(alternatives)
+        met = [name for name in alternatives if name in self.supported]
+        if not met and self._instance_extensions.isdisjoint(alternatives):
+            wanted = " or ".join(
+                dict.fromkeys(re.sub(r"^\w*Features\w*\.", "", name) for name in alternatives)
+            )
+            raise NotSupported(f"the device lacks {wanted}" + (f", which {reason} needs" if reason else ""))
+        if not met:
+            return set()
+        best = min(met, key=self.supported.__getitem__)
+        extras = (
+            {best.rpartition(".")[2]}
+            if features.OPT_IN.search(best) and not best.startswith("VK_")
+            else set()
+        )
+        extensions = self._with_dependencies(self.supported[best])
+        # What rests on an instance extension serves presentation or debugging, which no case can use.
+        return extras | (extensions if extensions <= self.extensions else set())
+
+    def _with_dependencies(self, extension: str) -> set[str]:
+        row = lookup.table("extensions").get(extension, {}) if extension else {}
+        available = extension in self.extensions or row.get("instance")
+        if not available or self._wholly_in_core(extension, row):
+            return set()
+        return {extension}.union(*map(self._with_dependencies, row.get("depends", ())))
+
+    def _wholly_in_core(self, extension: str, row: dict[str, Any]) -> bool:
+        # Promotion leaves out some of an extension's features, whose structure then stays its own.
+        return row.get("promoted") in self.versions and not any(
+            extension in struct["from"] and self.versions.isdisjoint(struct["from"])
+            for struct in lookup.table("features").values()
+        )
+
+    def format_features(self, value: int) -> FormatFeatures:
+        """VkFormatFeatureFlags2 for optimal tiling and for buffers."""
+        if value not in self._formats:
+            wide = api.new("VkFormatProperties3")
+            has_wide = self.minor_version >= 3 or "VK_KHR_format_feature_flags2" in self.extensions
+            narrow = api.new("VkFormatProperties2", pNext=wide if has_wide else ffi.NULL)
+            lib.vkGetPhysicalDeviceFormatProperties2(self.handle, value, narrow)
+            flags = wide if has_wide else narrow.formatProperties
+            self._formats[value] = FormatFeatures(flags.optimalTilingFeatures, flags.bufferFeatures)
+        return self._formats[value]

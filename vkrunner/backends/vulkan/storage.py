@@ -1,0 +1,151 @@
+"""Keeps a resource's bytes where they are next needed: on the host, in a device buffer or in an image."""
+
+import zlib
+from collections.abc import Collection, Mapping
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from vkrunner.backends.vulkan.buffers import Buffer
+from vkrunner.backends.vulkan.device import LogicalDevice
+from vkrunner.backends.vulkan.images import Image
+from vkrunner.data.values import POISON, Bytes
+from vkrunner.errors import CaseError
+from vkrunner.model.resources import Resource
+
+Home = Literal["host", "buffer", "image"]
+
+GUARD = 4096  # bytes after each resource that no shader may change
+_GUARD_WORDS = np.arange(GUARD // 4 + 1, dtype=np.uint32) * np.uint32(0x9E3779B1)
+
+
+class Use(NamedTuple):
+    storage: "Storage"
+    home: Home
+    # 0: no shader can write it. Where one launch has a resource in two homes, the higher number's is kept.
+    writes: int
+
+
+class Storage:
+    """Nothing is allocated, filled or copied until somebody asks for it."""
+
+    def __init__(
+        self,
+        device: LogicalDevice,
+        resource: Resource,
+        uses: Collection[str],
+        others: Mapping[str, "Storage"],
+    ) -> None:
+        self._device, self.resource = device, resource
+        self._others = others
+        self._texel_uses = tuple(use for use in uses if use.endswith("buffer"))
+        self._image_uses = [use for use in uses if use not in self._texel_uses]
+        self._size = resource.size + -resource.size % 4 + GUARD
+        self._buffer_home: Home = "buffer" if device.staged else "host"
+        self._current: set[Home] = set()  # where the latest bytes are
+        self._filled = False
+        self._buffer_filled = False
+        self.addressed = False  # whether any shader may reach it through a pointer
+        self._exposed = False  # whether a shader could have written past the end
+
+    @cached_property
+    def _host(self) -> Buffer:
+        return Buffer(self._device, self._size, "host", self._texel_uses)
+
+    @cached_property
+    def buffer(self) -> Buffer:
+        return (
+            Buffer(self._device, self._size, "device", self._texel_uses)
+            if self._device.staged
+            else self._host
+        )
+
+    @cached_property
+    def image(self) -> Image:
+        assert self.resource.shape is not None
+        return Image(self._device, self.resource.shape, self._image_uses)
+
+    @cached_property
+    def _guard(self) -> Bytes:
+        # Its own in every word, or a copy that overruns both of its buffers would change nothing.
+        words = _GUARD_WORDS + np.uint32(zlib.crc32(self.resource.name.encode(errors="replace")))
+        return words.view(np.uint8)[: self._size - self.resource.size]
+
+    def _fill_host(self) -> None:
+        """Write the guard, and the initial bytes unless the device has replaced them."""
+        self._filled, size = True, self.resource.size
+        data = self._host.bytes
+        # The device has replaced only the texels, which may be fewer bytes than the resource.
+        if not self._current or (self.resource.shape and self.resource.shape.size < size):
+            data.view(np.uint32)[: (size + 3) // 4] = POISON
+            if self.resource.content:
+                self.resource.content(data[:size])
+            for relocation in self.resource.relocations:
+                pointer = data[relocation.offset : relocation.offset + 8].view(np.uint64)
+                pointer += np.uint64(self._others[relocation.target].buffer.address())
+            self._current = self._current or {"host"}
+        data[size:] = self._guard
+
+    def move_to(self, home: Home) -> None:
+        home = self._buffer_home if home == "buffer" else home
+        if home in self._current:
+            return
+        if not self._filled:
+            self._fill_host()
+        if home == "image":
+            self._upload_image()
+        elif home not in self._current:
+            if self._current == {"image"}:
+                if not self.readable:
+                    message = f"'{self.resource.name}' is multisampled: resolve it, and read that"
+                    raise CaseError(message, self.resource.where)
+                self.image.copy(self._host, upload=False)
+                self._current.add("host")
+            if home == "buffer":
+                # The guard goes up once; after that it may hold the traces of an overrun.
+                self._host.copy_to(self.buffer, 0, self.resource.size if self._buffer_filled else self._size)
+                self._buffer_filled = True
+            elif "host" not in self._current:
+                self.buffer.copy_to(self._host, 0, self.resource.size)
+        self._current.add(home)
+
+    def _upload_image(self) -> None:
+        first_time = "image" not in vars(self)
+        shape = self.image.shape
+        if shape.samples > 1:
+            self.image.fill_from(self.read(), [0])
+            return
+        if first_time and shape.levels > 1:
+            self.image.fill_from(self.read(), range(1, shape.levels))
+        self.move_to("host")
+        self.image.copy(self._host, upload=True)
+
+    def changed_in(self, home: Home) -> None:
+        self._exposed |= home == "buffer"
+        self._current = {self._buffer_home if home == "buffer" else home}
+
+    def read(self) -> Bytes:
+        """The latest bytes, in mapped memory: good until the next step."""
+        self.move_to("host")
+        self._device.commands.finish()
+        return self._host.bytes[: self.resource.size]
+
+    @property
+    def readable(self) -> bool:
+        """Whether the case has touched it, and its bytes can be copied."""
+        shape = self.resource.shape
+        return bool(self._current) and (shape is None or shape.samples == 1)
+
+    def fetch_guard(self) -> None:
+        if self._exposed and self._device.staged:
+            self.buffer.copy_to(self._host, self.resource.size, len(self._guard))
+
+    def overrun(self) -> int | None:
+        """After `fetch_guard` has run: the offset of the first byte written past the end, if any."""
+        if not self._exposed:
+            return None
+        found = self._host.bytes[self.resource.size :]
+        if found.tobytes() == self._guard.tobytes():
+            return None
+        return self.resource.size + int(np.argmax(found != self._guard))

@@ -1,0 +1,145 @@
+"""What an AmberScript has declared so far."""
+
+from collections.abc import Container
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from spvasm.errors import quoted
+from vkrunner.casefiles.amber.source import Source
+from vkrunner.casefiles.common.data import DataType, Elements, Patches
+from vkrunner.casefiles.common.drawing import DEFAULT_SIZE
+from vkrunner.casefiles.common.line import Line
+from vkrunner.data.formats import Format
+from vkrunner.data.layout import Type
+from vkrunner.data.values import Content
+from vkrunner.errors import CaseError, Location
+from vkrunner.model.pipelines import (
+    Argument,
+    Attachment,
+    Binding,
+    Shader,
+    Slot,
+    Stage,
+    StageKind,
+    VertexInput,
+)
+from vkrunner.model.resources import Resource, Sampler, Shape
+
+
+@dataclass(eq=False)
+class Buffer:
+    """A BUFFER or an IMAGE. Pipelines and copies may still change its size and make it an image."""
+
+    name: str
+    where: Location
+    kind: DataType
+    count: int = 0
+    content: Content = field(default_factory=lambda: Patches(()))
+    extent: tuple[int, int, int] | None = None
+    dimensions: int = 2
+    levels: int = 1
+    samples: int = 1
+
+    @property
+    def size(self) -> int:
+        return self.count * self.kind.stride
+
+    def require_size(self, where: Location) -> None:
+        if not self.count:
+            raise CaseError(f"{self.name} is empty: no data, FRAMEBUFFER_SIZE or COPY gives it a size", where)
+
+    def format(self, where: Location) -> Format:
+        if self.kind.format is None:
+            raise CaseError(f"{self.name} holds matrices or structs, which have no pixel format", where)
+        return self.kind.format
+
+    def use_as_texels(self, where: Location) -> None:
+        self.format(where)
+        self.kind = self.kind.tight()
+
+    def use_as_image(self, where: Location) -> None:
+        self.use_as_texels(where)
+        self.extent = self.extent or (1, 1, 1)
+
+    def resize(self, width: int, height: int, depth: int = 1) -> None:
+        self.extent, self.count = (width, height, depth), width * height * depth
+
+    def shape(self) -> Shape | None:
+        format = self.kind.format
+        if self.extent is None or format is None or format.size != self.kind.stride:
+            return None
+        return Shape(format, self.extent, self.dimensions, 1, self.levels, self.samples)
+
+    def resource(self) -> Resource:
+        shape, content = self.shape(), self.content
+        if shape and shape.texels > self.count:
+            raise CaseError(
+                f"{self.name} has too little data for an image of {shape.texels} texels", self.where
+            )
+        if isinstance(content, Elements):
+            content = replace(content, kind=self.kind)
+        return Resource(self.name, self.size, self.where, content, shape, self.kind.format)
+
+
+@dataclass(eq=False)
+class Draft:
+    """A PIPELINE as declared. Each way of running it becomes a Pipeline once the buffers' sizes are known."""
+
+    name: str
+    where: Location
+    is_graphics: bool
+    stages: dict[StageKind, Stage] = field(default_factory=dict)
+    bindings: dict[Slot, tuple[Binding, ...]] = field(default_factory=dict)
+    arguments: dict[str | int, Argument] = field(default_factory=dict)
+    push: bytes | str = b""
+    size: tuple[int, int] = DEFAULT_SIZE
+    colors: dict[int, Attachment] = field(default_factory=dict)
+    depth_stencil: Attachment | None = None
+    resolves: list[Attachment] = field(default_factory=list)
+    vertex_inputs: dict[int, VertexInput] = field(default_factory=dict)
+    indices: str | None = None
+    viewport: tuple[float, float, float, float, float, float] | None = None
+    state: dict[str, int | float] = field(default_factory=dict)
+
+    def derive(self, name: str, where: Location) -> "Draft":
+        """Resolve targets are not inherited, as in Amber: scripts bind them again."""
+        tables = {key: dict(value) for key, value in vars(self).items() if isinstance(value, dict)}
+        child = replace(self, name=name, where=where, resolves=[])
+        vars(child).update(tables)
+        return child
+
+    def buffer_names(self) -> list[str]:
+        """Of those that it reads or writes, attachments aside."""
+        arrays = (
+            each for each in (*self.bindings.values(), *self.arguments.values()) if isinstance(each, tuple)
+        )
+        names = [binding.resource for array in arrays for binding in array]
+        names += (vertices.resource for vertices in self.vertex_inputs.values())
+        return [name for name in (*names, self.indices, self.push) if isinstance(name, str)]
+
+    @property
+    def attachments(self) -> list[Attachment]:
+        """Those that a clear reaches."""
+        return [*self.colors.values(), *filter(None, [self.depth_stencil])]
+
+
+@dataclass
+class Script:
+    source: Source
+    folder: Path
+    target_env: str
+    requires: list[str] = field(default_factory=list)
+    files: dict[str, str] = field(default_factory=dict)  # the virtual ones
+    file_starts: dict[str, Location] = field(default_factory=dict)
+    shaders: dict[str, Shader] = field(default_factory=dict)  # a multi shader has no stage
+    structs: dict[str, tuple[Type, int]] = field(default_factory=dict)  # each with its depth
+    buffers: dict[str, Buffer] = field(default_factory=dict)
+    samplers: dict[str, Sampler] = field(default_factory=dict)
+    pipelines: dict[str, Draft] = field(default_factory=dict)
+
+
+def new_name(line: Line, what: str, table: Container[str]) -> str:
+    name = line.word(f"the name of the {what}")
+    if name in table:
+        line.fail(f"there is already a {what} called {quoted(name)}")
+    return name

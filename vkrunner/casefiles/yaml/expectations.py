@@ -1,0 +1,280 @@
+"""The step `expect`, and `write`, which picks components in the same way."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from vkrunner.casefiles.yaml import sources
+from vkrunner.casefiles.yaml.catalog import Declared, by_member, component_fill
+from vkrunner.casefiles.yaml.keys import LAYOUT_KEYS, MARGINS, RELATIONS
+from vkrunner.casefiles.yaml.nodes import Node, Scalar, Sequence, refuse
+from vkrunner.casefiles.yaml.numbers import integer, integer_at, real, triple
+from vkrunner.casefiles.yaml.pipelines import Context
+from vkrunner.casefiles.yaml.resources import MAX_SIZE, reinterpret
+from vkrunner.casefiles.yaml.sources import Conversion, Source, check_length, listed_length, make_values
+from vkrunner.casefiles.yaml.targets import Components, Target, Texels, Walk
+from vkrunner.data.values import CHUNK, Array, Values, View, chunks
+from vkrunner.model.steps import (
+    Expectation,
+    ExpectPixels,
+    ExpectSimilar,
+    ExpectValues,
+    Relation,
+    Tolerance,
+    Write,
+)
+
+_METRICS: tuple[Literal["rmse", "histogram_emd"], ...] = ("rmse", "histogram_emd")
+
+Fields = dict[str, Node]
+
+
+def _select(context: Context, fields: Fields, name: Node) -> tuple[Declared, Target]:
+    """The values that the keys `type` and `offset` and a name such as `lights.color` pick."""
+    declared, member = context.catalog.find_member(name)
+    if declared.shape and declared.shape.samples > 1:
+        raise name.error(f"{declared.name} is multisampled; resolve it, or read it in a shader")
+    target = declared.target
+    if "type" in fields:
+        offset = integer_at(fields, "offset", 0, 0, MAX_SIZE)
+        whole = not {"at", "count", "offset"} & fields.keys()
+        target = reinterpret(context.types.element(fields), declared, fields["type"], offset, whole)
+    else:
+        refuse(fields, f"offset {LAYOUT_KEYS}", "needs a type")
+        boxed = "size" in fields or "channels" in fields or isinstance(fields.get("at"), Sequence)
+        target = declared.texels if boxed and declared.texels else target
+    if member and isinstance(target, Texels):
+        raise name.error(f"{declared.name} has no members")
+    return declared, target.member(member, name) if member and isinstance(target, Components) else target
+
+
+def _range(fields: Fields, total: int, source: Source, node: Node) -> tuple[int, int]:
+    """The first and the end of the components that `at`, `count` and the length of a list pick."""
+    first = integer_at(fields, "at", 0, 0, total - 1)
+    count = total - first
+    if "count" in fields:
+        count = integer(fields["count"], 1, count)
+    elif "at" in fields or "offset" in fields:
+        count = min(listed_length(source) or count, count)
+    partial = (listed_length(source) or count) < count and "count" not in fields
+    check_length(source, count, node, "; give 'at' to mean only some" if partial else "")
+    return first, first + count
+
+
+class _Check(NamedTuple):
+    """The sources of one relation of an `expect`."""
+
+    node: Node
+    relation: Relation
+    expected: list[Source]
+    mask: Source | None
+    margins: dict[str, Source]
+
+    def check_lengths(self, count: int) -> None:
+        for source in (*self.expected, *self.margins.values(), *([self.mask] if self.mask else [])):
+            check_length(source, count, self.node)
+
+    def masked(self, walk: Walk, group: int = 1) -> Values | None:
+        return make_values(self.mask, walk, sources.to_truth, None, group) if self.mask else None
+
+    def values(self, walk: Walk, conversion: Conversion, mask: Values | None, group: int = 1) -> list[Values]:
+        return [make_values(source, walk, conversion, mask, group) for source in self.expected]
+
+    def tolerances(self, walk: Walk, mask: Values | None, group: int = 1) -> tuple[Tolerance, ...]:
+        margins: dict[str, float | Values] = {}
+        for key, source in self.margins.items():
+            constant = sources.is_periodic(source, 1)
+            values = make_values(source, walk, sources.to_margin, None if constant else mask, group)
+            margins[MARGINS[key]] = float(values(0, group)[0]) if constant else values
+        return (Tolerance(**margins),) if any(margins.values()) else ()
+
+
+def _check(context: Context, fields: Fields, target: Target, key: str, node: Node) -> _Check:
+    def source(node: Node) -> Source:
+        return context.catalog.source(node, target)
+
+    if key in ("less_than", "greater_than"):
+        refuse(fields, " ".join(MARGINS), f"has no meaning for {key}")
+    options = node.items() if key == "any_of" else [node]
+    if not options:
+        raise node.error("the list is empty")
+    mask = source(fields["where"]) if "where" in fields else None
+    margins = {name: source(fields[name]) for name in MARGINS if name in fields}
+    return _Check(node, RELATIONS[key], list(map(source, options)), mask, margins)
+
+
+def _picks_any(mask: Values | None, count: int, group: int = 1) -> bool:
+    return mask is None or any(
+        mask(start, stop).any() for start, stop in chunks(count, CHUNK // group * group)
+    )
+
+
+def _components(check: _Check, fields: Fields, name: str, target: Components) -> Iterator[Expectation]:
+    refuse(fields, "size channels", "is only for the texels of an image")
+    first, stop = _range(fields, target.count, check.expected[0], check.node)
+    check.check_lengths(stop - first)
+    for part, low, walk in target.walks(first, stop):
+        mask = check.masked(walk)
+        if _picks_any(mask, walk.length):
+            values, *others = check.values(walk, sources.to_type(part.view.dtype), mask)
+            yield ExpectValues(
+                check.node.where,
+                name,
+                part.view,
+                low,
+                walk.length,
+                values,
+                check.relation,
+                check.tolerances(walk, mask),
+                part.name,
+                mask=mask,
+                alternatives=tuple(others),
+            )
+
+
+def _box(
+    fields: Fields, target: Texels, texels: int | None
+) -> tuple[tuple[int, int, int], tuple[int, int, int]]:
+    """`texels`: how many a list is for, which without a size are a row."""
+    origin = triple(fields["at"], 0) if "at" in fields else (0, 0, 0)
+    width, height, depth = (size - start for size, start in zip(target.size, origin, strict=True))
+    extent = (texels, 1, 1) if texels and "at" in fields else (width, height, depth)
+    extent = triple(fields["size"], 1, 1) if "size" in fields else extent
+    if not all(0 < length <= room for length, room in zip(extent, (width, height, depth), strict=True)):
+        size = "x".join(map(str, target.size))
+        raise (fields.get("size") or fields["at"]).error(
+            f"these texels lie outside the image, which is {size}"
+        )
+    return origin, extent
+
+
+def _channels(fields: Fields, target: Texels) -> str:
+    stored = target.format.channels
+    channels = fields["channels"].text() if "channels" in fields else stored
+    if not channels or len(set(channels) & set(stored)) != len(channels):
+        raise fields["channels"].error(f"expected some of the channels '{stored}', not '{channels[:20]}'")
+    return channels
+
+
+def _window(check: _Check, fields: Fields, walk: Walk, group: int) -> tuple[Walk, Values]:
+    """A run of an image's components, as a walk over all of them and a mask."""
+    refuse(fields, "size channels", "needs 'at' as [x, y], and no count")
+    first, stop = _range(fields, walk.length, check.expected[0], check.node)
+    check.check_lengths(stop - first)
+    walk = walk._replace(place=lambda low, high: np.clip(np.arange(low, high), first, stop - 1) - first)
+    inner = check.masked(walk, group)
+
+    def mask(low: int, high: int) -> Array:
+        index = np.arange(low, high)
+        return np.asarray((index >= first) & (index < stop) & (inner(low, high) if inner else True))
+
+    return walk, mask
+
+
+def _pixels(check: _Check, fields: Fields, name: str, target: Texels) -> Iterator[Expectation]:
+    channels = _channels(fields, target)
+    group = len(channels)
+    mask: Values | None
+    if "count" in fields or isinstance(fields.get("at"), Scalar):
+        origin, extent = (0, 0, 0), target.size
+        walk, mask = _window(check, fields, target.walk(origin, extent, channels), group)
+    else:
+        origin, extent = _box(fields, target, (listed_length(check.expected[0]) or 0) // group)
+        walk = target.walk(origin, extent, channels)
+        check.check_lengths(walk.length)
+        mask = check.masked(walk, group)
+    if _picks_any(mask, walk.length, group):
+        values, *others = check.values(walk, sources.to_channels(target.format, channels, True), mask, group)
+        yield ExpectPixels(
+            check.node.where,
+            name,
+            origin,
+            extent,
+            channels,
+            values,
+            check.tolerances(walk, mask, group),
+            mask=mask,
+            alternatives=tuple(others),
+            relation=check.relation,
+        )
+
+
+def _related(
+    context: Context, fields: Fields, name: str, target: Target, values: Fields
+) -> list[Expectation]:
+    steps: list[Expectation] = []
+    for key, node in values.items():
+        if isinstance(target, Components) and by_member(node, target):
+            if not node.table():
+                raise node.error("the mapping names no member")
+            for member, value in node.table().items():
+                steps += _related(context, fields, name, target.member(member, value), {key: value})
+            continue
+        check = _check(context, fields, target, key, node)
+        if isinstance(target, Components):
+            made = list(_components(check, fields, name, target))
+        else:
+            made = list(_pixels(check, fields, name, target))
+        if not made:
+            raise fields["where"].error("'where' is false for every value, so nothing would be compared")
+        steps += made
+    return steps
+
+
+def _texel_view(target: Texels, exact: bool, node: Node) -> tuple[View, int]:
+    """An image as its channels' codes, or as bytes where only equality matters."""
+    format, texels = target.format, target.count // len(target.format.channels)
+    first = format.fields[0]
+    if all(field.is_whole and field.storage == first.storage for field in format.fields):
+        offsets = tuple(sorted(field.offset // 8 for field in format.fields))
+        return View(first.storage, format.size, offsets), target.count
+    if not exact:
+        raise node.error(f"the channels of {format.name} are not scalars of one type; give a type")
+    return View.packed(np.dtype(np.uint8)), texels * format.size
+
+
+def _similar(context: Context, fields: Fields, declared: Declared, target: Target) -> list[Expectation]:
+    node = fields["same_as"]
+    refuse(fields, " ".join([*RELATIONS, *MARGINS, "where at count size channels"]), "cannot go with same_as")
+    other, _ = _select(context, {}, node)
+    if other is declared:
+        raise node.error(f"{other.name} is always the same as itself")
+    if other.size != declared.size or (
+        "type" not in fields and (other.texels or other.target) != (declared.texels or declared.target)
+    ):
+        raise node.error(f"{declared.name} and {other.name} differ in size or type")
+    metrics = [metric for metric in _METRICS if metric in fields]
+    if isinstance(target, Texels):
+        views = [_texel_view(target, not metrics, node)]
+    else:
+        views = [(part.view, target.elements * len(part.view.components)) for part in target.parts]
+    if metrics and len(views) > 1:
+        raise node.error(f"{metrics[0]} needs components of one type; name a member or give a type")
+    equal = [ExpectSimilar(node.where, declared.name, other.name, "equal", *view) for view in views]
+    return [replace(equal[0], metric=metric, limit=real(fields[metric], 0)) for metric in metrics] or [*equal]
+
+
+def expect(context: Context, node: Node) -> list[Expectation]:
+    fields = node.fields("expect")
+    declared, target = _select(context, fields, fields["of"])
+    if "same_as" in fields:
+        return _similar(context, fields, declared, target)
+    refuse(fields, " ".join(_METRICS), "needs same_as")
+    values = {key: value for key, value in fields.items() if key in RELATIONS}
+    if not values:
+        raise node.error("expect needs the key 'equals', or another comparison")
+    return _related(context, fields, declared.name, target, values)
+
+
+def write(context: Context, node: Node) -> Write:
+    fields = node.fields("write")
+    declared, target = _select(context, fields, fields["to"])
+    values = fields["values"]
+    if isinstance(target, Texels) or by_member(values, target):
+        refuse(fields, "at count", "needs a type here")
+        return Write(node.where, declared.name, context.catalog.fill(values, target).content)
+    source = context.catalog.source(values, target)
+    first, stop = _range(fields, target.count, source, values)
+    return Write(node.where, declared.name, component_fill(source, target, first, stop).content)

@@ -1,0 +1,140 @@
+"""A file with the fragments that it includes, and the cases that its `params` make of it."""
+
+import math
+import os
+import re
+from functools import lru_cache
+from itertools import product
+from pathlib import Path
+
+from vkrunner.casefiles.files import read_text
+from vkrunner.casefiles.yaml.document import parse
+from vkrunner.casefiles.yaml.nodes import Node, Table
+from vkrunner.casefiles.yaml.templates import Choice, Expand, Variables
+
+MAX_VARIANTS = 100_000
+MAX_INCLUDES = 100
+
+_TEMPLATE_KEYS = ("include", "let", "params", "exclude")
+_MERGED = ("let", "params", "structs", "shaders", "buffers", "images", "samplers")
+_JOINED = ("requires", "exclude")
+_CACHED_SIZE = 1 << 20
+
+_parse_cached = lru_cache(32)(parse)
+
+
+def _document(text: str, path: Path) -> Node:
+    """The cases of a family are loaded one after another, and share one parse."""
+    shared = len(text) < _CACHED_SIZE and any(word in text for word in ("${", "params", "include"))
+    document = (_parse_cached if shared else parse)(text, path)
+    document.fields("case")  # refuses an unknown key
+    return document
+
+
+def _gather(document: Node, chain: tuple[str, ...], found: dict[str, Node]) -> None:
+    """Add to `found` what a document includes, each file once, and then the document."""
+    include = document.table().get("include")
+    for name in include.flat() if include else ():
+        text = read_text(name.path(), name.where)
+        real = os.path.realpath(name.path())
+        if real in chain:
+            raise name.error(f"{name.text()} includes itself")
+        if len(found) + len(chain) > MAX_INCLUDES:
+            raise name.error(f"a case may include at most {MAX_INCLUDES} files")
+        if real not in found:
+            _gather(_document(text, name.path()), (*chain, real), found)
+    found[chain[-1]] = document
+
+
+def read_family(text: str, path: Path) -> "Family":
+    document = _document(text, path)
+    if "include" in document.table():
+        found: dict[str, Node] = {}
+        _gather(document, (os.path.realpath(path),), found)
+        return _shared_family(tuple(found.values()))
+    return _shared_family((document,)) if "params" in document.table() else Family((document,))
+
+
+class Family:
+    def __init__(self, documents: tuple[Node, ...]) -> None:
+        """The case's own document comes last, and overrides the others."""
+        self.root = documents[-1]
+        self._size = sum(document.weight for document in documents)
+        self._sections: dict[str, list[Node]] = {}
+        for document in documents:
+            for key, node in document.table().items():
+                earlier = self._sections.get(key, []) if key in _MERGED + _JOINED else []
+                self._sections[key] = [*earlier, node]
+        self._lets = merged(self._sections.get("let", []))
+        self.variants = self._combine() if "params" in self._sections else {"": {}}
+        if "exclude" in self._sections and "params" not in self._sections:
+            raise self._sections["exclude"][0].error("exclude needs params")
+
+    def _combine(self) -> dict[str, dict[str, Choice]]:
+        constants, last = Variables(self._lets, {}), self._sections["params"][-1]
+        params = {
+            name: _choices(name, constants.follow(node))
+            for name, node in merged(self._sections["params"]).items()
+        }
+        if math.prod(map(len, params.values())) > MAX_VARIANTS:
+            raise last.error(f"params may make at most {MAX_VARIANTS} cases")
+        rules = [_rule(rule, params) for node in self._sections.get("exclude", []) for rule in node.flat()]
+        variants: dict[str, dict[str, Choice]] = {}
+        for combination in product(*params.values()):
+            choices = dict(zip(params, combination, strict=True))
+            if any(all(choices[name] in hits for name, hits in rule) for rule in rules):
+                continue
+            suffix = "".join("_" + re.sub(r"[^\w+-]", "_", choice.label.text()) for choice in combination)
+            if suffix in variants:
+                raise last.error(f"two combinations of params both give the name '{suffix}'")
+            variants[suffix] = choices
+        if not variants:
+            raise last.error("every combination of params is excluded")
+        return variants
+
+    def sections(self, variant: str) -> tuple[dict[str, list[Node]], Expand]:
+        """Each top-level key of one case with its value in every file that has a say, and its expander."""
+        if variant not in self.variants:
+            raise self.root.unknown("variant", self.variants, variant)
+        sections = {key: nodes for key, nodes in self._sections.items() if key not in _TEMPLATE_KEYS}
+        if len(sections) == len(self._sections):
+            return sections, lambda node: node
+        variables = Variables(self._lets, self.variants[variant], self._size)
+        return {key: list(map(variables.expand, nodes)) for key, nodes in sections.items()}, variables.expand
+
+
+_shared_family = lru_cache(4)(Family)
+
+
+def merged(tables: list[Node]) -> dict[str, Node]:
+    return {name: value for table in tables for name, value in table.table().items()}
+
+
+def _choices(name: str, node: Node) -> list[Choice]:
+    if isinstance(node, Table):
+        choices = [Choice(node.keys[label], value) for label, value in node.entries.items()]
+    else:
+        choices = [Choice(item, item) for item in node.flat()]
+    if not choices:
+        raise node.error(f"the parameter {name} has no values")
+    for label, _ in choices:
+        if label.templated or not 0 < len(label.text()) <= 100:
+            raise label.error("this value cannot be part of a name; give it a label")
+    return choices
+
+
+def _rule(rule: Node, params: dict[str, list[Choice]]) -> list[tuple[str, set[Choice]]]:
+    """For each parameter that a rule of `exclude` names, the choices that it matches."""
+    result = []
+    for path, wanted in rule.table().items():
+        name, _, key = path.partition(".")
+        if name not in params:
+            raise wanted.unknown("parameter", params, name)
+        spelled: dict[str, set[Choice]] = {}
+        for choice in params[name]:
+            node = choice.value.table().get(key) if key else choice.label
+            if node is not None:
+                spelled.setdefault(node.text(), set()).add(choice)
+        hits = (spelled[item.choice(spelled, f"value of {path}")] for item in wanted.items())
+        result.append((name, set[Choice]().union(*hits)))
+    return result

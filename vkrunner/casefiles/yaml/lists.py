@@ -1,0 +1,87 @@
+"""Numbers that are written out, in a list or in a file."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from vkrunner.casefiles.files import MAX_DATA, file_size, read_bytes
+from vkrunner.casefiles.yaml.nodes import Node, Packed, Scalar
+from vkrunner.casefiles.yaml.numbers import number
+from vkrunner.data.expressions import Names
+from vkrunner.data.scalars import Number, exact_array
+from vkrunner.data.values import Array, Bytes
+from vkrunner.errors import Location
+
+_POINTER = re.compile(r"\s*device_address\(\s*([^\s()]+)\s*\)\s*(?:\+(.*))?", re.DOTALL)
+
+
+class Listed(NamedTuple):
+    numbers: Array
+    locate: Callable[[int], Location]
+    cyclic: bool = False
+
+
+def length(node: Node) -> int:
+    return len(node.words if isinstance(node, Packed) else node.flat())
+
+
+def _quickly(words: list[str]) -> Array | None:
+    """A list of plain numbers of one kind, without a call of ours for each."""
+    for parse in (int, partial(int, base=0), float):
+        try:
+            numbers: list[Number] = list(map(parse, words))
+        except ValueError:
+            continue
+        if parse is not float:
+            signed_zero = 0 in numbers and re.search(r"-0\s*,", ",".join(words) + ",")
+            return None if signed_zero else exact_array(numbers)
+        array = np.array(numbers)
+        # An integer this large has lost digits, and an infinity may be an overflow.
+        large = (words[k].strip().lstrip("+-") for k in np.flatnonzero(np.abs(array) >= 2**53).tolist())
+        exact = all(word == "inf" or (not word.isdigit() and float(word) < np.inf) for word in large)
+        return array if exact else None
+    return None
+
+
+def read_list(node: Node, names: Names, pointers: dict[int, Node] | None = None) -> Listed:
+    """Where `pointers` is given, it gets the buffer of each `device_address(...)`, by place in the list."""
+    words = node.words if isinstance(node, Packed) else [item.text() for item in node.flat()]
+    if not words:
+        raise node.error("the list is empty")
+    array = _quickly(words)
+    if array is None:
+        array = exact_array([_item(k, item, names, pointers) for k, item in enumerate(node.flat())])
+    return Listed(array, lambda place: node.flat()[place].where)
+
+
+def _item(place: int, item: Node, names: Names, pointers: dict[int, Node] | None) -> Number:
+    pointer = _POINTER.fullmatch(item.text())
+    if pointer is None:
+        return number(item, names)
+    if pointers is None:
+        raise item.error("device_address() can only be an item of the list that initializes a buffer")
+    pointers[place] = Scalar(item.source, item.line, 0, pointer[1])
+    return number(Scalar(item.source, item.line, 0, pointer[2] or "0"), names)
+
+
+def is_npy(name: Node) -> bool:
+    return name.text().endswith(".npy")
+
+
+def read_npy(name: Node) -> Listed:
+    file_size(name.path(), MAX_DATA, name.where)
+    try:
+        array = np.lib.format.open_memmap(name.path(), mode="r")
+    except Exception as error:  # NumPy's header parser raises errors of many kinds
+        raise name.error(f"cannot read {name.path()} as a NumPy array: {error}") from None
+    if array.dtype.kind not in "biuf" or array.itemsize > 8 or not array.size:
+        raise name.error(f"{name.path()} holds no integers or floats")
+    native = np.asarray(array, array.dtype.newbyteorder("=")).reshape(-1)
+    return Listed(native, lambda place: name.where)
+
+
+def read_raw(name: Node) -> Bytes:
+    return np.frombuffer(read_bytes(name.path(), MAX_DATA, name.where), np.uint8)

@@ -1,0 +1,50 @@
+"""A YAML file as a Case."""
+
+from pathlib import Path
+
+from vkrunner.casefiles.yaml.families import Family, merged, read_family
+from vkrunner.casefiles.yaml.pipelines import Context
+from vkrunner.casefiles.yaml.resources import declare, resource, sampler
+from vkrunner.casefiles.yaml.shaders import shader
+from vkrunner.casefiles.yaml.steps import StepReader
+from vkrunner.casefiles.yaml.types import Types
+from vkrunner.errors import CaseError, Location
+from vkrunner.model.case import Case
+from vkrunner.registry.lookup import check_requirement
+
+
+def load_yaml(text: str, path: Path, variant: str = "", target_env: str | None = None) -> Case:
+    try:
+        return _case(read_family(text, path), variant, target_env)
+    except RecursionError:
+        raise CaseError("values refer to one another too deeply", Location(str(path))) from None
+
+
+def _case(family: Family, variant: str, target_env: str | None) -> Case:
+    sections, expand = family.sections(variant)
+    if "steps" not in sections:
+        raise family.root.error("a case needs the key 'steps'")
+    structs, buffers, images, samplers, shaders = (
+        merged(sections.get(key, [])) for key in ("structs", "buffers", "images", "samplers", "shaders")
+    )
+    types = Types(structs)
+    catalog = declare(buffers, images, types)
+    for name in samplers.keys() & catalog.declared.keys():
+        raise samplers[name].error(f"{name} is both a sampler and a resource")
+    context = Context(
+        catalog,
+        types,
+        {name: shader(name, node, target_env, expand) for name, node in shaders.items()},
+        {name: sampler(node) for name, node in samplers.items()},
+        {name: resource(declared, catalog) for name, declared in catalog.declared.items()},
+    )
+    required = (item for node in sections.get("requires", []) for item in node.flat())
+    return Case(
+        Location(family.root.source.name),
+        context.resources,
+        StepReader(context).read_all(sections["steps"][0]),
+        tuple(context.shaders.values()),
+        context.samplers,
+        tuple(dict.fromkeys(check_requirement(item.text(), item.where) for item in required)),
+        sections["description"][0].text() if "description" in sections else "",
+    )

@@ -1,0 +1,213 @@
+"""What dispatches and draws share: stages, bindings, arguments and constants."""
+
+import re
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import get_args
+
+import numpy as np
+
+from spvasm.interface import DescriptorKind
+from vkrunner.casefiles.yaml.catalog import Catalog, Scope
+from vkrunner.casefiles.yaml.nodes import Node, Scalar, Table, refuse
+from vkrunner.casefiles.yaml.numbers import integer, integer_at, literal, number, optional_integer, triple
+from vkrunner.casefiles.yaml.resources import MAX_SIZE, implied_count
+from vkrunner.casefiles.yaml.shaders import subgroup
+from vkrunner.casefiles.yaml.targets import Components
+from vkrunner.casefiles.yaml.types import Types
+from vkrunner.model.pipelines import (
+    Argument,
+    Binding,
+    Constant,
+    LocalMemory,
+    Pipeline,
+    Shader,
+    Slot,
+    Stage,
+    StageKind,
+    SubgroupControl,
+)
+from vkrunner.model.resources import Resource, Sampler
+from vkrunner.model.steps import Dispatch
+
+MAX_CONSTANT = 1 << 16  # bytes passed by value
+
+_SLOT = re.compile(r"(?:(\d{1,9})\.)?(\d{1,9})", re.ASCII)
+_REGISTER = re.compile(r"[A-Z]+\[\d{1,9}\]|INPUT|GLOBAL", re.ASCII)
+
+
+@dataclass
+class Context:
+    """All that steps refer to."""
+
+    catalog: Catalog
+    types: Types
+    shaders: dict[str, Shader]
+    samplers: dict[str, Sampler]
+    resources: dict[str, Resource]
+    _pipelines: dict[Hashable, Pipeline] = field(default_factory=dict)
+
+    def pipeline(
+        self, fields: dict[str, Node], apart: tuple[str, ...], make: Callable[[], Pipeline]
+    ) -> Pipeline:
+        """The one pipeline of all steps that differ only in the keys `apart`."""
+        identity = (apart, *[(key, node.identity()) for key, node in fields.items() if key not in apart])
+        if identity not in self._pipelines:
+            self._pipelines[identity] = make()
+        return self._pipelines[identity]
+
+    def stage(self, kind: StageKind, fields: dict[str, Node], at: Node) -> Stage:
+        if "shader" in fields:
+            if fields["shader"].text() not in self.shaders:
+                raise fields["shader"].unknown("shader", self.shaders)
+            shader = self.shaders[fields["shader"].text()]
+        elif len(self.shaders) == 1:
+            (shader,) = self.shaders.values()
+        else:
+            raise at.error(f"the case has {len(self.shaders)} shaders, so the step must name one")
+        if shader.language != "opencl":
+            refuse(fields, "options", "is only for OpenCL C")
+        options, optimize = (
+            tuple(item.text() for item in fields[key].flat()) if key in fields else ()
+            for key in ("options", "optimize")
+        )
+        return Stage(
+            kind,
+            shader,
+            fields["entry"].text() if "entry" in fields else None,
+            self._specialization(fields["specialization"]) if "specialization" in fields else {},
+            options,
+            optimize,
+            subgroup(fields["subgroup"]) if "subgroup" in fields else SubgroupControl(),
+        )
+
+    def _specialization(self, node: Node) -> dict[int, int | float | bytes]:
+        constants: dict[int, int | float | bytes] = {}
+        for key, value in node.table().items():
+            identifier = integer(Scalar(value.source, value.line, 0, key))
+            if identifier in constants:
+                raise node.key_error(key, f"the constant {identifier} is given twice")
+            constants[identifier] = self.data(value) if isinstance(value, Table) else number(value)
+        return constants
+
+    def data(self, node: Node) -> bytes:
+        """Typed values that are passed by value. Their padding is zero."""
+        fields = node.fields("data")
+        element = self.types.element(fields)
+        count = optional_integer(fields, "count", 1)
+        count = count or implied_count(fields["values"], Components.of(element, 1), element.stride) or 1
+        size = (count - 1) * element.stride + element.size
+        if size > MAX_CONSTANT:
+            raise node.error(f"at most {MAX_CONSTANT} bytes can be passed by value")
+        data = np.zeros(size, np.uint8)
+        self.catalog.fill(fields["values"], Components.of(element, count)).content(data)
+        return data.tobytes()
+
+    def push(self, fields: dict[str, Node]) -> bytes | str:
+        if "push" not in fields:
+            return b""
+        if isinstance(fields["push"], Scalar):
+            return self.catalog.find(fields["push"]).name
+        data = self.data(fields["push"])
+        return data + bytes(-len(data) % 4)
+
+    def _binding(self, node: Node) -> Binding:
+        if isinstance(node, Scalar):
+            if node.value in self.samplers:
+                return Binding(sampler=node.value)
+            if node.value not in self.catalog.declared:
+                raise node.unknown("buffer, image or sampler", [*self.catalog.declared, *self.samplers])
+            return Binding(node.value)
+        fields = node.fields("binding")
+        if "resource" not in fields:
+            if "sampler" not in fields:
+                raise node.error("a binding needs a resource, a sampler or both")
+            refuse(fields, "offset size dynamic_offset level", "needs a resource")
+        return Binding(
+            self.catalog.find(fields["resource"]).name if "resource" in fields else None,
+            fields["sampler"].choice(self.samplers, "sampler") if "sampler" in fields else None,
+            fields["kind"].choice(get_args(DescriptorKind), "descriptor kind") if "kind" in fields else None,
+            integer_at(fields, "offset", 0, 0, MAX_SIZE),
+            optional_integer(fields, "size", 1, MAX_SIZE),
+            optional_integer(fields, "dynamic_offset"),
+            integer_at(fields, "level", 0),
+        )
+
+    def _bindings(self, node: Node) -> tuple[Binding, ...]:
+        if not node.items():
+            raise node.error("the list is empty")
+        return tuple(map(self._binding, node.items()))
+
+    def slots(self, fields: dict[str, Node]) -> dict[Slot, tuple[Binding, ...]]:
+        slots: dict[Slot, tuple[Binding, ...]] = {}
+        for key, value in fields["bind"].table().items() if "bind" in fields else ():
+            found = _SLOT.fullmatch(key)
+            if found is None:
+                raise fields["bind"].key_error(key, f"expected BINDING or SET.BINDING, not '{key}'")
+            slot = int(found[1] or 0), int(found[2])
+            if slot in slots:
+                raise fields["bind"].key_error(key, f"the binding {key} is given twice")
+            slots[slot] = self._bindings(value)
+        return slots
+
+    def _registers(self, node: Node) -> dict[str | int, Argument]:
+        for key in node.table():
+            if not _REGISTER.fullmatch(key):
+                raise node.key_error(key, f"expected a TGSI register such as 'BUFFER[0]', not '{key}'")
+        return {key: self._bindings(value) for key, value in node.table().items()}
+
+    def _argument(self, node: Node) -> Argument:
+        if isinstance(node, Table):
+            if "local" in node.entries:
+                return LocalMemory(integer(node.fields("local")["local"], 1))
+            return Constant(self.data(node)) if "type" in node.entries else (self._binding(node),)
+        if isinstance(node, Scalar):
+            named = node.value in self.catalog.declared or node.value in self.samplers
+            if named or _is_name(node.value):
+                return (self._binding(node),)
+        return Constant(tuple(number(item, Scope(self.catalog, None)) for item in node.items()))
+
+    def _arguments(self, node: Node) -> dict[str | int, Argument]:
+        if not isinstance(node, Table):
+            return dict(enumerate(map(self._argument, node.items())))
+        return {
+            int(key) if _is_ordinal(key) else key: self._argument(value)
+            for key, value in node.entries.items()
+        }
+
+    def _compute(self, fields: dict[str, Node], node: Node) -> Pipeline:
+        stage = self.stage("compute", fields, node)
+        language = stage.shader.language
+        if language != "opencl":
+            refuse(fields, "args offset", "is only for OpenCL C")
+        if language not in ("opencl", "tgsi"):
+            refuse(fields, "block", "is only for TGSI and OpenCL C; this module sets its own workgroup size")
+        arguments = self._arguments(fields["args"]) if "args" in fields else {}
+        if language == "tgsi" and "bind" in fields:
+            arguments = self._registers(fields["bind"])
+        return Pipeline(
+            (stage,),
+            node.where,
+            {} if language == "tgsi" else self.slots(fields),
+            arguments,
+            triple(fields["block"], 1, 1) if "block" in fields else None,
+            triple(fields["offset"], 0) if "offset" in fields else (0, 0, 0),
+            max(len(fields[key].items()) for key in ("groups", "block", "offset") if key in fields),
+        )
+
+    def dispatch(self, node: Node) -> Dispatch:
+        fields = node.fields("dispatch")
+        groups = triple(fields["groups"], 1)
+        # A kernel can ask how many dimensions it runs in.
+        dimensions = str(len(fields["groups"].items()))
+        pipeline = self.pipeline(fields, ("groups", "push", dimensions), lambda: self._compute(fields, node))
+        return Dispatch(node.where, pipeline, groups, self.push(fields))
+
+
+def _is_name(text: str) -> bool:
+    """Whether a word can only be meant for a resource, and is no number."""
+    return text.isidentifier() and literal(text) is None and text not in ("true", "false", "pi")
+
+
+def _is_ordinal(text: str) -> bool:
+    return re.fullmatch(r"0|[1-9][0-9]{0,8}", text) is not None

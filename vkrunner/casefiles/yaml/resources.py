@@ -1,0 +1,162 @@
+"""`buffers`, `images` and `samplers`."""
+
+from dataclasses import replace
+
+from vkrunner.casefiles.files import MAX_DATA, file_size
+from vkrunner.casefiles.yaml import lists
+from vkrunner.casefiles.yaml.catalog import Catalog, Declared, by_member
+from vkrunner.casefiles.yaml.keys import LAYOUT_KEYS
+from vkrunner.casefiles.yaml.nodes import Node, Scalar, Table, refuse
+from vkrunner.casefiles.yaml.numbers import flag, integer, integer_at, real, triple
+from vkrunner.casefiles.yaml.sources import file_name
+from vkrunner.casefiles.yaml.targets import Components, Target, Texels
+from vkrunner.casefiles.yaml.types import Types
+from vkrunner.data.formats import find_format
+from vkrunner.data.layout import Element, round_up
+from vkrunner.model.resources import Resource, Sampler, Shape
+from vkrunner.registry.lookup import enumerant
+
+MAX_SIZE = 64 << 30
+
+_HANDLE_ALIGNMENT = 256
+_FIRST_HANDLE = 1 << 16  # so that a small integer is no buffer's address
+
+
+def implied_count(init: Node | None, one: Target, stride: int) -> int | None:
+    """How many elements like `one` the values are for, if they are written out."""
+    if init is None or isinstance(init, Scalar):
+        return None
+    if isinstance(one, Components) and by_member(init, one):
+        counts = (
+            implied_count(value, one.member(name, value), stride) for name, value in init.table().items()
+        )
+        return next((count for count in counts if count is not None), None)
+    name = file_name(init)
+    if name is None and isinstance(init, Table):
+        return None
+    if name is not None and not lists.is_npy(name):
+        length, each, unit = file_size(name.path(), MAX_DATA, name.where), stride, "bytes"
+    else:
+        length = len(lists.read_npy(name).numbers) if name else lists.length(init)
+        each, unit = one.count, "values"
+    if not length or length % each:
+        raise init.error(f"{length} {unit} are not a whole number of elements of {each}")
+    return length // each
+
+
+def _checked_size(size: int, name: str, node: Node) -> int:
+    if size > MAX_SIZE:
+        raise node.error(f"{name} would have {size} bytes; the limit is {MAX_SIZE >> 30} GiB")
+    return size
+
+
+def _buffer(name: str, node: Node, types: Types) -> Declared:
+    fields = node.fields("buffer")
+    init = fields.get("init")
+    format = find_format(fields["format"].text(), fields["format"].where) if "format" in fields else None
+    one: Target
+    if "type" in fields:
+        element = types.element(fields)
+        one, stride = Components.of(element, 1), element.stride
+    elif format:
+        refuse(fields, LAYOUT_KEYS, "needs a type")
+        one, stride = Texels(format, (1, 1, 1)), format.size
+    else:
+        raise node.error(f"the buffer {name} needs a type")
+    count = integer(fields["count"], 1, 1 << 62) if "count" in fields else implied_count(init, one, stride)
+    if count is None:
+        raise node.error(f"the buffer {name} needs a count, or a list or file as its init")
+    size = _checked_size(count * stride, name, node)
+    texels = Texels(format, (size // format.size, 1, 1)) if format else None
+    target = Components(one.parts, one.width, count) if isinstance(one, Components) else texels
+    assert target is not None
+    return Declared(name, node, size, target, init, texels, texel_format=format)
+
+
+def reinterpret(
+    element: Element, declared: Declared, at: Node, offset: int = 0, whole: bool = True
+) -> Components:
+    """A resource's bytes from `offset` as an array of a type; `whole`: with none left over."""
+    end = max(part.view.end(len(part.view.components)) for part in element.parts)
+    room = declared.size - offset
+    count = (room - end) // element.stride + 1
+    if count < 1 or (whole and count * element.stride < room):
+        raise at.error(f"{max(room, 0)} bytes of {declared.name} are not a whole number of {at.text()}")
+    image = declared.texels if declared.shape and len(element.parts) == 1 else None
+    return replace(Components.of(element, count, offset), image=image)
+
+
+def _image(name: str, node: Node, types: Types) -> Declared:
+    fields = node.fields("image")
+    format = find_format(fields["format"].text(), fields["format"].where)
+    extent, dimensions = triple(fields["size"], 1, 1), len(fields["size"].items())
+    if dimensions == 3:
+        refuse(fields, "layers", "is not for a 3D image")
+    if dimensions != 2:
+        refuse(fields, "samples", "is only for a 2D image")
+    layers, samples = integer_at(fields, "layers", 1, 1), integer_at(fields, "samples", 1, 1, 64)
+    if samples & (samples - 1):
+        raise fields["samples"].error("samples must be a power of two")
+    if samples > 1:
+        refuse(fields, "init levels", "is not for a multisampled image")
+    levels = integer_at(fields, "levels", 1, 1, max(extent).bit_length())
+    shape = Shape(format, extent, dimensions, layers, levels, samples)
+    texels = Texels(format, (extent[0], extent[1], extent[2] * layers))
+    size = _checked_size(shape.size, name, node)
+    declared = Declared(name, node, size, texels, fields.get("init"), texels, shape)
+    if "type" in fields:
+        declared.target = reinterpret(types.element(fields), declared, fields["type"])
+    return declared
+
+
+def declare(buffers: dict[str, Node], images: dict[str, Node], types: Types) -> Catalog:
+    catalog, handle = Catalog(), _FIRST_HANDLE
+    for section, read in ((buffers, _buffer), (images, _image)):
+        for name, node in section.items():
+            if name in catalog.declared:
+                raise node.error(f"{name} is both a buffer and an image")
+            declared = catalog.declared[name] = read(name, node, types)
+            if handle + declared.size < 1 << 32:
+                declared.handle = handle
+                handle += round_up(declared.size, _HANDLE_ALIGNMENT) + _HANDLE_ALIGNMENT
+    return catalog
+
+
+def resource(declared: Declared, catalog: Catalog) -> Resource:
+    content, _, relocations = catalog.initial(declared) if declared.init else (None, None, ())
+    return Resource(
+        declared.name,
+        declared.size,
+        declared.node.where,
+        content,
+        declared.shape,
+        declared.texel_format,
+        declared.handle,
+        relocations,
+    )
+
+
+def sampler(node: Node) -> Sampler:
+    fields = node.fields("sampler")
+
+    def named(kind: str, word: Node | None) -> int:
+        return enumerant(kind, word.text(), word.where) if word else 0
+
+    words = fields["address"].items() if "address" in fields else [None]
+    modes = [named("VkSamplerAddressMode", word) for word in words]
+    if not 1 <= len(modes) <= 3:
+        raise fields["address"].error("expected one to three address modes")
+    u, v, w = [*modes, modes[-1], modes[-1]][:3]
+    normalized = flag(fields, "normalized", True)
+    default_max_lod = Sampler.max_lod if normalized else 0.0
+    return Sampler(
+        mag_filter=named("VkFilter", fields.get("mag_filter") or fields.get("filter")),
+        min_filter=named("VkFilter", fields.get("min_filter") or fields.get("filter")),
+        mipmap_mode=named("VkSamplerMipmapMode", fields.get("mipmap")),
+        address=(u, v, w),
+        border=named("VkBorderColor", fields.get("border")),
+        min_lod=real(fields["min_lod"]) if "min_lod" in fields else 0.0,
+        max_lod=real(fields["max_lod"]) if "max_lod" in fields else default_max_lod,
+        normalized=normalized,
+        compare=named("VkCompareOp", fields["compare"]) if "compare" in fields else None,
+    )

@@ -1,0 +1,66 @@
+"""`shaders`, and the keys that make a stage of one."""
+
+from typing import Literal, get_args
+
+from spvasm.binary import is_binary
+from vkrunner.casefiles.files import decode, read_bytes
+from vkrunner.casefiles.yaml.nodes import Node, Scalar, Source, refuse
+from vkrunner.casefiles.yaml.numbers import flag, integer, integer_at
+from vkrunner.casefiles.yaml.templates import Expand
+from vkrunner.model.pipelines import Language, Shader, SubgroupControl
+
+
+def _code(node: Node, language: Language, expand: Expand) -> Scalar | bytes:
+    if isinstance(node, Scalar):
+        return node
+    name = node.fields("file")["file"]
+    data = read_bytes(name.path(), where=name.where)
+    if language == "spirv" and is_binary(data):
+        return data
+    text = decode(data, name.path())
+    # As if it were a block that starts before the file's first line.
+    code = expand(Scalar(Source(name.path(), text), 0, 0, text, literal=True))
+    if not isinstance(code, Scalar):
+        raise name.error(f"expected a shader, not {code.kind}")
+    return code
+
+
+def shader(name: str, node: Node, target_env: str | None, expand: Expand) -> Shader:
+    fields = node.fields("shader")
+    languages: list[Language] = [language for language in get_args(Language) if language in fields]
+    if len(languages) != 1:
+        raise node.error(f"the shader {name} needs exactly one of {', '.join(get_args(Language))}")
+    language = languages[0]
+    if language != "tgsi":
+        refuse(fields, "memory schedule", "is only for TGSI")
+    code = _code(fields[language], language, expand)
+    memory = fields["memory"].fields("memory") if "memory" in fields else {}
+    schedule = fields["schedule"].choice(("auto", "lockstep"), "schedule") if "schedule" in fields else "auto"
+    defines, includes = (
+        {name: value.text() for name, value in fields[key].table().items()} if key in fields else {}
+        for key in ("defines", "includes")
+    )
+    return Shader(
+        name,
+        language,
+        source=code if isinstance(code, bytes) else code.value,
+        where=fields[language].where if isinstance(code, bytes) else code.start(),
+        target_env=fields["target_env"].text() if "target_env" in fields else target_env,
+        defines=defines,
+        includes=includes,
+        local_memory=integer_at(memory, "local", 0),
+        private_memory=integer_at(memory, "private", 0),
+        lockstep=schedule == "lockstep",
+        origins=() if isinstance(code, bytes) or code.literal else code.line_origins(),
+    )
+
+
+def subgroup(node: Node) -> SubgroupControl:
+    fields = node.fields("subgroup")
+    size: int | Literal["min", "max"] | None = None
+    if "size" in fields:
+        word = fields["size"].text()
+        size = "min" if word == "min" else "max" if word == "max" else integer(fields["size"], 1, 128)
+        if isinstance(size, int) and size & (size - 1):
+            raise fields["size"].error("a subgroup's size is a power of two")
+    return SubgroupControl(flag(fields, "full"), flag(fields, "varying"), size)

@@ -1,0 +1,124 @@
+"""`steps`, with the checks that keep a case from passing without testing anything."""
+
+from collections.abc import Callable, Iterator
+
+from vkrunner.casefiles.yaml import draws, expectations
+from vkrunner.casefiles.yaml.nodes import Node
+from vkrunner.casefiles.yaml.numbers import integer
+from vkrunner.casefiles.yaml.pipelines import Context
+from vkrunner.model.pipelines import Pipeline
+from vkrunner.model.steps import (
+    Clear,
+    Copy,
+    Dispatch,
+    Draw,
+    Expectation,
+    ExpectSimilar,
+    Repeat,
+    Step,
+    Write,
+)
+
+MAX_RUNS = 10_000_000  # of one step, through the repeats around it
+
+
+def _reach(pipeline: Pipeline) -> Iterator[str]:
+    """The resources that a pipeline might write."""
+    for bound in (*pipeline.bindings.values(), *pipeline.arguments.values()):
+        if isinstance(bound, tuple):
+            yield from (binding.resource for binding in bound if binding.resource)
+    if pipeline.graphics:
+        yield from (attachment.resource for attachment in pipeline.graphics.attachments())
+
+
+class StepReader:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._reached: set[str] = set()  # what the steps so far might have written
+        self._pipelines: set[Pipeline] = set()
+        self._expectations = self._meaningful = 0
+
+    def read_all(self, node: Node) -> tuple[Step, ...]:
+        steps = self._read(node, 1)
+        if not self._expectations:
+            raise node.error("the case has no expect step, so it would pass whatever happened")
+        if not self._meaningful:
+            raise node.error("no expect step checks a resource that an earlier step could have written")
+        return steps
+
+    def _read(self, node: Node, runs: int) -> tuple[Step, ...]:
+        steps: list[Step] = []
+        for item in node.flat():
+            fields = item.fields("step")
+            if len(fields) != 1:
+                raise item.error("a step has one key, such as dispatch or expect; start each with '-'")
+            ((kind, body),) = fields.items()
+            for step in self._step(kind, body, runs):
+                self._note(step, body)
+                steps.append(step)
+        return tuple(steps)
+
+    def _step(self, kind: str, node: Node, runs: int) -> list[Step]:
+        context = self._context
+        if kind == "dispatch":
+            return [context.dispatch(node)]
+        if kind == "expect":
+            return [*expectations.expect(context, node)]
+        if kind == "repeat":
+            fields = node.fields("repeat")
+            count = integer(fields["count"], 1, MAX_RUNS // runs)
+            if not fields["steps"].flat():
+                raise node.error("there are no steps to repeat")
+            return [Repeat(node.where, count, self._read(fields["steps"], runs * count))]
+        return [_SIMPLE[kind](context, node)]
+
+    def _note(self, step: Step, node: Node) -> None:
+        if isinstance(step, Dispatch | Draw):
+            if step.pipeline not in self._pipelines:
+                self._pipelines.add(step.pipeline)
+                self._follow(list(_reach(step.pipeline)))
+            if isinstance(step.push, str):
+                self._follow(self._pointees(step.push))
+        elif isinstance(step, Expectation):
+            self._expectations += 1
+            for name in (step.resource, *([step.other] if isinstance(step, ExpectSimilar) else [])):
+                self._meaningful += name in self._reached
+                if name not in self._reached and self._context.resources[name].content is None:
+                    raise node.error(f"{name} has no init, and no earlier step could have written it")
+        elif isinstance(step, Copy):
+            self._follow([step.target, *self._pointees(step.source)])
+        elif isinstance(step, Clear | Write):
+            self._reached.add(step.target.resource if isinstance(step, Clear) else step.resource)
+
+    def _pointees(self, name: str) -> list[str]:
+        return [relocation.target for relocation in self._context.resources[name].relocations]
+
+    def _follow(self, names: list[str]) -> None:
+        """Note resources as reached, with those that they hold the addresses of."""
+        seen = set()
+        while names:
+            name = names.pop()
+            if name not in seen:
+                seen.add(name)
+                names += self._pointees(name)
+        self._reached |= seen
+
+
+def _copy(context: Context, node: Node) -> Copy:
+    fields = node.fields("copy")
+    source, target = context.catalog.find(fields["from"]), context.catalog.find(fields["to"])
+    if source is target:
+        raise node.error(f"{source.name} cannot be copied to itself")
+    if source.size > target.size:
+        raise node.error(
+            f"the {source.size} bytes of {source.name} do not fit the {target.size} of {target.name}"
+        )
+    return Copy(node.where, source.name, target.name)
+
+
+_SIMPLE: dict[str, Callable[[Context, Node], Step]] = {
+    "draw": draws.draw,
+    "clear": draws.clear,
+    "write": expectations.write,
+    "copy": _copy,
+}

@@ -1,0 +1,48 @@
+"""What every language is compiled to, and what its compiler is told."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import spvasm
+from vkrunner.errors import CaseError, Location
+from vkrunner.model.case import Case
+from vkrunner.model.pipelines import Binding, Pipeline, Shader, Slot, Stage
+from vkrunner.model.resources import Resource, Sampler
+
+
+@dataclass(frozen=True)
+class CompiledStage:
+    """A stage as SPIR-V, with the pipeline's arguments turned into plain Vulkan inputs."""
+
+    binary: bytes
+    entry: str | None
+    bindings: Mapping[Slot, tuple[Binding, ...]] = field(default_factory=dict)  # beside the pipeline's
+    specialization: Mapping[int, int | float | bytes] = field(default_factory=dict)  # likewise
+    push: bytes = b""
+    # Made for this stage, as for arguments passed by value. `bindings` names them; the names are its own.
+    resources: Mapping[str, Resource] = field(default_factory=dict)
+    samplers: Mapping[str, Sampler] = field(default_factory=dict)
+    # Those of `resources` whose first word the module sets if it could not finish → what went wrong.
+    alarms: Mapping[str, str] = field(default_factory=dict)
+
+
+# Called once for each stage of each pipeline; what is costly is cached by Shader, weakly.
+Compiler = Callable[[Stage, Pipeline, Case], CompiledStage]
+
+
+def locate(shader: Shader, line: int | None, column: int | None = None) -> Location:
+    """A place in a shader's source as a place in the file that holds it."""
+    file, first_line, first_column = shader.where
+    if line is None:
+        return Location(file, first_line)
+    if shader.origins:
+        file, origin_line, indent = shader.origins[min(line, len(shader.origins)) - 1]
+        return Location(file, origin_line, column + indent - 1 if column and indent else 0)
+    return Location(file, max(first_line, 1) + line - 1, column + max(first_column - 1, 0) if column else 0)
+
+
+def case_error(shader: Shader, error: spvasm.Error) -> CaseError:
+    where = locate(shader, error.line, error.column)
+    if error.file is not None:
+        where = Location(error.file, error.line or 0, error.column or 0)
+    return CaseError(error.message + error.excerpt(), where)

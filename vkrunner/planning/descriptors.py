@@ -1,0 +1,156 @@
+"""Checks what a pipeline binds against what its modules declare."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from spvasm.interface import Descriptor
+from vkrunner.data.formats import Format
+from vkrunner.errors import CaseError, Location, NotSupported
+from vkrunner.model.pipelines import Binding, Slot
+from vkrunner.model.program import Bound, LinkedStage, slot_label
+from vkrunner.model.resources import Resource
+from vkrunner.registry import lookup
+
+_COMBINED = "combined_image_sampler"
+_UNBINDABLE = ("input_attachment", "acceleration_structure")
+_DIMENSIONS = {"1D": 1, "2D": 2, "3D": 3, "Cube": 2}
+
+
+def seen_as(format: Format) -> str:
+    """The kind of scalar that a shader reads and writes."""
+    return {"UINT": "uint", "SINT": "int"}.get(format.numeric, "float")
+
+
+def _merge(declarations: list[Descriptor], where: Location) -> Descriptor:
+    """One descriptor that serves every variable, of every stage, at a binding."""
+    first = declarations[0]
+    if len(declarations) == 1:
+        return first
+    kinds = {descriptor.kind for descriptor in declarations}
+    if len(kinds) > 1 and not kinds <= {"sampler", "sampled_image", _COMBINED}:
+        raise CaseError(f"{slot_label(*first[:2])} is declared as {' and as '.join(sorted(kinds))}", where)
+    return first._replace(
+        kind=first.kind if len(kinds) == 1 else "combined_image_sampler",
+        length=max(descriptor.length for descriptor in declarations),
+        size=max(descriptor.size for descriptor in declarations),
+        image=next((descriptor.image for descriptor in declarations if descriptor.image), None),
+        writable=any(descriptor.writable for descriptor in declarations),
+        measured=any(descriptor.measured for descriptor in declarations),
+        atomic=any(descriptor.atomic for descriptor in declarations),
+    )
+
+
+def _range_faults(descriptor: Descriptor, binding: Binding, resource: Resource) -> Iterator[str]:
+    size = binding.extent(resource.size)
+    if size <= 0 or binding.start + size > resource.size:
+        yield f"names {size} bytes from byte {binding.start} of '{resource.name}', which has {resource.size}"
+    if descriptor.image and resource.format and size < resource.format.size:
+        yield f"names {size} bytes of '{resource.name}', less than a texel"
+    # A script that states the kind may bind less than a block, leaving out members that it never touches.
+    if binding.kind is None and descriptor.size > size + -size % 4:
+        yield f"is a block of {descriptor.size} bytes, and '{resource.name}' gives it {size}"
+
+
+def _image_faults(descriptor: Descriptor, binding: Binding, resource: Resource) -> Iterator[str]:
+    declared, shape, format = descriptor.image, resource.shape, resource.format
+    assert declared is not None
+    if format is None or (shape is None and declared.dim != "Buffer"):
+        yield f"is a {descriptor.kind}, and '{resource.name}' has no {'extent' if format else 'format'}"
+        return
+    if shape and declared.dim != "Buffer":
+        if _DIMENSIONS.get(declared.dim) != shape.dimensions:
+            yield f"is a {declared.dim} image, and '{resource.name}' is {shape.dimensions}D"
+        if declared.dim == "3D" and declared.arrayed:
+            yield "is an array of 3D images, which Vulkan does not have"
+        if declared.dim == "Cube" and (shape.layers % 6 or shape.extent[0] != shape.extent[1]):
+            yield f"is a cube, and '{resource.name}' does not have square layers in sixes"
+        if declared.multisampled != (shape.samples > 1):
+            yield f"is {'' if declared.multisampled else 'not '}multisampled, unlike '{resource.name}'"
+        if binding.level >= shape.levels:
+            yield f"names level {binding.level}, and '{resource.name}' has {shape.levels} levels"
+    if binding.kind is None and format.value is not None:
+        if declared.format not in ("Unknown", lookup.formats()[format.name]["spirv"]):
+            yield f"is declared as {declared.format}, and '{resource.name}' is {format.name}"
+        if (declared.sampled_type.kind == "float") != (seen_as(format) == "float"):
+            yield f"holds {declared.sampled_type.kind} values, and '{resource.name}' is {format.name}"
+
+
+def _faults(
+    descriptor: Descriptor, elements: Sequence[Binding], resources: Mapping[str, Resource]
+) -> Iterator[str]:
+    kind = descriptor.kind
+    if len(elements) < max(descriptor.length, 1) or (
+        len(elements) > descriptor.length > 0 and not elements[0].kind
+    ):
+        yield f"has {descriptor.length} descriptors in the shader, and {len(elements)} bound"
+    if len({binding.dynamic_offset is None for binding in elements}) > 1:
+        yield "mixes descriptors with and without a dynamic offset"
+    for binding in elements:
+        if binding.kind not in (None, kind):
+            yield f"is a {kind} in the shader, and bound as a {binding.kind}"
+        if binding.dynamic_offset is not None and kind not in ("storage_buffer", "uniform_buffer"):
+            yield f"is a {kind}, which takes no dynamic offset"
+        if binding.kind is None and binding.level and kind.endswith("buffer"):
+            yield f"is a {kind}, which takes no level"
+        if binding.kind is None and (binding.offset or binding.size) and not kind.endswith("buffer"):
+            yield f"is a {kind}, which takes no offset or size"
+        if (binding.sampler is not None) != kind.endswith("sampler"):
+            yield f"is a {kind}, which {'takes no' if binding.sampler else 'needs a'} sampler"
+        if (binding.resource is None) != (kind == "sampler"):
+            yield f"is a {kind}, which {'takes no' if binding.resource else 'needs a'} buffer or image"
+        if binding.resource is not None and kind.endswith("buffer"):
+            yield from _range_faults(descriptor, binding, resources[binding.resource])
+        if binding.resource is not None and descriptor.image:
+            yield from _image_faults(descriptor, binding, resources[binding.resource])
+
+
+def _fill(
+    descriptor: Descriptor, elements: tuple[Binding, ...], resources: Mapping[str, Resource], where: Location
+) -> Descriptor:
+    """The descriptor as `elements` fill it, if they can."""
+    if descriptor.kind in _UNBINDABLE:
+        raise NotSupported(f"vkrunner binds no {descriptor.kind}", where)
+    label = slot_label(*descriptor[:2]) + (f" ({descriptor.name})" if descriptor.name else "")
+    if not elements:
+        raise CaseError(f"the shader uses {label}, and nothing is bound to it", where)
+    if descriptor.kind in ("sampler", "sampled_image") and elements[0].kind == _COMBINED:
+        descriptor = descriptor._replace(kind="combined_image_sampler")
+    for fault in _faults(descriptor, elements, resources):
+        raise CaseError(f"{label} {fault}", where)
+    return descriptor
+
+
+def bind(
+    modules: Sequence[LinkedStage],
+    bindings: Mapping[Slot, tuple[Binding, ...]],
+    resources: Mapping[str, Resource],
+    where: Location,
+) -> tuple[Bound, ...]:
+    """The bindings that are used, and of those that are only declared, the ones that the case can fill.
+
+    NVIDIA's driver wants the latter in the layout, and lavapipe 22 crashes on one that is not filled.
+    """
+    declared: dict[Slot, Descriptor] = {}
+    used: dict[Slot, list[Descriptor]] = defaultdict(list)
+    stages: dict[Slot, set[str]] = defaultdict(set)
+    for module in modules:
+        for descriptor in module.reflection.descriptors:
+            declared.setdefault(descriptor[:2], descriptor)
+            stages[descriptor[:2]].add(module.stage.kind)
+        for descriptor in module.entry.descriptors:
+            used[descriptor[:2]].append(descriptor)
+    result = []
+    for slot, descriptor in sorted(declared.items()):
+        elements = bindings.get(slot, ())
+        if slot in used:
+            descriptor = _fill(_merge(used[slot], where), elements, resources, where)
+        else:
+            try:
+                descriptor = _fill(descriptor._replace(writable=False), elements, resources, where)
+            except (CaseError, NotSupported):
+                continue
+        result.append(Bound(descriptor, frozenset(stages[slot]), elements))
+    for slot in sorted(bindings.keys() - declared.keys()):
+        if bindings[slot][0].kind is None:
+            raise CaseError(f"the shader has no {slot_label(*slot)}", where)
+    return tuple(result)

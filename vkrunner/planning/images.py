@@ -1,0 +1,86 @@
+"""Checks how a program uses its images and samplers together, where Vulkan leaves the result undefined."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+
+from vkrunner.model.program import LinkedPipeline
+from vkrunner.model.resources import Resource, Sampler
+from vkrunner.planning.descriptors import seen_as
+
+_CLAMPS = (2, 3)  # to the edge and to the border
+_LAST_ADDRESS, _LAST_PLAIN_BORDER = 4, 5
+_SAMPLER_FAULTS: Mapping[str, Callable[[Sampler], bool]] = {
+    "has a min_lod above its max_lod": lambda s: s.normalized and s.min_lod > s.max_lod,
+    "takes one address mode for each axis": lambda s: max(s.address) > _LAST_ADDRESS,
+    "has a custom border, and a case cannot give its colour": lambda s: s.border > _LAST_PLAIN_BORDER,
+    "is not normalized, so its address must be clamp_to_edge or clamp_to_border": lambda s: (
+        not s.normalized and not all(mode in _CLAMPS for mode in s.address[:2])
+    ),
+    "is not normalized, so it takes one filter, no linear mipmap and no compare": lambda s: (
+        not s.normalized and (s.min_filter != s.mag_filter or bool(s.mipmap_mode) or s.compare is not None)
+    ),
+}
+# Reflection does not tell which sampler an instruction takes, but one of those bound must suit it.
+_SAMPLER_NEEDS: Mapping[str, tuple[str, Callable[[Sampler], bool]]] = {
+    "Dref": ("a sampler with compare", lambda s: s.compare is not None),
+    "Image(Sparse)?(Sample(Proj)?(Im|Ex)plicitLod|Gather)": (
+        "a sampler without compare",
+        lambda s: s.compare is None,
+    ),
+    "Image.*(Implicit|Proj|Gather)": ("a normalized sampler", lambda s: s.normalized),
+}
+
+
+def _sampler_faults(program: LinkedPipeline, samplers: Mapping[str, Sampler]) -> Iterator[str]:
+    used = {
+        e.sampler: samplers[e.sampler] for b in program.bound for e in b.elements if e.sampler is not None
+    }
+    for name, sampler in used.items():
+        yield from (f"the sampler '{name}' {fault}" for fault, has in _SAMPLER_FAULTS.items() if has(sampler))
+    opcodes = sorted({opcode for module in program.modules for opcode in module.entry.opcodes})
+    for pattern, (wanted, suits) in _SAMPLER_NEEDS.items():
+        if used and not any(map(suits, used.values())):
+            yield from (f"{opcode} needs {wanted}" for opcode in opcodes if re.search(pattern, opcode))
+    for bound in program.bound:
+        image = bound.descriptor.image
+        in_texels = any(not used[name].normalized for name in map(program.sampler_of, bound.elements) if name)
+        if image and in_texels and (image.arrayed or image.dim not in ("1D", "2D")):
+            yield f"{bound.label} is no plain 1D or 2D image, so its sampler must be normalized"
+
+
+def _alias_faults(program: LinkedPipeline, resources: Mapping[str, Resource]) -> Iterator[str]:
+    """As an image and as a buffer, a resource is two copies, and a launch can change only one."""
+    graphics = program.pipeline.graphics
+    drawn = [*graphics.colors.values(), *graphics.resolves.values()] if graphics else []
+    written = {attachment.resource: "image" for attachment in drawn}
+    for bound in program.bound:
+        home = "buffer" if bound.descriptor.kind.endswith("buffer") else "image"
+        for name in (binding.resource for binding in bound.elements if binding.resource is not None):
+            shape = resources[name].shape
+            if home == "image" and shape and shape.levels == 1 and any(a.resource == name for a in drawn):
+                yield f"'{name}' is both an attachment and at {bound.label}"
+            if bound.descriptor.writable and written.setdefault(name, home) != home:
+                yield f"'{name}' could be written both as an image and as a buffer: make one readonly"
+
+
+def _sign_faults(program: LinkedPipeline, resources: Mapping[str, Resource]) -> Iterator[str]:
+    """From SPIR-V 1.4, each access can choose its own sign."""
+    if any(module.reflection.version >= (1, 4) for module in program.modules):
+        return
+    for bound in program.bound:
+        for binding in bound.elements if bound.descriptor[:2] in program.pipeline.bindings else ():
+            image, format = bound.descriptor.image, binding.resource and resources[binding.resource].format
+            if image and format and (kind := image.sampled_type.kind) != seen_as(format):
+                yield f"{bound.label} holds {kind} values, and '{binding.resource}' is {format.name}"
+
+
+def image_faults(
+    program: LinkedPipeline, resources: Mapping[str, Resource], samplers: Mapping[str, Sampler]
+) -> Iterator[str]:
+    yield from _sampler_faults(program, samplers)
+    yield from _alias_faults(program, resources)
+    yield from _sign_faults(program, resources)
+    if any("Dref" in opcode for module in program.modules for opcode in module.entry.opcodes):
+        formats = [resources[e.resource].format for b in program.bound for e in b.elements if e.resource]
+        if not any(format and format.has_depth for format in formats):
+            yield "the shader compares depths, and no image with a depth format is bound"

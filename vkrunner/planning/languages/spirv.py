@@ -1,0 +1,32 @@
+"""SPIR-V, as assembly or as a binary."""
+
+from functools import lru_cache
+
+import numpy as np
+
+import spvasm
+from spvasm.binary import MAGIC
+from vkrunner.model.case import Case
+from vkrunner.model.pipelines import Pipeline, Stage
+from vkrunner.planning.compiled import CompiledStage, case_error
+from vkrunner.planning.environments import DEFAULT
+
+_BIG_ENDIAN_MAGIC = MAGIC.to_bytes(4, "big")
+
+
+@lru_cache(32)
+def _assemble(text: str, target_env: str | None) -> bytes:
+    target_env = target_env or (None if spvasm.header_version(text) else DEFAULT)
+    return spvasm.assemble(text, target_env, on_warning=lambda warning: None)  # the validator will object
+
+
+def compile_stage(stage: Stage, pipeline: Pipeline, case: Case) -> CompiledStage:
+    source = stage.shader.source
+    if isinstance(source, bytes):
+        if source.startswith(_BIG_ENDIAN_MAGIC) and len(source) % 4 == 0:
+            source = np.frombuffer(source, np.uint32).byteswap().tobytes()
+        return CompiledStage(source, stage.entry)
+    try:
+        return CompiledStage(_assemble(source, stage.shader.target_env), stage.entry)
+    except spvasm.Error as error:
+        raise case_error(stage.shader, error) from None

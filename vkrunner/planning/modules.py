@@ -1,0 +1,97 @@
+"""One stage of a pipeline, from its source in any language to a reflected module."""
+
+import struct
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from importlib import import_module
+
+import spvasm
+from spvasm.errors import suggestion
+from spvasm.interface import EntryPoint, Reflection, Scalar
+from vkrunner.errors import CaseError, Location
+from vkrunner.model.pipelines import Language, Stage
+from vkrunner.model.program import LinkedStage
+from vkrunner.planning.compiled import CompiledStage, Compiler, locate
+
+_MODELS = {
+    "compute": "GLCompute",
+    "vertex": "Vertex",
+    "tessellation_control": "TessellationControl",
+    "tessellation_evaluation": "TessellationEvaluation",
+    "geometry": "Geometry",
+    "fragment": "Fragment",
+}
+_PACKING = {"uint": "BHIQ", "int": "bhiq", "float": " efd"}
+
+
+@cache
+def compiler_for(language: Language) -> Compiler:
+    compiler: Compiler = import_module(f"vkrunner.planning.languages.{language}").compile_stage
+    return compiler
+
+
+@lru_cache(64)
+def _reflect(binary: bytes, specialization: tuple[tuple[int, bytes], ...]) -> Reflection:
+    return spvasm.reflect(binary, {number: int.from_bytes(data, "little") for number, data in specialization})
+
+
+def reflect(stage: Stage, binary: bytes, specialization: tuple[tuple[int, bytes], ...] = ()) -> Reflection:
+    try:
+        return _reflect(binary, specialization)
+    except spvasm.Error as error:
+        message = f"shader '{stage.shader.name}' is not a valid module: {error.message}"
+        raise CaseError(message, locate(stage.shader, None)) from None
+
+
+def _packed(number: int, value: int | float, scalar: Scalar, where: Location) -> bytes:
+    if isinstance(value, float) and value.is_integer() and scalar.kind != "float":
+        value = int(value)
+    try:
+        if scalar.kind == "bool":
+            return struct.pack("<I", (0, 1).index(value))
+        return struct.pack("<" + _PACKING[scalar.kind][(8, 16, 32, 64).index(scalar.bits)], value)
+    except (struct.error, OverflowError, ValueError):
+        kind = "bool" if scalar.kind == "bool" else f"{scalar.bits}-bit {scalar.kind}"
+        raise CaseError(f"{value} does not fit specialization constant {number}, a {kind}", where) from None
+
+
+def _specialization(
+    values: Mapping[int, int | float | bytes], declared: Mapping[int, Scalar], where: Location
+) -> tuple[tuple[int, bytes], ...]:
+    result = []
+    for number, value in sorted(values.items()):
+        scalar = declared.get(number)
+        if not isinstance(value, bytes):
+            if scalar is None:
+                raise CaseError(f"the shader has no specialization constant {number}", where)
+            value = _packed(number, value, scalar, where)
+        if scalar is not None:
+            if len(value) != (size := 4 if scalar.kind == "bool" else scalar.bits // 8):
+                raise CaseError(
+                    f"specialization constant {number} takes {size} bytes, not {len(value)}", where
+                )
+            result.append((number, value))
+    return tuple(result)
+
+
+def _entry_point(stage: Stage, name: str | None, reflection: Reflection, where: Location) -> EntryPoint:
+    entries = {entry.name: entry for entry in reflection.entry_points if entry.model == _MODELS[stage.kind]}
+    if name is None and len(entries) == 1:
+        return next(iter(entries.values()))
+    name = name or "main"
+    if name not in entries:
+        hint = suggestion(name, entries) or (f"; it has {', '.join(entries)}" if entries else "")
+        raise CaseError(f"shader '{stage.shader.name}' has no {stage.kind} entry point '{name}'{hint}", where)
+    return entries[name]
+
+
+def link_module(stage: Stage, compiled: CompiledStage, binary: bytes, where: Location) -> LinkedStage:
+    reflection = reflect(stage, binary)
+    values = {**stage.specialization, **compiled.specialization}
+    specialization = _specialization(values, reflection.specialization, where)
+    if specialization:
+        reflection = reflect(stage, binary, specialization)
+    entry = _entry_point(stage, compiled.entry, reflection, where)
+    if entry.local_size and 0 in entry.local_size:
+        raise CaseError(f"the workgroup size {entry.local_size} is empty", where)
+    return LinkedStage(stage, binary, reflection, entry, specialization)

@@ -1,0 +1,1 @@
+"""Tables generated from vk.xml, and lookups in them."""

@@ -1,0 +1,115 @@
+"""Finds the case files below some paths, and names their cases."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from vkrunner import casefiles
+from vkrunner.errors import SetupError
+
+_MAX_DEPTH = 100
+_MAX_VISITS = 1000
+
+
+class Entry(NamedTuple):
+    """A case that has been found, and not yet loaded."""
+
+    name: str
+    path: str
+    variant: str = ""  # what its parameters append to the name
+
+    @property
+    def local_name(self) -> str:
+        """Its name when its file is the only path given."""
+        return _printable(os.path.splitext(os.path.basename(self.path))[0] + self.variant)
+
+
+class _File(NamedTuple):
+    path: str
+    stem: str  # dotted
+    suffix: str
+
+
+def builtin_suite() -> str:
+    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    in_wheel = os.path.join(package, "cases")
+    return in_wheel if os.path.isdir(in_wheel) else os.path.join(os.path.dirname(package), "cases")
+
+
+def discover(paths: Sequence[str]) -> list[Entry]:
+    """Every case of `paths`, or of the built-in suite, sorted by name."""
+    files = list(_files(paths or [builtin_suite()]))
+    suffixes: dict[str, str] = {}
+    contested = {file.stem for file in files if suffixes.setdefault(file.stem, file.suffix) != file.suffix}
+    found: dict[str, Entry] = {}
+    for path, stem, suffix in files:
+        for entry in entries_of(path, stem + suffix if stem in contested else stem):
+            other = found.setdefault(entry.name, entry)
+            if other is not entry:
+                raise SetupError(f"two cases are named {entry.name}: {other.path} and {path}")
+    return sorted(found.values())
+
+
+def entries_of(path: str, name: str) -> list[Entry]:
+    try:
+        variants = casefiles.variants(Path(path))
+    except Exception:
+        variants = [""]  # Loading fails in the same way, and then only this case pays.
+    return [Entry(_printable(name + variant), path, variant) for variant in variants]
+
+
+def _printable(name: str) -> str:
+    """Lists and reports hold a name a line, and spaces around it do not count."""
+    if not name.isprintable():
+        name = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in name)
+    return name if name == name.strip() else name.replace(" ", "\\x20")
+
+
+def _files(paths: Sequence[str]) -> Iterable[_File]:
+    folders = [path for path in paths if os.path.isdir(path)]
+    walked = (file for folder in folders for file in _walk(folder, "", (), Counter()))
+    if len(paths) == len(folders) == 1:
+        return walked
+    unique: dict[str, _File] = {}
+    for file in (*walked, *_given([path for path in paths if not os.path.isdir(path)])):
+        unique.setdefault(os.path.abspath(file.path), file)
+    return unique.values()
+
+
+def _given(paths: list[str]) -> Iterator[_File]:
+    if not paths:
+        return
+    common = os.path.commonpath([os.path.dirname(os.path.abspath(path)) for path in paths])
+    for path in paths:
+        stem, suffix = os.path.splitext(os.path.relpath(path, common) if path else "")
+        if not os.path.lexists(path):
+            raise SetupError(f"{path}: no such file or folder (to select cases by name, use --case)")
+        if suffix.lower() not in casefiles.SUFFIXES:
+            raise SetupError(f"{path}: a case file's name ends in {', '.join(sorted(casefiles.SUFFIXES))}")
+        yield _File(path, stem.replace(os.sep, "."), suffix)
+
+
+def _walk(folder: str, group: str, above: tuple[str, ...], visits: Counter[str]) -> Iterator[_File]:
+    real = os.path.realpath(folder)
+    if real in above:
+        return  # a link to a folder that is being walked
+    visits[real] += 1
+    if visits[real] > _MAX_VISITS:  # Folders that link to one another have no end of paths.
+        raise SetupError(f"{real}: links reach this folder in more than {_MAX_VISITS} ways")
+    if len(above) > _MAX_DEPTH:
+        raise SetupError(f"{folder}: folders may nest at most {_MAX_DEPTH} deep")
+    try:
+        with os.scandir(folder) as listing:
+            items = [item for item in listing if not item.name.startswith(".")]
+    except OSError as error:
+        raise SetupError(f"{folder}: {error.strerror}") from None
+    for item in items:
+        stem, suffix = os.path.splitext(item.name)
+        is_link = item.is_symlink()
+        if os.path.isdir(item) if is_link else item.is_dir():
+            yield from _walk(item.path, f"{group}{item.name}.", (*above, real), visits)
+        elif suffix.lower() in casefiles.SUFFIXES and (is_link or item.is_file()):
+            # A broken link is an Error.
+            yield _File(item.path, group + stem, suffix)

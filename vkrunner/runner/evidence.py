@@ -1,0 +1,82 @@
+"""What a worker leaves of a failure: modules, buffers, pictures, and `details.json` for the HTML report."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import spvasm
+from vkrunner.data.values import Bytes, poison
+from vkrunner.model.case import Case
+from vkrunner.model.outcome import Mismatch, Outcome, Status
+from vkrunner.model.pipelines import Shader
+from vkrunner.model.steps import Dispatch, Draw, ExpectValues, each_step
+from vkrunner.planning.modules import compiler_for
+from vkrunner.runner.files import DETAILS, file_name
+
+
+def save(folder: Path, case: Case, outcome: Outcome) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for label, binary in outcome.modules.items():
+        (folder / f"{file_name(label)}.spv").write_bytes(binary)
+    checked_as = {
+        step.resource: step.view.dtype for step in each_step(case.steps) if isinstance(step, ExpectValues)
+    }
+    for name, data in outcome.buffers.items():
+        dtype = checked_as.get(name, data.dtype)
+        np.save(folder / f"{file_name(name)}.npy", data if len(data) % dtype.itemsize else data.view(dtype))
+    details = {
+        "description": case.description,
+        "shaders": [_shader(shader) for shader in case.shaders],
+        "mismatches": [_mismatch(folder, *each) for each in enumerate(outcome.mismatches, 1)],
+    }
+    (folder / DETAILS).write_text(json.dumps(details))
+
+
+def save_inputs(folder: Path, case: Case) -> None:
+    """For a case that never ended: its modules, and its buffers as they began."""
+    modules: dict[str, bytes] = {}
+    pipelines = {step.pipeline: None for step in each_step(case.steps) if isinstance(step, Dispatch | Draw)}
+    for pipeline in pipelines:
+        for stage in pipeline.stages:
+            name = stage.shader.name
+            binary = compiler_for(stage.shader.language)(stage, pipeline, case).binary
+            if binary not in modules.values():
+                modules[f"{name}.{len(modules)}" if name in modules else name] = binary
+    buffers: dict[str, Bytes] = {}
+    for name, resource in case.resources.items():
+        if resource.content:
+            buffers[name] = poison(resource.size)
+            resource.content(buffers[name])
+    save(folder, case, Outcome(Status.CRASH, modules=modules, buffers=buffers))
+
+
+def _shader(shader: Shader) -> dict[str, Any]:
+    source, first_line = shader.source, max(shader.where.line, 1)
+    if isinstance(source, bytes):
+        binary, source, first_line = source, "; not a whole module", 1
+        with suppress(spvasm.Error):
+            source = spvasm.disassemble(binary)
+    return {"name": shader.name, "language": shader.language, "line": first_line, "source": source}
+
+
+def _mismatch(folder: Path, number: int, mismatch: Mismatch) -> dict[str, Any]:
+    stem = f"{file_name(mismatch.resource)}.{number}"
+    for role, values in (("expected", mismatch.expected), ("actual", mismatch.actual)):
+        if values is not None:
+            np.save(folder / f"{stem}.{role}.npy", values)
+    pictures = {}
+    if mismatch.pictures:
+        from PIL import Image
+
+        for role in ("expected", "actual", "difference"):
+            pictures[role] = f"{stem}.{role}.png"
+            Image.fromarray(getattr(mismatch.pictures, role)).save(folder / pictures[role], compress_level=1)
+    return {
+        "where": str(mismatch.where),
+        "resource": mismatch.resource,
+        "differences": mismatch.differences,
+        "pictures": pictures,
+    }

@@ -1,0 +1,132 @@
+"""A worker process, as the supervisor holds it."""
+
+import os
+import signal
+import sys
+import time
+from collections import deque
+from collections.abc import Iterable
+from contextlib import suppress
+
+from vkrunner.model.outcome import Settings
+from vkrunner.runner import worker
+from vkrunner.runner.protocol import Job, send, take_log
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_SPAWNED = (
+    "import sys; sys.path[:] = sys.argv[4:]; "
+    "from vkrunner.runner.worker import main; main(*map(int, sys.argv[1:4]))"
+)
+_KILL_SECONDS = 5  # A process that a kernel driver holds may never go.
+
+
+class Process:
+    """It leads a process group of its own: Ctrl-C passes it by, and the tools it starts die with it."""
+
+    def __init__(self, settings: Settings, fork: bool, siblings: Iterable["Process"]) -> None:
+        jobs, self._jobs = os.pipe()
+        self.replies, replies = os.pipe()
+        lifeline, self._lifeline = os.pipe()
+        self._log = _nameless_file()
+        self._open = {self._jobs, self.replies, self._lifeline, self._log}
+        self._ending = ""
+        self.ready = False
+        self.failures = 0
+        self.jobs: deque[Job] = deque()  # sent and not answered; the first is running
+        self.since = time.monotonic()  # when it began what it is doing
+        theirs = (jobs, replies, lifeline)
+        try:
+            self.pid = self._fork(theirs, siblings) if fork else self._spawn(theirs)
+        finally:
+            for descriptor in theirs:
+                os.close(descriptor)
+        self.send(settings)
+
+    def _fork(self, theirs: tuple[int, int, int], siblings: Iterable["Process"]) -> int:
+        if pid := os.fork():
+            with suppress(OSError):
+                os.setpgid(pid, pid)  # Both sides do, so that neither need wait for the other.
+            return pid
+        try:
+            os.setpgid(0, 0)
+            for number in STOP_SIGNALS:
+                signal.signal(number, signal.SIG_DFL)
+            os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+            os.dup2(self._log, 1)
+            os.dup2(self._log, 2)
+            sys.stdout = sys.stderr  # What the supervisor had not flushed is not ours to print.
+            for process in (self, *siblings):
+                process._close(*process._open)
+            worker.main(*theirs)
+        finally:
+            os._exit(1)
+
+    def _spawn(self, theirs: tuple[int, int, int]) -> int:
+        first = max(*theirs, self._log) + 1
+        moves = {first + index: descriptor for index, descriptor in enumerate(theirs)}
+        arguments = [sys.executable, "-c", _SPAWNED, *map(str, moves), *map(str, sys.path)]
+        moves |= {1: self._log, 2: self._log}
+        actions = [
+            *((os.POSIX_SPAWN_DUP2, source, target) for target, source in moves.items()),
+            (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
+        ]
+        return os.posix_spawn(sys.executable, arguments, os.environ, file_actions=actions, setpgroup=0)
+
+    def _close(self, *descriptors: int) -> None:
+        for descriptor in self._open.intersection(descriptors):
+            self._open.remove(descriptor)
+            os.close(descriptor)
+
+    def send(self, message: object) -> None:
+        with suppress(BrokenPipeError):  # Its death shows as the end of its replies.
+            send(self._jobs, message)
+
+    def dismiss(self) -> None:
+        """Ask it to close its device and leave."""
+        self.send(None)
+
+    def wait(self, seconds: float) -> bool:
+        """Whether it has ended within that time."""
+        deadline, pause = time.monotonic() + seconds, 0.0005
+        while not self._ending:
+            try:
+                pid, status = os.waitpid(self.pid, os.WNOHANG)
+            except ChildProcessError:  # The host program reaps children itself.
+                self._ending = "ended"
+                break
+            if pid:
+                self._ending = _ending(os.waitstatus_to_exitcode(status))
+            elif time.monotonic() >= deadline:
+                return False
+            else:
+                time.sleep(pause)
+                pause *= 1.1
+        return True
+
+    def end(self, grace: float = 0) -> tuple[str, str]:
+        """Kill it, unless it leaves within `grace` seconds. Returns how it ended and what it printed."""
+        if not self.wait(grace):
+            with suppress(ProcessLookupError):
+                os.killpg(self.pid, signal.SIGKILL)
+            self.wait(_KILL_SECONDS)
+        log = take_log(self._log)
+        self._close(*self._open)
+        return self._ending, log
+
+
+def _nameless_file() -> int:
+    """In memory, where a full disk cannot hurt it, except on conda-forge's Python, which lacks the call."""
+    if hasattr(os, "memfd_create"):
+        return os.memfd_create("vkrunner-log")
+    import tempfile
+
+    with tempfile.TemporaryFile() as file:
+        return os.dup(file.fileno())
+
+
+def _ending(code: int) -> str:
+    if code >= 0:
+        return f"exited with status {code}"
+    names = {number.value: number.name for number in signal.Signals}
+    hint = ", as when memory runs out" if -code == signal.SIGKILL else ""
+    return f"died of {names.get(-code, f'signal {-code}')} ({signal.strsignal(-code)}{hint})"

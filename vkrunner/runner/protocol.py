@@ -1,0 +1,93 @@
+"""What passes between the supervisor and a worker.
+
+The supervisor sends `Settings`, then jobs. The worker answers with a `DeviceInfo` or a `SetupError`,
+then with a `Reply` for each job, in order. What it prints goes to a file that both can read, so the
+last words of a crashed driver survive it.
+
+A worker gets its next job early, so that it never waits. After a failure the supervisor may rather have
+that case run again, or nothing more. So each job comes with the number of failures that the supervisor has
+heard of, and one that was sent in ignorance of the latest is void: the worker drops it, and the supervisor
+takes it back.
+"""
+
+from __future__ import annotations
+
+import os
+import pickle
+import struct
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from vkrunner.model.outcome import Outcome, Status
+from vkrunner.runner.files import write_all
+
+if TYPE_CHECKING:
+    from vkrunner.data.values import Bytes
+    from vkrunner.execute import Executor
+
+_HEADER = struct.Struct("<?Q")  # whether an array follows, and the bytes that do
+LOG_LIMIT = 16 << 20
+
+
+class Job(Protocol):
+    def perform(self, executor: Executor) -> Outcome:
+        """Runs in the worker. The outcome's buffers are sent back."""
+
+
+class Reply(NamedTuple):
+    status: Status
+    message: str
+    seconds: float
+    log: str = ""
+    gpu_seconds: tuple[float, ...] = ()
+    buffers: Mapping[str, Bytes] | None = None
+    last: bool = False  # the worker takes no further job
+
+    @property
+    def failed(self) -> bool:
+        return self.status not in (Status.PASS, Status.NOT_SUPPORTED)
+
+
+def send(descriptor: int, message: object) -> None:
+    """Arrays go before the pickle that refers to them, as they lie in memory."""
+    arrays: list[pickle.PickleBuffer] = []
+    data = pickle.dumps(message, 5, buffer_callback=arrays.append)
+    for array in map(pickle.PickleBuffer.raw, arrays):
+        write_all(descriptor, _HEADER.pack(True, len(array)))
+        write_all(descriptor, array)
+    write_all(descriptor, _HEADER.pack(False, len(data)) + data)
+
+
+def receive(descriptor: int) -> Any:
+    """The next message, or None if the sender has gone. It reads no further, so the pipe can be polled."""
+    arrays: list[bytearray] = []
+    with suppress(EOFError):
+        while True:
+            is_array, size = _HEADER.unpack(_read(descriptor, _HEADER.size))
+            if not is_array:
+                return pickle.loads(_read(descriptor, size), buffers=arrays)
+            arrays.append(_read(descriptor, size))
+    return None
+
+
+def _read(descriptor: int, size: int) -> bytearray:
+    data = bytearray(size)
+    rest = memoryview(data)
+    while rest:
+        if not (count := os.readv(descriptor, [rest])):
+            raise EOFError
+        rest = rest[count:]
+    return data
+
+
+def take_log(descriptor: int) -> str:
+    """Empty the file that a worker prints to, and return its text."""
+    size = os.lseek(descriptor, 0, os.SEEK_END)
+    if not size:
+        return ""
+    start = max(0, size - LOG_LIMIT)
+    text = os.pread(descriptor, size - start, start).decode(errors="replace")
+    os.ftruncate(descriptor, 0)
+    os.lseek(descriptor, 0, os.SEEK_SET)
+    return f"[{start} earlier bytes are left out]\n{text}" if start else text

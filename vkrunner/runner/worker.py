@@ -1,0 +1,114 @@
+"""The process that owns a device and performs jobs, one at a time."""
+
+from __future__ import annotations
+
+import fcntl
+import gc
+import os
+import select
+import signal
+import time
+from typing import TYPE_CHECKING, NoReturn
+
+from vkrunner.errors import Error, NotSupported, SetupError, describe_unexpected
+from vkrunner.model.outcome import Outcome, Settings, Status
+from vkrunner.runner.protocol import Job, Reply, receive, send, take_log
+
+if TYPE_CHECKING:
+    from vkrunner.execute import Executor
+
+# Drivers leak. A worker that has grown by this much since its first case is replaced.
+GROWTH_LIMIT = 128 << 20
+
+
+def import_engine() -> type[Executor]:
+    # NumPy's BLAS would start a thread for each core, and no case multiplies large matrices.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    from vkrunner.execute import Executor
+
+    return Executor
+
+
+def main(jobs: int, replies: int, lifeline: int) -> NoReturn:
+    """Serve the supervisor over three pipes. Never returns, since a forked caller must not go on."""
+    status = 1
+    try:
+        for descriptor in (jobs, replies, lifeline):
+            os.set_inheritable(descriptor, False)
+        _die_with_supervisor(lifeline)
+        _serve(jobs, replies)
+        status = 0
+    except SetupError as error:
+        send(replies, SetupError(str(error)))
+    except BaseException as error:
+        os.write(2, f"{describe_unexpected(error)}\n".encode(errors="replace"))
+    finally:
+        os._exit(status)
+
+
+def _die_with_supervisor(lifeline: int) -> None:
+    """Have the kernel kill this process group when the pipe's other end closes, whatever we are stuck in."""
+    fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
+    fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+    watch = select.poll()
+    watch.register(lifeline)
+    if watch.poll(0):  # It has closed already.
+        os._exit(1)
+
+
+def _unbuffer_c_stdout() -> None:
+    """What a driver prints must reach the log during its own case, and before a crash."""
+    import ctypes
+
+    libc, unbuffered = ctypes.CDLL(None), 2
+    libc.setvbuf(ctypes.c_void_p.in_dll(libc, "stdout"), None, unbuffered, ctypes.c_size_t(0))
+
+
+def _start(settings: Settings) -> Executor:
+    gc.disable()  # Imports make many objects and no garbage.
+    _unbuffer_c_stdout()
+    executor = import_engine()(settings)
+    gc.freeze()
+    gc.enable()
+    return executor
+
+
+def _serve(jobs: int, replies: int) -> None:
+    executor = _start(receive(jobs))
+    send(replies, executor.device)
+    statm, page = os.open("/proc/self/statm", os.O_RDONLY), os.sysconf("SC_PAGE_SIZE")
+    ceiling, grown, failures = 0, False, 0
+    while message := receive(jobs):
+        failures_heard_of, job = message
+        if failures_heard_of < failures:
+            continue
+        reply, trusted = _perform(job, executor)
+        send(replies, reply._replace(last=grown or not trusted))
+        if not trusted:
+            return
+        if grown:
+            break
+        failures += reply.failed
+        del message, job, reply  # Their arrays are no leak.
+        resident = int(os.pread(statm, 128, 0).split()[1]) * page
+        ceiling = ceiling or resident + GROWTH_LIMIT
+        grown = resident > ceiling
+    executor.close()
+
+
+def _perform(job: Job, executor: Executor) -> tuple[Reply, bool]:
+    """The reply, and whether this process can still be trusted."""
+    start, trusted = time.perf_counter(), True
+    try:
+        outcome = job.perform(executor)
+        trusted = outcome.status != Status.CRASH
+    except NotSupported as error:
+        outcome = Outcome(Status.NOT_SUPPORTED, str(error))
+    except Error as error:
+        outcome = Outcome(Status.ERROR, str(error))
+    except Exception as error:
+        outcome, trusted = Outcome(Status.ERROR, describe_unexpected(error)), False
+    seconds, log = time.perf_counter() - start, take_log(1)
+    reply = Reply(outcome.status, outcome.message, seconds, log, outcome.gpu_seconds, outcome.buffers or None)
+    return reply, trusted

@@ -23,6 +23,7 @@ from vkrunner.execute import Executor
 from vkrunner.model.case import Case
 from vkrunner.model.outcome import Settings, Status
 from vkrunner.model.pipelines import Pipeline, Shader, Stage
+from vkrunner.planning.compiled import Target
 from vkrunner.planning.languages import glsl
 
 KERNELS = [
@@ -44,7 +45,7 @@ def compile_times(path: Path) -> tuple[float, float]:
         start = time.process_time()
         tgsi.translate(str(ours.source), options)
         middle = time.process_time()
-        glsl.compile_stage(stage, pipeline, case)
+        glsl.compile_stage(stage, pipeline, case, Target())
         times.append((middle - start, time.process_time() - middle))
     return min(first for first, _ in times), min(second for _, second in times)
 

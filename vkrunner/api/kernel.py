@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 import numpy as np
 
@@ -14,12 +14,12 @@ from vkrunner.api import Output
 from vkrunner.data.values import Array, Bytes, raw
 from vkrunner.errors import CaseError, Location
 from vkrunner.model.case import Case
+from vkrunner.model.languages import LANGUAGES
 from vkrunner.model.outcome import Outcome
 from vkrunner.model.pipelines import (
     Argument,
     Binding,
     Constant,
-    Language,
     LocalMemory,
     Pipeline,
     Shader,
@@ -126,9 +126,9 @@ def _shader(options: Options) -> Shader:
     given: Mapping[str, Any] = options
     for key in given.keys() - Options.__annotations__.keys():
         raise TypeError(f"dispatch() has no argument '{key}'{suggestion(key, Options.__annotations__)}")
-    languages = [language for language in get_args(Language) if language in given]
+    languages = [language for language in LANGUAGES if language in given]
     if len(languages) != 1:
-        raise TypeError(f"dispatch() takes exactly one of {', '.join(get_args(Language))}")
+        raise TypeError(f"dispatch() takes exactly one of {', '.join(LANGUAGES)}")
     (language,) = languages
     if not isinstance(given[language], (str, bytes) if language == "spirv" else str):
         raise TypeError(f"{language} takes the shader's text")
@@ -184,7 +184,7 @@ def prepare(
     args = options.get("args", {})
     for key, value in args.items() if isinstance(args, Mapping) else enumerate(args):
         arguments[key] = _argument(key, value, buffers)
-    if arguments and shader.language in ("spirv", "glsl"):
+    if arguments and not LANGUAGES[shader.language].takes_arguments:
         raise CaseError(f"{shader.language} takes `bind`, by binding or (set, binding), and no `args`", where)
     specialization = {number: _plain(value) for number, value in options.get("specialize", {}).items()}
     stage = Stage("compute", shader, options.get("entry"), specialization)

@@ -8,7 +8,6 @@ from spvasm.interface import DescriptorKind
 from vkrunner.data.formats import Format
 from vkrunner.errors import Location
 
-Language = Literal["spirv", "tgsi", "glsl", "opencl"]
 StageKind = Literal[
     "compute", "vertex", "tessellation_control", "tessellation_evaluation", "geometry", "fragment"
 ]
@@ -17,7 +16,7 @@ StageKind = Literal[
 @dataclass(frozen=True, eq=False)
 class Shader:
     name: str
-    language: Language
+    language: str  # a key of `vkrunner.model.languages.LANGUAGES`
     source: str | bytes  # bytes: a SPIR-V binary
     where: Location  # of the source's first character, in the case or in the shader's own file
     target_env: str | None = None  # None: the source's own header, else Vulkan 1.1

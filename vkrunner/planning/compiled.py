@@ -1,6 +1,6 @@
 """What every language is compiled to, and what its compiler is told."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 
 import spvasm
@@ -8,6 +8,15 @@ from vkrunner.errors import CaseError, Location
 from vkrunner.model.case import Case
 from vkrunner.model.pipelines import Binding, Pipeline, Shader, Slot, Stage
 from vkrunner.model.resources import Resource, Sampler
+
+
+@dataclass(frozen=True)
+class Target:
+    """What a compiler is told about the device that will run its module."""
+
+    # For the reference: hide none of the shader's faults, and give each instruction its OpLine.
+    literal: bool = False
+    supported: Container[str] = ()  # the device's features, properties and extensions
 
 
 @dataclass(frozen=True)
@@ -27,7 +36,7 @@ class CompiledStage:
 
 
 # Called once for each stage of each pipeline; what is costly is cached by Shader, weakly.
-Compiler = Callable[[Stage, Pipeline, Case], CompiledStage]
+Compiler = Callable[[Stage, Pipeline, Case, Target], CompiledStage]
 
 
 def locate(shader: Shader, line: int | None, column: int | None = None) -> Location:

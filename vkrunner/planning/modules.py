@@ -9,7 +9,7 @@ import spvasm
 from spvasm.errors import suggestion
 from spvasm.interface import EntryPoint, Reflection, Scalar
 from vkrunner.errors import CaseError, Location
-from vkrunner.model.pipelines import Language, Stage
+from vkrunner.model.pipelines import Stage
 from vkrunner.model.program import LinkedStage
 from vkrunner.planning.compiled import CompiledStage, Compiler, locate
 
@@ -25,7 +25,7 @@ _PACKING = {"uint": "BHIQ", "int": "bhiq", "float": " efd"}
 
 
 @cache
-def compiler_for(language: Language) -> Compiler:
+def compiler_for(language: str) -> Compiler:
     compiler: Compiler = import_module(f"vkrunner.planning.languages.{language}").compile_stage
     return compiler
 

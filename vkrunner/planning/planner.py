@@ -12,7 +12,7 @@ from vkrunner.model.plan import Plan
 from vkrunner.model.program import LinkedPipeline, LinkedStage
 from vkrunner.model.steps import Copy, Dispatch, Draw, Write, each_step
 from vkrunner.planning import descriptors, requirements, spirv_tools
-from vkrunner.planning.compiled import CompiledStage
+from vkrunner.planning.compiled import CompiledStage, Target
 from vkrunner.planning.environments import validation_rules
 from vkrunner.planning.modules import compiler_for, link_module, reflect
 from vkrunner.planning.requirements import Need
@@ -31,6 +31,7 @@ class Offer(Protocol):
 class Planner:
     def __init__(self, case: Case, offer: Offer, validate_modules: bool) -> None:
         self._case, self._offer, self._validate_modules = case, offer, validate_modules
+        self._target = Target(getattr(offer, "literal", False), offer.supported)
         self._resources, self._samplers = dict(case.resources), dict(case.samplers)
         self._programs: dict[Pipeline, LinkedPipeline] = {}
         self._accepted: set[bytes] = set()
@@ -62,12 +63,15 @@ class Planner:
         for need in needs:
             self.extras |= self._offer.require(*need)
 
+    def _compile(self, stage: Stage, pipeline: Pipeline) -> CompiledStage:
+        return compiler_for(stage.shader.language)(stage, pipeline, self._case, self._target)
+
     def _check_unused(self, shader: Shader) -> None:
         """A script may test no more than that a shader compiles. What it would need of a device is moot."""
         if shader.language == "spirv" or (shader.language == "glsl" and shader.stage):
             stage = Stage(shader.stage or "compute", shader)
             with suppress(NotSupported):
-                compiled = compiler_for(shader.language)(stage, Pipeline((stage,), shader.where), self._case)
+                compiled = self._compile(stage, Pipeline((stage,), shader.where))
                 if shader.stage:
                     self._accept(stage, compiled.binary)
 
@@ -166,7 +170,7 @@ class Planner:
         if pipeline.graphics:
             self._require(requirements.graphics_needs(pipeline.graphics))
         for stage in pipeline.stages:
-            compiled = self._adopt(compiler_for(stage.shader.language)(stage, pipeline, self._case))
+            compiled = self._adopt(self._compile(stage, pipeline))
             modules.append(self._module(stage, compiled, pipeline))
             bindings.update(compiled.bindings)
             alarms.update(compiled.alarms)

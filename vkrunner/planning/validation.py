@@ -1,19 +1,18 @@
 """Keeps invalid modules from the driver, and says where in the source they are wrong."""
 
-import re
 from collections.abc import Container
 
 from vkrunner.errors import CaseError, Location, NotSupported
 from vkrunner.model.pipelines import Shader
 from vkrunner.planning.compiled import locate
 from vkrunner.planning.environments import validation_rules
+from vkrunner.planning.places import location_in
 from vkrunner.planning.spirv_tools import RELAXATIONS, Complaint, find_validator
 
 # Vulkan came to forbid layout decorations that nothing reads, as on Workgroup variables, after years
 # in which compilers and its own conformance tests wrote them. The validator stops at its first
 # complaint, so such a module is held to SPIR-V's own rules alone.
 _HARMLESS = "VUID-StandaloneSpirv-None-10684"
-_OPCODE_OR_SKIPPED = re.compile(r';[^\n]*|"(?:[^"\\]|\\.)*"|(?<!\S)(Op[A-Z])', re.DOTALL)
 
 
 def validate(shader: Shader, binary: bytes, version: tuple[int, int], supported: Container[str]) -> None:
@@ -29,14 +28,12 @@ def validate(shader: Shader, binary: bytes, version: tuple[int, int], supported:
         if validator(binary, rules, allowed | {feature}) is None:
             raise NotSupported(f"the device lacks {feature}, which shader '{shader.name}' needs")
     raise CaseError(
-        f"shader '{shader.name}' is not valid for {rules}: {complaint.message}", _place(shader, complaint)
+        f"shader '{shader.name}' is not valid for {rules}: {complaint.message}",
+        _place(shader, binary, complaint),
     )
 
 
-def _place(shader: Shader, complaint: Complaint) -> Location:
-    if shader.language == "spirv" and isinstance(shader.source, str):
-        opcodes = (found for found in _OPCODE_OR_SKIPPED.finditer(shader.source) if found[1])
-        for number, found in enumerate(opcodes, 1):
-            if number == complaint.instruction:
-                return locate(shader, shader.source.count("\n", 0, found.start()) + 1)
+def _place(shader: Shader, binary: bytes, complaint: Complaint) -> Location:
+    if shader.language == "spirv" and complaint.instruction:
+        return location_in(shader, binary, complaint.instruction - 1)
     return locate(shader, None)

@@ -13,6 +13,7 @@ from vkrunner.model.case import Case
 from vkrunner.model.outcome import Mismatch, Outcome, Status
 from vkrunner.model.pipelines import Shader
 from vkrunner.model.steps import Dispatch, Draw, ExpectValues, each_step
+from vkrunner.planning.compiled import Target
 from vkrunner.planning.modules import compiler_for
 from vkrunner.runner.files import DETAILS, file_name
 
@@ -42,7 +43,7 @@ def save_inputs(folder: Path, case: Case) -> None:
     for pipeline in pipelines:
         for stage in pipeline.stages:
             name = stage.shader.name
-            binary = compiler_for(stage.shader.language)(stage, pipeline, case).binary
+            binary = compiler_for(stage.shader.language)(stage, pipeline, case, Target()).binary
             if binary not in modules.values():
                 modules[f"{name}.{len(modules)}" if name in modules else name] = binary
     buffers: dict[str, Bytes] = {}

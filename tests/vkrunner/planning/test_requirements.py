@@ -4,6 +4,7 @@ from vkrunner.errors import CaseError, Location
 from vkrunner.model.case import Case
 from vkrunner.model.pipelines import Graphics, Pipeline, Shader, Stage
 from vkrunner.planning import requirements
+from vkrunner.planning.compiled import Target
 from vkrunner.planning.modules import compiler_for, link_module
 from vkrunner.registry import lookup
 
@@ -15,7 +16,7 @@ def needs(kind, extensions, text):
         "#version 450\n" + "".join(f"#extension GL_{name} : require\n" for name in extensions.split()) + text
     )
     stage = Stage(kind, Shader("main", "glsl", source, HERE))
-    compiled = compiler_for("glsl")(stage, Pipeline((stage,), HERE), Case(HERE, {}, ()))
+    compiled = compiler_for("glsl")(stage, Pipeline((stage,), HERE), Case(HERE, {}, ()), Target())
     module = link_module(stage, compiled, compiled.binary, HERE)
     found = [*requirements.declared_needs(module.reflection), *requirements.implied_needs(module)]
     return {name for need in found for name in need.any_of}

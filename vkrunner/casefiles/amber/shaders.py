@@ -10,11 +10,11 @@ from vkrunner.casefiles.common.line import Line
 from vkrunner.casefiles.common.shaders import decode_hex, passthrough
 from vkrunner.casefiles.files import read_bytes, read_text
 from vkrunner.errors import Location, NotSupported
-from vkrunner.model.pipelines import Language, Shader, Stage, StageKind
+from vkrunner.model.pipelines import Shader, Stage, StageKind
 
 _STAGES: dict[str, StageKind] = {kind: kind for kind in get_args(StageKind)}
 _RAY_STAGES = ("ray_generation", "any_hit", "closest_hit", "miss", "intersection", "callable")
-_LANGUAGES: dict[str, Language] = {
+_LANGUAGES: dict[str, str] = {
     "GLSL": "glsl",
     "SPIRV-ASM": "spirv",
     "SPIRV-HEX": "spirv",

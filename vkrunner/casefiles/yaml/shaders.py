@@ -1,16 +1,17 @@
 """`shaders`, and the keys that make a stage of one."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 from spvasm.binary import is_binary
 from vkrunner.casefiles.files import decode, read_bytes
 from vkrunner.casefiles.yaml.nodes import Node, Scalar, Source, refuse
 from vkrunner.casefiles.yaml.numbers import flag, integer, integer_at
 from vkrunner.casefiles.yaml.templates import Expand
-from vkrunner.model.pipelines import Language, Shader, SubgroupControl
+from vkrunner.model.languages import LANGUAGES
+from vkrunner.model.pipelines import Shader, SubgroupControl
 
 
-def _code(node: Node, language: Language, expand: Expand) -> Scalar | bytes:
+def _code(node: Node, language: str, expand: Expand) -> Scalar | bytes:
     if isinstance(node, Scalar):
         return node
     name = node.fields("file")["file"]
@@ -27,9 +28,9 @@ def _code(node: Node, language: Language, expand: Expand) -> Scalar | bytes:
 
 def shader(name: str, node: Node, target_env: str | None, expand: Expand) -> Shader:
     fields = node.fields("shader")
-    languages: list[Language] = [language for language in get_args(Language) if language in fields]
+    languages = [language for language in LANGUAGES if language in fields]
     if len(languages) != 1:
-        raise node.error(f"the shader {name} needs exactly one of {', '.join(get_args(Language))}")
+        raise node.error(f"the shader {name} needs exactly one of {', '.join(LANGUAGES)}")
     language = languages[0]
     if language != "tgsi":
         refuse(fields, "memory schedule", "is only for TGSI")

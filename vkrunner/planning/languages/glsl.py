@@ -13,8 +13,9 @@ from vkrunner.errors import CaseError, NotSupported, SetupError
 from vkrunner.model.case import Case
 from vkrunner.model.pipelines import Pipeline, Stage
 from vkrunner.native import declare, find_program, load_library, run_program
-from vkrunner.planning.compiled import CompiledStage, case_error, locate
+from vkrunner.planning.compiled import CompiledStage, Target, case_error, locate
 from vkrunner.planning.environments import spirv_version, vulkan_for
+from vkrunner.planning.places import MAIN_SOURCE
 from vkrunner.registry import lookup
 
 # In the order of shaderc_shader_kind, each with glslang's name for it.
@@ -26,7 +27,7 @@ _STAGES = {
     "tessellation_control": "tesc",
     "tessellation_evaluation": "tese",
 }
-_FIRST_ERROR = re.compile(r"^(?:ERROR: \w+:(\d+):|glsl:(\d+): error:|ERROR:|glsl: error:) (.*)", re.MULTILINE)
+_FIRST_ERROR = re.compile(r"^(?:ERROR: \w+:(\d+):|\w+:(\d+): error:|ERROR:|\w+: error:) (.*)", re.MULTILINE)
 _NOT_ABOUT_MACROS = re.compile(r"^[ \t]*#[ \t]*(?:version|extension|pragma|include|line).*", re.MULTILINE)
 
 
@@ -36,6 +37,7 @@ class _Job(NamedTuple):
     vulkan_minor: int
     spirv_minor: int
     defines: tuple[tuple[str, str], ...]
+    with_lines: bool = False
 
 
 class _Shaderc:
@@ -47,6 +49,7 @@ class _Shaderc:
             shaderc_compiler_initialize=(c_void_p,),
             shaderc_compile_options_initialize=(c_void_p,),
             shaderc_compile_options_release=(None, c_void_p),
+            shaderc_compile_options_set_generate_debug_info=(None, c_void_p),
             shaderc_compile_options_set_target_env=(None, c_void_p, c_int, c_int),
             shaderc_compile_options_set_target_spirv=(None, c_void_p, c_int),
             shaderc_compile_options_add_macro_definition=(None, c_void_p, *[c_char_p, c_size_t] * 2),
@@ -73,12 +76,14 @@ class _Shaderc:
         options = lib.shaderc_compile_options_initialize()
         lib.shaderc_compile_options_set_target_env(options, 0, 1 << 22 | job.vulkan_minor << 12)
         lib.shaderc_compile_options_set_target_spirv(options, 1 << 16 | job.spirv_minor << 8)
+        if job.with_lines:
+            lib.shaderc_compile_options_set_generate_debug_info(options)
         for define in job.defines:
             name, value = (text.encode() for text in define)
             lib.shaderc_compile_options_add_macro_definition(options, name, len(name), value, len(value))
         kind = list(_STAGES).index(job.stage)
         result = lib.shaderc_compile_into_spv(
-            self._compiler, job.source, len(job.source), kind, b"glsl", b"main", options
+            self._compiler, job.source, len(job.source), kind, MAIN_SOURCE.encode(), b"main", options
         )
         try:
             if lib.shaderc_result_get_compilation_status(result):
@@ -100,6 +105,7 @@ def _glslang(job: _Job) -> bytes | str:
     command = [program, "--stdin", "-S", _STAGES[job.stage], "-V"]
     command += ["--target-env", f"vulkan1.{job.vulkan_minor}", "--target-env", f"spirv1.{job.spirv_minor}"]
     command += [f"-D{name}={value}" for name, value in job.defines]
+    command += ["-g"] if job.with_lines else []
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "module.spv")
         succeeded, log, errors = run_program([*command, "-o", str(output)], job.source)
@@ -126,7 +132,7 @@ def _refuse_macro_bomb(source: str, defines: tuple[tuple[str, str], ...]) -> Non
             raise
 
 
-def compile_stage(stage: Stage, pipeline: Pipeline, case: Case) -> CompiledStage:
+def compile_stage(stage: Stage, pipeline: Pipeline, case: Case, target: Target) -> CompiledStage:
     shader = stage.shader
     assert isinstance(shader.source, str)
     defines = tuple(shader.defines.items())
@@ -137,7 +143,7 @@ def compile_stage(stage: Stage, pipeline: Pipeline, case: Case) -> CompiledStage
     version = spirv_version(shader)
     vulkan = shader.target_env if (shader.target_env or "").startswith("vulkan") else vulkan_for(version)
     vulkan_minor = int((vulkan or "").removeprefix("vulkan1.")[0])
-    job = _Job(shader.source.encode(), stage.kind, vulkan_minor, version[1], defines)
+    job = _Job(shader.source.encode(), stage.kind, vulkan_minor, version[1], defines, target.literal)
     result = _compiler()(job)
     if isinstance(result, bytes):
         return CompiledStage(result, stage.entry)

@@ -17,7 +17,7 @@ from vkrunner.errors import CaseError, NotSupported
 from vkrunner.model.case import Case
 from vkrunner.model.pipelines import Argument, Binding, Constant, LocalMemory, Pipeline, Shader, Slot, Stage
 from vkrunner.model.resources import Resource, Sampler
-from vkrunner.planning.compiled import CompiledStage, case_error
+from vkrunner.planning.compiled import CompiledStage, Target, case_error
 from vkrunner.planning.descriptors import seen_as
 from vkrunner.registry import lookup
 
@@ -39,7 +39,7 @@ _modules: WeakKeyDictionary[opencl.Program, dict[tuple[object, ...], opencl.Comp
 )
 
 
-def compile_stage(stage: Stage, pipeline: Pipeline, case: Case) -> CompiledStage:
+def compile_stage(stage: Stage, pipeline: Pipeline, case: Case, target: Target) -> CompiledStage:
     shader = stage.shader
     if stage.kind != "compute":
         raise CaseError(f"OpenCL C has no {stage.kind} stage", pipeline.where)

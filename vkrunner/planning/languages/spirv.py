@@ -8,7 +8,7 @@ import spvasm
 from spvasm.binary import MAGIC
 from vkrunner.model.case import Case
 from vkrunner.model.pipelines import Pipeline, Stage
-from vkrunner.planning.compiled import CompiledStage, case_error
+from vkrunner.planning.compiled import CompiledStage, Target, case_error
 from vkrunner.planning.environments import DEFAULT
 
 _BIG_ENDIAN_MAGIC = MAGIC.to_bytes(4, "big")
@@ -20,7 +20,7 @@ def _assemble(text: str, target_env: str | None) -> bytes:
     return spvasm.assemble(text, target_env, on_warning=lambda warning: None)  # the validator will object
 
 
-def compile_stage(stage: Stage, pipeline: Pipeline, case: Case) -> CompiledStage:
+def compile_stage(stage: Stage, pipeline: Pipeline, case: Case, target: Target) -> CompiledStage:
     source = stage.shader.source
     if isinstance(source, bytes):
         if source.startswith(_BIG_ENDIAN_MAGIC) and len(source) % 4 == 0:

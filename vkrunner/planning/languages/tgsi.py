@@ -13,7 +13,7 @@ from vkrunner.errors import CaseError
 from vkrunner.model.case import Case
 from vkrunner.model.pipelines import Binding, Pipeline, Shader, Slot, Stage
 from vkrunner.model.resources import Resource, Sampler
-from vkrunner.planning.compiled import CompiledStage, case_error
+from vkrunner.planning.compiled import CompiledStage, Target, case_error
 from vkrunner.planning.environments import spirv_version
 from vkrunner.registry import lookup
 
@@ -21,7 +21,7 @@ _Translations = dict[tuple[object, ...], tgsi.Translation]
 _programs: WeakKeyDictionary[Shader, tuple[tgsi.Program, _Translations]] = WeakKeyDictionary()
 
 
-def compile_stage(stage: Stage, pipeline: Pipeline, case: Case) -> CompiledStage:
+def compile_stage(stage: Stage, pipeline: Pipeline, case: Case, target: Target) -> CompiledStage:
     shader = stage.shader
     if stage.kind != "compute":
         raise CaseError(f"TGSI is translated for compute only, not for a {stage.kind} stage", pipeline.where)

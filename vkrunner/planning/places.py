@@ -1,0 +1,49 @@
+"""Finds the line of source behind an instruction of a compiled module, to report a fault there."""
+
+import re
+
+from spvasm import ir
+from vkrunner.errors import Location
+from vkrunner.model.pipelines import Shader
+from vkrunner.model.program import LinkedStage
+from vkrunner.planning.compiled import locate
+
+# The name under which a compiler that needs one is given the shader's own source.
+MAIN_SOURCE = "stdin"
+
+_OPCODE_OR_SKIPPED = re.compile(r';[^\n]*|"(?:[^"\\]|\\.)*"|(?<!\S)(Op[A-Z])', re.DOTALL)
+
+
+def instruction_location(module: LinkedStage, position: int) -> Location:
+    """The file and line behind the instruction at a `spvasm.ir` position, or else the shader's first."""
+    return location_in(module.stage.shader, module.binary, position, bool(module.stage.optimizations))
+
+
+def location_in(shader: Shader, binary: bytes, position: int, optimized: bool = False) -> Location:
+    if shader.language != "spirv":
+        return _by_debug_lines(shader, binary, position)
+    if isinstance(shader.source, bytes) or optimized:
+        return locate(shader, None)
+    return locate(shader, _assembly_line(shader.source, position))
+
+
+def _assembly_line(text: str, position: int) -> int | None:
+    opcodes = (found for found in _OPCODE_OR_SKIPPED.finditer(text) if found[1])
+    for number, found in enumerate(opcodes):
+        if number == position:
+            return text.count("\n", 0, found.start()) + 1
+    return None
+
+
+def _by_debug_lines(shader: Shader, binary: bytes, position: int) -> Location:
+    """Compilers leave some blocks without an OpLine, so the nearest one before the instruction counts."""
+    files: dict[int | None, str] = {}
+    file, line = "", None
+    for instruction in ir.parse(binary).instructions():
+        if instruction.position > position:
+            break
+        if instruction.op == "OpString":
+            files[instruction.result] = instruction.string()
+        elif instruction.op == "OpLine" and instruction.operands[1]:
+            file, line = files.get(instruction.operands[0], ""), instruction.operands[1]
+    return locate(shader, line) if file in ("", MAIN_SOURCE) else Location(file, line or 0)

@@ -19,6 +19,7 @@ LAYERS = [
     ["vkrunner.model"],
     ["vkrunner.data"],
     ["vkrunner.registry"],
+    ["vkrunner.files"],
     ["vkrunner.errors", "vkrunner.native"],
     ["spvasm"],
 ]

@@ -6,7 +6,8 @@ pytest imports this package in every project, so its names are imported only whe
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from vkrunner.api import Device, Output, Results, dispatch, run
+    from vkrunner.api.device import Device, dispatch, run
+    from vkrunner.api.values import Output, Results
     from vkrunner.errors import CaseError, DeviceLost, DriverError, Error, NotSupported, SetupError
     from vkrunner.model.outcome import Status
     from vkrunner.model.pipelines import LocalMemory
@@ -33,7 +34,7 @@ __all__ = [
 
 DEFAULT_TIMEOUT = 60.0  # seconds for a case
 
-_HOMES = ("errors", "model.outcome", "runner.result", "api", "model.pipelines")
+_HOMES = ("errors", "model.outcome", "runner.result", "api.values", "api.device", "model.pipelines")
 
 if not TYPE_CHECKING:
 

@@ -4,6 +4,7 @@ import stat
 from pathlib import Path
 
 from vkrunner.errors import CaseError, Location
+from vkrunner.files import note_input
 
 MAX_TEXT = 64 << 20
 MAX_DATA = 4 << 30
@@ -11,6 +12,7 @@ MAX_DATA = 4 << 30
 
 def file_size(path: Path, limit: int, where: Location | None = None) -> int:
     """The size of a regular file of at most `limit` bytes. `where` is the place that names it."""
+    note_input(path)
     try:
         status = path.stat()
     except (OSError, ValueError) as error:

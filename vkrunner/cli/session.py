@@ -6,8 +6,8 @@ import sys
 from argparse import Namespace
 from collections.abc import Mapping
 
-from vkrunner.cli import SIGNALLED, complain, output_failed
 from vkrunner.cli.common import selected
+from vkrunner.cli.exits import SIGNALLED, complain, output_failed
 from vkrunner.errors import SetupError
 from vkrunner.model.outcome import DeviceInfo
 from vkrunner.reports import journal, output

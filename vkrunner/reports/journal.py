@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from vkrunner import __version__
 from vkrunner.errors import Location, SetupError
+from vkrunner.files import replace_file, write_all, writing
 from vkrunner.model.outcome import DeviceInfo, Status
-from vkrunner.runner.files import replace_file, write_all, writing
 from vkrunner.runner.result import PLAIN, Result, Tally, Verdict
 from vkrunner.runner.selection import Shard
 

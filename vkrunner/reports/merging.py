@@ -5,8 +5,9 @@ import shutil
 from collections.abc import Sequence
 
 from vkrunner.errors import SetupError
+from vkrunner.files import writing
 from vkrunner.reports import journal, output
-from vkrunner.runner.files import evidence_folder, writing
+from vkrunner.runner.files import evidence_folder
 from vkrunner.runner.result import Result
 
 

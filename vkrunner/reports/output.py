@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from vkrunner.errors import SetupError
+from vkrunner.files import replace_file, writing
 from vkrunner.reports import journal
 from vkrunner.reports.comparison import Comparison
-from vkrunner.runner.files import DRIVER_LOG, EVIDENCE, REPEAT_SCRIPT, replace_file, writing
+from vkrunner.runner.files import DRIVER_LOG, EVIDENCE, REPEAT_SCRIPT
 from vkrunner.runner.lists import quoted
 from vkrunner.runner.result import Result
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from vkrunner import __version__
+from vkrunner.files import write_all, writing
 from vkrunner.model.outcome import DeviceInfo, Status
 from vkrunner.reports.markup import element, text
-from vkrunner.runner.files import write_all, writing
 from vkrunner.runner.protocol import Reply
 
 _CODES = {Status.ERROR: "InternalError"}

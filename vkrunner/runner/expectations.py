@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from vkrunner.errors import SetupError
+from vkrunner.files import replace_file
 from vkrunner.model.outcome import DeviceInfo, Status
 from vkrunner.runner import lists
 from vkrunner.runner.discovery import builtin_suite
-from vkrunner.runner.files import replace_file
 from vkrunner.runner.result import PLAIN, SUCCESSFUL, Result, Verdict, qualified
 
 _FAILURES = (Verdict.FAIL, Verdict.CRASH, Verdict.TIMEOUT)

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from vkrunner.errors import SetupError
+from vkrunner.files import replace_file
 from vkrunner.runner.discovery import Entry
-from vkrunner.runner.files import replace_file
 
 
 def _path() -> str:

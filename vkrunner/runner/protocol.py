@@ -19,8 +19,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
+from vkrunner.files import write_all
 from vkrunner.model.outcome import Outcome, Status
-from vkrunner.runner.files import write_all
 
 if TYPE_CHECKING:
     from vkrunner.data.values import Bytes

@@ -2,22 +2,55 @@
 
 import re
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from dataclasses import replace
 
-from vkrunner.cli import complain
 from vkrunner.cli.common import settings_for
+from vkrunner.cli.exits import complain
+from vkrunner.cli.options import add_device, add_paths, at_least
 from vkrunner.errors import SetupError
+from vkrunner.files import replace_file
 from vkrunner.model.outcome import Status
 from vkrunner.reports import qpa
 from vkrunner.runner.discovery import discover
-from vkrunner.runner.files import replace_file
 from vkrunner.runner.jobs import Reading, RunCase
 from vkrunner.runner.lists import meaningful, read_lines
 from vkrunner.runner.pool import Pool
 from vkrunner.runner.protocol import Reply
 from vkrunner.runner.selection import Selection, Shard, select
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_paths(parser)
+    add_device(parser)
+    add = parser.add_argument_group("dEQP's flags (any other --deqp-* is ignored)").add_argument
+    add("--package", metavar="NAME", help="put `NAME.` before every name, as in dEQP-VK")
+    for flags in (("-n", "--deqp-case"), ("-e", "--deqp-exclude-case")):
+        add(*flags, type=lambda text: text.split(","), default=[], metavar="GLOB,...")
+    add("--deqp-caselist", metavar="TRIE")
+    add("--deqp-caselist-file", metavar="FILE")
+    add("--deqp-stdin-caselist", action="store_true")
+    add("--deqp-fraction", metavar="INDEX,COUNT")
+    add("--deqp-log-filename", metavar="FILE", default="TestResults.qpa")
+    add("--deqp-runmode", default="execute", choices=["execute", "stdout-caselist", "txt-caselist"])
+    add("--deqp-caselist-export-file", metavar="FILE")
+    add("--deqp-vk-device-id", type=at_least(1), metavar="N", help="from 1")
+    add("--deqp-validation", choices=["enable", "disable"])
+    add("--deqp-terminate-on-fail", choices=["enable", "disable"])
+
+
+def without_unknown_flags(parser: ArgumentParser, arguments: list[str]) -> list[str]:
+    """Drop each `--deqp-*` that we do not know, with its value, which follows `=` or is the next argument."""
+    known = parser._option_string_actions
+    kept, awaits_value = [], False
+    for argument in arguments:
+        flag, equals, _ = argument.partition("=")
+        unknown = flag.startswith("--deqp-") and flag not in known
+        if not unknown and not (awaits_value and not argument.startswith("-")):
+            kept.append(argument)
+        awaits_value = unknown and not equals
+    return kept
 
 
 def _trie_names(trie: str) -> Iterator[str]:
@@ -87,7 +120,7 @@ def _answer_questions(pool: Pool, log: qpa.Log, names: list[str]) -> bool:
     return answered
 
 
-def deqp(options: Namespace) -> int:
+def execute(options: Namespace) -> int:
     if options.deqp_runmode != "execute":
         _export(options, _selection(options))
         return 0

@@ -1,17 +1,40 @@
 """`vkrunner run`."""
 
 import os
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections import Counter
 from contextlib import ExitStack
 
 from vkrunner.casefiles import SUFFIXES
 from vkrunner.cli.common import settings_for
+from vkrunner.cli.options import add_device, add_selection, at_least
 from vkrunner.errors import SetupError
 from vkrunner.runner.pool import Pool
 
 
-def run(options: Namespace) -> int:
+def add_arguments(parser: ArgumentParser) -> None:
+    add_selection(parser)
+    add_device(parser)
+    add = parser.add_argument
+    add("-j", "--jobs", type=at_least(1), metavar="N", help="worker processes (default: one for each core)")
+    add("-x", "--fail-fast", action="store_true", help="stop at the first unexpected result")
+    add("-v", "--verbose", action="store_true", help="show every case, and all that the driver prints")
+    add("-q", "--quiet", action="store_true", help="show only unexpected results and the summary")
+    add = parser.add_argument_group("expectations").add_argument
+    add("--baseline", metavar="FILE", help="known failures, as `name,Status` lines")
+    add("--update-baseline", action="store_true", help="rewrite that file to match this run")
+    text = "regular expressions for the names that may fail"
+    add("--flakes", metavar="FILE", action="append", default=[], help=text)
+    text = "how often an unexpected result is run again to tell a flake (default: 1)"
+    add("--retries", type=at_least(0), default=1, metavar="N", help=text)
+    add = parser.add_argument_group("reports").add_argument
+    add("--results", metavar="FILE", help="write a line of JSON as each case ends")
+    add("-o", "--output", metavar="DIR", help="write CSV, JUnit, JSON and HTML reports, and failures' data")
+    add("--resume", action="store_true", help="keep the results in --output or --results; run the rest")
+    add("--gpu-time", action="store_true", help="report the device's time for each dispatch and draw")
+
+
+def execute(options: Namespace) -> int:
     if options.update_baseline and not options.baseline:
         raise SetupError("--update-baseline needs --baseline FILE")
     if options.resume and not (options.output or options.results):

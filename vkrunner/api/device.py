@@ -1,0 +1,159 @@
+"""Runs cases and shaders from Python. The driver lives in worker processes, never in the caller's."""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+import weakref
+from collections.abc import Iterable
+from functools import cache
+from typing import TYPE_CHECKING, Any, Self, Unpack
+
+from vkrunner import DEFAULT_TIMEOUT
+from vkrunner.api.values import Results
+from vkrunner.backends.vulkan.drivers import find_driver
+from vkrunner.errors import CaseError, DeviceLost, DriverError, Location, NotSupported, SetupError
+from vkrunner.files import PathLike
+from vkrunner.model.outcome import DeviceInfo, Settings, Status
+from vkrunner.runner.discovery import discover
+from vkrunner.runner.expectations import Expectations, read_baseline
+from vkrunner.runner.jobs import Reading
+from vkrunner.runner.pool import Pool
+from vkrunner.runner.run import Run
+from vkrunner.runner.selection import select
+
+if TYPE_CHECKING:
+    from vkrunner.api.kernel import Options
+    from vkrunner.data.values import Array
+
+_ERRORS = {
+    Status.ERROR: CaseError,
+    Status.NOT_SUPPORTED: NotSupported,
+    Status.FAIL: DriverError,
+    Status.CRASH: DeviceLost,
+    Status.TIMEOUT: DeviceLost,
+}
+
+
+def _patterns(given: str | Iterable[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
+
+
+class Device:
+    """A device of one driver, and the workers that hold it. They start on first use and stay warm."""
+
+    def __init__(
+        self,
+        driver: PathLike | None = None,
+        device: int | str | None = None,
+        *,
+        jobs: int | None = None,
+        timeout: float = DEFAULT_TIMEOUT,
+        validation: bool = False,
+        validate_modules: bool = True,
+        gpu_time: bool = False,
+    ) -> None:
+        if (jobs is not None and jobs < 1) or not timeout > 0:
+            raise SetupError("jobs and timeout must be more than 0")
+        settings = Settings(
+            icd=None if driver is None else find_driver(os.fspath(driver)),
+            device=None if device is None else str(device),
+            validate_modules=validate_modules,
+            validation_layer=validation,
+            timestamps=gpu_time,
+        )
+        self.gpu_seconds: tuple[float, ...] = ()  # of the last `dispatch`, under `gpu_time`
+        self._pool = Pool(settings, jobs, timeout)
+        self._lock = threading.Lock()
+        weakref.finalize(self, self._pool.close)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self._pool.close()
+
+    @property
+    def info(self) -> DeviceInfo:
+        with self._lock:
+            return self._pool.open()
+
+    def run(
+        self,
+        *paths: PathLike,
+        case: str | Iterable[str] = (),
+        exclude: str | Iterable[str] = (),
+        baseline: PathLike | None = None,
+        target_env: str | None = None,
+    ) -> Results:
+        """Run the cases of files and folders, or of the built-in suite, each once."""
+        found = discover([os.path.abspath(path) for path in paths])  # A worker keeps its first folder.
+        selection = select(found, _patterns(case), exclude=_patterns(exclude))
+        if not selection.entries:
+            raise SetupError(f"none of the {len(found)} cases found is selected")
+        expectations = Expectations(read_baseline(os.fspath(baseline)) if baseline else {})
+        if not baseline and not paths:
+            expectations, _ = expectations.with_shipped(self.info)
+        with self._lock:
+            try:
+                return Results(sorted(Run(self._pool, expectations, Reading(target_env)).results(selection)))
+            except BaseException:
+                self._pool.close()
+                raise
+
+    def dispatch(self, **options: Unpack[Options]) -> dict[Any, Array]:
+        """Run a compute shader once. Returns each buffer's final contents, under the key it was given."""
+        return self._dispatch(options, _caller())
+
+    def _dispatch(self, options: Options, where: Location) -> dict[Any, Array]:
+        from vkrunner.api.kernel import prepare
+
+        kernel, arrays = prepare(options, where)
+        with self._lock:
+            reply = self._pool.perform(kernel)
+        self.gpu_seconds = reply.gpu_seconds
+        if reply.status != Status.PASS:
+            raise _ERRORS[reply.status](f"{reply.message}\n{reply.log[-4000:]}".strip())
+        sys.stderr.write(reply.log)
+        return arrays(reply.buffers or {})
+
+
+def _caller() -> Location:
+    frame = sys._getframe(2)
+    return Location(frame.f_code.co_filename, frame.f_lineno)
+
+
+@cache
+def _device_of(process: int, driver: str | None, device: int | str | None) -> Device:
+    return Device(driver, device)
+
+
+def _shared(driver: PathLike | None, device: int | str | None) -> Device:
+    """By process, because a forked child must not use its parent's workers."""
+    return _device_of(os.getpid(), None if driver is None else os.fspath(driver), device)
+
+
+def run(
+    *paths: PathLike,
+    driver: PathLike | None = None,
+    device: int | str | None = None,
+    case: str | Iterable[str] = (),
+    exclude: str | Iterable[str] = (),
+    baseline: PathLike | None = None,
+    target_env: str | None = None,
+) -> Results:
+    """`Device.run`, on workers that last as long as the program."""
+    shared = _shared(driver, device)
+    return shared.run(*paths, case=case, exclude=exclude, baseline=baseline, target_env=target_env)
+
+
+def dispatch(
+    *, driver: PathLike | None = None, device: int | str | None = None, **options: Unpack[Options]
+) -> dict[Any, Array]:
+    """`Device.dispatch`, on a worker that lasts as long as the program."""
+    return _shared(driver, device)._dispatch(options, _caller())

@@ -1,0 +1,62 @@
+"""The table of commands, and the command line. Only the command that is asked for is imported."""
+
+from argparse import ArgumentParser, Namespace
+from importlib import import_module
+from types import ModuleType
+from typing import NoReturn
+
+from vkrunner import __version__
+
+# A command's name → its module in `vkrunner.cli.commands`, and its summary.
+_COMMANDS = {
+    "run": ("run", "run cases"),
+    "list": ("list_cases", "print the names of cases"),
+    "devices": ("devices", "print the Vulkan devices"),
+    "merge": ("merge", "join the outputs of several shards"),
+    "convert": ("convert", "rewrite a script as YAML, or a YAML case as AmberScript"),
+    "deqp": ("deqp", "behave as a dEQP test program, for tools that drive one"),
+}
+
+# An empty value comes from a shell variable that is not set. If it counted as absent, the command would
+# test another driver, or keep no results.
+_NEVER_EMPTY = ("driver", "device", "baseline", "output", "results")
+
+
+def parse(arguments: list[str]) -> tuple[ModuleType, Namespace]:
+    """The command's module, and its options."""
+    if not arguments or arguments[0] not in _COMMANDS:
+        _answer_without_command(arguments)
+    name, *rest = arguments
+    module, summary = _COMMANDS[name]
+    command = import_module(f"vkrunner.cli.commands.{module}")
+    description = f"{summary[0].upper()}{summary[1:]}."
+    parser = ArgumentParser(prog=f"vkrunner {name}", description=description, allow_abbrev=False)
+    command.add_arguments(parser)
+    if name == "deqp":
+        rest = command.without_unknown_flags(parser, rest)
+    options, extra = parser.parse_known_args(rest)
+    # argparse takes positional arguments in one stretch, and people put paths on both sides of options.
+    if extra and (not _takes_many_paths(parser) or any(each.startswith("-") for each in extra)):
+        parser.error(f"unrecognized arguments: {' '.join(extra)}")
+    if extra:
+        options.paths += extra
+    for key in _NEVER_EMPTY:
+        value = getattr(options, key, None)
+        if value == "" or (isinstance(value, list) and "" in value):
+            parser.error(f"--{key} is empty")
+    return command, options
+
+
+def _takes_many_paths(parser: ArgumentParser) -> bool:
+    return any(action.dest == "paths" and action.nargs in ("*", "+") for action in parser._actions)
+
+
+def _answer_without_command(arguments: list[str]) -> NoReturn:
+    """Print the help, the version or an error."""
+    parser = ArgumentParser(prog="vkrunner", description="Runs shader test cases through Vulkan.")
+    parser.add_argument("--version", action="version", version=f"vkrunner {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, (_, summary) in _COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    parser.parse_args(arguments)
+    parser.error("the command comes first")

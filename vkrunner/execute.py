@@ -4,12 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
 
-from vkrunner.backends.vulkan.device import LogicalDevice
-from vkrunner.backends.vulkan.instance import Instance
-from vkrunner.backends.vulkan.limits import Limits
-from vkrunner.backends.vulkan.session import VulkanSession
-from vkrunner.backends.vulkan.usage import Usage
-from vkrunner.data.values import Bytes
+from vkrunner.backends.interface import Session
+from vkrunner.backends.table import backend_for
+from vkrunner.data.values import POISON, Bytes
 from vkrunner.errors import CaseError, DeviceLost, DriverError, NotSupported, SetupError
 from vkrunner.model.case import Case
 from vkrunner.model.outcome import DeviceInfo, Mismatch, Outcome, Settings, Status
@@ -17,7 +14,8 @@ from vkrunner.model.plan import Plan
 from vkrunner.model.steps import Capture, Clear, Copy, Dispatch, Draw, Repeat, Step, Write
 from vkrunner.planning.planner import Planner
 from vkrunner.planning.spirv_tools import find_validator
-from vkrunner.verify import verify
+from vkrunner.verify.expectation import verify
+from vkrunner.verify.indices import check_indices
 
 _STATUSES = {
     CaseError: Status.ERROR,
@@ -27,12 +25,10 @@ _STATUSES = {
     DeviceLost: Status.CRASH,
 }
 _MOST_MISMATCHES = 10
-_MOST_DEVICES = 3
 
 
 def list_devices(settings: Settings) -> list[DeviceInfo]:
-    with closing(Instance(settings)) as instance:
-        return [device.info for device in instance.devices]
+    return backend_for(settings.icd).list_devices(settings)
 
 
 def _unrolled(steps: Iterable[Step]) -> Iterator[Step]:
@@ -47,27 +43,35 @@ def _unrolled(steps: Iterable[Step]) -> Iterator[Step]:
 class _Walk:
     """One run through a case's steps. It goes on after a mismatch, to show the next few too."""
 
-    def __init__(self, case: Case, plan: Plan, session: VulkanSession, evidence: bool) -> None:
-        self._case, self._plan, self._session, self._evidence = case, plan, session, evidence
+    def __init__(self, case: Case, plan: Plan, session: Session, evidence: bool, robust: bool) -> None:
+        self._case, self._plan, self._session = case, plan, session
+        self._evidence, self._robust = evidence, robust
+        self._read = session.read
         self._mismatches: list[Mismatch] = []
         self._buffers: dict[str, Bytes] = {}
 
-    def _read(self, name: str) -> Bytes:
-        return self._session.storages[name].read()
+    def _launch(self, step: Dispatch | Draw) -> None:
+        program = self._plan.programs[step.pipeline]
+        push, size = program.push or step.push, program.push_size
+        if isinstance(push, str):
+            push = self._read(push)[:size].tobytes()
+        if isinstance(step, Draw) and step.indexed and not (program.lenient or self._robust):
+            check_indices(step, self._plan.resources, self._read)
+        self._session.launch(step, push[:size].ljust(size, b"\0"))
 
     def _found(self, mismatch: Mismatch | None) -> None:
         if mismatch is None:
             return
         if self._evidence and not self._mismatches:
             for name, resource in self._case.resources.items():
-                if self._session.storages[name].readable:
+                if self._session.is_evidence(name):
                     self._buffers.setdefault(resource.name, self._read(name).copy())
         self._mismatches.append(mismatch)
 
     def _take(self, step: Step) -> None:
         match step:
             case Dispatch() | Draw():
-                self._session.launch(step)
+                self._launch(step)
             case Clear():
                 self._session.clear(step)
             case Write():
@@ -75,7 +79,7 @@ class _Walk:
             case Copy():
                 self._session.copy(step)
             case Capture():
-                self._buffers[step.resource] = self._read(step.resource).copy()
+                self._buffers[step.resource] = self._session.capture(step.resource)
             case _:
                 assert not isinstance(step, Repeat)
                 self._found(verify(step, self._plan.resources, self._read, self._evidence))
@@ -98,8 +102,8 @@ class _Walk:
         }
         messages = [*alarms, *(mismatch.message for mismatch in self._mismatches)]
         status = Status.FAIL if messages else Status.PASS
-        seconds = tuple(self._session.gpu_seconds)
-        return Outcome(status, "\n".join(messages), tuple(self._mismatches), modules, self._buffers, seconds)
+        outcome = Outcome(status, "\n".join(messages), tuple(self._mismatches), modules, self._buffers)
+        return self._session.annotate(outcome)
 
 
 class Executor:
@@ -109,48 +113,30 @@ class Executor:
         self._settings = settings
         if settings.validate_modules:
             find_validator()
-        self._instance = Instance(settings)
-        self._physical = self._instance.choose(settings.device)
-        self.device: DeviceInfo = self._physical.info
-        if self._physical.minor_version < 1:
-            raise SetupError(f"{self.device.name} has Vulkan 1.0, and vkrunner needs 1.1: update its driver")
-        self._devices: dict[frozenset[str], LogicalDevice] = {}
-
-    def _device_with(self, extras: frozenset[str]) -> LogicalDevice:
-        """A case gets just what it needs enabled, so that its result never depends on the one before."""
-        device = self._devices.pop(extras, None) or LogicalDevice(
-            self._physical, extras, self._settings.staging
-        )
-        if len(self._devices) >= _MOST_DEVICES:
-            self._devices.pop(next(iter(self._devices))).close()
-        self._devices[extras] = device
-        return device
+        self._backend = backend_for(settings.icd)(settings)
+        self.device: DeviceInfo = self._backend.info
 
     def _run(self, case: Case, planner: Planner) -> Outcome:
         plan = planner.plan()
-        Limits(self._physical, plan).check()
-        uses = Usage(self._physical, plan).find()
-        device = self._device_with(frozenset(planner.extras))
-        with closing(VulkanSession(device, plan, uses, self._settings.timestamps)) as session:
-            return _Walk(case, plan, session, self._settings.evidence).run(planner.modules)
+        enabled = frozenset(planner.extras)
+        robust = any(name.startswith("robustBufferAccess") for name in enabled)
+        with closing(self._backend.open(plan, enabled, POISON)) as session:
+            return _Walk(case, plan, session, self._settings.evidence, robust).run(planner.modules)
 
     def run(self, case: Case) -> Outcome:
         """After an outcome of Crash, this process must run nothing more."""
-        planner = Planner(case, self._physical, self._settings.validate_modules)
+        planner = Planner(case, self._backend.offer, self._settings.validate_modules)
         try:
             outcome = self._run(case, planner)
         except tuple(_STATUSES) as error:
             outcome = Outcome(_STATUSES[type(error)], str(error), modules=planner.modules)
         finally:
-            reported = dict.fromkeys(self._instance.layer_errors)
-            self._instance.layer_errors.clear()
-        if reported:
-            lines = [f"the validation layer reports: {error}" for error in list(reported)[:_MOST_MISMATCHES]]
+            complaints = self._backend.take_complaints()
+        if complaints:
             status = outcome.status if outcome.status == Status.CRASH else Status.FAIL
-            outcome = replace(outcome, status=status, message="\n".join([*lines, outcome.message]).strip())
+            message = "\n".join([*complaints[:_MOST_MISMATCHES], outcome.message]).strip()
+            outcome = replace(outcome, status=status, message=message)
         return outcome
 
     def close(self) -> None:
-        while self._devices:
-            self._devices.popitem()[1].close()
-        self._instance.close()
+        self._backend.close()

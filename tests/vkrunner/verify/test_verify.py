@@ -6,7 +6,7 @@ from vkrunner.data.values import POISON, View, listed, raw, uniform
 from vkrunner.errors import CaseError, Location
 from vkrunner.model.resources import Resource, Shape
 from vkrunner.model.steps import ExpectPixels, ExpectSimilar, ExpectValues, Tolerance
-from vkrunner.verify import verify
+from vkrunner.verify.expectation import verify
 
 WHERE = Location("case.yaml", 9)
 WORDS, BYTES, FLOATS = (View.packed(np.dtype(name)) for name in ("u4", "u1", "f4"))

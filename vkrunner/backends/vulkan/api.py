@@ -104,12 +104,6 @@ def _convert(ctype: Any, value: Any, alive: list[Any]) -> Any:
     return memory
 
 
-@cache
-def _function(name: str) -> tuple[Callable[..., Any], tuple[Any, ...]]:
-    function = getattr(lib, name)
-    return function, ffi.typeof(function).args
-
-
 def check(name: str, result: int | None) -> None:
     if not result:
         return
@@ -123,31 +117,69 @@ def check(name: str, result: int | None) -> None:
     raise DriverError(message)
 
 
-def invoke(name: str, function: Callable[..., Any], types: tuple[Any, ...], *arguments: Any) -> None:
-    alive: list[Any] = []
-    check(name, function(*[_convert(t, value, alive) for t, value in zip(types, arguments, strict=True)]))
+class Function:
+    """A Vulkan function. Its arguments are converted to C, and a result other than success is raised."""
+
+    def __init__(self, name: str, pointer: Callable[..., Any]) -> None:
+        self._name, self.pointer = name, pointer
+        self._types = ffi.typeof(pointer).args
+
+    def evaluate(self, *arguments: Any) -> Any:
+        """Call it and return what it returns, unchecked."""
+        alive: list[Any] = []
+        pairs = zip(self._types, arguments, strict=True)
+        return self.pointer(*[_convert(ctype, value, alive) for ctype, value in pairs])
+
+    def call(self, *arguments: Any) -> None:
+        check(self._name, self.evaluate(*arguments))
+
+    def get(self, *arguments: Any) -> Any:
+        """For a function whose last parameter receives a handle, a number or a structure: return that."""
+        result = ffi.new(self._types[-1])
+        _set_types(result, 1)
+        self.call(*arguments, result)
+        return result[0]
+
+    def get_all(self, *arguments: Any) -> Any:
+        """For a function that ends in a count and an array. The items live only as long as the array."""
+        count = ffi.new("uint32_t*")
+        self.call(*arguments, count, None)
+        items = ffi.new(_array_of(self._types[-1].item), count[0])
+        _set_types(items, count[0])
+        self.call(*arguments, count, items)
+        return items
+
+
+def _set_types(items: Any, count: int) -> None:
+    """Set `sType` in structures that Vulkan is to fill in."""
+    ctype = ffi.typeof(items).item
+    if ctype.kind == "struct" and (tag := _plan(ctype)[0]):
+        for index in range(count):
+            items[index].sType = tag["sType"]
+
+
+@cache
+def _exported(name: str) -> Function:
+    return Function(name, getattr(lib, name))
+
+
+def extension_function(name: str, address: Any) -> Function:
+    """The function at an address from vkGetInstanceProcAddr or vkGetDeviceProcAddr."""
+    if not address:
+        raise DriverError(f"the driver offers the extension of {name}, but not that function")
+    return Function(name, ffi.cast(f"PFN_{name}", address))
 
 
 def call(name: str, *arguments: Any) -> None:
-    invoke(name, *_function(name), *arguments)
+    _exported(name).call(*arguments)
 
 
 def get(name: str, *arguments: Any) -> Any:
-    """Call a function whose last parameter receives a handle, a number or a structure; return that."""
-    function, types = _function(name)
-    result = ffi.new(types[-1])
-    invoke(name, function, types, *arguments, result)
-    return result[0]
+    return _exported(name).get(*arguments)
 
 
 def get_all(name: str, *arguments: Any) -> Any:
-    """Call a function that ends in a count and an array. Items live only as long as the array."""
-    function, types = _function(name)
-    count = ffi.new("uint32_t*")
-    invoke(name, function, types, *arguments, count, None)
-    items = ffi.new(_array_of(types[-1].item), count[0])
-    invoke(name, function, types, *arguments, count, items)
-    return items
+    return _exported(name).get_all(*arguments)
 
 
 def new(struct: str, **fields: Any) -> Any:

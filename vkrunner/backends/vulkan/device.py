@@ -46,10 +46,18 @@ class LogicalDevice:
         self.commands = Commands(self.handle, family, timestamp_bits, physical.limits.timestampPeriod)
         self._objects: list[tuple[str, Handle]] = []
         self._shared: dict[Hashable, Any] = {}
+        self._functions: dict[str, api.Function] = {}
+
+    def function(self, name: str) -> api.Function:
+        """One of the device's functions. Unlike `api.call`, this also finds those of extensions."""
+        if name not in self._functions:
+            address = lib.vkGetDeviceProcAddr(self.handle, name.encode())
+            self._functions[name] = api.extension_function(name, address)
+        return self._functions[name]
 
     def create(self, kind: str, info: Fields) -> Handle:
         """A Vk<kind> that lives until the case ends."""
-        handle = api.get(f"vkCreate{kind}", self.handle, info, None)
+        handle = self.function(f"vkCreate{kind}").get(self.handle, info, None)
         self._objects.append((kind, handle))
         return handle
 
@@ -69,7 +77,7 @@ class LogicalDevice:
         self._shared.clear()
         while self._objects:
             kind, handle = self._objects.pop()
-            getattr(lib, f"vkDestroy{kind}")(self.handle, handle, api.NULL)
+            self.function(f"vkDestroy{kind}").pointer(self.handle, handle, api.NULL)
         self.memory.reset()
 
     def close(self) -> None:

@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-import numpy as np
-
 from vkrunner.backends.vulkan import api
 from vkrunner.backends.vulkan.api import Fields, Handle, lib
 from vkrunner.backends.vulkan.bindings import Bindings
@@ -12,7 +10,6 @@ from vkrunner.backends.vulkan.device import LogicalDevice
 from vkrunner.backends.vulkan.images import GENERAL
 from vkrunner.backends.vulkan.stages import stage_info, stage_key
 from vkrunner.backends.vulkan.storage import Storage, Use
-from vkrunner.errors import CaseError
 from vkrunner.model.pipelines import Attachment, Graphics
 from vkrunner.model.program import LinkedPipeline
 from vkrunner.model.state import STATE
@@ -124,24 +121,6 @@ class GraphicsPipeline:
             "layout": self._bindings.layout,
             "renderPass": self._pass,
         }
-
-    def check_indices(self, step: Draw) -> None:
-        """A shader may have written them, so only now is it known which vertices they name."""
-        graphics = self._graphics
-        data = self._storages[graphics.indices or ""].read()
-        indices = np.frombuffer(
-            data, f"u{graphics.index_bytes}", step.count, step.first * graphics.index_bytes
-        )
-        if graphics.state.get("primitiveRestartEnable"):
-            indices = indices[indices != np.iinfo(indices.dtype).max]
-        for vertex in (int(indices.min()), int(indices.max())) if len(indices) else ():
-            vertex += step.vertex_offset
-            for vertices in graphics.vertex_inputs:
-                held = vertex >= 0 and vertices.end(vertex) <= self._storages[vertices.resource].resource.size
-                if not (held or vertices.per_instance):
-                    raise CaseError(
-                        f"an index names vertex {vertex}, and '{vertices.resource}' has no such", step.where
-                    )
 
     def record(self, commands: Handle, step: Draw, push: bytes) -> None:
         graphics = self._graphics

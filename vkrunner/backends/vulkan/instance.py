@@ -72,8 +72,9 @@ class Instance:
             "ppEnabledExtensionNames": ["VK_EXT_debug_utils", "VK_EXT_validation_features"],
         }
 
-    def _function(self, name: str) -> Any:
-        return ffi.cast(f"PFN_{name}", lib.vkGetInstanceProcAddr(self.handle, name.encode()))
+    def function(self, name: str) -> api.Function:
+        """An extension's function, which the loader does not export."""
+        return api.extension_function(name, lib.vkGetInstanceProcAddr(self.handle, name.encode()))
 
     def _listen(self) -> None:
         def on_message(severity: int, kind: int, data: Any, user: Any) -> int:
@@ -87,11 +88,9 @@ class Instance:
             messageType=lib.VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
             pfnUserCallback=self._callback,
         )
-        messenger = ffi.new("VkDebugUtilsMessengerEXT*")
-        name = "vkCreateDebugUtilsMessengerEXT"
-        api.check(name, self._function(name)(self.handle, info, api.NULL, messenger))
-        destroy = self._function("vkDestroyDebugUtilsMessengerEXT")
-        self._teardown.callback(destroy, self.handle, messenger[0], api.NULL)
+        messenger = self.function("vkCreateDebugUtilsMessengerEXT").get(self.handle, info, None)
+        destroy = self.function("vkDestroyDebugUtilsMessengerEXT")
+        self._teardown.callback(destroy.call, self.handle, messenger, None)
 
     def choose(self, wanted: str | None) -> PhysicalDevice:
         """The device with that index or with that in its name; by default the most powerful kind."""

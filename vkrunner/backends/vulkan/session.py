@@ -1,40 +1,41 @@
 """One case on one device: its resources and pipelines, and the steps that the device carries out."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
+from vkrunner.backends.interface import Overrun, Session
 from vkrunner.backends.vulkan.bindings import Bindings
 from vkrunner.backends.vulkan.compute import ComputePipeline
 from vkrunner.backends.vulkan.device import LogicalDevice
 from vkrunner.backends.vulkan.storage import Storage, Use
+from vkrunner.data.values import Bytes
+from vkrunner.model.outcome import Outcome, Settings
 from vkrunner.model.pipelines import Pipeline
 from vkrunner.model.plan import Plan
 from vkrunner.model.program import LinkedPipeline
-from vkrunner.model.resources import Resource
-from vkrunner.model.steps import Clear, Copy, Dispatch, Draw, Write
+from vkrunner.model.steps import Clear, Dispatch, Draw
 
 
-class Overrun(NamedTuple):
-    resource: Resource
-    offset: int  # of the first byte that was written
-    end: int  # of the range that it lies past
-
-
-class VulkanSession:
-    def __init__(self, device: LogicalDevice, plan: Plan, uses: Mapping[str, set[str]], timed: bool) -> None:
-        self._device, self._plan, self._timed = device, plan, timed
+class VulkanSession(Session):
+    def __init__(
+        self, device: LogicalDevice, plan: Plan, uses: Mapping[str, set[str]], poison: int, settings: Settings
+    ) -> None:
+        self._device, self._plan, self._settings = device, plan, settings
         self.storages: dict[str, Storage] = {}
         for name, resource in plan.resources.items():
-            self.storages[name] = Storage(device, resource, uses.get(name, ()), self.storages)
+            self.storages[name] = Storage(device, resource, uses.get(name, ()), poison, self._address_of)
         targets = dict.fromkeys(r.target for each in plan.resources.values() for r in each.relocations)
         self._addressed = [self.storages[name] for name in targets]
         for storage in self._addressed:
             storage.addressed = True
         self._pipelines: dict[Pipeline, tuple[Any, Bindings]] = {}
-        self._overruns: dict[Resource, Overrun] = {}
-        self.gpu_seconds: list[float] = []
-        device.commands.gpu_seconds = self.gpu_seconds
+        self._overruns: dict[str, Overrun] = {}
+        device.commands.gpu_seconds.clear()
+
+    def _address_of(self, name: str) -> int:
+        return self.storages[name].buffer.address()
 
     def _create_pipeline(self, program: LinkedPipeline) -> tuple[Any, Bindings]:
         bindings = Bindings(self._device, program, self.storages, self._plan.samplers)
@@ -49,21 +50,15 @@ class VulkanSession:
         bindings.uses.sort(key=attrgetter("writes"))
         return pipeline, bindings
 
-    def launch(self, step: Dispatch | Draw) -> None:
+    def launch(self, step: Dispatch | Draw, push: bytes) -> None:
         program = self._plan.programs[step.pipeline]
         if step.pipeline not in self._pipelines:
             self._pipelines[step.pipeline] = self._create_pipeline(program)
         pipeline, bindings = self._pipelines[step.pipeline]
-        push, size = program.push or step.push, program.push_size
-        if isinstance(push, str):
-            push = self.storages[push].read()[:size].tobytes()
-        push = push[:size].ljust(size, b"\0")
-        if isinstance(step, Draw) and step.indexed and not (program.lenient or self._device.robust):
-            pipeline.check_indices(step)
         gaps = [(gap, gap.storage.read()[gap.start : gap.stop].copy()) for gap in bindings.gaps]
         for storage, home, _ in bindings.uses:
             storage.move_to(home)
-        if self._timed:
+        if self._settings.timestamps:
             with self._device.commands.timed() as commands:
                 pipeline.record(commands, step, push)
         else:
@@ -74,7 +69,7 @@ class VulkanSession:
         for (storage, start, stop), before in gaps:
             if (changed := storage.read()[start:stop] != before).any():
                 overrun = Overrun(storage.resource, start + int(changed.argmax()), start)
-                self._overruns.setdefault(storage.resource, overrun)
+                self._overruns.setdefault(storage.resource.name, overrun)
 
     def clear(self, step: Clear) -> None:
         storage = self.storages[step.target.resource]
@@ -83,15 +78,18 @@ class VulkanSession:
         storage.image.clear(step.target.level, step.color, step.depth, step.stencil)
         storage.changed_in("image")
 
-    def write(self, step: Write) -> None:
-        storage = self.storages[step.resource]
-        step.content(storage.read())
-        storage.changed_in("host")
+    def read(self, name: str) -> Bytes:
+        return self.storages[name].read()
 
-    def copy(self, step: Copy) -> None:
-        source, target = self.storages[step.source].read(), self.storages[step.target]
-        target.read()[: len(source)] = source
-        target.changed_in("host")
+    def changed(self, name: str, start: int, stop: int) -> None:
+        self.storages[name].changed_in("host")
+
+    def is_evidence(self, name: str) -> bool:
+        return self.storages[name].readable
+
+    def annotate(self, outcome: Outcome) -> Outcome:
+        seconds = self._device.commands.gpu_seconds
+        return replace(outcome, gpu_seconds=tuple(seconds)) if seconds else outcome
 
     def overruns(self) -> Iterator[Overrun]:
         """Finish the work; give each resource that was written past its end, or past a bound range."""

@@ -1,7 +1,7 @@
 """Keeps a resource's bytes where they are next needed: on the host, in a device buffer or in an image."""
 
 import zlib
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -10,8 +10,9 @@ import numpy as np
 from vkrunner.backends.vulkan.buffers import Buffer
 from vkrunner.backends.vulkan.device import LogicalDevice
 from vkrunner.backends.vulkan.images import Image
-from vkrunner.data.values import POISON, Bytes
+from vkrunner.data.values import Bytes
 from vkrunner.errors import CaseError
+from vkrunner.model.memory import fill_initial
 from vkrunner.model.resources import Resource
 
 Home = Literal["host", "buffer", "image"]
@@ -35,10 +36,11 @@ class Storage:
         device: LogicalDevice,
         resource: Resource,
         uses: Collection[str],
-        others: Mapping[str, "Storage"],
+        poison: int,
+        address_of: Callable[[str], int],
     ) -> None:
         self._device, self.resource = device, resource
-        self._others = others
+        self._poison, self._address_of = poison, address_of
         self._texel_uses = tuple(use for use in uses if use.endswith("buffer"))
         self._image_uses = [use for use in uses if use not in self._texel_uses]
         self._size = resource.size + -resource.size % 4 + GUARD
@@ -78,12 +80,7 @@ class Storage:
         data = self._host.bytes
         # The device has replaced only the texels, which may be fewer bytes than the resource.
         if not self._current or (self.resource.shape and self.resource.shape.size < size):
-            data.view(np.uint32)[: (size + 3) // 4] = POISON
-            if self.resource.content:
-                self.resource.content(data[:size])
-            for relocation in self.resource.relocations:
-                pointer = data[relocation.offset : relocation.offset + 8].view(np.uint64)
-                pointer += np.uint64(self._others[relocation.target].buffer.address())
+            fill_initial(self.resource, data[:size], self._poison, self._address_of)
             self._current = self._current or {"host"}
         data[size:] = self._guard
 

@@ -13,7 +13,7 @@ from vkrunner.data.expressions.functions import FUNCTIONS
 from vkrunner.data.expressions.reductions import REDUCERS
 from vkrunner.errors import CaseError
 from vkrunner.model.steps import Expectation, Write
-from vkrunner.verify import verify
+from vkrunner.verify.expectation import verify
 
 HERE = Path(__file__).parent
 ROUNDS = int(os.environ.get("VKRUNNER_TEST_MUTATIONS", "1000"))

@@ -1,0 +1,56 @@
+"""Runs plans on a Vulkan driver."""
+
+from contextlib import closing
+
+from vkrunner.backends.interface import Backend
+from vkrunner.backends.vulkan.device import LogicalDevice
+from vkrunner.backends.vulkan.instance import Instance
+from vkrunner.backends.vulkan.limits import Limits
+from vkrunner.backends.vulkan.session import VulkanSession
+from vkrunner.backends.vulkan.usage import Usage
+from vkrunner.errors import SetupError
+from vkrunner.model.outcome import DeviceInfo, Settings
+from vkrunner.model.plan import Plan
+
+_MOST_DEVICES = 3  # logical devices that are kept for later cases
+
+
+class VulkanBackend(Backend):
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._instance = Instance(settings)
+        self._physical = self._instance.choose(settings.device)
+        self.info, self.offer = self._physical.info, self._physical
+        if self._physical.minor_version < 1:
+            raise SetupError(f"{self.info.name} has Vulkan 1.0, and vkrunner needs 1.1: update its driver")
+        self._devices: dict[frozenset[str], LogicalDevice] = {}  # the one used longest ago comes first
+
+    @classmethod
+    def list_devices(cls, settings: Settings) -> list[DeviceInfo]:
+        with closing(Instance(settings)) as instance:
+            return [device.info for device in instance.devices]
+
+    def open(self, plan: Plan, enabled: frozenset[str], poison: int) -> VulkanSession:
+        Limits(self._physical, plan).check()
+        uses = Usage(self._physical, plan).find()
+        return VulkanSession(self._device_with(enabled), plan, uses, poison, self._settings)
+
+    def _device_with(self, enabled: frozenset[str]) -> LogicalDevice:
+        """A case gets just what it needs enabled, so that its result never depends on the one before."""
+        device = self._devices.pop(enabled, None)
+        if device is None:
+            device = LogicalDevice(self._physical, enabled, self._settings.staging)
+        if len(self._devices) >= _MOST_DEVICES:
+            self._devices.pop(next(iter(self._devices))).close()
+        self._devices[enabled] = device
+        return device
+
+    def take_complaints(self) -> list[str]:
+        errors = dict.fromkeys(self._instance.layer_errors)
+        self._instance.layer_errors.clear()
+        return [f"the validation layer reports: {error}" for error in errors]
+
+    def close(self) -> None:
+        while self._devices:
+            self._devices.popitem()[1].close()
+        self._instance.close()

@@ -16,6 +16,7 @@ STREAM = "-"
 _COMMANDS = {
     "as": "assemble SPIR-V, as spirv-as does",
     "dis": "disassemble SPIR-V, as spirv-dis does",
+    "reflect": "show what a module asks of the program that runs it",
     "tgsi": "translate a TGSI compute program to SPIR-V",
     "cl": "compile OpenCL C to SPIR-V for Vulkan",
 }
@@ -41,6 +42,28 @@ def _add_disassembler_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--color", action=argparse.BooleanOptionalAction, help="default: on a terminal")
 
 
+def _specialization(text: str) -> tuple[int, int]:
+    spec_id, _, bits = text.partition("=")
+    try:
+        return int(spec_id), int(bits, 0)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"expected ID=INTEGER, such as 3=64, not {text!r}") from None
+
+
+def _add_reflection_options(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(out_dir=None)
+    parser.add_argument("-o", dest="output", metavar="FILE", help="default: standard output")
+    parser.add_argument("--json", action="store_true", help="one line of JSON for each module")
+    parser.add_argument(
+        "--specialize",
+        action="append",
+        default=[],
+        type=_specialization,
+        metavar="ID=INTEGER",
+        help="give sizes as they are with this value of a specialization constant",
+    )
+
+
 def _parser(command: str | None) -> argparse.ArgumentParser:
     """Only `command` gets its options, so that no other compiler is imported."""
     top = argparse.ArgumentParser(prog="spvasm", description="SPIR-V assembler, disassembler and compilers.")
@@ -50,8 +73,11 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
         parser = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
         if name != command:
             continue
-        parser.set_defaults(assembly=name == "dis", parser=parser)
+        parser.set_defaults(assembly=name in ("dis", "reflect"), parser=parser)
         parser.add_argument("files", nargs="*", metavar="FILE", help="- or none for standard input")
+        if name == "reflect":
+            _add_reflection_options(parser)
+            continue
         output = parser.add_mutually_exclusive_group()
         output.add_argument(
             "-o",
@@ -77,7 +103,9 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
 def _destinations(sources: list[str], args: argparse.Namespace) -> list[str]:
     """Where each input's result goes. No result may land on another, or on an input."""
     if args.output is not None and len(sources) > 1:
-        args.parser.error("-o takes a single input; use --out-dir for several")
+        args.parser.error(
+            "-o takes a single input" + ("" if "json" in args else "; use --out-dir for several")
+        )
     if args.out_dir is None and args.assembly:
         destinations = [args.output or STREAM] * len(sources)
     elif args.out_dir is None and len(sources) == 1:
@@ -130,8 +158,7 @@ def _report(severity: str, error: Error, source: str) -> None:
     print(f"{place}: {severity}: {error.message}{error.excerpt()}", file=sys.stderr)
 
 
-def _text(source: str) -> str:
-    data = _read(source)
+def _text(data: bytes) -> str:
     if is_binary(data):
         raise Error("this is a SPIR-V binary, not text; `spvasm dis` reads it")
     text = data.decode("utf-8-sig", "surrogateescape")
@@ -141,7 +168,7 @@ def _text(source: str) -> str:
 
 def _assemble(source: str, destination: str, args: argparse.Namespace) -> None:
     binary = spvasm.assemble(
-        _text(source),
+        _text(_read(source)),
         args.target_env,
         preserve_numeric_ids=args.preserve_numeric_ids,
         on_warning=lambda warning: _report("warning", warning, source),
@@ -169,9 +196,23 @@ def _disassemble(source: str, destination: str, args: argparse.Namespace) -> Non
     _write(destination, listing)
 
 
+def _reflect(source: str, destination: str, args: argparse.Namespace) -> None:
+    from spvasm.reflection.report import as_json, as_text
+
+    data = _read(source)
+    if not is_binary(data):
+        data = spvasm.assemble(_text(data), on_warning=lambda warning: _report("warning", warning, source))
+    reflection = spvasm.reflect(data, dict(args.specialize))
+    for spec_id, _ in args.specialize:
+        if spec_id not in reflection.specialization:
+            raise Error(f"it has no specialization constant with SpecId {spec_id}")
+    heading = f"{source}:\n" if len(args.files) > 1 else ""
+    _write(destination, as_json(reflection, source) if args.json else heading + as_text(reflection))
+
+
 def _compile(source: str, destination: str, args: argparse.Namespace) -> None:
     path = None if source == STREAM else Path(source)
-    binary, interface = import_module(_COMPILERS[args.command]).compile_text(_text(source), path, args)
+    binary, interface = import_module(_COMPILERS[args.command]).compile_text(_text(_read(source)), path, args)
     _write(destination, spvasm.disassemble(binary) if args.assembly else binary)
     report = (f"{source}:\n" if len(args.files) > 1 else "") + interface.rstrip("\n") + "\n"
     if destination == STREAM:
@@ -183,7 +224,7 @@ def _compile(source: str, destination: str, args: argparse.Namespace) -> None:
 def _run(args: argparse.Namespace) -> int:
     """One bad file costs the others nothing."""
     convert: Callable[[str, str, argparse.Namespace], None]
-    convert = {"as": _assemble, "dis": _disassemble}.get(args.command, _compile)
+    convert = {"as": _assemble, "dis": _disassemble, "reflect": _reflect}.get(args.command, _compile)
     sources = args.files or [STREAM]
     destinations = _destinations(sources, args)
     status = 0

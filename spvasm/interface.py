@@ -31,6 +31,44 @@ class ImageType(NamedTuple):
     depth: bool
 
 
+class Dimension(NamedTuple):
+    """One level of an array."""
+
+    length: int  # 0 for a runtime array
+    stride: int  # bytes from one element to the next
+
+
+class Member(NamedTuple):
+    """A scalar, vector, matrix or structure in a block, or an array of one of these."""
+
+    name: str  # from OpMemberName, else empty
+    offset: int  # bytes from the start of the enclosing structure
+    size: int  # bytes up to the end of its last element; 0 for a runtime array
+    dimensions: tuple[Dimension, ...]  # the outermost first; empty if it is no array
+    scalar: Scalar | None  # None for a structure. A pointer is a 64-bit uint
+    rows: int  # the components of a vector or of a matrix's column; else 1
+    columns: int  # 1 unless it is a matrix
+    matrix_stride: int  # bytes from one column to the next, or one row if `row_major`; else 0
+    row_major: bool
+    pointer: bool  # it holds a buffer's device address
+    struct: "Struct | None"
+
+
+class Struct(NamedTuple):
+    """A block, or a structure in one."""
+
+    name: str  # of the type, from OpName, else empty
+    size: int  # bytes up to the end of its last member, a runtime array counting as empty
+    members: tuple[Member, ...]
+
+
+class SpecConstant(NamedTuple):
+    spec_id: int
+    name: str  # from OpName, else empty
+    scalar: Scalar
+    default: bool | int | float  # a float that is not IEEE's 16-, 32- or 64-bit kind is given as its bits
+
+
 class Descriptor(NamedTuple):
     set: int
     binding: int
@@ -42,6 +80,7 @@ class Descriptor(NamedTuple):
     writable: bool  # a storage resource that is not NonWritable
     measured: bool  # OpArrayLength may be asked of it, so the shader sees the size of the bound range
     atomic: bool  # an image that OpImageTexelPointer may be applied to
+    block: Struct | None = None  # the layout of a uniform or storage buffer
 
 
 class Attribute(NamedTuple):
@@ -64,6 +103,7 @@ class EntryPoint(NamedTuple):
     outputs: tuple[Attribute, ...]
     builtins: frozenset[str]  # BuiltIn enumerants of the variables and members that it accesses
     opcodes: frozenset[str]  # every opcode in its call tree, as OpName
+    push_constants: Struct | None = None
 
 
 class Reflection(NamedTuple):
@@ -77,3 +117,4 @@ class Reflection(NamedTuple):
     subgroup_types: frozenset[Scalar]  # component types of what OpGroupNonUniform* return or compare
     atomics: frozenset[tuple[str, str, Scalar]]  # opcode, storage class of the pointer, type
     initializes_workgroup_memory: bool
+    constants: tuple[SpecConstant, ...] = ()  # in the order of their SpecId

@@ -5,11 +5,13 @@ word counts add up comes back from `write` bit for bit, valid or not.
 """
 
 import struct
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import compress, pairwise
 
 from spvasm import grammar
-from spvasm.binary import HEADER_WORDS, MAGIC, MAX_WORDS, length_fault, read_string, read_words
+from spvasm.binary import HEADER_WORDS, MAGIC, MAX_WORDS, Words, length_fault, read_string, read_words
 from spvasm.errors import BinaryError, Error
 from spvasm.operands import EXTENDED, FORMS, ID, NUMBER, STRING, WORD, extended_set
 
@@ -134,33 +136,66 @@ class ParsedModule:
         self.declarations.insert(place, instruction)
 
 
-def _instructions(words: tuple[int, ...]) -> Iterator[Instruction]:
-    start, size, position = HEADER_WORDS, len(words), 0
-    while start < size:
-        count, opcode = words[start] >> 16, words[start] & 0xFFFF
-        end = start + count
-        if not start < end <= size:
-            raise BinaryError(f"byte {4 * start:#x}: {length_fault(words, start)}", 4 * start)
+def _whole_words(binary: bytes) -> Words:
+    words = read_words(binary)
+    if len(binary) % 4:
+        raise BinaryError(f"the module ends inside a word, after {len(binary)} bytes", len(binary) & ~3)
+    return words
+
+
+class _Shapes(dict[int, tuple[str, bool, bool]]):
+    """By an instruction's first word: its `op`, and whether it has a type and a result."""
+
+    def __missing__(self, head: int) -> tuple[str, bool, bool]:
+        count, opcode = head >> 16, head & 0xFFFF
         form = FORMS[opcode]
         if form is None or count < form.first:
-            yield Instruction(str(opcode), None, None, words[start + 1 : end], position)
+            return str(opcode), False, False
+        shape = form.name, form.has_type, form.has_result
+        if count < 64:  # so that the table stays small
+            self[head] = shape
+        return shape
+
+
+_SHAPES = _Shapes()
+
+
+def _starts(words: Words) -> list[int]:
+    """The index of each instruction's first word, and last the number of words."""
+    starts, start, size = [], HEADER_WORDS, len(words)
+    while start < size:
+        starts.append(start)
+        start += words[start] >> 16 or size  # a word count of 0 goes past the end, like one too large
+    if start > size:
+        raise BinaryError(f"byte {4 * starts[-1]:#x}: {length_fault(words, starts[-1])}", 4 * starts[-1])
+    starts.append(size)
+    return starts
+
+
+def _decode(words: Words, starts: list[int], positions: Iterable[int]) -> list[Instruction]:
+    decoded = []
+    for position in positions:
+        start, end = starts[position], starts[position + 1]
+        op, has_type, has_result = _SHAPES[words[start]]
+        if has_type:
+            decoded.append(
+                Instruction(op, words[start + 1], words[start + 2], words[start + 3 : end], position)
+            )
+        elif has_result:
+            decoded.append(Instruction(op, None, words[start + 1], words[start + 2 : end], position))
         else:
-            first = start + form.first
-            result_type = words[start + 1] if form.has_type else None
-            result = words[first - 1] if form.has_result else None
-            yield Instruction(form.name, result_type, result, words[first:end], position)
-        start, position = end, position + 1
+            decoded.append(Instruction(op, None, None, words[start + 1 : end], position))
+    return decoded
 
 
 def parse(binary: bytes) -> ParsedModule:
-    words = read_words(binary)
-    if len(binary) % 4:
-        raise BinaryError(f"the module's {len(binary)} bytes are not whole words", len(binary) & ~3)
+    words = _whole_words(binary)
+    starts = _starts(words)
     big_endian = binary[:4] == MAGIC.to_bytes(4, "big")
     module = ParsedModule(words[1], words[2], words[3], words[4], big_endian)
     function: Function | None = None  # the one that is still open
     target = module.declarations
-    for instruction in _instructions(words):
+    for instruction in _decode(words, starts, range(len(starts) - 1)):
         if instruction.op == "OpFunction":
             function = Function(instruction)
             module.functions.append(function)
@@ -176,6 +211,52 @@ def parse(binary: bytes) -> ParsedModule:
     return module
 
 
+class FunctionScan:
+    """A function's instructions, decoded only when a search finds them."""
+
+    def __init__(self, words: Words, starts: list[int], ops: list[str], positions: range) -> None:
+        self._words, self._starts, self._positions = words, starts, positions
+        self._ops = ops[positions.start : positions.stop]
+        self._end = starts[positions.stop]
+        self.ops = frozenset(self._ops)
+
+    def instructions(self) -> list[Instruction]:
+        return _decode(self._words, self._starts, self._positions)
+
+    def with_ops(self, ops: Collection[str]) -> list[Instruction]:
+        if self.ops.isdisjoint(ops):
+            return []
+        return _decode(self._words, self._starts, compress(self._positions, map(ops.__contains__, self._ops)))
+
+    def words(self) -> Words:
+        return self._words[self._starts[self._positions.start] : self._end]
+
+    def find(self, word: int, after: Instruction | None = None) -> Instruction | None:
+        """The next instruction that holds this number, whether as an id or as a literal."""
+        position = after.position + 1 if after else self._positions.start
+        try:
+            found = self._words.index(word, self._starts[position], self._end)
+        except ValueError:
+            return None
+        return _decode(self._words, self._starts, [bisect_right(self._starts, found) - 1])[0]
+
+
+class ModuleScan:
+    """A module to search, not to edit. Much quicker than `parse` where few instructions matter."""
+
+    def __init__(self, binary: bytes) -> None:
+        words = _whole_words(binary)
+        starts = _starts(words)
+        ops = [_SHAPES[words[start]][0] for start in starts[:-1]]
+        borders = [position for position, op in enumerate(ops) if op == "OpFunction"] + [len(ops)]
+        self.version = words[1] >> 16 & 0xFF, words[1] >> 8 & 0xFF
+        self.declarations = _decode(words, starts, range(borders[0]))
+        self.functions = {
+            words[starts[first] + 2]: FunctionScan(words, starts, ops, range(first, stop))
+            for first, stop in pairwise(borders)
+        }
+
+
 def write(module: ParsedModule) -> bytes:
     words = [MAGIC, module.version_word, module.generator, module.bound, module.schema]
     for instruction in module.instructions():
@@ -186,8 +267,8 @@ def write(module: ParsedModule) -> bytes:
 def string_words(text: str) -> tuple[int, ...]:
     """A string as operands."""
     data = text.encode("utf-8", "surrogateescape")
-    count = len(data) // 4 + 1
-    return struct.unpack(f"<{count}I", data.ljust(4 * count, b"\0"))
+    size = len(data) // 4 + 1
+    return struct.unpack(f"<{size}I", data.ljust(4 * size, b"\0"))
 
 
 def id_places(instruction: Instruction, definitions: dict[int, Instruction]) -> list[int]:

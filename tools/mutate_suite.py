@@ -16,6 +16,7 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+import spvasm
 from tools.mutations import Mutation, mutations
 from vkrunner.backends.vulkan.drivers import find_driver
 from vkrunner.errors import SetupError
@@ -43,10 +44,14 @@ class RunMutant(NamedTuple):
         shader = case.shaders[self.shader]
         original = str(shader.source)
         for mutation in self.candidates:
-            object.__setattr__(shader, "source", mutation.apply(original))  # the steps hold this very object
+            try:
+                mutant = mutation.apply(original)
+            except spvasm.Error:  # the sibling takes other operands
+                continue
+            object.__setattr__(shader, "source", mutant)  # the steps hold this very object
             status = executor.run(case).status
             if status not in _INVALID:
-                return Outcome(status, f"{mutation.before} -> {mutation.after}")
+                return Outcome(status, mutation.describe(original))
         return Outcome(Status.NOT_SUPPORTED)
 
 

@@ -1,15 +1,22 @@
-"""The small changes that `mutate_suite.py` makes to SPIR-V assembly.
+"""The small changes that `mutate_suite.py` makes to a SPIR-V module.
 
-Siblings take the same operands. A family lists all that do, including those that few inputs tell apart
-(OpFOrdLessThan and OpFUnordLessThan); the validator drops the ones whose types do not fit.
+Siblings are opcodes, extended instructions or enumerants that can stand in each other's place. Each string
+below is one family of siblings. A family is complete, even where few inputs tell two of its members apart
+(OpFOrdLessThan and OpFUnordLessThan). The validator drops the mutants whose types do not fit.
 """
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-MARK = "under test"
+import spvasm
+from spvasm import grammar, ir
+from spvasm.ir import Instruction
+from spvasm.operands import SPECIALIZED_OPERATIONS
+
+_MARK = re.compile(r";\s*under test\s*$", re.MULTILINE)
 
 _ORDERINGS = ("LessThan", "LessThanEqual", "GreaterThan", "GreaterThanEqual")
 _REDUCTIONS = (
@@ -88,131 +95,147 @@ def _siblings(families: tuple[str, ...]) -> dict[str, list[str]]:
 
 
 _OPCODE_SIBLINGS, _EXTENDED_SIBLINGS, _ENUMERANT_SIBLINGS = map(_siblings, (_OPCODES, _EXTENDED, _ENUMERANTS))
-_TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|;.*|[^\s";]+')
 
-Words = list[str]  # an opcode and its operands, the result type first
+Change = Callable[[Instruction], Iterator[Instruction]]
 
 
-def _exchange(first: int, step: int = 1) -> Callable[[Words], Iterator[Words]]:
-    """Each two neighbouring ids among every `step`th word from `first` on change places."""
+def _with_operand(instruction: Instruction, place: int, word: int) -> Instruction:
+    operands = instruction.operands
+    return replace(instruction, operands=(*operands[:place], word, *operands[place + 1 :]))
 
-    def exchanged(words: Words) -> Iterator[Words]:
-        for left, right in pairwise(k for k in range(first, len(words), step) if words[k].startswith("%")):
-            changed = list(words)
-            changed[left], changed[right] = words[right], words[left]
-            yield changed
+
+def _exchange(first: int = 0, stop: int | None = None, step: int = 1) -> Change:
+    """Among the operands in this slice, each two neighbours change places."""
+
+    def exchanged(instruction: Instruction) -> Iterator[Instruction]:
+        operands = instruction.operands
+        for left, right in pairwise(range(len(operands))[first:stop:step]):
+            yield _with_operand(_with_operand(instruction, left, operands[right]), right, operands[left])
 
     return exchanged
 
 
-def _neighbours(first: int) -> Callable[[Words], Iterator[Words]]:
-    """Each literal from `first` on becomes the one before or after."""
+def _off_by_one(first: int) -> Change:
+    """Each literal from `first` on becomes one less, or one more."""
 
-    def moved(words: Words) -> Iterator[Words]:
-        for place in range(first, len(words)):
-            if words[place].isdigit():
-                for number in (int(words[place]) - 1, int(words[place]) + 1):
-                    yield [*words[:place], str(number), *words[place + 1 :]]
+    def moved(instruction: Instruction) -> Iterator[Instruction]:
+        for place, literal in list(enumerate(instruction.operands))[first:]:
+            if literal < 0xFFFFFFFF:  # which stands for an undefined component
+                for neighbour in (literal - 1, literal + 1) if literal else (1,):
+                    yield _with_operand(instruction, place, neighbour)
 
     return moved
 
 
-# These have no sibling, so the nearest other instruction is the same opcode with other operands.
-_OPERANDS = {
-    "OpSelect": _exchange(3),
-    "OpPhi": _exchange(2, 2),
-    "OpBranchConditional": _exchange(2),
-    "OpSwitch": _exchange(2, 2),
-    "OpFunctionCall": _exchange(3),
-    "OpCopyMemory": _exchange(1),
-    "OpPtrDiff": _exchange(2),
-    "OpMatrixTimesMatrix": _exchange(2),
-    "OpOuterProduct": _exchange(2),
-    "OpBitFieldInsert": _exchange(2),
-    "OpAtomicCompareExchange": _exchange(6),
-    "OpCompositeConstruct": _exchange(2),
-    "OpSpecConstantComposite": _exchange(2),
-    "OpCompositeExtract": _neighbours(3),
-    "OpCompositeInsert": _neighbours(4),
-    "OpVectorShuffle": _neighbours(4),
-}
-# Siblings that take their operands in another order, or one fewer.
-_REWRITTEN: dict[str, Callable[[Words], Words]] = {
-    "OpMatrixTimesVector": lambda words: ["OpVectorTimesMatrix", words[1], words[3], words[2]],
-    "OpVectorTimesMatrix": lambda words: ["OpMatrixTimesVector", words[1], words[3], words[2]],
-    "OpPtrAccessChain": lambda words: ["OpAccessChain", *words[1:3], *words[4:]],
-    "OpVectorExtractDynamic": lambda words: ["OpCompositeExtract", *words[1:3], "0"],
-    "OpVectorInsertDynamic": lambda words: ["OpCompositeInsert", words[1], words[3], words[2], "0"],
-    "OpGroupNonUniformBroadcastFirst": lambda words: ["OpCopyObject", words[1], words[3]],
-}
+def _becomes(op: str, operands: Callable[[tuple[int, ...]], tuple[int, ...]]) -> Change:
+    return lambda instruction: iter([replace(instruction, op=op, operands=operands(instruction.operands))])
 
 
-def variations(words: Words) -> Iterator[Words]:
-    opcode, *operands = words
-    if opcode == "OpSpecConstantOp":
-        for inner, result_type, *rest in variations(["Op" + operands[1], operands[0], *operands[2:]]):
-            yield [opcode, result_type, inner.removeprefix("Op"), *rest]
+_OTHER_CHANGES = {
+    # These have no sibling, so the nearest other instruction is the same opcode with other operands.
+    "OpSelect": _exchange(1),
+    "OpPhi": _exchange(step=2),
+    "OpBranchConditional": _exchange(1, 3),
+    "OpFunctionCall": _exchange(1),
+    "OpCopyMemory": _exchange(0, 2),
+    "OpPtrDiff": _exchange(),
+    "OpMatrixTimesMatrix": _exchange(),
+    "OpOuterProduct": _exchange(),
+    "OpBitFieldInsert": _exchange(),
+    "OpAtomicCompareExchange": _exchange(4),
+    "OpCompositeConstruct": _exchange(),
+    "OpSpecConstantComposite": _exchange(),
+    "OpCompositeExtract": _off_by_one(1),
+    "OpCompositeInsert": _off_by_one(2),
+    "OpVectorShuffle": _off_by_one(2),
+    # These siblings take their operands in another order, or one fewer.
+    "OpMatrixTimesVector": _becomes("OpVectorTimesMatrix", lambda old: old[::-1]),
+    "OpVectorTimesMatrix": _becomes("OpMatrixTimesVector", lambda old: old[::-1]),
+    "OpPtrAccessChain": _becomes("OpAccessChain", lambda old: (old[0], *old[2:])),
+    "OpVectorExtractDynamic": _becomes("OpCompositeExtract", lambda old: (old[0], 0)),
+    "OpVectorInsertDynamic": _becomes("OpCompositeInsert", lambda old: (old[1], old[0], 0)),
+    "OpGroupNonUniformBroadcastFirst": _becomes("OpCopyObject", lambda old: old[1:]),
+}
+_BUILT_IN = grammar.enumerant("Decoration", "BuiltIn")
+
+
+def _named_operand(instruction: Instruction) -> tuple[int, str] | None:
+    """The place and the grammar's table of the operand that may have siblings."""
+    op, operands = instruction.op, instruction.operands
+    if op == "OpExtInst":
+        return 1, "GLSL.std.450"
+    if op == "OpMemberDecorate":
+        return 2, "Decoration"
+    if op == "OpDecorate" and operands[1] == _BUILT_IN:
+        return 2, "BuiltIn"
+    if "GroupOperation" in grammar.table("Op").find(op).operands:
+        return 1, "GroupOperation"
+    return None
+
+
+def _variations(instruction: Instruction, definitions: dict[int, Instruction]) -> Iterator[Instruction]:
+    op, operands = instruction.op, instruction.operands
+    if op == "OpSpecConstantOp":
+        inner = replace(instruction, op=grammar.table("Op").by_value[operands[0]].name, operands=operands[1:])
+        for other in _variations(inner, definitions):
+            if other.op.removeprefix("Op") in SPECIALIZED_OPERATIONS:
+                yield replace(instruction, operands=(grammar.opcode(other.op), *other.operands))
         return
-    for sibling in _OPCODE_SIBLINGS.get(opcode.removeprefix("Op"), ()):
-        yield ["Op" + sibling, *operands]
-    named = _EXTENDED_SIBLINGS if opcode == "OpExtInst" else _ENUMERANT_SIBLINGS
-    for place, word in enumerate(words):
-        for sibling in named.get(word, ()):
-            yield [*words[:place], sibling, *words[place + 1 :]]
-    if opcode in _REWRITTEN:
-        yield _REWRITTEN[opcode](words)
-    if opcode in _OPERANDS:
-        yield from _OPERANDS[opcode](words)
+    for sibling in _OPCODE_SIBLINGS.get(op.removeprefix("Op"), ()):
+        yield replace(instruction, op="Op" + sibling)
+    if named := _named_operand(instruction):
+        place, table = named[0], grammar.table(named[1])
+        siblings = _EXTENDED_SIBLINGS if op == "OpExtInst" else _ENUMERANT_SIBLINGS
+        if entry := table.by_value.get(operands[place]):
+            for sibling in siblings.get(entry.name, ()):
+                yield _with_operand(instruction, place, table.find(sibling).value)
+    if op == "OpSwitch":  # its labels change places
+        yield from _exchange(1, step=1 + ir.case_words(instruction, definitions))(instruction)
+    if op in _OTHER_CHANGES:
+        yield from _OTHER_CHANGES[op](instruction)
 
 
-class Instruction(NamedTuple):
-    start: int  # of its opcode in the text
-    end: int
-    words: Words
-    marked: bool = False
+def _parse(text: str) -> ir.ParsedModule:
+    return ir.parse(spvasm.assemble(text, on_warning=lambda _: None))
 
 
 class Mutation(NamedTuple):
-    start: int
-    end: int
-    before: str
-    after: str
+    """An instruction that takes the place of the one at its `position`."""
+
+    instruction: Instruction
 
     def apply(self, text: str) -> str:
-        return text[: self.start] + self.after + text[self.end :]
+        """The mutant's assembly. It states its SPIR-V version only if the original does."""
+        module = _parse(text)
+        original = list(module.instructions())[self.instruction.position]
+        original.op, original.operands = self.instruction.op, self.instruction.operands
+        return spvasm.disassemble(ir.write(module), header=spvasm.header_version(text) is not None)
+
+    def describe(self, text: str) -> str:
+        before, after = (spvasm.disassemble(ir.write(_parse(text)), header=False), self.apply(text))
+        lines = zip(reversed(before.splitlines()), reversed(after.splitlines()), strict=False)
+        changed = [f"{old.strip()} -> {new.strip()}" for old, new in lines if old != new]
+        return changed[-1]
 
 
-def _instructions(text: str) -> list[Instruction]:
-    found: list[Instruction] = []
-    tokens = list(_TOKEN.finditer(text))
-    for token, following in zip(tokens, [*(token[0] for token in tokens[1:]), ""], strict=False):
-        word = token[0]
-        if word.startswith(";"):
-            if found and word[1:].strip() == MARK:
-                found[-1] = found[-1]._replace(marked=True)
-        elif re.match("Op[A-Z]", word):
-            found.append(Instruction(token.start(), token.end(), [word]))
-        elif found and "=" not in (word, following):
-            found[-1] = found[-1]._replace(end=token.end(), words=[*found[-1].words, word])
-    return found
-
-
-def under_test(text: str) -> list[Instruction]:
+def _under_test(text: str, module: ir.ParsedModule) -> list[Instruction]:
     """The marked instructions and those of marked functions; where nothing is marked, all but OpDecorate."""
-    instructions = _instructions(text)
-    chosen, inside = [], False
-    for instruction in instructions:
-        if instruction.words[0] == "OpFunction":
-            inside = instruction.marked
-        if inside or instruction.marked:
-            chosen.append(instruction)
-    return chosen or [each for each in instructions if each.words[0] != "OpDecorate"]
+    # Comments do not reach the module. A mark belongs to the last instruction of the text before it.
+    marked = {len(list(_parse(text[: mark.start()]).instructions())) - 1 for mark in _MARK.finditer(text)}
+    for function in module.functions:
+        if function.header.position in marked:
+            marked.update(each.position for each in function.instructions())
+    if marked:
+        return [each for each in module.instructions() if each.position in marked]
+    return [each for each in module.instructions() if each.op != "OpDecorate"]
 
 
 def mutations(text: str) -> Iterator[list[Mutation]]:
     """For each instruction under test that has any, its mutations."""
-    for start, end, words, _ in under_test(text):
-        before = " ".join(words)
-        others = dict.fromkeys(" ".join(other) for other in variations(words) if other != words)
-        if others:
-            yield [Mutation(start, end, before, after) for after in others]
+    module = _parse(text)
+    definitions = module.definitions()
+    for instruction in _under_test(text, module):
+        variations = () if instruction.op.isdigit() else _variations(instruction, definitions)
+        distinct = {(other.op, other.operands): other for other in variations if other != instruction}
+        if distinct:
+            yield [Mutation(other) for other in distinct.values()]

@@ -6,9 +6,11 @@ from functools import cached_property
 
 from spvasm.binary import Words
 from spvasm.errors import Error
-from spvasm.reflection.index import OP, Index, name_of
+from spvasm.ir import Instruction
+from spvasm.reflection.index import Index, name_of
 
-# Raw bits, a composite, or None for what is not worked out. Bits also stand for a composite full of them.
+# A scalar's raw bits, a composite's members, or None where the value is not worked out.
+# A composite whose members are all equal, such as a null one, may be just that member's bits.
 Value = int | tuple["Value", ...] | None
 
 
@@ -50,6 +52,10 @@ _FIXED = {"ConstantTrue": 1, "SpecConstantTrue": 1, "ConstantFalse": 0, "SpecCon
 _FIXED |= {"ConstantNull": 0, "Undef": 0}
 
 
+def literal_bits(words: Words) -> int:
+    return sum(word << 32 * place for place, word in enumerate(words[:2]))
+
+
 def _member(composite: Value, index: int) -> Value:
     return composite[index] if isinstance(composite, tuple) else composite
 
@@ -71,8 +77,8 @@ class Constants:
     def integer(self, id_: int, component: int | None = None) -> int:
         """The value of a scalar constant, or of one component of a vector."""
         definition = self.index.definitions[id_]
-        if definition[0] == 4 << 16 | OP["Constant"]:
-            return definition[3]
+        if definition.op == "OpConstant" and len(definition.operands) == 1:
+            return definition.operands[0]
         value = self._values.get(id_)
         value = value if component is None else _member(value, component)
         if not isinstance(value, int):
@@ -86,40 +92,41 @@ class Constants:
         """Constants refer only to earlier ones, so one pass gives them all, however long their chains."""
         values: dict[int, Value] = {}
         for id_, definition in self.index.definitions.items():
-            name = name_of("Op", definition[0] & 0xFFFF)[2:]
+            name, operands = definition.op.removeprefix("Op"), definition.operands
             spec_id = self.index.decoration("SpecId", id_)
             if spec_id is not None and spec_id in self.specialization:
                 given = self.specialization[spec_id]
-                values[id_] = (
-                    int(given != 0) if name in _FIXED else given % (1 << self._shape(definition[1])[0])
-                )
+                values[id_] = int(given != 0) if name in _FIXED else given % (1 << self._width(id_))
             elif name in _FIXED:
                 values[id_] = _FIXED[name]
             elif name in ("Constant", "SpecConstant"):
-                bits = sum(word << 32 * place for place, word in enumerate(definition[3:5]))
-                values[id_] = bits % (1 << self._shape(definition[1])[0])
+                values[id_] = literal_bits(operands) % (1 << self._width(id_))
             elif name.endswith("ConstantComposite"):
-                values[id_] = tuple(map(values.get, definition[3:]))
-            elif name.endswith("CompositeReplicateEXT") and isinstance(values.get(definition[3]), int):
-                values[id_] = values[definition[3]]
+                values[id_] = tuple(map(values.get, operands))
+            elif name.endswith("CompositeReplicateEXT") and isinstance(values.get(operands[0]), int):
+                values[id_] = values[operands[0]]
             elif name == "SpecConstantOp":
-                values[id_] = self._operate(values, definition)
+                values[id_] = self._operate(values, id_, definition)
         return values
 
-    def _shape(self, type_id: int) -> tuple[int, int]:
-        """The width of a type's components, and their number: 0 for a scalar."""
-        definition, count = self.index.definitions[type_id], 0
-        if definition[0] & 0xFFFF == OP["TypeVector"]:
-            definition, count = self.index.definitions[definition[2]], min(definition[3], 16)
-        sized = definition[0] & 0xFFFF in (OP["TypeInt"], OP["TypeFloat"])
-        return (min(definition[2], 64) if sized else 1), count
+    def _width(self, id_: int) -> int:
+        """The bits of a scalar constant, or of each component of a vector. A Boolean has one."""
+        type_ = self.index.type_of(id_)
+        if type_.op == "OpTypeVector":
+            type_ = self.index.definitions[type_.operands[0]]
+        return min(type_.operands[0], 64) if type_.op in ("OpTypeInt", "OpTypeFloat") else 1
+
+    def _vector_size(self, id_: int) -> int:
+        """The components of a constant; 0 if it is no vector."""
+        type_ = self.index.type_of(id_)
+        return min(type_.operands[1], 16) if type_.op == "OpTypeVector" else 0
 
     def _components(self, values: dict[int, Value], id_: int, count: int = 0) -> list[Value]:
-        count = count or self._shape(self.index.definitions[id_][1])[1]
+        count = count or self._vector_size(id_)
         return [_member(values.get(id_), place) for place in range(count)]
 
-    def _operate(self, values: dict[int, Value], definition: Words) -> Value:
-        name, operands = name_of("Op", definition[3])[2:], definition[4:]
+    def _operate(self, values: dict[int, Value], id_: int, definition: Instruction) -> Value:
+        name, operands = name_of("Op", definition.operands[0]).removeprefix("Op"), definition.operands[1:]
         if name == "CompositeExtract":
             value = values.get(operands[0])
             for place in operands[1:]:
@@ -135,9 +142,9 @@ class Constants:
             return values.get(operands[1 if condition else 2])
         if name not in _UNSIGNED and name not in _SIGNED:
             return None
-        bits, count = self._shape(definition[1])
+        bits, count = self._width(id_), self._vector_size(id_)
         columns = [self._components(values, operand, count or 1) for operand in operands]
-        widths = [self._shape(self.index.definitions[operand][1])[0] for operand in operands]
+        widths = [self._width(operand) for operand in operands]
         results = tuple(_apply(name, row, widths, bits) for row in zip(*columns, strict=True))
         return results if count else results[0]
 

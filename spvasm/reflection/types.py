@@ -8,11 +8,11 @@ from spvasm.interface import Attribute, ImageType, Scalar
 from spvasm.reflection.constants import Constants
 from spvasm.reflection.index import Index, name_of
 
-_ARRAYS = ("OpTypeArray", "OpTypeRuntimeArray")
-_POINTERS = ("OpTypePointer", "OpTypeUntypedPointerKHR")
-_VECTORS = ("OpTypeVector", "OpTypeVectorIdEXT")
-_MADE_OF_SCALARS = (*_VECTORS, "OpTypeMatrix", "OpTypeCooperativeMatrixKHR", "OpTypeCooperativeMatrixNV")
-_MAX_NESTED_ARRAYS = 255
+ARRAYS = ("OpTypeArray", "OpTypeRuntimeArray")
+POINTERS = ("OpTypePointer", "OpTypeUntypedPointerKHR")
+VECTORS = ("OpTypeVector", "OpTypeVectorIdEXT")
+_MADE_OF_SCALARS = (*VECTORS, "OpTypeMatrix", "OpTypeCooperativeMatrixKHR", "OpTypeCooperativeMatrixNV")
+MAX_NESTED_ARRAYS = 255
 _MAX_LOCATIONS = 4096
 
 
@@ -24,13 +24,12 @@ class Types:
     def __init__(self, index: Index, constants: Constants) -> None:
         self.index = index
         self.constants = constants
-        self._sizes: dict[tuple[int, int, bool], int] = {}
         self._std430: dict[int, tuple[int, int]] = {}
 
     def get(self, type_id: int) -> tuple[str, Words]:
         """A type's opcode, and its operands after the result."""
         definition = self.index.definitions[type_id]
-        return name_of("Op", definition[0] & 0xFFFF), definition[2:]
+        return definition.op, definition.operands
 
     def scalar(self, type_id: int) -> Scalar | None:
         """The type itself, or that of its components. A Boolean counts as 32 bits."""
@@ -43,7 +42,7 @@ class Types:
             return self.scalar(operands[0])
         return Scalar("bool", 32) if name == "OpTypeBool" else None
 
-    def _count(self, name: str, operands: Words) -> int:
+    def count(self, name: str, operands: Words) -> int:
         """The elements of an array, the components of a vector or the columns of a matrix."""
         if name == "OpTypeRuntimeArray":
             return 0
@@ -54,12 +53,12 @@ class Types:
     def without_arrays(self, type_id: int) -> tuple[int, int, int]:
         """The innermost element's type, the number of such elements, and the number of dimensions."""
         length = 1
-        for depth in range(_MAX_NESTED_ARRAYS + 1):
+        for depth in range(MAX_NESTED_ARRAYS + 1):
             name, operands = self.get(type_id)
-            if name not in _ARRAYS:
+            if name not in ARRAYS:
                 return type_id, length, depth
-            type_id, length = operands[0], length * self._count(name, operands)
-        raise Error(f"arrays nest more than {_MAX_NESTED_ARRAYS} deep")
+            type_id, length = operands[0], length * self.count(name, operands)
+        raise Error(f"arrays nest more than {MAX_NESTED_ARRAYS} deep")
 
     def image(self, type_id: int) -> ImageType:
         sampled_type, dim, depth, arrayed, multisampled, _, texel_format = self.get(type_id)[1][:7]
@@ -69,34 +68,11 @@ class Types:
             name_of("Dim", dim), arrayed == 1, multisampled == 1, format_name, scalar, depth == 1
         )
 
-    def explicit_size(self, type_id: int, matrix_stride: int = 0, row_major: bool = False) -> int:
-        """Bytes up to the end of the last member, by the Offset and stride decorations."""
-        key = (type_id, matrix_stride, row_major)
-        if key in self._sizes:
-            return self._sizes[key]
-        name, operands = self.get(type_id)
-        size = 0
-        if name == "OpTypeStruct":
-            for member, member_type in enumerate(operands):
-                stride = self.index.decoration("MatrixStride", type_id, member) or 0
-                own = self.explicit_size(member_type, stride, self.index.has("RowMajor", type_id, member))
-                size = max(size, (self.index.decoration("Offset", type_id, member) or 0) + own)
-        elif name == "OpTypeMatrix":
-            component, rows = self.get(operands[0])[1]
-            vectors, components = (rows, operands[1]) if row_major else (operands[1], rows)
-            vector = components * self.explicit_size(component)
-            size = (vectors - 1) * (matrix_stride or vector) + vector
-        elif name not in _ARRAYS and name not in _VECTORS:
-            size = self._scalar_size(type_id)
-        elif count := self._count(name, operands):
-            element = self.explicit_size(operands[0], matrix_stride, row_major)
-            size = (count - 1) * (self.index.decoration("ArrayStride", type_id) or element) + element
-        self._sizes[key] = size
-        return size
-
-    def _scalar_size(self, type_id: int) -> int:
+    def scalar_size(self, type_id: int) -> int:
         scalar = self.scalar(type_id)
-        return scalar.bits // 8 if scalar else 8 if self.get(type_id)[0] in _POINTERS else 0
+        if scalar:
+            return scalar.bits // 8
+        return 8 if self.get(type_id)[0] in POINTERS else 0
 
     def std430(self, type_id: int) -> tuple[int, int]:
         """Size and alignment where no layout is given, as Vulkan counts workgroup memory."""
@@ -106,14 +82,14 @@ class Types:
         if name == "OpTypeStruct":
             size, alignment = self.std430_members(operands)
             size = round_up(size, alignment)
-        elif name in _VECTORS:
-            count, component = self._count(name, operands), self._scalar_size(operands[0])
+        elif name in VECTORS:
+            count, component = self.count(name, operands), self.scalar_size(operands[0])
             size, alignment = count * component, component * (2 if count == 2 else 4)
-        elif name in _ARRAYS or name == "OpTypeMatrix":
+        elif name in ARRAYS or name == "OpTypeMatrix":
             size, alignment = self.std430(operands[0])
-            size = round_up(size, alignment) * self._count(name, operands)
+            size = round_up(size, alignment) * self.count(name, operands)
         else:
-            size = alignment = self._scalar_size(type_id)
+            size = alignment = self.scalar_size(type_id)
         self._std430[type_id] = size, max(alignment, 1)
         return self._std430[type_id]
 
@@ -136,11 +112,11 @@ class Types:
             if name == "OpTypeStruct":
                 for member in reversed(range(len(operands))):
                     pending.append((operands[member], self.index.decoration("Location", type_id, member)))
-            elif name in _ARRAYS or name == "OpTypeMatrix":
-                pending += [(operands[0], None)] * min(self._count(name, operands), _MAX_LOCATIONS * 4)
+            elif name in ARRAYS or name == "OpTypeMatrix":
+                pending += [(operands[0], None)] * min(self.count(name, operands), _MAX_LOCATIONS * 4)
             elif location is not None:
                 scalar = self.scalar(type_id) or Scalar("uint", 64)  # a physical pointer
-                components = self._count(name, operands) if name in _VECTORS else 1
+                components = self.count(name, operands) if name in VECTORS else 1
                 yield Attribute(location, scalar, components)
                 location += 2 if scalar.bits * components > 128 else 1
             if len(pending) > _MAX_LOCATIONS:

@@ -1,48 +1,51 @@
 """What the code of a module does with its global variables."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Set
 from functools import cache, cached_property
 from itertools import chain
 
-from spvasm.binary import Words, read_string
+from spvasm import grammar
+from spvasm.binary import Words
+from spvasm.ir import FunctionScan, Instruction
 from spvasm.operands import FORMS, ID
-from spvasm.reflection.index import OP, Index
+from spvasm.reflection.index import Index
 
-_ACCESS_CHAINS = (OP["AccessChain"], OP["InBoundsAccessChain"])
+_ACCESS_CHAINS = ("OpAccessChain", "OpInBoundsAccessChain")
+_EXTENDED = ("OpExtInst", "OpExtInstWithForwardRefsKHR")
+_FIRST, _SECOND, _ALL = slice(0, 1), slice(1, 2), slice(None)
 # The operands of an instruction that its result may point into.
 _SOURCES = {
-    **dict.fromkeys(("AccessChain", "InBoundsAccessChain", "CopyObject", "Bitcast"), slice(3, 4)),
-    **dict.fromkeys(("PtrAccessChain", "InBoundsPtrAccessChain"), slice(3, 4)),
-    **dict.fromkeys(("UntypedAccessChainKHR", "UntypedInBoundsAccessChainKHR"), slice(4, 5)),
-    **dict.fromkeys(("UntypedPtrAccessChainKHR", "UntypedInBoundsPtrAccessChainKHR"), slice(4, 5)),
-    **dict.fromkeys(("CompositeExtract", "CopyLogical"), slice(3, 4)),
-    "CompositeInsert": slice(3, 5),
-    "CompositeConstruct": slice(3, None),
-    "Select": slice(4, 6),
-    "Phi": slice(3, None, 2),
-    "FunctionCall": slice(3, 4),  # the function stands for what it returns
+    **dict.fromkeys((*_ACCESS_CHAINS, "OpPtrAccessChain", "OpInBoundsPtrAccessChain"), _FIRST),
+    **dict.fromkeys(("OpUntypedAccessChainKHR", "OpUntypedInBoundsAccessChainKHR"), _SECOND),
+    **dict.fromkeys(("OpUntypedPtrAccessChainKHR", "OpUntypedInBoundsPtrAccessChainKHR"), _SECOND),
+    **dict.fromkeys(("OpCopyObject", "OpCopyLogical", "OpBitcast", "OpCompositeExtract"), _FIRST),
+    "OpCompositeInsert": slice(0, 2),
+    "OpCompositeConstruct": _ALL,
+    "OpSelect": slice(1, 3),
+    "OpPhi": slice(0, None, 2),
+    "OpFunctionCall": _FIRST,  # the function stands for what it returns
 }
 _MEMORY = 0  # stands for every pointer that is stored anywhere
+_MAX_SEARCHES = 64  # for more variables than this, one pass over a function beats a search for each
 
 
 @cache
-def _id_operands(opcode: int) -> slice:
+def _variable_operands(op: str) -> slice:
     """Where an instruction may name a variable. A literal with the same number is no use of it."""
-    form = FORMS[opcode]
+    form = None if op.isdigit() else FORMS[grammar.opcode(op)]
     if form is None:
+        return _ALL
+    if op in _EXTENDED:
+        return slice(2, None)
+    if op in ("OpVariable", "OpUntypedVariableKHR"):
         return slice(1, None)
-    if opcode in (OP["ExtInst"], OP["ExtInstWithForwardRefsKHR"]):
-        return slice(5, None)
-    if opcode in (OP["Variable"], OP["UntypedVariableKHR"]):
-        return slice(4, None)
-    end = start = form.first
-    state = form.operands
+    leading_ids, state = 0, form.operands
     while state.category == ID:
-        if state.rest is state:
-            return slice(start, None)
-        end, state = end + 1, state.rest
-    return slice(start, end)
+        if state.rest is state:  # any number of ids
+            return _ALL
+        leading_ids, state = leading_ids + 1, state.rest
+    return slice(leading_ids)
 
 
 class Uses:
@@ -53,45 +56,52 @@ class Uses:
     def call_tree(self, entry: int) -> list[int]:
         functions, seen = [entry], {entry}
         for function in functions:
-            callees = {call[3] for call in self.index.functions[function].get(OP["FunctionCall"], ())}
+            calls = self.index.functions[function].with_ops(["OpFunctionCall"])
+            callees = {call.operands[0] for call in calls}
             functions += callees - seen
             seen |= callees
         return functions
 
-    def _instructions(self, functions: Iterable[int]) -> Iterator[tuple[int, list[Words]]]:
-        """By opcode, the instructions among which a variable's number occurs."""
-        for function in functions:
-            for opcode, instructions in self.index.functions[function].items():
-                if self.variables.isdisjoint(chain.from_iterable(instructions)):
-                    continue
-                if opcode in (OP["ExtInst"], OP["ExtInstWithForwardRefsKHR"]):
-                    instructions = [each for each in instructions if each[3] not in self._non_semantic_sets]
-                yield opcode, instructions
+    def _named_by(self, instruction: Instruction) -> Words:
+        """The operands that may be variables. Debug information does not count as a use."""
+        if instruction.op in _EXTENDED and instruction.operands[0] in self._non_semantic_sets:
+            return ()
+        return instruction.operands[_variable_operands(instruction.op)]
+
+    def _next_use(
+        self, function: FunctionScan, variable: int, after: Instruction | None = None
+    ) -> Instruction | None:
+        found = function.find(variable, after)
+        while found and variable not in self._named_by(found):
+            found = function.find(variable, found)
+        return found
 
     @cached_property
-    def _non_semantic_sets(self) -> set[int]:
-        imports = self.index.all("ExtInstImport")
-        return {each[1] for each in imports if read_string(each, 2)[0].startswith("NonSemantic.")}
+    def _non_semantic_sets(self) -> set[int | None]:
+        imports = self.index.all("OpExtInstImport")
+        return {each.result for each in imports if each.string().startswith("NonSemantic.")}
 
     def static(self, functions: Iterable[int]) -> set[int]:
         """The global variables that these functions name, and those that initialize them."""
         used: set[int] = set()
-        for opcode, instructions in self._instructions(functions):
-            operands = _id_operands(opcode)
-            for instruction in instructions:
-                used.update(instruction[operands])
-        used &= self.variables
-        return used.union(*(self.variables.intersection(self.index.definitions[id_][4:]) for id_ in used))
+        for function in map(self.index.functions.__getitem__, functions):
+            candidates = self.variables.intersection(function.words()) - used
+            if len(candidates) > _MAX_SEARCHES:
+                used |= candidates.intersection(chain(*map(self._named_by, function.instructions())))
+            else:
+                used.update([each for each in candidates if self._next_use(function, each)])
+        initializers = (self.index.definitions[id_].operands[1:] for id_ in used)
+        return used.union(*map(self.variables.intersection, initializers))
 
     def member_indices(self, functions: Iterable[int], variable: int, dimensions: int) -> set[int] | None:
         """The ids that pick members of a structure, or of an array of them. None if it is used whole."""
         indices = set()
-        for opcode, instructions in self._instructions(functions):
-            for instruction in instructions:
-                if variable in instruction[_id_operands(opcode)]:
-                    if opcode not in _ACCESS_CHAINS or len(instruction) <= 4 + dimensions:
-                        return None
-                    indices.add(instruction[4 + dimensions])
+        for function in map(self.index.functions.__getitem__, functions):
+            use = None
+            while use := self._next_use(function, variable, use):
+                if use.op not in _ACCESS_CHAINS or len(use.operands) <= 1 + dimensions:
+                    return None
+                indices.add(use.operands[1 + dimensions])
         return indices
 
     def origins(self, pointers: list[int]) -> set[int]:
@@ -106,34 +116,36 @@ class Uses:
         return seen & self.variables
 
     @cached_property
-    def _sources(self) -> dict[int, list[int]]:
+    def _sources(self) -> dict[int | None, list[int]]:
+        """For each id, those that it may have been made from."""
         index = self.index
-        sources: dict[int, list[int]] = defaultdict(list)
-        for name, operands in _SOURCES.items():
-            for instruction in index.in_functions(name):
-                sources[instruction[2]] += instruction[operands]
-        for load in index.in_functions("Load"):
-            sources[load[2]].append(_MEMORY)
-        sources[_MEMORY] += [store[2] for store in index.in_functions("Store")]
-        for variable in (*index.all("Variable"), *index.in_functions("Variable")):
-            sources[_MEMORY] += variable[4:]
-        for function, section in index.functions.items():
-            sources[function] += [each[1] for each in section.get(OP["ReturnValue"], ())]
-        for call in index.in_functions("FunctionCall"):
-            parameters = index.functions[call[3]].get(OP["FunctionParameter"], ())
-            for parameter, argument in zip(parameters, call[4:], strict=False):
-                sources[parameter[2]].append(argument)
+        sources: dict[int | None, list[int]] = defaultdict(list)
+        for each in index.in_functions(_SOURCES):
+            sources[each.result] += each.operands[_SOURCES[each.op]]
+        for load in index.in_functions(["OpLoad"]):
+            sources[load.result].append(_MEMORY)
+        sources[_MEMORY] += [store.operands[1] for store in index.in_functions(["OpStore"])]
+        for variable in (*index.all("OpVariable"), *index.in_functions(["OpVariable"])):
+            sources[_MEMORY] += variable.operands[1:]
+        for id_, function in index.functions.items():
+            sources[id_] += [each.operands[0] for each in function.with_ops(["OpReturnValue"])]
+        parameters = {
+            id_: list(function.with_ops(["OpFunctionParameter"])) for id_, function in index.functions.items()
+        }
+        for call in index.in_functions(["OpFunctionCall"]):
+            callee, *arguments = call.operands
+            for parameter, argument in zip(parameters[callee], arguments, strict=False):
+                sources[parameter.result].append(argument)
         return sources
 
     def type_of(self, value: int) -> int:
-        return self._local_types.get(value) or self.index.definitions[value][1]
+        if value in self.index.definitions:
+            return self.index.definitions[value].type or 0
+        return self._local_types[value]
 
     @cached_property
-    def _local_types(self) -> dict[int, int]:
+    def _local_types(self) -> dict[int | None, int]:
+        functions = self.index.functions.values()
         return {
-            instruction[2]: instruction[1]
-            for section in self.index.functions.values()
-            for opcode, instructions in section.items()
-            if (form := FORMS[opcode]) and form.has_type
-            for instruction in instructions
+            each.result: each.type for function in functions for each in function.instructions() if each.type
         }

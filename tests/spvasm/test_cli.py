@@ -1,3 +1,4 @@
+import json
 import os
 import pty
 import subprocess
@@ -161,3 +162,27 @@ def test_lines_may_end_in_a_carriage_return_alone():
     Path("a.spvasm").write_bytes(f"; a comment\n{TEXT}".replace("\n", "\r").encode())
     assert main(["as", "a.spvasm", "-o", "a.spv"]) == 0
     assert Path("a.spv").read_bytes() == BINARY
+
+
+BLOCK = """
+    OpDecorate %v Binding 2 OpDecorate %n SpecId 5 OpName %n "count" OpMemberName %Block 0 "values"
+    OpDecorate %array ArrayStride 16 OpMemberDecorate %Block 0 Offset 32
+    %uint = OpTypeInt 32 0 %n = OpSpecConstant %uint 2 %array = OpTypeArray %uint %n
+    %Block = OpTypeStruct %array %pointer = OpTypePointer Uniform %Block %v = OpVariable %pointer Uniform"""
+
+
+def test_reflection_as_text_and_as_json(capfd):
+    Path("block.spvasm").write_text(BLOCK)
+    assert main(["reflect", "block.spvasm"]) == 0
+    assert capfd.readouterr().out.splitlines()[1:] == [
+        "constant 5: uint32 count = 2",
+        "set 0 binding 2: uniform_buffer",
+        "  struct, 52 bytes",
+        "      32  uint32 values[2], array stride 16",
+    ]
+    Path("block.spv").write_bytes(spvasm.assemble(BLOCK))
+    assert main(["reflect", "block.spv", "--json", "--specialize", "5=7"]) == 0
+    (member,) = json.loads(capfd.readouterr().out)["descriptors"][0]["block"]["members"]
+    assert member["dimensions"] == [{"length": 7, "stride": 16}]
+    assert main(["reflect", "block.spv", "--specialize", "6=7"]) == 1
+    assert "no specialization constant with SpecId 6" in capfd.readouterr().err

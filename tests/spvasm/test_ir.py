@@ -69,3 +69,15 @@ def test_damaged_modules_come_back_bit_for_bit_or_are_refused(order):
         assert ir.write(module) == binary
         accepted += 1
     assert accepted > 300
+
+
+def test_a_scan_finds_what_parsing_gives():
+    parsed, scan = ir.parse(SAMPLE), ir.ModuleScan(SAMPLE)
+    [function] = parsed.functions
+    scanned, instructions = scan.functions[function.id], list(function.instructions())
+    assert (scan.declarations, scanned.instructions()) == (parsed.declarations, instructions)
+    assert scanned.with_ops({"OpLabel"}) == [block.label for block in function.blocks]
+    label, found = function.blocks[1].id, []
+    while following := scanned.find(label, found[-1] if found else None):
+        found.append(following)
+    assert found == [each for each in instructions if label in each.words()]

@@ -3,7 +3,7 @@ import random
 import pytest
 
 import spvasm
-from spvasm.interface import Attribute, Descriptor, ImageType, Scalar
+from spvasm.interface import Attribute, Dimension, ImageType, Member, Scalar, SpecConstant, Struct
 
 UINT, FLOAT, DOUBLE = Scalar("uint", 32), Scalar("float", 32), Scalar("float", 64)
 COMMON = """
@@ -49,7 +49,8 @@ def buffers(*names):
 
 def test_a_kernel(sample):
     reflection = spvasm.reflect(spvasm.assemble(sample, "spv1.5"))
-    values = Descriptor(0, 1, "storage_buffer", "values", 1, 0, None, True, False, False)
+    (values,) = reflection.descriptors
+    assert values[:10] == (0, 1, "storage_buffer", "values", 1, 0, None, True, False, False)
     (entry,) = reflection.entry_points
     assert reflection[:2] == ((1, 5), {"Shader", "Int64", "Float16"})
     assert reflection.specialization == {7: UINT}
@@ -107,9 +108,9 @@ def test_decoration_groups():
         OpDecorate %kind BufferBlock %kind = OpDecorationGroup OpGroupDecorate %kind %Block
         OpDecorate %part NonWritable %part = OpDecorationGroup OpGroupMemberDecorate %part %Block 0 %Block 1
         OpDecorate %place Offset 12 %place = OpDecorationGroup OpGroupMemberDecorate %place %Block 1"""
-    assert reflect(declarations).descriptors == (
-        Descriptor(0, 5, "storage_buffer", "", 1, 16, None, False, False, False),
-    )
+    (found,) = reflect(declarations).descriptors
+    assert found[:10] == (0, 5, "storage_buffer", "", 1, 16, None, False, False, False)
+    assert [member.offset for member in found.block.members] == [0, 12]
 
 
 @pytest.mark.parametrize(
@@ -266,3 +267,50 @@ def test_malformed_modules_raise_only_our_error(sample):
         except spvasm.Error:
             refused += 1
     assert 100 < refused < 1900
+
+
+def test_members_of_a_block():
+    declarations = """
+        %Light = OpTypeStruct %float3 %matrix OpName %Light "Light"
+        OpMemberName %Light 0 "color" OpMemberDecorate %Light 0 Offset 0
+        OpMemberName %Light 1 "turn" OpMemberDecorate %Light 1 Offset 16
+        OpMemberDecorate %Light 1 RowMajor OpMemberDecorate %Light 1 MatrixStride 8
+        %pair = OpTypeArray %Light %two OpDecorate %pair ArrayStride 48
+        %pairs = OpTypeRuntimeArray %pair OpDecorate %pairs ArrayStride 96
+        %address = OpTypePointer PhysicalStorageBuffer %Scene
+        %Scene = OpTypeStruct %address %pairs OpName %Scene "Scene"
+        OpMemberDecorate %Scene 0 Offset 8
+        OpMemberName %Scene 1 "lights" OpMemberDecorate %Scene 1 Offset 32"""
+    declarations += variable("v", "StorageBuffer", "%Scene", "Binding 0")
+    declarations += variable("p", "PushConstant", "%Light")
+    reflection = reflect(declarations, "%x = OpLoad %Light %p")
+    color = Member("color", 0, 12, (), FLOAT, 3, 1, 0, False, False, None)
+    light = Struct("Light", 40, (color, Member("turn", 16, 24, (), FLOAT, 3, 2, 8, True, False, None)))
+    address = Member("", 8, 8, (), Scalar("uint", 64), 1, 1, 0, False, True, None)
+    lights = Member("lights", 32, 0, (Dimension(0, 96), Dimension(2, 48)), None, 1, 1, 0, False, False, light)
+    assert reflection.descriptors[0].block == Struct("Scene", 32, (address, lights))
+    assert reflection.entry_points[0].push_constants == light
+
+
+def test_a_block_that_doubles_at_each_level_is_refused():
+    types = "".join(f"%t{depth + 1} = OpTypeStruct %t{depth} %t{depth}\n" for depth in range(100))
+    with pytest.raises(spvasm.Error, match="more than 1048576 members"):
+        reflect("%t0 = OpTypeStruct %uint\n" + types + variable("v", "Uniform", "%t100", "Binding 0"))
+
+
+def test_specialization_constants_have_names_and_defaults():
+    declarations = """%short = OpTypeInt 16 1
+        %a = OpSpecConstant %short -3 OpDecorate %a SpecId 9 OpName %a "shift"
+        %b = OpSpecConstant %double 0.1 OpDecorate %b SpecId 2
+        %c = OpSpecConstantTrue %bool OpDecorate %c SpecId 4"""
+    assert reflect(declarations, specialization={9: 1}).constants == (
+        SpecConstant(2, "", DOUBLE, 0.1),
+        SpecConstant(4, "", Scalar("bool", 32), True),
+        SpecConstant(9, "shift", Scalar("int", 16), -3),
+    )
+
+
+def test_many_variables_in_one_function():
+    names = [f"b{number}" for number in range(200)]
+    body = "".join(f"%x{name} = OpLoad %Block %{name}\n" for name in names[::2])
+    assert [each.name for each in reflect(buffers(*names), body).entry_points[0].descriptors] == names[::2]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import spvasm
 from tools.mutations import mutations
 
 ROOT = Path(__file__).parents[2]
@@ -15,19 +16,27 @@ def mutated(text):
     return [[mutation.apply(text) for mutation in group] for group in mutations(text)]
 
 
+def listing(text):
+    return spvasm.disassemble(spvasm.assemble(text, on_warning=lambda _: None), header=False)
+
+
 def test_only_marked_instructions_change():
     text = "%a = OpAny %bool %v\n%b = OpIsNan %bool %f ; under test\n%c = OpAll %bool %v"
-    assert mutated(text) == [[text.replace("OpIsNan", "OpIsInf")]]
+    assert mutated(text) == [[listing(text.replace("OpIsNan", "OpIsInf"))]]
 
 
 def test_a_marked_function_ends_at_the_next():
-    text = "%f = OpFunction ; under test\n%a = OpAny %bool %v\n%g = OpFunction\n%b = OpIsNan %bool %x"
-    assert mutated(text) == [[text.replace("OpAny", "OpAll")]]
+    text = """%f = OpFunction %void None %t ; under test
+        %a = OpAny %bool %v
+        %g = OpFunction %void None %t
+        %b = OpIsNan %bool %x"""
+    assert mutated(text) == [[listing(text.replace("OpAny", "OpAll"))]]
 
 
 def test_without_marks_everything_changes_but_comments_and_strings():
     text = 'OpName %a "OpAny" ; OpAny\n%a = OpAny %bool %v %b = OpIsNan %bool %f'
-    assert mutated(text) == [[text.replace("= OpAny", "= OpAll")], [text.replace("OpIsNan", "OpIsInf")]]
+    mutants = text.replace("= OpAny", "= OpAll"), text.replace("OpIsNan", "OpIsInf")
+    assert mutated(text) == [[listing(each)] for each in mutants]
 
 
 @pytest.mark.parametrize(
@@ -40,15 +49,20 @@ def test_without_marks_everything_changes_but_comments_and_strings():
         ("OpMatrixTimesVector %t %m %v", "OpVectorTimesMatrix %t %v %m"),
         ("OpBranchConditional %p %yes %no 3 1", "OpBranchConditional %p %no %yes 3 1"),
         ("OpPtrAccessChain %t %base %element %k", "OpAccessChain %t %base %k"),
+        ("OpSwitch %n %other 7 %seven", "OpSwitch %n %seven 7 %other"),
+        ("OpCompositeExtract %t %v 0", "OpCompositeExtract %t %v 1"),
         ("OpMemberDecorate %s 0 RowMajor", "OpMemberDecorate %s 0 ColMajor"),
     ],
 )
 def test_kinds_of_sibling(before, after):
-    assert mutated(before) == [[after]]
+    start = '%glsl = OpExtInstImport "GLSL.std.450" %long = OpTypeInt 64 0 %n = OpUndef %long '
+    start += "".join(f"OpDecorate {name} Flat " for name in before.split() if name[0] == "%")  # numbers them
+    start += "%result = " if " %t " in before else ""
+    assert mutated(start + before) == [[listing(start + after)]]
 
 
 def test_exchanging_equal_operands_is_no_mutation():
-    assert mutated("OpSelect %t %p %a %a") == []
+    assert mutated("%r = OpSelect %t %p %a %a") == []
 
 
 # Of OpBitwiseOr's two siblings, operands with no bit in common catch only OpBitwiseAnd. Of OpIAdd's seven,

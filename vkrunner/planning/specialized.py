@@ -1,42 +1,32 @@
 """A module as its specialization leaves it, for the validator, which skips what may yet change."""
 
-from array import array
-from collections.abc import Iterator
+import struct
 
-from spvasm import grammar
-from spvasm.binary import HEADER_WORDS
+from spvasm import grammar, ir
 from vkrunner.model.program import LinkedStage
 
-_DECORATE, _ARRAY, _FUNCTION, _SPEC_CONSTANT, _CONSTANT = (
-    grammar.opcode(f"Op{name}") for name in ("Decorate", "TypeArray", "Function", "SpecConstant", "Constant")
-)
 _SPEC_ID = grammar.enumerant("Decoration", "SpecId")
 
 
-def _declarations(words: "array[int]") -> Iterator[tuple[int, int]]:
-    """The opcode and position of each instruction before the first function."""
-    at = HEADER_WORDS
-    while at < len(words) and (opcode := words[at] & 0xFFFF) != _FUNCTION:
-        yield opcode, at
-        at += max(words[at] >> 16, 1)
-
-
-def with_fixed_lengths(module: LinkedStage) -> bytes | None:
+def with_fixed_lengths(stage: LinkedStage) -> bytes | None:
     """A copy in which the specialized lengths of arrays are plain constants; None if there are none."""
-    words, given = array("I", module.binary), dict(module.specialization)
-    declarations = list(_declarations(words))
-    lengths = {words[at + 3] for opcode, at in declarations if opcode == _ARRAY}
-    decorations = {
-        words[at + 1]: at
-        for opcode, at in declarations
-        if opcode == _DECORATE and words[at + 2] == _SPEC_ID and words[at + 1] in lengths
-        if len(given.get(words[at + 3], b"")) in (4, 8)
-    }
-    for opcode, at in declarations:
-        if opcode == _SPEC_CONSTANT and words[at + 2] in decorations:
-            value = array("I", given[words[decorations[words[at + 2]] + 3]])
-            words[at] += _CONSTANT - _SPEC_CONSTANT
-            words[at + 3 : at + 3 + len(value)] = value
-    for at in sorted(decorations.values(), reverse=True):
-        del words[at : at + 4]
-    return words.tobytes() if decorations else None
+    given = {spec_id: data for spec_id, data in stage.specialization if len(data) in (4, 8)}
+    declarations = ir.ModuleScan(stage.binary).declarations
+    lengths = {each.operands[1] for each in declarations if each.op == "OpTypeArray"}
+    decorations = [
+        each
+        for each in declarations
+        if each.op == "OpDecorate" and each.operands[1] == _SPEC_ID
+        if each.operands[0] in lengths and each.operands[2] in given
+    ]
+    if not decorations:
+        return None
+    values = {each.operands[0]: given[each.operands[2]] for each in decorations}
+    dropped = {each.position for each in decorations}
+    module = ir.parse(stage.binary)
+    module.declarations = [each for each in module.declarations if each.position not in dropped]
+    for each in module.declarations:
+        if each.op == "OpSpecConstant" and each.result in values:
+            data = values[each.result]
+            each.op, each.operands = "OpConstant", struct.unpack(f"<{len(data) // 4}I", data)
+    return ir.write(module)

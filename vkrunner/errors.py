@@ -39,6 +39,10 @@ class DriverError(Error):
     """The driver refused valid work: status Fail."""
 
 
+class DeviceNotCreated(DriverError):
+    """Creating the device failed, or the validation layer objected to it. This is never a flake."""
+
+
 class DeviceLost(Error):
     """The device is gone and the process must not use it again: status Crash."""
 

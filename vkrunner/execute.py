@@ -1,5 +1,6 @@
 """Runs cases in this process: plans each, walks its steps on a device, and gives a verdict."""
 
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
@@ -7,7 +8,7 @@ from dataclasses import replace
 from vkrunner.backends.interface import Session
 from vkrunner.backends.table import backend_for
 from vkrunner.data.values import POISON, Bytes
-from vkrunner.errors import CaseError, DeviceLost, DriverError, NotSupported, SetupError
+from vkrunner.errors import CaseError, DeviceLost, DeviceNotCreated, DriverError, NotSupported, SetupError
 from vkrunner.model.case import Case
 from vkrunner.model.outcome import DeviceInfo, Mismatch, Outcome, Settings, Status
 from vkrunner.model.plan import Plan
@@ -22,6 +23,7 @@ _STATUSES = {
     SetupError: Status.ERROR,  # a compiler that only some cases need
     NotSupported: Status.NOT_SUPPORTED,
     DriverError: Status.FAIL,
+    DeviceNotCreated: Status.FAIL,
     DeviceLost: Status.CRASH,
 }
 _MOST_MISMATCHES = 10
@@ -43,12 +45,19 @@ def _unrolled(steps: Iterable[Step]) -> Iterator[Step]:
 class _Walk:
     """One run through a case's steps. It goes on after a mismatch, to show the next few too."""
 
-    def __init__(self, case: Case, plan: Plan, session: Session, evidence: bool, robust: bool) -> None:
+    def __init__(self, case: Case, plan: Plan, session: Session, settings: Settings, robust: bool) -> None:
         self._case, self._plan, self._session = case, plan, session
-        self._evidence, self._robust = evidence, robust
+        self._evidence, self._robust = settings.evidence, robust
+        self._wants_digest, self._digest = settings.digest, 0
         self._read = session.read
         self._mismatches: list[Mismatch] = []
         self._buffers: dict[str, Bytes] = {}
+
+    def _read_to_check(self, name: str) -> Bytes:
+        data = self._read(name)
+        if self._wants_digest:
+            self._digest = zlib.crc32(data.data, self._digest)
+        return data
 
     def _launch(self, step: Dispatch | Draw) -> None:
         program = self._plan.programs[step.pipeline]
@@ -82,7 +91,7 @@ class _Walk:
                 self._buffers[step.resource] = self._session.capture(step.resource)
             case _:
                 assert not isinstance(step, Repeat)
-                self._found(verify(step, self._plan.resources, self._read, self._evidence))
+                self._found(verify(step, self._plan.resources, self._read_to_check, self._evidence))
 
     def run(self, modules: Mapping[str, bytes]) -> Outcome:
         for step in _unrolled(self._case.steps):
@@ -103,6 +112,8 @@ class _Walk:
         messages = [*alarms, *(mismatch.message for mismatch in self._mismatches)]
         status = Status.FAIL if messages else Status.PASS
         outcome = Outcome(status, "\n".join(messages), tuple(self._mismatches), modules, self._buffers)
+        if self._wants_digest:
+            outcome = replace(outcome, digest=f"{self._digest:08x}")
         return self._session.annotate(outcome)
 
 
@@ -121,7 +132,7 @@ class Executor:
         enabled = frozenset(planner.extras)
         robust = any(name.startswith("robustBufferAccess") for name in enabled)
         with closing(self._backend.open(plan, enabled, POISON)) as session:
-            return _Walk(case, plan, session, self._settings.evidence, robust).run(planner.modules)
+            return _Walk(case, plan, session, self._settings, robust).run(planner.modules)
 
     def run(self, case: Case) -> Outcome:
         """After an outcome of Crash, this process must run nothing more."""
@@ -130,6 +141,7 @@ class Executor:
             outcome = self._run(case, planner)
         except tuple(_STATUSES) as error:
             outcome = Outcome(_STATUSES[type(error)], str(error), modules=planner.modules)
+            outcome = replace(outcome, no_device=isinstance(error, DeviceNotCreated))
         finally:
             complaints = self._backend.take_complaints()
         if complaints:

@@ -22,7 +22,7 @@ def note_input(path: PathLike) -> None:
     Call it each time the case is loaded or planned, also when a cache spares reading the file.
     `--resume` and `--watch` follow these files, and `write_output` never replaces one.
     """
-    _noted_inputs.add(os.path.abspath(path))
+    _noted_inputs.add(os.fspath(path) if os.path.isabs(path) else os.path.join(os.getcwd(), path))
 
 
 def take_noted_inputs() -> list[str]:

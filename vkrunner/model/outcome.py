@@ -22,6 +22,23 @@ class Status(StrEnum):
     TIMEOUT = "Timeout"
 
 
+class Fault(StrEnum):
+    DRIVER = "driver"
+    UNDEFINED = "undefined"
+    EXPECTATION = "expectation"
+    UNKNOWN = "unknown"
+
+
+class Diagnosis(NamedTuple):
+    """Whose fault a failure is, by the reference."""
+
+    fault: Fault
+    message: str
+
+    def __str__(self) -> str:
+        return f"Diagnosis ({self.fault}): {self.message}"
+
+
 class Difference(NamedTuple):
     """One value that failed, as text for a report."""
 
@@ -61,6 +78,8 @@ class Outcome:
     # What the case captured; after a failure and under `Settings.evidence`, every resource.
     buffers: Mapping[str, Bytes] = field(default_factory=dict)
     gpu_seconds: tuple[float, ...] = ()  # of each dispatch and draw, under `Settings.timestamps`
+    no_device: bool = False  # it failed in creating the device, which no retry or list of flakes excuses
+    digest: str = ""  # a checksum of the resources that were checked, under `Settings.digest`
 
 
 @dataclass(frozen=True)
@@ -73,6 +92,7 @@ class Settings:
     validation_layer: bool = False
     evidence: bool = False
     timestamps: bool = False
+    digest: bool = False  # for comparing the values of several drivers
     staging: bool = False  # keep buffers apart from host memory on a software device too, as on a GPU
 
 

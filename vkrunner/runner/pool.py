@@ -143,13 +143,17 @@ class Pool:
             else:
                 self._accept(process, message)
         for descriptor, process in list(self._workers.items()):
-            limit = self.timeout if process.ready else max(self.timeout, _START_SECONDS)
             is_awaited = process.jobs or not process.ready
-            if is_awaited and now - process.since > limit and descriptor not in heard:
+            if is_awaited and now - process.since > self._time_limit(process) and descriptor not in heard:
                 self._lose(process, Status.TIMEOUT)
         for process in [each for each in self._leaving if each.wait(0) or now - each.since > _CLOSE_SECONDS]:
             self._leaving.remove(process)
             process.end()
+
+    def _time_limit(self, process: Process) -> float:
+        if not process.ready:
+            return max(self.timeout, _START_SECONDS)
+        return getattr(process.jobs[0], "time_limit", self.timeout) if process.jobs else self.timeout
 
     def _accept(self, process: Process, message: object) -> None:
         process.since = time.monotonic()
@@ -172,10 +176,11 @@ class Pool:
 
     def _lose(self, process: Process, status: Status) -> None:
         seconds = time.monotonic() - process.since
+        limit = self._time_limit(process)
         job = process.jobs.popleft() if process.jobs else None
         ending, log = process.end(_CLOSE_SECONDS if status == Status.CRASH else 0)
         self._replace(process)
-        message = f"the worker {ending}" if status == Status.CRASH else f"no result after {self.timeout:g} s"
+        message = f"the worker {ending}" if status == Status.CRASH else f"no result after {limit:g} s"
         if job is not None:
             self._finished.append((job, Reply(status, message, seconds, log)))
         elif not process.ready:

@@ -4,10 +4,11 @@ The supervisor sends `Settings`, then jobs. The worker answers with a `DeviceInf
 then with a `Reply` for each job, in order. What it prints goes to a file that both can read, so the
 last words of a crashed driver survive it.
 
-A worker gets its next job early, so that it never waits. After a failure the supervisor may rather have
-that case run again, or nothing more. So each job comes with the number of failures that the supervisor has
-heard of, and one that was sent in ignorance of the latest is void: the worker drops it, and the supervisor
-takes it back.
+A worker is sent its next job while it still runs one, so that it never waits. But if the running job fails,
+the supervisor may prefer to run that case again, or to stop. So both sides count the worker's failed
+replies, and each job carries the supervisor's count. If that is lower than the worker's own, the job was
+sent before the supervisor knew of the last failure. The worker drops such a job, and the supervisor puts
+it back in the queue when it reads the failed reply.
 """
 
 from __future__ import annotations
@@ -20,7 +21,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from vkrunner.files import write_all
-from vkrunner.model.outcome import Outcome, Status
+from vkrunner.model.outcome import Status
 
 if TYPE_CHECKING:
     from vkrunner.data.values import Bytes
@@ -31,8 +32,10 @@ LOG_LIMIT = 16 << 20
 
 
 class Job(Protocol):
-    def perform(self, executor: Executor) -> Outcome:
-        """Runs in the worker. The outcome's buffers are sent back."""
+    """It may also have an attribute `time_limit`, in seconds, which replaces the pool's timeout."""
+
+    def perform(self, executor: Executor) -> object:
+        """Runs in the worker. An `Outcome` fills the reply's fields; anything else is a Pass's `value`."""
 
 
 class Reply(NamedTuple):
@@ -42,6 +45,10 @@ class Reply(NamedTuple):
     log: str = ""
     gpu_seconds: tuple[float, ...] = ()
     buffers: Mapping[str, Bytes] | None = None
+    digest: str = ""
+    no_device: bool = False
+    value: Any = None
+    reads: tuple[str, ...] | None = None  # the files that the job's case read; None if the worker was lost
     last: bool = False  # the worker takes no further job
 
     @property

@@ -11,6 +11,7 @@ import time
 from typing import TYPE_CHECKING, NoReturn
 
 from vkrunner.errors import Error, NotSupported, SetupError, describe_unexpected
+from vkrunner.files import take_noted_inputs
 from vkrunner.model.outcome import Outcome, Settings, Status
 from vkrunner.runner.protocol import Job, Reply, receive, send, take_log
 
@@ -76,6 +77,7 @@ def _start(settings: Settings) -> Executor:
 
 def _serve(jobs: int, replies: int) -> None:
     executor = _start(receive(jobs))
+    take_noted_inputs()  # A forked worker has inherited the supervisor's.
     send(replies, executor.device)
     statm, page = os.open("/proc/self/statm", os.O_RDONLY), os.sysconf("SC_PAGE_SIZE")
     ceiling, grown, failures = 0, False, 0
@@ -99,9 +101,10 @@ def _serve(jobs: int, replies: int) -> None:
 
 def _perform(job: Job, executor: Executor) -> tuple[Reply, bool]:
     """The reply, and whether this process can still be trusted."""
-    start, trusted = time.perf_counter(), True
+    start, trusted, value = time.perf_counter(), True, None
     try:
-        outcome = job.perform(executor)
+        answer = job.perform(executor)
+        outcome, value = (answer, None) if isinstance(answer, Outcome) else (Outcome(Status.PASS), answer)
         trusted = outcome.status != Status.CRASH
     except NotSupported as error:
         outcome = Outcome(Status.NOT_SUPPORTED, str(error))
@@ -109,6 +112,16 @@ def _perform(job: Job, executor: Executor) -> tuple[Reply, bool]:
         outcome = Outcome(Status.ERROR, str(error))
     except Exception as error:
         outcome, trusted = Outcome(Status.ERROR, describe_unexpected(error)), False
-    seconds, log = time.perf_counter() - start, take_log(1)
-    reply = Reply(outcome.status, outcome.message, seconds, log, outcome.gpu_seconds, outcome.buffers or None)
+    reply = Reply(
+        outcome.status,
+        outcome.message,
+        seconds=time.perf_counter() - start,
+        log=take_log(1),
+        gpu_seconds=outcome.gpu_seconds,
+        buffers=outcome.buffers or None,
+        digest=outcome.digest,
+        no_device=outcome.no_device,
+        value=value,
+        reads=tuple(take_noted_inputs()),
+    )
     return reply, trusted

@@ -8,7 +8,7 @@ from vkrunner.backends.vulkan.instance import Instance
 from vkrunner.backends.vulkan.limits import Limits
 from vkrunner.backends.vulkan.session import VulkanSession
 from vkrunner.backends.vulkan.usage import Usage
-from vkrunner.errors import SetupError
+from vkrunner.errors import DeviceNotCreated, DriverError, SetupError
 from vkrunner.model.outcome import DeviceInfo, Settings
 from vkrunner.model.plan import Plan
 
@@ -37,12 +37,21 @@ class VulkanBackend(Backend):
 
     def _device_with(self, enabled: frozenset[str]) -> LogicalDevice:
         """A case gets just what it needs enabled, so that its result never depends on the one before."""
-        device = self._devices.pop(enabled, None)
-        if device is None:
-            device = LogicalDevice(self._physical, enabled, self._settings.staging)
+        device = self._devices.pop(enabled, None) or self._create_device(enabled)
         if len(self._devices) >= _MOST_DEVICES:
             self._devices.pop(next(iter(self._devices))).close()
         self._devices[enabled] = device
+        return device
+
+    def _create_device(self, enabled: frozenset[str]) -> LogicalDevice:
+        """A device that the layer objects to is not kept, so that every case that needs it fails."""
+        try:
+            device = LogicalDevice(self._physical, enabled, self._settings.staging)
+        except DriverError as error:
+            raise DeviceNotCreated(str(error)) from None
+        if self._instance.layer_errors:
+            device.close()
+            raise DeviceNotCreated("this happened while the device was created")
         return device
 
     def take_complaints(self) -> list[str]:

@@ -9,17 +9,8 @@ if TYPE_CHECKING:
     from spvasm.disassembler import disassemble
     from spvasm.reflection import reflect
 else:
-    _HOMES = {"assemble": "assembler", "disassemble": "disassembler", "reflect": "reflection"}
-
-    def __getattr__(name: str) -> object:
-        if name not in _HOMES:
-            raise AttributeError(f"module 'spvasm' has no attribute {name!r}")
-        globals()[name] = getattr(__import__(f"spvasm.{_HOMES[name]}", fromlist=[name]), name)
-        return globals()[name]
-
-    def __dir__() -> list[str]:
-        return sorted({*globals(), *__all__})
-
+    from spvasm.exports import load as __getattr__  # noqa: F401
+    from spvasm.exports import names as __dir__  # noqa: F401
 
 __all__ = [
     "TARGET_ENVS",

@@ -1,7 +1,8 @@
 """SPIR-V assembly to a binary module.
 
-Nearly all assembly has one instruction on each line, and is split with `str.split`. Whatever that reading
-cannot take, errors included, is read again token by token in `spvasm.freeform`.
+Nearly all assembly has one instruction on each line, and is split quickly with `str.split`. If that fails,
+because of an error or of another layout, `spvasm.freeform` reads the text again token by token. So the
+errors that this module's own reader raises are never shown.
 """
 
 from collections import defaultdict
@@ -16,7 +17,7 @@ from spvasm.literals import parse_integer
 
 _GENERATOR = 0  # what the specification asks of a tool that has no registered number
 _ID_CHARACTERS = b"_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-# Python splits at these too. SPIR-V assembly does not.
+# `str.split` takes these for spaces, and SPIR-V assembly does not.
 _OTHER_SPACES = "\v\f\x1c\x1d\x1e\x1f"
 _WIDE_SPACES = "\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 _CHUNK = 1 << 20
@@ -69,6 +70,8 @@ def _warn(warning: Error) -> None:
 
 
 def _encode(text: str, forms: Forms, fixed: dict[str, int]) -> Encoder:
+    """`fixed` has the ids whose numbers are given. The others take the free numbers as they appear."""
+
     def free_numbers() -> Iterator[int]:
         return filterfalse(set(fixed.values()).__contains__, count(1)) if fixed else count(1)
 
@@ -81,7 +84,7 @@ def _encode(text: str, forms: Forms, fixed: dict[str, int]) -> Encoder:
                 return module
         except Error:
             pass
-        del module
+        del module  # frees its memory for the second reading
     from spvasm.freeform import encode
 
     return encode(text, forms, fixed, free_numbers())
@@ -116,7 +119,7 @@ def _split_around_string(line: str, following: Iterator[str]) -> list[str]:
     if before[-1:] == " " and rest.partition('"')[1:] == ('"', "") and "\\" not in rest:
         return [*before.split(), '"' + rest]
     earlier = []
-    while (end := (rest.replace("\\\\", "__").replace('\\"', "__") if "\\" in rest else rest).find('"')) < 0:
+    while (end := _closing_quote(rest)) < 0:
         earlier.append(rest)
         rest = next(following, "\0")
         if rest == "\0":
@@ -128,8 +131,15 @@ def _split_around_string(line: str, following: Iterator[str]) -> list[str]:
     return [*before.split(), f'"{string}"', *after.split()]
 
 
+def _closing_quote(text: str) -> int:
+    """The index of the first quote that no backslash escapes, or -1."""
+    if "\\" in text:
+        text = text.replace("\\\\", "__").replace('\\"', "__")
+    return text.find('"')
+
+
 def _are_ids(names: dict[str, int]) -> bool:
-    """Whether every token that was taken for an id is one. One look at all of them is quickest."""
+    """Whether every token that was taken for an id is spelt like one. All are checked at once, for speed."""
     joined = "\n".join(["", *names]).encode("ascii", "replace")
     return (
         joined.translate(None, _ID_CHARACTERS) == b"\n%" * len(names)

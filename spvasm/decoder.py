@@ -1,6 +1,7 @@
 """Words to lines of assembly.
 
-An id may get its name after it is first used, so a line is a `%` format whose fields are ids.
+An id may get its friendly name after it is first used. So each line is a `%` format with a field for each
+of its ids, and the ids are collected in `Decoder.ids`. The disassembler fills in the names at the end.
 """
 
 from spvasm.binary import HEADER_WORDS, Words, length_fault, read_string
@@ -30,21 +31,25 @@ class _Fault(Exception):
         self.place = place  # of the bad word, in its instruction
 
 
-class _PlainLines(dict[int, tuple[str, int] | None]):
-    """By its first word, the line of an instruction that is only ids and gives no name, and its `first`."""
+class _PlainLines(dict[int, tuple[str, bool, bool] | None]):
+    """The line for each first word of a plain instruction, and whether it has a type and a result.
+
+    An instruction is plain if all its operands are ids and it gives no id a friendly name.
+    """
 
     def __init__(self, indent: int) -> None:
         self.margin = " " * indent
         self.assignment = f"%{indent - 3}s = " if indent else "%s = "
 
-    def __missing__(self, head: int) -> tuple[str, int] | None:
+    def __missing__(self, head: int) -> tuple[str, bool, bool] | None:
         form, count = FORMS[head & 0xFFFF], head >> 16
         if form is None or count > 16:
             return None
         self[head] = None
         if count - form.first in form.heads and form.name not in NAMING:
             line = form.name + f" {ID_FIELD}" * (count - 1 - form.has_result)
-            self[head] = (self.assignment if form.has_result else self.margin) + line, form.first
+            start = self.assignment if form.has_result else self.margin
+            self[head] = start + line, form.has_type, form.has_result
         return self[head]
 
 
@@ -62,12 +67,12 @@ class Decoder:
         self.ids: list[int] = []
         self.names = Names()
         self.faults: list[BinaryError] = []
-        self.value_types: dict[int, int] = {}  # of every id that is defined; 0 for one that has none
-        self.numbers: dict[int, tuple[Number, int]] = {}  # a type, and the words of its literals
+        self.value_types: dict[int, int] = {}  # every defined id → its type, or 0 if it has none
+        self.numbers: dict[int, tuple[Number, int]] = {}  # scalar type → its literals' form and size in words
         self.imports: dict[int, ExtendedSet] = {}
 
     def decode_all(self) -> None:
-        """Most of a module is sound instructions with only ids for operands; those skip the general path."""
+        """Plain instructions without a fault are most of a module, and skip `_decode` for speed."""
         words, lines, starts, ids, defined = self.words, self.lines, self.starts, self.ids, self.value_types
         plain_lines, offer = self.plain_lines, self.names.offer if self.friendly else None
         start, size = HEADER_WORDS, len(words)
@@ -75,13 +80,14 @@ class Decoder:
             head = words[start]
             end = start + (head >> 16)
             if (plain := plain_lines[head]) and end <= size and all(operands := words[start + 1 : end]):
-                line, first = plain
-                if first == 1 or (result := operands[first - 2]) not in defined:
-                    if first > 1:
-                        defined[result] = operands[0] if first == 3 else 0
+                line, has_type, has_result = plain
+                if not has_result or (result := operands[has_type]) not in defined:
+                    if has_result:
+                        defined[result] = operands[0] if has_type else 0
                         if offer:
                             offer(result, str(result))
-                    ids += (result, operands[0], *operands[2:]) if first == 3 else operands
+                    # The binary has the type before the result, and the text has the result first.
+                    ids += (result, operands[0], *operands[2:]) if has_type else operands
                     lines.append(line)
                     starts.append(start)
                     start = end
@@ -133,6 +139,7 @@ class Decoder:
         return end
 
     def _recover(self, form: Form, start: int, end: int, parts: list[str], fault: _Fault) -> int:
+        """Add the line of a faulty instruction, with its unread words raw. Returns where to go on."""
         present = min(end, len(self.words)) - start
         if end > len(self.words):
             # Either the module is cut short, or the count is wrong and an instruction follows the operands.
@@ -176,7 +183,7 @@ class Decoder:
     def _in_context(
         self, form: Form, instruction: Words, place: int, state: Expected
     ) -> tuple[str, Expected, int]:
-        """The text of an operand whose meaning hangs on earlier ones, the next state, and its size."""
+        """The text of an operand whose meaning depends on earlier ones, the next state, and its size."""
         if state.category == STRING:
             string, end = read_string(instruction, place)
             if form.name == "OpExtInstImport":

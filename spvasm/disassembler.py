@@ -9,7 +9,7 @@ from spvasm.errors import BinaryError
 _COMMENT_COLUMN, _LAST_COMMENT_COLUMN = 50, 256
 _VERSION_WORDS = {major << 16 | minor << 8 for major, minor in TARGET_ENVS.values()}
 _SHORT_NAME = 32
-_MAX_LONG_NAME_BYTES = 64 << 20  # over all their uses
+_MAX_LONG_NAME_BYTES = 64 << 20  # what long names may add to a listing
 _GREY, _RED, _GREEN, _YELLOW, _BLUE, _RESET = (f"\x1b[{code}m" for code in ("1;30", 31, 32, 33, 34, 0))
 
 
@@ -60,6 +60,7 @@ def _header(words: Words) -> str:
 
 
 def _fill(decoder: Decoder, line_end: str) -> str:
+    """The listing, with each id's name in its field."""
     names = tuple(map(decoder.names.__getitem__, decoder.ids))
     if sum(map(len, names)) > _SHORT_NAME * len(names) + _MAX_LONG_NAME_BYTES:
         # A huge name that is used over and over would make gigabytes of a small module.
@@ -71,13 +72,14 @@ def _fill(decoder: Decoder, line_end: str) -> str:
 
 
 def _offset_comments(lines: list[str], starts: list[int], color: bool) -> list[str]:
-    """Each line's byte offset. A long line pushes the column right, and it stays there."""
+    """Each line's byte offset. As in spirv-dis, a long line moves the comments of all later lines right."""
     comments, column = [], _COMMENT_COLUMN
     before, after = (_GREY, _RESET) if color else ("", "")
     for line, start in zip(lines, starts, strict=True):
         length = len(line.encode("utf-8", "surrogateescape"))
         if start:
-            column = max(length + 2, min(column, _LAST_COMMENT_COLUMN)) + 3 & ~3
+            column = max(length + 2, min(column, _LAST_COMMENT_COLUMN))
+            column += -column % 4
         comments.append(f"{' ' * (column - length)}; {before}{4 * start:#010x}{after}" if start else "")
     return comments
 

@@ -1,4 +1,4 @@
-"""Instructions, as lists of tokens, to words."""
+"""Turns instructions, each a list of tokens, into words."""
 
 from collections.abc import Iterable, Sequence
 
@@ -8,7 +8,7 @@ from spvasm.errors import Error, quoted
 from spvasm.literals import Integer, Number, float_type, parse_string
 from spvasm.operands import EXTENDED, ID, NUMBER, STRING, WORD, Expected, ExtendedSet, Form, extended_set
 
-STRAY = "takes no more operands"
+NO_MORE_OPERANDS = "takes no more operands"
 
 
 class Refusal(Error):
@@ -41,25 +41,26 @@ class Encoder:
         self.forms = forms
         self.ids = ids
         self.words: list[int] = []
-        self.value_types: dict[int, int] = {}
+        self.value_types: dict[int, int] = {}  # each defined id that has a type → that type
         self.untyped: set[int] = set()  # the other ids that are defined
-        self.types: dict[int, Number | None] = {}
+        self.types: dict[int, Number | None] = {}  # each type → how its literals are read, if it is a scalar
         self.imports: dict[int, ExtendedSet] = {}
 
     def encode_all(self, instructions: Iterable[list[str]]) -> None:
-        """Most of a module is instructions with only ids for operands; those skip the general path."""
+        """Instructions whose operands are all ids are most of a module, and skip `encode` for speed."""
         forms, ids, words, define = self.forms, self.ids, self.words, self.value_types.setdefault
         for tokens in instructions:
             count = len(tokens)
             if count > 2 and tokens[1] == "=":
                 form = forms[tokens[2]]
-                if form.has_type and (head := form.heads.get(count - 4)):
+                operands = count - 4  # after `%result = OpName %type`
+                if form.has_type and (head := form.heads.get(operands)):
                     type_id = ids[tokens[3]]
                     result = ids[tokens[0]]
                     define(result, type_id)
-                    if count == 6:
+                    if operands == 2:
                         words += (head, type_id, result, ids[tokens[4]], ids[tokens[5]])
-                    elif count == 5:
+                    elif operands == 1:
                         words += (head, type_id, result, ids[tokens[4]])
                     else:
                         words += (head, type_id, result)
@@ -84,7 +85,10 @@ class Encoder:
                     self.encode(form, tokens)
 
     def encode(self, form: Form, tokens: list[str], leave_open: bool = False) -> Expected:
-        """Write an instruction, and return what more it could take."""
+        """Write an instruction, and return the operands that it could still take.
+
+        With `leave_open` the caller adds raw words, and then calls `end`.
+        """
         ids, words, state = self.ids, self.words, form.operands
         start = len(words)
         remaining = iter(tokens[3:] if form.has_result else tokens[1:])
@@ -115,7 +119,7 @@ class Encoder:
         return state
 
     def _in_context(self, form: Form, start: int, state: Expected, token: str) -> Expected:
-        """Write an operand whose meaning hangs on what came before it."""
+        """Write an operand whose meaning depends on what came before it."""
         words = self.words
         if state.category == STRING:
             self.write_string(form.name, start, token)
@@ -135,7 +139,7 @@ class Encoder:
             words.append(word)
             return state
         else:
-            raise Error(f"{quoted(token)} is left over: {form.name} {STRAY}")
+            raise Error(f"{quoted(token)} is left over: {form.name} {NO_MORE_OPERANDS}")
         return state.rest
 
     def write_string(self, opcode: str, start: int, token: str) -> None:

@@ -1,4 +1,6 @@
-"""Assembly read token by token: any layout, raw words, and errors that know their place."""
+"""The assembler's slow reader. It goes token by token, so it takes any layout and raw words such as `!7`,
+and can give the line and column of an error.
+"""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +8,7 @@ from itertools import islice
 
 from spvasm import grammar
 from spvasm.binary import MAX_WORDS
-from spvasm.encoder import STRAY, Encoder, Forms, Refusal
+from spvasm.encoder import NO_MORE_OPERANDS, Encoder, Forms, Refusal
 from spvasm.errors import Error, quoted, suggestion
 from spvasm.literals import IEEE, UINT32, Integer, parse_integer
 from spvasm.operands import END, Form
@@ -20,7 +22,8 @@ _TOKEN = re.compile(
 _OPCODE = re.compile("Op[A-Z]")
 _ID = re.compile("%[A-Za-z0-9_]+")
 _INT32 = Integer(32, signed=True)
-_MAX_TOKENS = 1 << 22  # between two opcodes; more than an instruction holds, as raw words are not counted
+# Between two opcodes. This is more than one instruction holds, since raw words can spell many instructions.
+_MAX_TOKENS = 1 << 22
 _MAX_WARNINGS = 20
 # What a refused token most likely means, by how it begins.
 _HINTS: dict[str | tuple[str, ...], str] = {
@@ -59,11 +62,15 @@ def encode(text: str, forms: Forms, fixed: dict[str, int], free_numbers: Iterato
 
 
 def _explained(refusal: Refusal, forms: Forms, text: str, tokens: list[str], offsets: list[int]) -> Error:
-    """A line that fails to begin an instruction is read as operands of the last one. Blame its own fault."""
+    """The error for a refused token, with its place.
+
+    A line with a misspelt start, such as `opReturn`, is read as more operands of the instruction above it.
+    Where the refused token begins such a line, the error says what is wrong with that line instead.
+    """
     first = refusal.index - (tokens[refusal.index : refusal.index + 1] == ["="])
     if 0 < first < len(tokens) and "\n" in text[offsets[first - 1] + len(tokens[first - 1]) : offsets[first]]:
         start = " ".join(tokens[first : first + 2])
-        if refusal.message.endswith(STRAY) or re.match(r"%\S* ?=|(?i:op)", start):
+        if refusal.message.endswith(NO_MORE_OPERANDS) or re.match(r"%\S* ?=|(?i:op)", start):
             try:
                 _form(forms, tokens[first:])
             except Refusal as better:
@@ -116,12 +123,13 @@ def _encode_instruction(module: Encoder, tokens: list[str]) -> None:
         module.encode(form, tokens)
         return
     raw = range(first_raw, len(tokens))
-    if form.has_type and first_raw == 3:
+    if form.has_type and first_raw == 3:  # `%result = OpName !type`: the result goes after the raw word
         module.words.append(form.opcode)
         _write_raw(module, form.name, start, tokens, raw[:1])
         module.words.append(module.ids[tokens[0]])
         raw = raw[1:]
     elif module.encode(form, tokens[:first_raw], leave_open=True).category == END:
+        # The instruction is complete, so the raw words begin another.
         module.end(form, start)
         _write_raw(module, "", len(module.words), tokens, raw)
         return
@@ -190,7 +198,7 @@ def _write_raw(module: Encoder, opcode: str, start: int, tokens: list[str], indi
                 words.append(word)
             elif token[0] == "%":
                 words.append(module.ids[token])
-                module.untyped.add(words[-1])  # for all we know, this defines it
+                module.untyped.add(words[-1])  # a raw instruction may define it, so do not warn
                 if opcode in ("OpExtInst", "OpExtInstWithForwardRefsKHR") and len(words) == start + 4:
                     _check_import(module, start, index)
             elif token[0] == '"':

@@ -1,6 +1,6 @@
 """Literal numbers and strings, from text to words and back.
 
-Text means what it means to spirv-as, whose rounding is not always the nearest.
+A literal gives the same bits as in spirv-as, even where spirv-as does not round to the nearest value.
 """
 
 import math
@@ -44,7 +44,7 @@ def parse_string(token: str) -> tuple[int, ...]:
 
 
 class Integer:
-    """An integer type, as far as its literals go."""
+    """Reads and writes the literals of an integer type."""
 
     def __init__(self, bits: int, signed: bool) -> None:
         self.bits = bits
@@ -75,7 +75,7 @@ class Integer:
 
 
 class Float:
-    """A floating-point type, as far as its literals go. `fraction_bits` is 0 for an unknown format."""
+    """Reads and writes the literals of a floating-point type. `fraction_bits` is 0 for an unknown format."""
 
     def __init__(self, bits: int, fraction_bits: int) -> None:
         self.bits = bits
@@ -99,7 +99,10 @@ class Float:
         return (value & 0xFFFFFFFF, value >> 32) if self.bits == 64 else (value,)
 
     def _truncate(self, significand: int, exponent: int) -> int:
-        """The bits of significand * 2 ** exponent, rounded toward zero. The top exponent spells NaNs."""
+        """The bits of significand * 2 ** exponent, rounded toward zero.
+
+        The greatest exponent is kept with its fraction, which is how assembly writes a NaN.
+        """
         biased = exponent + significand.bit_length() - 1 + self.bias
         if not significand or biased < -self.fraction_bits:
             return 0
@@ -136,12 +139,13 @@ class Float:
         """Narrow floats are read as 32-bit ones and then cut short."""
         fraction, exponent = math.frexp(single)
         if exponent - 1 > self.bias:
-            # spirv-as takes all of E4M3's last binade, 256 to 448, for 448.
+            # spirv-as reads every E4M3 decimal from 256 to 448 as 448.
             if self is ENCODED["Float8E4M3EXT"] and single <= 448:
                 return 0x7E
             raise OverflowError(single)
         if self.bits == 8 and exponent - 1 < -128:
-            exponent = (exponent - 1 + self.bias & self.top_exponent) + 1  # it keeps exponents in a byte
+            # spirv-as holds this exponent in a byte, where it wraps.
+            exponent = (exponent - 1 + self.bias & self.top_exponent) + 1
             return exponent - 1 << self.fraction_bits | int((2 * fraction - 1) * 2**self.fraction_bits)
         return self._truncate(int(fraction * 2**24), exponent - 24)
 
@@ -165,7 +169,11 @@ class Float:
 
 
 def _off_the_tie(value: float, text: str) -> float:
-    """Rounding twice goes wrong where the double lands halfway between two singles: lean toward the text."""
+    """The double for a decimal, such that rounding it to a single gives the single nearest to the decimal.
+
+    That fails only if the double lies exactly halfway between two singles. It is then moved one step toward
+    the decimal's exact value.
+    """
     if math.ldexp(value, 24 - max(math.frexp(value)[1], -125)) % 1 != 0.5:
         return value
     from decimal import Decimal

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from spvasm import grammar
 from spvasm.binary import Words, read_string
 
-# Types are named after their parts, so nesting would make names of any length.
+# Types are named after their parts, so nesting would make names of any length. A derived name may have
+# _LONGEST_DERIVED characters, and as many more as the longest OpName so far, up to _LONGEST_PART.
 _LONGEST_DERIVED = 256
 _LONGEST_PART = 1024
 
+# Built-ins that are named as in GLSL, such as gl_WorkGroupID, and those that keep SPIR-V's name.
 _AFTER_GLSL = """
     Position PointSize ClipDistance CullDistance VertexId InstanceId PrimitiveId InvocationId Layer
     ViewportIndex TessLevelOuter TessLevelInner TessCoord PatchVertices FragCoord PointCoord FrontFacing
@@ -49,6 +51,7 @@ _PATTERNS = {
 }
 _SANITIZED = bytes(byte if bytes([byte]).isalnum() else ord("_") for byte in range(256))
 ID_FIELD = "%s"
+# The opcodes that give an id a friendly name.
 NAMING = {*_PATTERNS, "OpName", "OpDecorate", "OpConstant"}
 NAMING |= {"OpTypeInt", "OpTypeFloat", "OpTypeOpaque", "OpTypeStruct"}
 
@@ -62,10 +65,12 @@ def _string_name(instruction: Words) -> str:
 
 
 class Names(dict[int, str]):
-    """The name of each id, with its %. The first that is offered stays; an id with none shows its number."""
+    """The name of each id, with its %. An id keeps the first name offered. Without one it is a number."""
 
     def __init__(self) -> None:
-        self.next_suffix: dict[str, int] = {}  # of every name that is taken
+        self.next_suffix: dict[
+            str, int
+        ] = {}  # every name that is taken → the suffix to try for its next user
         self.longest_given = 0
 
     def __missing__(self, id_: int) -> str:

@@ -1,14 +1,20 @@
 """Which operand an instruction takes next. Assembly and disassembly both walk these states.
 
-A state stands for a stack of expected operands. States are interned and remember where each token or
-word led, so an operand that has been seen before costs one look-up.
+A state is the list of operands that an instruction still takes, such as (StorageClass, IdRef?). Reading one
+operand leads to the next state. That is usually the same list without its head, but an enumerant such as
+`BuiltIn` puts its own operands in front. There is one `Expected` object for each list, and it remembers
+which state each token or word led to, so an operand that has been seen before costs one look-up.
 """
 
 from spvasm import grammar
 from spvasm.errors import Error, quoted, suggestion
 from spvasm.literals import IEEE, UINT32, Number
 
-# What a state expects. A WORD needs no context: an enumerant, a mask, a 32-bit number or an opcode.
+# The categories of operand:
+#   END       no more operands
+#   WORD      one word that can be read by itself: an enumerant, a mask, a 32-bit number or an opcode
+#   NUMBER    a literal whose width and kind come from a type, as in OpConstant and OpSwitch
+#   EXTENDED  the instruction of an OpExtInst, whose meaning comes from the imported set
 END, ID, WORD, STRING, NUMBER, EXTENDED = range(6)
 _CATEGORIES = {
     "LiteralString": STRING,
@@ -33,10 +39,17 @@ SPECIALIZED_OPERATIONS = """
     LogicalNot LogicalEqual LogicalNotEqual Select IEqual INotEqual ULessThan SLessThan UGreaterThan
     SGreaterThan ULessThanEqual SLessThanEqual UGreaterThanEqual SGreaterThanEqual AccessChain
     InBoundsAccessChain PtrAccessChain InBoundsPtrAccessChain CooperativeMatrixLengthNV
-    CooperativeMatrixLengthKHR
+    CooperativeMatrixLengthKHR UntypedAccessChainKHR UntypedInBoundsAccessChainKHR UntypedPtrAccessChainKHR
+    UntypedInBoundsPtrAccessChainKHR
 """.split()  # noqa: SIM905
 # SPIRV-Tools writes the instructions of these sets by number only.
-_NUMBERED_SETS = ("NonSemantic.DebugPrintf", "NonSemantic.DebugBreak")
+_NUMBERED_SETS = ("NonSemantic.DebugBreak",)
+
+
+def _category(kind: str) -> int:
+    if not kind:
+        return END
+    return ID if kind.startswith("Id") else _CATEGORIES.get(kind, WORD)
 
 
 class Expected:
@@ -46,17 +59,15 @@ class Expected:
 
     def __init__(self, operands: tuple[str, ...], rest: "Expected | None" = None) -> None:
         self.operands = operands
-        self.tokens: dict[str, tuple[int, Expected]] = {}
-        self.words: dict[int, tuple[str, Expected]] = {}
+        self.tokens: dict[str, tuple[int, Expected]] = {}  # what `parse` has returned
+        self.words: dict[int, tuple[str, Expected]] = {}  # what `show` has returned
         first = operands[0] if operands else "?"
         self.optional = first.endswith(("?", "*"))
         kind = first.rstrip("?*")
         self.kind, *partner = _PAIRS.get(kind, (kind,))
-        self.category = _CATEGORIES.get(
-            self.kind, ID if self.kind.startswith("Id") else WORD if kind else END
-        )
-        self.rest: Expected
-        if partner:
+        self.category = _category(self.kind)
+        self.rest: Expected  # the state after this operand
+        if partner:  # the pair's second half comes next, and then perhaps another pair
             self.rest = Expected((*partner, *operands), rest=self)
         elif first.endswith("*") or not operands:
             self.rest = self
@@ -69,8 +80,9 @@ class Expected:
         return _DESCRIPTIONS.get(self.kind) or f"an operand of kind {self.kind.rpartition('/')[2]}"
 
     def followed_by(self, entries: list[grammar.Entry]) -> "Expected":
-        """The state after this operand, where it is `entries`, which may take operands of their own."""
-        skipped = 2 if self.kind == _OPERATION else 0  # the result and its type
+        """The next state, once this operand has named these entries. Their own operands come first."""
+        # An operation inside OpSpecConstantOp has no result and result type of its own.
+        skipped = 2 if self.kind == _OPERATION else 0
         return expect(
             tuple(kind for entry in entries for kind in entry.operands[skipped:]) + self.rest.operands
         )
@@ -155,17 +167,17 @@ class Form:
         self.since = entry.since
         self.has_type = "IdResultType" in entry.operands
         self.has_result = "IdResult" in entry.operands
-        # Whether spirv-as refuses to see the result declared twice.
+        # spirv-as refuses a second definition of a type's id, except for Intel's types.
         self.is_type = self.has_result and entry.name.startswith("OpType") and "INTEL" not in entry.name
         self.first = 1 + self.has_type + self.has_result  # the word at which the operands begin
         # The grammar ends OpExtInst with any number of ids, but the extended instruction says how many.
         self.operands = expect(entry.operands[self.first - 1 : -1 if entry.name == "OpExtInst" else None])
-        # The first word of the instruction, by the number of operands, where these are all ids.
+        # For each number of operands that is complete and all ids: the instruction's first word.
         self.heads: dict[int, int] = {}
         state = self.operands
         for count in range(12):
             if state.optional:
-                self.heads[count] = self.first + count << 16 | self.opcode
+                self.heads[count] = (self.first + count) << 16 | self.opcode
             if state.category != ID:
                 break
             state = state.rest

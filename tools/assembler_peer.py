@@ -31,10 +31,15 @@ class Peer:
         self.library = declare(
             library,
             spvContextCreate=(c_void_p, c_int),
+            spvSoftwareVersionString=(c_char_p,),
             spvTextToBinaryWithOptions=conversion,
             spvBinaryToText=conversion,
         )
         self.contexts: dict[str, int] = {}
+
+    @property
+    def version(self) -> tuple[int, ...]:
+        return tuple(map(int, re.findall(rb"\d+", self.library.spvSoftwareVersionString())[:2]))
 
     def _context(self, target_env: str) -> int:
         if target_env not in self.contexts:
@@ -72,7 +77,5 @@ class Peer:
 def find_peer() -> Peer | None:
     """None where the shared library is missing, or is older than spvasm's grammar."""
     library = load_library(ctypes.CDLL, "libSPIRV-Tools-shared.so")
-    if library is None:
-        return None
-    version = declare(library, spvSoftwareVersionString=(c_char_p,)).spvSoftwareVersionString()
-    return Peer(library) if tuple(map(int, re.findall(rb"\d+", version)[:2])) >= OLDEST else None
+    peer = Peer(library) if library else None
+    return peer if peer and peer.version >= OLDEST else None

@@ -1,6 +1,7 @@
 """Everything in the grammar goes through both tools, and comes out as it does from SPIRV-Tools."""
 
 import itertools
+import re
 
 import pytest
 
@@ -31,7 +32,9 @@ EXTENDED_OPCODES = ("OpExtInst", "OpExtInstWithForwardRefsKHR")
 # spirv-dis 2026.2 leaves out the operand of the first, and stops with an internal error at the second's.
 # The round trip below covers them.
 MISREAD_BY_SPIRV_DIS = ("FPMaxErrorDecorationINTEL", "InitOnDevice")
-NUMBERED_SETS = ("NonSemantic.DebugPrintf", "NonSemantic.DebugBreak")
+NUMBERED_SETS = ("NonSemantic.DebugBreak",)
+# SPIRV-Tools 2026.4 has these, and 2026.2 does not.
+NEWER = re.compile(r"NonSemantic\.DebugPrintf|OpSpecConstantOp %type Untyped")
 
 
 def operands(kinds, full):
@@ -89,6 +92,10 @@ def extended_modules():
             yield from (f"{prelude}{head} {text}" for text in every_text(entry.operands))
 
 
+def known_to(peer, texts):
+    return (text for text in texts if peer.version >= (2026, 4) or not NEWER.search(text))
+
+
 def assemble(text, **options):
     try:
         return spvasm.assemble(text, **options)
@@ -99,7 +106,7 @@ def assemble(text, **options):
 @pytest.mark.parametrize(("modules", "least"), [(core_modules, 3000), (extended_modules, 1500)])
 def test_all_agree_with_spirv_tools(peer, modules, least):
     accepted = 0
-    for text in modules():
+    for text in known_to(peer, modules()):
         binary = assemble(text)
         assert binary == peer.assemble(text), text
         if binary:
@@ -111,7 +118,7 @@ def test_all_agree_with_spirv_tools(peer, modules, least):
 
 @pytest.mark.parametrize("modules", [core_modules, extended_modules])
 def test_an_operand_more_or_less_is_judged_alike(peer, modules):
-    for text in modules():
+    for text in known_to(peer, modules()):
         for changed in (f"{text} %id", f"{text} 1", text.rsplit(None, 1)[0]):
             assert assemble(changed, on_warning=print) == peer.assemble(changed), changed
 
@@ -133,7 +140,15 @@ def test_the_same_opcodes_are_specializable(peer):
         if entry.operands[:1] == ("IdResultType",) and entry.name not in EXTENDED_OPCODES:
             text = f"%result = OpSpecConstantOp %type {entry.name[2:]} {operands(entry.operands[2:], True)}"
             text = PRELUDE.format("DebugInfo") + text
-            assert assemble(text) == peer.assemble(text), text
+            for known in known_to(peer, [text]):
+                assert assemble(known) == peer.assemble(known), known
+
+
+def test_debug_printf_is_read_by_name_or_number_and_written_by_name():
+    text = PRELUDE.format("NonSemantic.DebugPrintf") + "%result = OpExtInst %type %set {} %id %id"
+    binary = spvasm.assemble(text.format("DebugPrintf"))
+    assert binary == spvasm.assemble(text.format(1))
+    assert spvasm.disassemble(binary, raw_id=True).endswith("%4 = OpExtInst %2 %1 DebugPrintf %3 %3\n")
 
 
 @pytest.mark.parametrize("target_env", spvasm.TARGET_ENVS)

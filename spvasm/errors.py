@@ -37,6 +37,10 @@ class Error(Exception):
         return f"\n  {shown}\n  {' ' * (self.column - 1 - start)}^"
 
 
+class Unsupported(Error):
+    """Valid input that needs something which spvasm does not have."""
+
+
 class BinaryError(Error):
     """A binary that is cut short or malformed.
 

@@ -16,8 +16,10 @@ Building is not validating: the builder keeps the layout, ids, capabilities and 
 takes operands as they come.
 """
 
+from spvasm.emit.bugs import Bug
+from spvasm.emit.float_controls import FloatControls, declare_float_controls
 from spvasm.emit.flow import If, Loop, Switch
 from spvasm.emit.function import Function
 from spvasm.emit.module import Module
 
-__all__ = ["Function", "If", "Loop", "Module", "Switch"]
+__all__ = ["Bug", "FloatControls", "Function", "If", "Loop", "Module", "Switch", "declare_float_controls"]

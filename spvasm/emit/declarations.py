@@ -1,29 +1,19 @@
 """Types and constants. Asking twice for the same one gives the same id."""
 
-import math
-import struct
 from collections.abc import Sequence
 
 from spvasm.emit.sections import Sections
+from spvasm.numbers import float_to_bits
 
 _INTEGER_CAPABILITIES = {8: "Int8", 16: "Int16", 64: "Int64"}
 _FLOAT_CAPABILITIES = {16: "Float16", 64: "Float64"}
-_FLOAT_CODES = {16: "<e", 32: "<f", 64: "<d"}
 # Dim → the capability of a sampled image, and of a storage image.
 _DIM_CAPABILITIES = {"1D": ("Sampled1D", "Image1D"), "Buffer": ("SampledBuffer", "ImageBuffer")}
 
 
-def _float_bits(value: float, bits: int) -> int:
-    try:
-        data = struct.pack(_FLOAT_CODES[bits], value)
-    except OverflowError:
-        data = struct.pack(_FLOAT_CODES[bits], math.inf if value > 0 else -math.inf)
-    return int.from_bytes(data, "little")
-
-
 class Declarations(Sections):
-    def __init__(self, version: tuple[int, int] = (1, 3)) -> None:
-        super().__init__(version)
+    def __init__(self, version: tuple[int, int] = (1, 3), literal: bool = False) -> None:
+        super().__init__(version, literal)
         self._interned: dict[tuple[object, ...], int] = {}
         self._numbers: dict[int, tuple[str, int]] = {}  # type → kind, bits
         self._vectors: dict[int, tuple[int, int]] = {}  # type → component type, count
@@ -75,6 +65,10 @@ class Declarations(Sections):
         result = self.intern("OpTypeFloat", None, bits)
         self._numbers[result] = ("float", bits)
         return result
+
+    def float_widths(self) -> set[int]:
+        """The widths of the float types that were declared so far."""
+        return {bits for kind, bits in self._numbers.values() if kind == "float"}
 
     def vector(self, component: int, count: int) -> int:
         """A vector type; with a count of 1, the component type itself."""
@@ -165,13 +159,13 @@ class Declarations(Sections):
         kind, bits = self._numbers[result_type]
         if kind == "bool":
             return self.intern("OpConstantTrue" if value else "OpConstantFalse", result_type)
-        return self.constant_bits(result_type, _float_bits(value, bits) if kind == "float" else int(value))
+        return self.constant_bits(result_type, float_to_bits(value, bits) if kind == "float" else int(value))
 
     def constant_bits(self, result_type: int, pattern: int) -> int:
         """The scalar number that has this bit pattern."""
-        return self.intern("OpConstant", result_type, *self._literal(result_type, pattern))
+        return self.intern("OpConstant", result_type, *self._literal_words(result_type, pattern))
 
-    def _literal(self, result_type: int, pattern: int) -> tuple[int, ...]:
+    def _literal_words(self, result_type: int, pattern: int) -> tuple[int, ...]:
         kind, bits = self._numbers[result_type]
         pattern &= (1 << bits) - 1
         if bits == 64:
@@ -186,14 +180,17 @@ class Declarations(Sections):
     def null(self, result_type: int) -> int:
         return self.intern("OpConstantNull", result_type)
 
+    def undefined(self, result_type: int) -> int:
+        return self.intern("OpUndef", result_type)
+
     def spec_constant(self, result_type: int, default: float, spec_id: int) -> int:
         """A new scalar specialization constant."""
         kind, bits = self._numbers[result_type]
         if kind == "bool":
             result = self.declare("OpSpecConstantTrue" if default else "OpSpecConstantFalse", result_type)
         else:
-            pattern = _float_bits(default, bits) if kind == "float" else int(default)
-            result = self.declare("OpSpecConstant", result_type, *self._literal(result_type, pattern))
+            pattern = float_to_bits(default, bits) if kind == "float" else int(default)
+            result = self.declare("OpSpecConstant", result_type, *self._literal_words(result_type, pattern))
         self.decorate(result, "SpecId", spec_id)
         return result
 

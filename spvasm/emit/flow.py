@@ -1,20 +1,16 @@
 """Structured control flow. Close each construct with `end()`, or use it in a `with` statement."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
+from spvasm.emit.blocks import Blocks
 from spvasm.emit.sections import append
-
-if TYPE_CHECKING:
-    from spvasm.emit.function import Function
 
 
 class Construct:
     """Owns a merge block, and knows whether control can reach it."""
 
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: Blocks) -> None:
         self.function = function
         self.origin = function.block  # the block that it was opened in, for phis; 0 if unreachable
         self.merge = function.module.new_id()
@@ -46,7 +42,7 @@ class Construct:
 class If(Construct):
     """What follows runs where the condition holds, and after `otherwise()` where it does not."""
 
-    def __init__(self, function: Function, condition: int) -> None:
+    def __init__(self, function: Blocks, condition: int) -> None:
         super().__init__(function)
         then = function.module.new_id()
         function.do("OpSelectionMerge", self.merge, 0)
@@ -73,7 +69,7 @@ class If(Construct):
 class Loop(Construct):
     """Repeats until something leaves it. Values that change between rounds live in variables."""
 
-    def __init__(self, function: Function, control: str) -> None:
+    def __init__(self, function: Blocks, control: str) -> None:
         super().__init__(function)
         module = function.module
         self._header, body, self._continue = module.new_id(), module.new_id(), module.new_id()
@@ -128,7 +124,7 @@ class Loop(Construct):
 class Switch(Construct):
     """As in C: a case falls through to the next unless it calls `break_()`."""
 
-    def __init__(self, function: Function, selector: int, bits: int) -> None:
+    def __init__(self, function: Blocks, selector: int, bits: int) -> None:
         super().__init__(function)
         function.do("OpSelectionMerge", self.merge, 0)
         self._selector = selector

@@ -1,34 +1,23 @@
-"""A function's variables, blocks and instructions."""
-
-from __future__ import annotations
+"""A function: its variables, and short ways to write common instructions and control flow."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING
 
 from spvasm import grammar
+from spvasm.emit.blocks import Blocks
 from spvasm.emit.flow import If, Loop, Switch
 from spvasm.emit.sections import OPCODES, append
-
-if TYPE_CHECKING:
-    from spvasm.emit.module import Module
+from spvasm.emit.variables import Variables
 
 _extended = cache(grammar.extended)
 
 
-class Function:
-    """Instructions go to the end of the current block.
-
-    After a return, break or continue there is none: `block` is 0, and what is emitted is dropped until
-    control can arrive again. So callers need not track unreachable code.
-    """
-
-    def __init__(self, module: Module, result_type: int, parameters: Sequence[int]) -> None:
-        self.module = module
+class Function(Blocks):
+    def __init__(self, module: Variables, result_type: int, parameters: Sequence[int]) -> None:
         self.result_type = result_type
         self.id = module.new_id()
         self.parameters = [module.new_id() for _ in parameters]
-        self.block = module.new_id()
+        super().__init__(module, first_block=module.new_id())
         signature = module.intern("OpTypeFunction", None, result_type, *parameters)
         self._returns_value = result_type != module.void()
         self._head: list[int] = []
@@ -36,24 +25,6 @@ class Function:
         for parameter_type, parameter in zip(parameters, self.parameters, strict=True):
             append(self._head, "OpFunctionParameter", parameter_type, parameter)
         append(self._head, "OpLabel", self.block)
-        self._body: list[int] = []
-        self.code = self._body  # where instructions go now
-
-    def op(self, opcode: str, result_type: int, *operands: int) -> int:
-        """An instruction that has a result. Operands are ids and literal words."""
-        module = self.module
-        result = module.bound
-        module.bound = result + 1
-        code = self.code
-        code += (len(operands) + 3 << 16 | module.opcodes[opcode], result_type, result)
-        code += operands
-        return result
-
-    def do(self, opcode: str, *operands: int) -> None:
-        """An instruction that has no result and does not end its block."""
-        code = self.code
-        code.append(len(operands) + 1 << 16 | self.module.opcodes[opcode])
-        code += operands
 
     def ext(self, name: str, result_type: int, *operands: int, instruction_set: str = "GLSL.std.450") -> int:
         """An extended instruction, such as `Sqrt`."""
@@ -95,7 +66,7 @@ class Function:
         result_type = result_type or self.module.vector(self.module.uint(), 3)
         return self.load(result_type, self.module.builtin(name, result_type))
 
-    def call(self, function: Function, *arguments: int) -> int:
+    def call(self, function: "Function", *arguments: int) -> int:
         return self.op("OpFunctionCall", function.result_type, function.id, *arguments)
 
     def phi(self, result_type: int, sources: Iterable[tuple[int, int]]) -> int:
@@ -116,18 +87,6 @@ class Function:
             self.terminate("OpReturn")
         else:
             self.terminate("OpReturnValue", value)
-
-    def terminate(self, opcode: str, *operands: int) -> None:
-        """End the current block."""
-        self.do(opcode, *operands)
-        self.block = 0
-        self.code = []
-
-    def begin(self, label: int) -> None:
-        """Start a block. With `terminate`, for control flow that `if_`, `loop` and `switch` do not give."""
-        self.block = label
-        self.code = self._body
-        self._body += (2 << 16 | OPCODES["OpLabel"], label)
 
     def write(self, words: list[int]) -> None:
         """Add the finished function to a module's words."""

@@ -4,10 +4,11 @@ import struct
 from array import array
 
 from spvasm import grammar
+from spvasm.emit.bugs import Bug
 
 
 class _Words(dict[str, int]):
-    """The numbers of one kind of name, noting the capabilities of those that are asked for."""
+    """Maps the names of one kind, such as opcodes, to words, and notes the capabilities that they need."""
 
     def __init__(self, kind: str, needs: list[list[str]]) -> None:
         self._table = grammar.table(kind)
@@ -30,7 +31,7 @@ OPCODES = _Words("Op", [])
 
 def string_words(text: str) -> tuple[int, ...]:
     """A literal string as operands."""
-    data = text.encode()
+    data = text.encode(errors="surrogateescape")
     count = len(data) // 4 + 1
     return struct.unpack(f"<{count}I", data.ljust(4 * count, b"\0"))
 
@@ -43,21 +44,27 @@ def append(section: list[int], opcode: str, *operands: int) -> None:
 class Sections:
     """Each section is a list of words, so a module can be written in any order."""
 
-    def __init__(self, version: tuple[int, int] = (1, 3)) -> None:
+    def __init__(self, version: tuple[int, int] = (1, 3), literal: bool = False) -> None:
         self.version = version
+        self.literal = literal  # for the reference: the module hides none of its source's faults
         self.bound = 1
         self.capabilities: dict[str, None] = {"Shader": None}
         self.extensions: dict[str, None] = {}
         self.addressing_model = "Logical"
         self.memory_model = "GLSL450"
         self.modes: list[int] = []
+        self._strings: dict[str, int] = {}
         self.names: list[int] = []
         self.annotations: list[int] = []
         self.declarations: list[int] = []
         self._imports: dict[str, int] = {}
-        self._needs: list[list[str]] = []  # of each list, one capability
+        self._needs: list[list[str]] = []  # the module needs one capability from each list
         self._enumerants: dict[str, _Words] = {}
         self.opcodes = _Words("Op", self._needs)
+
+    def avoids(self, bug: Bug) -> bool:
+        """Whether to step around a driver's bug. The reference has none of them."""
+        return not self.literal
 
     def new_id(self) -> int:
         result = self.bound
@@ -81,7 +88,15 @@ class Sections:
         """The id of an imported set of extended instructions."""
         if name not in self._imports:
             self._imports[name] = self.new_id()
+            if name.startswith("NonSemantic.") and self.version < (1, 6):
+                self.extension("SPV_KHR_non_semantic_info")
         return self._imports[name]
+
+    def string(self, text: str) -> int:
+        """The id of an OpString."""
+        if text not in self._strings:
+            self._strings[text] = self.new_id()
+        return self._strings[text]
 
     def name(self, target: int, name: str) -> None:
         append(self.names, "OpName", target, *string_words(name))
@@ -108,7 +123,7 @@ class Sections:
             enable(name)
         for choices in sorted(self._needs, key=len):
             if enabled.isdisjoint([table.find(name).value for name in choices]):
-                # Core capabilities have the lowest numbers; these two are OpenCL's.
+                # Prefer core capabilities, which have the lowest numbers. Vulkan forbids these two.
                 name = min(
                     choices, key=lambda name: (name in ("Kernel", "Addresses"), table.find(name).value)
                 )
@@ -127,6 +142,9 @@ class Sections:
             append(words, "OpExtInstImport", result, *string_words(name))
         addressing = grammar.enumerant("AddressingModel", self.addressing_model)
         append(words, "OpMemoryModel", addressing, grammar.enumerant("MemoryModel", self.memory_model))
-        for section in (entry_points, self.modes, self.names, self.annotations, self.declarations, functions):
+        words += entry_points + self.modes
+        for text, result in self._strings.items():
+            append(words, "OpString", result, *string_words(text))
+        for section in (self.names, self.annotations, self.declarations, functions):
             words += section
         return array("I", words).tobytes()

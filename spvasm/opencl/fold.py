@@ -1,12 +1,10 @@
 """Arithmetic on constants, as the device would do it."""
 
 import math
-import struct
 
+from spvasm.numbers import float_from_bits, float_to_bits
 from spvasm.opencl.types import BOOL, Number
 from spvasm.preprocess.condition import ARITHMETIC, COMPARISONS
-
-_FLOATS = {16: struct.Struct("<e"), 32: struct.Struct("<f"), 64: struct.Struct("<d")}
 
 
 def convert(value: int | float, to: Number) -> int | float:
@@ -28,18 +26,11 @@ def _sticky(value: int | float) -> float:
 
 
 def to_bits(value: int | float, type: Number) -> int:
-    if not type.is_float:
-        return int(value) % (1 << type.bits)
-    try:
-        return int.from_bytes(_FLOATS[type.bits].pack(value), "little")
-    except OverflowError:
-        return to_bits(math.copysign(math.inf, value), type)
+    return float_to_bits(value, type.bits) if type.is_float else int(value) % (1 << type.bits)
 
 
 def from_bits(bits: int, type: Number) -> int | float:
-    if not type.is_float:
-        return convert(bits, type)
-    return float(_FLOATS[type.bits].unpack(bits.to_bytes(type.size, "little"))[0])
+    return float_from_bits(bits, type.bits) if type.is_float else convert(bits, type)
 
 
 def unary(operator: str, type: Number, value: int | float) -> int | float:

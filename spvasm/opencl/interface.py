@@ -6,9 +6,10 @@ from itertools import count
 from typing import Literal
 
 from spvasm.errors import Error
+from spvasm.numbers import round_up
 from spvasm.opencl import tree
 from spvasm.opencl.options import Options
-from spvasm.opencl.types import BOOL, SAMPLER, Array, Image, Number, Pointer, Record, Type, round_up
+from spvasm.opencl.types import BOOL, SAMPLER, Array, Image, Number, Pointer, Record, Type
 
 Slot = tuple[int, int]  # descriptor set, binding
 ALARM_ROUNDS = 4

@@ -140,7 +140,3 @@ def same(a: Type, b: Type) -> bool:
 
 def is_handle(type: Type) -> bool:
     return type is SAMPLER or isinstance(type, Image)
-
-
-def round_up(size: int, align: int) -> int:
-    return -(-size // align) * align

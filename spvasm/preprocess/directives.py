@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -39,8 +39,8 @@ def _predefine(defines: tuple[tuple[str, str], ...]) -> dict[str, Macro]:
     return macros
 
 
-def _merge(left: str, right: str) -> bool:
-    """Whether two tokens would read as another if written with no space between."""
+def _would_merge(left: str, right: str) -> bool:
+    """Whether two tokens would be read as one if no space stood between them."""
     found = TOKEN.match(left + right)
     return found is not None and bool(left.strip()) and found.end() > len(left)
 
@@ -51,10 +51,12 @@ class Preprocessor:
         defines: Mapping[str, str],
         includes: Mapping[str, str],
         directories: Sequence[str | os.PathLike[str]],
+        on_search: Callable[[str], None] | None,
     ) -> None:
         self._macros = dict(_predefine(tuple(defines.items())))
         self._includes = includes
         self._directories = directories
+        self._on_search = on_search
         self._once: set[str | None] = set()
         self._pragmas: list[str] = []
         self._files_read = self._characters_read = 0
@@ -75,7 +77,7 @@ class Preprocessor:
             self._expander.file = file
             active = not conditionals or conditionals[-1].active
             if active:
-                self._text(file, position, found.start())
+                self._copy_text(file, position, found.start())
             position = found.end()
             if found[2] in ("if", "ifdef", "ifndef"):
                 holds = active and self._holds(file, found)
@@ -87,7 +89,7 @@ class Preprocessor:
         if conditionals:
             raise file.error("this conditional has no #endif", conditionals[-1].offset)
         self._expander.file = file
-        self._text(file, position, len(file.text))
+        self._copy_text(file, position, len(file.text))
 
     def _branch(self, file: File, found: re.Match[str], conditionals: list[_Conditional]) -> None:
         if not conditionals:
@@ -188,6 +190,8 @@ class Preprocessor:
         on_disk = [] if parent.name in self._includes else beside
         for directory in (*on_disk, *self._directories):
             path = os.path.normpath(os.path.join(directory, name))
+            if self._on_search:
+                self._on_search(path)
             if os.path.isfile(path):
                 with open(path, encoding="utf-8-sig", errors="replace") as stream:
                     return path, stream.read(MAX_CHARACTERS + 1)
@@ -198,34 +202,33 @@ class Preprocessor:
         self._pieces.append(text)
         self._length += len(text)
 
-    def _text(self, file: File, start: int, end: int) -> None:
+    def _copy_text(self, file: File, start: int, end: int) -> None:
         """Copy a stretch that has no directives, expanding its macros."""
         text, macros = file.text, self._macros
 
-        def more(opening: bool) -> Token | None:
+        def next_token(only_parenthesis: bool) -> Token | None:
             nonlocal start
             found = TOKEN.match(text, start, end)
-            if found is None or (opening and found[2] != "("):
+            if found is None or (only_parenthesis and found[2] != "("):
                 return None
             start = found.end()
             return found[2], bool(found[1]), found.start(2), True
 
         last = ""
-        used = not macros.keys().isdisjoint(_WORD.findall(text, start, end))
-        for found in _WORD.finditer(text, start, end) if used else ():
+        uses_macros = not macros.keys().isdisjoint(_WORD.findall(text, start, end))
+        for found in _WORD.finditer(text, start, end) if uses_macros else ():
             if found[0] not in macros or found.start() < start:
                 continue
             if start < found.start():
                 self._write(text[start : found.start()], file, start)
                 last = text[found.start() - 1]
             start = found.end()
-            for word, space, offset, _ in self._expander.expand(
-                [(found[0], False, found.start(), True)], more
-            ):
-                if space or _merge(last, word):
+            use: Token = (found[0], False, found.start(), True)
+            for word, space, offset, _ in self._expander.expand([use], next_token):
+                if space or _would_merge(last, word):
                     self._write(" ", file, offset)
                 self._write(word, file, offset)
                 last = word
-            if _merge(last, text[start : start + 1]):
+            if _would_merge(last, text[start : start + 1]):
                 self._write(" ", file, start)
         self._write(text[start:end], file, start)

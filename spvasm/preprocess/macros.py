@@ -7,7 +7,7 @@ from typing import NamedTuple
 from spvasm.errors import Error
 from spvasm.preprocess.source import MAX_CHARACTERS, QUOTED, File
 
-MAX_TOKENS = 1_000_000  # that the macros of one source may take and give
+MAX_TOKENS = 1_000_000  # in all the arguments and replacements of one source
 MAX_NESTING = 100
 
 NAME = r"[A-Za-z_]\w*"
@@ -16,7 +16,7 @@ PUNCTUATOR = r"<<=|>>=|\.\.\.|->|\+\+|--|<<|>>|&&|\|\||##|[-+*/%&|^<>=!]="
 TOKEN = re.compile(rf"(\s*+)({NAME}|{NUMBER}|{PUNCTUATOR}|{QUOTED}|\S)", re.ASCII)
 _HEAD = re.compile(rf"\s*({NAME})(?:\(([^)]*)(\)?))?", re.ASCII)
 
-# Its text, whether space precedes it, its offset in the file, and whether it may still be expanded.
+# A token's text, whether space precedes it, its offset in the file, and whether it may still be expanded.
 Token = tuple[str, bool, int, bool]
 
 
@@ -63,7 +63,7 @@ def _stringize(tokens: list[Token]) -> str:
 
 
 class Expander:
-    """Expands the macros of one source, within one budget."""
+    """Expands the macros of one source, and holds them all together to `MAX_TOKENS`."""
 
     def __init__(self, macros: dict[str, Macro], file: File) -> None:
         self.macros = macros
@@ -75,7 +75,10 @@ class Expander:
         self._characters = 0
 
     def expand(self, tokens: list[Token], more: Callable[[bool], Token | None] | None = None) -> list[Token]:
-        """`more` gives the token that follows these; when passed True, only if that is a `(`."""
+        """A call's arguments may lie beyond `tokens`, so `more(False)` takes the next token of the source.
+
+        `more(True)` takes it only if it is a `(`.
+        """
         # A name on the stack marks the end of that macro's replacement.
         stack: list[Token | str] = list(reversed(tokens))
         result: list[Token] = []
@@ -145,7 +148,7 @@ class Expander:
         self._spend(not body, 0, use)
         expanded: dict[int, list[Token]] = {}
         result: list[Token] = []
-        previous = ""
+        previous = ""  # the operator before this word: `#`, `##`, or `###` for `##` and then `#`
         for index, (word, space) in enumerate(body):
             number = parameters.get(word)
             if word == "##" or (word == "#" and parameters):

@@ -11,9 +11,23 @@ MAX_CHARACTERS = 16 << 20  # of a source together with all that it includes
 # A quote that is never closed takes the rest of its line, so that no line is scanned twice.
 QUOTED = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
 
+_TRIGRAPHS = dict(zip("=()/'<>!-", "#[]\\^{}|~", strict=True))
+_DIGRAPHS = {"%:%:": "##", "%:": "#", "<:": "[", ":>": "]", "<%": "{", "%>": "}"}
+
+
+class Place(NamedTuple):
+    file: str  # an included file's path, or "" for the main source
+    line: int
+    column: int
+
+
+def _without_digraph(found: re.Match[str]) -> str:
+    """Spaces make up the length, so that offsets stay as they are."""
+    return _DIGRAPHS.get(found[0], found[0]).ljust(len(found[0]))
+
 
 class File:
-    """`text` has continued lines joined and comments blanked; offsets count in it."""
+    """`text` has continued lines joined, comments blanked and digraphs replaced. Offsets count in it."""
 
     def __init__(self, original: str, name: str | None) -> None:
         if len(original) > MAX_CHARACTERS:
@@ -22,6 +36,8 @@ class File:
         text = original.removeprefix("\ufeff")
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
+        if "??" in text:
+            text = re.sub(r"\?\?([-=()/'<>!])", lambda found: _TRIGRAPHS[found[1]], text)
         self._original = text
         self._joins: list[int] = []
         self._newlines: list[int] | None = None
@@ -30,6 +46,8 @@ class File:
             text = text.replace("\\\n", "")
         if "/*" in text or "//" in text:
             text = re.sub(rf"//.*|/\*(?:(?s:.*?)\*/)?|{QUOTED}", self._blank, text)
+        if any(digraph in text for digraph in _DIGRAPHS):
+            text = re.sub("|".join([QUOTED, *_DIGRAPHS]), _without_digraph, text)
         self.text = text
 
     def _blank(self, found: re.Match[str]) -> str:
@@ -45,9 +63,9 @@ class File:
         line = bisect_left(self._newlines, offset)
         return line, offset - self._newlines[line - 1]
 
-    def error(self, message: str, offset: int) -> Error:
+    def error(self, message: str, offset: int, kind: type[Error] = Error) -> Error:
         line, column = self.place(offset)
-        return Error(message, line, column, self._original.split("\n", line)[line - 1], self.name)
+        return kind(message, line, column, self._original.split("\n", line)[line - 1], self.name)
 
 
 class Preprocessed(NamedTuple):
@@ -56,8 +74,16 @@ class Preprocessed(NamedTuple):
     origins: list[tuple[int, File, int]]
     pragmas: tuple[str, ...] = ()  # what follows each `#pragma` that was reached
 
-    def error(self, message: str, offset: int) -> Error:
-        """An error at an offset of `text`. What a macro's body brought is charged to the macro's use."""
+    def _origin(self, offset: int) -> tuple[File, int]:
+        """Where an offset of `text` came from. A macro's body counts as standing where the macro is used."""
         index = bisect_right(self.origins, offset, key=lambda origin: origin[0])
         start, file, source = self.origins[max(index - 1, 0)]
-        return file.error(message, min(source + offset - start, len(file.text)))
+        return file, min(source + offset - start, len(file.text))
+
+    def place(self, offset: int) -> Place:
+        file, offset = self._origin(offset)
+        return Place(file.name or "", *file.place(offset))
+
+    def error(self, message: str, offset: int, kind: type[Error] = Error) -> Error:
+        file, offset = self._origin(offset)
+        return file.error(message, offset, kind)

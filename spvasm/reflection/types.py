@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from spvasm.binary import Words
 from spvasm.errors import Error
 from spvasm.interface import Attribute, ImageType, Scalar
+from spvasm.numbers import round_up
 from spvasm.reflection.constants import Constants
 from spvasm.reflection.index import Index, name_of
 
@@ -14,10 +15,6 @@ VECTORS = ("OpTypeVector", "OpTypeVectorIdEXT")
 _MADE_OF_SCALARS = (*VECTORS, "OpTypeMatrix", "OpTypeCooperativeMatrixKHR", "OpTypeCooperativeMatrixNV")
 MAX_NESTED_ARRAYS = 255
 _MAX_LOCATIONS = 4096
-
-
-def round_up(size: int, alignment: int) -> int:
-    return -(-size // alignment) * alignment
 
 
 class Types:

@@ -135,3 +135,19 @@ def test_random_text_raises_only_our_error():
             finished += 1
             assert result.error("end", len(result.text)).line <= text.count("\n") + 1
     assert finished > 50
+
+
+def test_digraphs_and_trigraphs():
+    source = '%:define join(a, b) a %:%: b\n<% join(x, y)<:1:> = "<:%>" ??( 1 ??!??! 2 ??) %>'
+    assert words(source) == '{ xy[ 1] = "<:%>" [ 1 || 2 ] }'
+
+
+def test_places_name_the_file_and_searches_are_reported(tmp_path):
+    (tmp_path / "k.h").write_text("\n  inner")
+    tried = []
+    source = preprocess(
+        '#include "k.h"\nouter', directories=[tmp_path / "no", tmp_path], on_search=tried.append
+    )
+    assert tried == [str(tmp_path / "no" / "k.h"), str(tmp_path / "k.h")]
+    assert source.place(source.text.index("inner")) == (tried[1], 2, 3)
+    assert source.place(source.text.index("outer")) == ("", 2, 1)

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from spvasm.emit import Function, Loop, Switch
 from spvasm.errors import Error
+from spvasm.numbers import round_up
 from spvasm.opencl import fold, tree
 from spvasm.opencl.harmless import is_harmless
 from spvasm.opencl.lower.code import Code, Lanes, Value, lanes_of, word
@@ -13,7 +14,7 @@ from spvasm.opencl.lower.intrinsics import FAMILIES, along
 from spvasm.opencl.lower.memory import Access, Address, Region
 from spvasm.opencl.lower.origins import NOWHERE, Analyses, Analysis
 from spvasm.opencl.lower.resources import Resources
-from spvasm.opencl.types import Array, Record, round_up
+from spvasm.opencl.types import Array, Record
 
 
 class KernelLowering:

@@ -5,12 +5,13 @@ from functools import partial
 
 from spvasm.emit import Module
 from spvasm.errors import Error
+from spvasm.numbers import round_up
 from spvasm.opencl import limits, tree
 from spvasm.opencl.interface import Kernel, Parameter, Slot
 from spvasm.opencl.lower.code import TypeIds, Value
 from spvasm.opencl.lower.memory import Region
 from spvasm.opencl.predefined import NEAREST, NORMALIZED
-from spvasm.opencl.types import UINT, Image, Pointer, round_up
+from spvasm.opencl.types import UINT, Image, Pointer
 
 
 @dataclass

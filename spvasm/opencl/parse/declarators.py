@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from spvasm.errors import suggestion
+from spvasm.numbers import round_up
 from spvasm.opencl import limits, tree
 from spvasm.opencl.parse.cursor import Cursor
 from spvasm.opencl.types import (
@@ -22,7 +23,6 @@ from spvasm.opencl.types import (
     Record,
     Type,
     is_handle,
-    round_up,
 )
 
 _SPACES = ("global", "local", "constant", "private")

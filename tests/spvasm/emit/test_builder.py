@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import spvasm
-from spvasm.emit import Module
+from spvasm.emit import FloatControls, Module, declare_float_controls
 from vkrunner.model.outcome import Status
 
 CASE = """
@@ -149,3 +149,52 @@ def test_capabilities_are_recorded_on_use():
 def test_an_unknown_name_is_our_error():
     with pytest.raises(spvasm.Error, match="did you mean OpIAdd"):
         Module().function().op("OpIAd", 1)
+
+
+def float_modes(opcode, widths, supported):
+    module = Module()
+    main = module.function()
+    for bits in widths:
+        real = module.floating(bits)
+        one = module.constant(real, 1)
+        if opcode:
+            main.op(opcode, real if opcode == "OpFAdd" else module.boolean(), one, one)
+    module.entry_point(main, local_size=(1, 1, 1))
+    declare_float_controls(module, main, FloatControls.of_device(supported))
+    modes = spvasm.reflect(module.binary()).entry_points[0].modes
+    return [sorted(modes.get(name, ())) for name in ("RoundingModeRTE", "SignedZeroInfNanPreserve")]
+
+
+ROUNDS = {bits: f"shaderRoundingModeRTEFloat{bits}" for bits in (16, 32, 64)}
+KEEPS_NAN = "shaderSignedZeroInfNanPreserveFloat32"
+INDEPENDENT, PARTLY_INDEPENDENT = "roundingModeIndependence.all", "roundingModeIndependence.32_bit_only"
+
+
+@pytest.mark.parametrize(
+    ("opcode", "widths", "supported", "expected"),
+    [
+        ("OpFAdd", [32], [], [[], []]),
+        ("OpFAdd", [32], [*ROUNDS.values(), KEEPS_NAN, INDEPENDENT], [[32], [32]]),
+        ("OpFOrdLessThan", [32], [*ROUNDS.values(), KEEPS_NAN, INDEPENDENT], [[], [32]]),
+        (None, [32], [*ROUNDS.values(), KEEPS_NAN, INDEPENDENT], [[], []]),
+        ("OpFAdd", [32], [*ROUNDS.values()], [[16, 32, 64], []]),
+        ("OpFAdd", [64], [*ROUNDS.values(), PARTLY_INDEPENDENT], [[16, 64], []]),
+        ("OpFAdd", [32, 64], [ROUNDS[32], PARTLY_INDEPENDENT], [[32], []]),
+        ("OpFAdd", [32, 64], [ROUNDS[32]], [[], []]),
+    ],
+)
+def test_float_controls_follow_the_device_and_the_code(opcode, widths, supported, expected):
+    assert float_modes(opcode, widths, supported) == expected
+
+
+def test_a_line_stays_in_force_in_later_blocks():
+    module = Module()
+    main = module.function()
+    main.line("k.h", 7)
+    main.line("k.h", 7)
+    with main.if_(module.constant(module.boolean(), True)):
+        pass
+    module.entry_point(main, local_size=(1, 1, 1))
+    listing = spvasm.disassemble(module.binary())
+    assert listing.count('OpString "k.h"') == 1
+    assert listing.count("OpLine") == listing.count("OpLabel") == 3

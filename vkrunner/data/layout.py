@@ -1,11 +1,12 @@
 """Where the components of vectors, matrices, arrays and structs lie, by Vulkan's layout rules."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from vkrunner.data.plain import Plain
 from vkrunner.data.scalars import DType
 from vkrunner.data.values import Array, View
 from vkrunner.errors import CaseError, Location
@@ -13,6 +14,8 @@ from vkrunner.errors import CaseError, Location
 Layout = Literal["std140", "std430", "scalar"]
 
 MAX_COMPONENTS = 1 << 16  # in one element; a buffer may have any number of elements
+
+_MISPLACED_RUNTIME_ARRAY = "a runtime array can only be the last member of a buffer's own struct"
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Numeric:
 @dataclass(frozen=True)
 class ArrayOf:
     element: "Type"
-    length: int
+    length: int | None  # None: a runtime array, which ends a buffer's struct
     stride: int | None = None
 
 
@@ -40,8 +43,9 @@ class Member(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Struct:
+class Struct(Plain):
     members: tuple[Member, ...]
+    name: str = ""
 
 
 Type = Numeric | ArrayOf | Struct
@@ -53,6 +57,7 @@ class Part(NamedTuple):
     name: str  # such as `light.color`; empty outside structs
     first: int  # its first component's number within the element
     view: View
+    type: Type | None = None  # of the member that `name` stands for
 
 
 @dataclass(frozen=True)
@@ -63,16 +68,32 @@ class Element:
     stride: int
     width: int  # components
     parts: tuple[Part, ...]
+    type: Type | None = None  # None: the codes of a format whose channels differ in type
+    layout: Layout = "std430"
+    # Of a struct that ends in a runtime array: the array's element, whose parts have names such as
+    # `items[].color`. A buffer then holds the other parts once, and any number of these.
+    tail: "Element | None" = None
+
+    def buffer_size(self, count: int) -> int:
+        """The bytes of a buffer with `count` elements, or `count` items in its runtime array."""
+        return self.size + count * self.tail.stride if self.tail else count * self.stride
+
+    def capacity(self, size: int) -> int:
+        """How many fit in `size` bytes. The last one may lack its padding."""
+        repeated = self.tail or self
+        end = max(part.view.end(len(part.view.components)) for part in repeated.parts)
+        return (size - end) // repeated.stride + 1
 
 
 class _Run(NamedTuple):
     name: str
+    type: Type
     dtype: DType
     offsets: tuple[int, ...]
 
     def moved(self, by: int, prefix: str = "") -> "_Run":
-        joint = "." if prefix and self.name and self.name[0] != "[" else ""
-        return _Run(prefix + joint + self.name, self.dtype, tuple(offset + by for offset in self.offsets))
+        offsets = tuple(offset + by for offset in self.offsets)
+        return _Run(join_names(prefix, self.name), self.type, self.dtype, offsets)
 
 
 class _Placed(NamedTuple):
@@ -87,6 +108,36 @@ class _Placed(NamedTuple):
 
 def round_up(size: int, alignment: int) -> int:
     return -(-size // alignment) * alignment
+
+
+def join_names(outer: str, inner: str) -> str:
+    """`lights` and `[2].color` give `lights[2].color`, and `light` and `color` give `light.color`."""
+    return f"{outer}.{inner}" if outer and inner and inner[0] not in "[." else outer + inner
+
+
+def component_name(kind: Type | None, number: int) -> str:
+    """What follows a member's name to pick one of its components, such as `.y` or `[2][1].x`."""
+    if isinstance(kind, ArrayOf):
+        item, number = divmod(number, _width(kind.element))
+        return f"[{item}]{component_name(kind.element, number)}"
+    if not isinstance(kind, Numeric) or kind.rows == 1:
+        return ""
+    column, row = divmod(number, kind.rows)
+    return f"[{column}].{'xyzw'[row]}" if kind.columns > 1 else f".{'xyzw'[row]}"
+
+
+def _width(kind: Type) -> int:
+    if isinstance(kind, Struct):
+        return sum(_width(member.type) for member in kind.members)
+    return (
+        _width(kind.element) * (kind.length or 0) if isinstance(kind, ArrayOf) else kind.rows * kind.columns
+    )
+
+
+def runtime_array(kind: Type | None) -> ArrayOf | None:
+    """The runtime array that a struct ends in."""
+    last = kind.members[-1].type if isinstance(kind, Struct) and kind.members else None
+    return last if isinstance(last, ArrayOf) and last.length is None else None
 
 
 def byte_positions(view: View, indices: Array) -> Array:
@@ -104,13 +155,37 @@ def lay_out(kind: Type, layout: Layout, where: Location | None, stride: int | No
 
 @lru_cache(256)
 def _element(kind: Type, layout: Layout, stride: int | None) -> Element:
+    if isinstance(kind, Struct) and (array := runtime_array(kind)):
+        if stride is not None:
+            raise CaseError("a struct that ends in a runtime array has no stride; give the array one")
+        return _block(kind, array, layout)
     placed = _place(kind, layout)
     stride = _stride(placed, layout, stride)
+    return Element(placed.size, stride, placed.width, _parts(placed.runs, stride), kind, layout)
+
+
+def _parts(runs: tuple[_Run, ...], stride: int) -> tuple[Part, ...]:
     parts, first = [], 0
-    for run in placed.runs:
-        parts.append(Part(run.name, first, View(run.dtype, stride, run.offsets)))
+    for run in runs:
+        parts.append(Part(run.name, first, View(run.dtype, stride, run.offsets), run.type))
         first += len(run.offsets)
-    return Element(placed.size, stride, first, tuple(parts))
+    return tuple(parts)
+
+
+def _block(struct: Struct, array: ArrayOf, layout: Layout) -> Element:
+    """A struct that ends in a runtime array."""
+    *fixed, last = struct.members
+    head = _place_members(tuple(fixed), layout)
+    start = _member_offset(last, head.size, _extended(_place(array.element, layout).alignment, layout))
+    item = _element(array.element, layout, array.stride)
+    if item.tail:
+        raise CaseError(_MISPLACED_RUNTIME_ARRAY)
+    item_parts = tuple(
+        part._replace(name=join_names(f"{last.name}[]", part.name), view=replace(part.view, offset=start))
+        for part in item.parts
+    )
+    tail = replace(item, parts=item_parts)
+    return Element(start, start, head.width, _parts(head.runs, start), struct, layout, tail)
 
 
 def _extended(alignment: int, layout: Layout) -> int:
@@ -134,30 +209,34 @@ def _place(kind: Type, layout: Layout) -> _Placed:
     if isinstance(kind, Struct):
         return _place_struct(kind, layout)
     if isinstance(kind, ArrayOf):
-        return _repeat(_place(kind.element, layout), kind.length, layout, kind.stride)
+        if kind.length is None:
+            raise CaseError(_MISPLACED_RUNTIME_ARRAY)
+        return _repeat(kind, _place(kind.element, layout), kind.length, layout, kind.stride)
     if kind.columns == 1:
         return _vector(kind.dtype, kind.rows, layout)
     if not kind.row_major:
-        return _repeat(_vector(kind.dtype, kind.rows, layout), kind.columns, layout, kind.matrix_stride)
-    rows = _repeat(_vector(kind.dtype, kind.columns, layout), kind.rows, layout, kind.matrix_stride)
-    offsets = rows.runs[0].offsets
-    columns = (_Run(f"[{k}]", kind.dtype, offsets[k :: kind.columns]) for k in range(kind.columns))
+        return _repeat(kind, _vector(kind.dtype, kind.rows, layout), kind.columns, layout, kind.matrix_stride)
+    rows = _repeat(kind, _vector(kind.dtype, kind.columns, layout), kind.rows, layout, kind.matrix_stride)
+    offsets, column = rows.runs[0].offsets, Numeric(kind.dtype, kind.rows)
+    columns = (_Run(f"[{k}]", column, kind.dtype, offsets[k :: kind.columns]) for k in range(kind.columns))
     return rows._replace(runs=tuple(columns))
 
 
 def _vector(dtype: DType, length: int, layout: Layout) -> _Placed:
     size = dtype.itemsize
     alignment = size if layout == "scalar" else size * (4 if length == 3 else length)
-    return _Placed(size * length, alignment, (_Run("", dtype, tuple(range(0, size * length, size))),))
+    run = _Run("", Numeric(dtype, length), dtype, tuple(range(0, size * length, size)))
+    return _Placed(size * length, alignment, (run,))
 
 
-def _repeat(item: _Placed, length: int, layout: Layout, stride: int | None) -> _Placed:
+def _repeat(kind: Type, item: _Placed, length: int, layout: Layout, stride: int | None) -> _Placed:
+    """`kind` is the array or matrix that the items make up."""
     _check_width(item.width * length)
     stride = _stride(item, layout, stride)
     first = item.runs[0]
     if len(item.runs) == 1 and not first.name:
         offsets = tuple(k * stride + offset for k in range(length) for offset in first.offsets)
-        runs: tuple[_Run, ...] = (first._replace(offsets=offsets),)
+        runs: tuple[_Run, ...] = (first._replace(type=kind, offsets=offsets),)
     else:
         runs = tuple(run.moved(k * stride, f"[{k}]") for k in range(length) for run in item.runs)
     return _Placed(stride * length, _extended(item.alignment, layout), runs)
@@ -166,18 +245,32 @@ def _repeat(item: _Placed, length: int, layout: Layout, stride: int | None) -> _
 def _place_struct(struct: Struct, layout: Layout) -> _Placed:
     if not struct.members:
         raise CaseError("a struct needs a member")
+    members = _place_members(struct.members, layout)
+    alignment = _extended(members.alignment, layout)
+    return _Placed(round_up(members.size, alignment), alignment, members.runs)
+
+
+def _place_members(members: tuple[Member, ...], layout: Layout) -> _Placed:
+    """Members one after another. The size is where the last one ends."""
     runs: list[_Run] = []
     end, alignment, width = 0, 1, 0
-    for name, kind, offset in struct.members:
-        member = _place(kind, layout)
-        width += member.width
+    for member in members:
+        placed = _place(member.type, layout)
+        width += placed.width
         _check_width(width)
-        if offset is None:
-            offset = round_up(end, member.alignment)
-        elif offset < end:
-            raise CaseError(f"member {name} at byte {offset} overlaps the one before, which ends at {end}")
-        runs += (run.moved(offset, name) for run in member.runs)
-        end = offset + member.size
-        alignment = max(alignment, member.alignment)
-    alignment = _extended(alignment, layout)
-    return _Placed(round_up(end, alignment), alignment, tuple(runs))
+        offset = _member_offset(member, end, placed.alignment)
+        runs += (run.moved(offset, member.name) for run in placed.runs)
+        end = offset + placed.size
+        alignment = max(alignment, placed.alignment)
+    return _Placed(end, alignment, tuple(runs))
+
+
+def _member_offset(member: Member, end: int, alignment: int) -> int:
+    """`end` is where the member before it ends."""
+    if member.offset is None:
+        return round_up(end, alignment)
+    if member.offset < end:
+        raise CaseError(
+            f"member {member.name} at byte {member.offset} overlaps the one before, which ends at {end}"
+        )
+    return member.offset

@@ -2,18 +2,23 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from vkrunner.data.plain import Plain
+
 Array = NDArray[Any]
 Bytes = NDArray[np.uint8]
 
-# Components `start` to `stop` of a sequence. A result with one item stands for all of them.
+# Gives components `start` to `stop` of a sequence. A result with one item stands for all of them.
+# In a Case it is plain data: `Listed` or `Cyclic`, or a class of `vkrunner.data.sources`.
 Values = Callable[[int, int], Array]
 
 # Fills in a resource's bytes, which hold poison beforehand.
+# In a Case it is plain data: `Raw`, or a class of `vkrunner.data.contents`.
 Content = Callable[[Bytes], None]
 
 # Small enough that an expression's temporaries stay in the cache.
@@ -32,28 +37,63 @@ def chunks(count: int, size: int = CHUNK) -> Iterator[tuple[int, int]]:
     return ((start, min(start + size, count)) for start in range(0, count, size))
 
 
-def listed(array: Array) -> Values:
-    return lambda start, stop: array[start:stop]
+@dataclass(frozen=True, eq=False)
+class Listed(Plain):
+    """One item for each component."""
+
+    items: Array
+
+    def __call__(self, start: int, stop: int) -> Array:
+        return self.items[start:stop]
 
 
-def uniform(value: Array) -> Values:
-    item = value.reshape(1)
-    return lambda start, stop: item
+@dataclass(frozen=True, eq=False)
+class Cyclic(Plain):
+    """The items over and over."""
+
+    items: Array
+
+    def __call__(self, start: int, stop: int) -> Array:
+        if len(self.items) == 1:
+            return self.items
+        skipped, count = start % len(self.items), stop - start
+        tiled = self._tiled(count) if count > CHUNK or start == 0 else self._tiled_chunk
+        return tiled[skipped : skipped + count]
+
+    def _tiled(self, count: int) -> Array:
+        return np.tile(self.items, count // len(self.items) + 2)
+
+    @cached_property
+    def _tiled_chunk(self) -> Array:
+        return self._tiled(CHUNK)
 
 
-def cyclic(items: Array) -> Values:
-    def values(start: int, stop: int) -> Array:
-        skipped = start % len(items)
-        return np.tile(items, (stop - start) // len(items) + 2)[skipped : skipped + stop - start]
+@dataclass(frozen=True, eq=False)
+class Raw(Plain):
+    """The bytes of a flat array, from byte `offset` of the resource. The rest stays as it is."""
 
-    return values
+    data: Array
+    offset: int = 0
+
+    def __call__(self, target: Bytes) -> None:
+        target[self.offset : self.offset + self.data.nbytes] = self.data.view(np.uint8)
 
 
-def raw(data: bytes | Bytes) -> Content:
-    def fill(target: Bytes) -> None:
-        target[: len(data)] = np.frombuffer(data, np.uint8)
+def listed(array: Array) -> Listed:
+    return Listed(array)
 
-    return fill
+
+def cyclic(items: Array) -> Cyclic:
+    return Cyclic(items)
+
+
+def uniform(value: Array) -> Cyclic:
+    """One value for every component."""
+    return Cyclic(value.reshape(1))
+
+
+def raw(data: bytes | Bytes) -> Raw:
+    return Raw(np.frombuffer(data, np.uint8))
 
 
 @dataclass(frozen=True)
@@ -80,6 +120,12 @@ class View:
     def end(self, count: int) -> int:
         """The bytes that a resource needs to hold `count` components."""
         return self.position(count - 1) + self.dtype.itemsize if count else 0
+
+    def starting_at(self, first: int) -> "View":
+        """The same components, with number `first` as number 0."""
+        start = self.position(first)
+        offsets = tuple(self.position(first + k) - start for k in range(len(self.components)))
+        return View(self.dtype, self.stride, offsets, start)
 
     def _lanes(self, data: Bytes, start: int, stop: int) -> Iterator[tuple[slice, Array]]:
         """Strided arrays over `data`, each with its places among components `start` to `stop`."""

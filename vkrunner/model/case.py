@@ -9,8 +9,10 @@ from vkrunner.model.resources import Resource, Sampler
 from vkrunner.model.steps import Step
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Case:
+    """Plain data, down to its values: it can be pickled, compared, and edited with `dataclasses.replace`."""
+
     where: Location
     resources: Mapping[str, Resource]
     steps: tuple[Step, ...]

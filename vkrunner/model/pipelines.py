@@ -6,6 +6,7 @@ from typing import Literal
 
 from spvasm.interface import DescriptorKind
 from vkrunner.data.formats import Format
+from vkrunner.data.plain import Plain
 from vkrunner.errors import Location
 
 StageKind = Literal[
@@ -14,7 +15,7 @@ StageKind = Literal[
 
 
 @dataclass(frozen=True, eq=False)
-class Shader:
+class Shader(Plain):
     name: str
     language: str  # a key of `vkrunner.model.languages.LANGUAGES`
     source: str | bytes  # bytes: a SPIR-V binary
@@ -28,6 +29,9 @@ class Shader:
     stage: StageKind | None = None  # where the format states it apart from any use
     origins: tuple[Location, ...] = ()  # of each line, where the source was joined from several places
 
+    def __hash__(self) -> int:
+        return hash((self.name, self.source))  # `origins` may be long
+
 
 @dataclass(frozen=True)
 class SubgroupControl:
@@ -37,7 +41,7 @@ class SubgroupControl:
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class Stage(Plain):
     kind: StageKind
     shader: Shader
     entry: str | None = None  # None: the only one, else `main`. TGSI: an instruction index
@@ -72,8 +76,8 @@ class Binding:
         return resource_size - self.start if self.size is None else self.size
 
 
-@dataclass(frozen=True)
-class Constant:
+@dataclass(frozen=True, eq=False)
+class Constant(Plain):
     """A kernel argument passed by value: numbers, converted to the parameter's type, or its bytes."""
 
     value: tuple[int | float, ...] | bytes
@@ -109,7 +113,7 @@ class Attachment:
 
 
 @dataclass(frozen=True, eq=False)
-class Graphics:
+class Graphics(Plain):
     size: tuple[int, int]  # of the framebuffer
     colors: Mapping[int, Attachment]  # by location
     depth_stencil: Attachment | None = None
@@ -127,8 +131,8 @@ class Graphics:
 
 
 @dataclass(frozen=True, eq=False)
-class Pipeline:
-    """Steps that share one Pipeline object share its compilation and its descriptor sets."""
+class Pipeline(Plain):
+    """Steps with equal pipelines share its compilation and its descriptor sets."""
 
     stages: tuple[Stage, ...]
     where: Location

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from vkrunner.data.formats import Format
+from vkrunner.data.layout import Element
 from vkrunner.data.values import Content
 from vkrunner.errors import Location
 
@@ -36,7 +37,7 @@ class Relocation:
     target: str
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Resource:
     """Bytes on the device. One with a shape can be bound as an image or as a buffer, even in turn."""
 
@@ -48,6 +49,7 @@ class Resource:
     texel_format: Format | None = None  # for a texel buffer; defaults to the shape's
     handle: int = 0  # TGSI: the 32-bit address of its first byte in global memory
     relocations: tuple[Relocation, ...] = ()
+    element: Element | None = None  # the type that it was declared with, for showing its values
 
     @property
     def format(self) -> Format | None:

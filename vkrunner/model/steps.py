@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from vkrunner.data.layout import Type
+from vkrunner.data.plain import Plain
 from vkrunner.data.values import Content, Values, View
 from vkrunner.errors import Location
 from vkrunner.model.pipelines import Attachment, Pipeline
@@ -30,8 +32,8 @@ class Draw:
     vertex_offset: int = 0  # added to each index
 
 
-@dataclass(frozen=True)
-class Clear:
+@dataclass(frozen=True, eq=False)
+class Clear(Plain):
     where: Location
     target: Attachment
     color: tuple[float, float, float, float] = (0, 0, 0, 0)  # as a shader would write it
@@ -87,6 +89,7 @@ class ExpectValues:
     member: str = ""  # the struct member that the view picks, for messages
     mask: Values | None = None  # false: not compared
     alternatives: tuple[Values, ...] = ()  # a value may match any of these instead
+    member_type: Type | None = None  # of what the view picks from each element, for naming its components
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ import random
 import numpy as np
 import pytest
 
-from vkrunner.data.expressions import Lanes, Variable, compile_expression, constant
+from vkrunner.data.expressions.compiler import Variable, compile_expression, constant
+from vkrunner.data.expressions.lanes import Lanes
 from vkrunner.data.scalars import SCALARS
 from vkrunner.errors import CaseError, Location
 

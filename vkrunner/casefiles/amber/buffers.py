@@ -7,13 +7,13 @@ import numpy as np
 from vkrunner.casefiles.amber.script import Buffer, Script, new_name
 from vkrunner.casefiles.amber.source import locate, words_of
 from vkrunner.casefiles.amber.types import read_data_type, read_format
-from vkrunner.casefiles.common.data import DataType, Elements, Patches, parse_elements
+from vkrunner.casefiles.common.data import DataType, Elements, parse_elements
 from vkrunner.casefiles.common.drawing import read_extent
 from vkrunner.casefiles.common.line import Line
 from vkrunner.casefiles.common.numbers import BadNumber, Notation, parse_array
 from vkrunner.casefiles.files import MAX_DATA, read_bytes, read_text
-from vkrunner.data.scalars import DType, convert, unsigned
-from vkrunner.data.values import Array, Values, uniform
+from vkrunner.data.sources import Series
+from vkrunner.data.values import raw, uniform
 from vkrunner.errors import CaseError, Location
 
 MAX_PNG_PIXELS = 1 << 26
@@ -109,24 +109,10 @@ def _fill_series(script: Script, line: Line, buffer: Buffer) -> None:
     exact = np.dtype(np.float64) if dtype.kind == "f" else dtype
     first = line.scalar(exact)
     line.expect("INC_BY")
-    values = _series(first, line.scalar(exact), dtype, line.where)
+    values = Series(first.item(), line.scalar(exact).item(), dtype, line.where)
     for index in (0, max(buffer.count - 1, 0)):  # raises now if either end does not fit
         values(index, index + 1)
     buffer.content = Elements(buffer.kind, (values,), buffer.count)
-
-
-def _series(first: Array, step: Array, dtype: DType, where: Location) -> Values:
-    def floats(start: int, stop: int) -> Array:
-        with np.errstate(all="ignore"):
-            return convert(np.arange(start, stop) * step + first, dtype, where)
-
-    def wrapping(start: int, stop: int) -> Array:
-        result = np.arange(start, stop, dtype=np.uint32).astype(unsigned(dtype), copy=False).view(dtype)
-        result *= step
-        result += first
-        return result
-
-    return floats if dtype.kind == "f" else wrapping
 
 
 def _read_data(script: Script, line: Line, buffer: Buffer) -> None:
@@ -157,7 +143,7 @@ def _load_file(script: Script, line: Line, buffer: Buffer) -> None:
             line.fail("a PNG file gives 8-bit RGBA texels, so the format must have 4 bytes")
         size, data = _decode_png(data, line)
         buffer.resize(*size)
-    buffer.content = Patches([(0, np.frombuffer(data, np.uint8))])
+    buffer.content = raw(data)
     buffer.count = len(data) // buffer.kind.stride
 
 

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from spvasm.errors import quoted
 from vkrunner.casefiles.amber.source import Source
-from vkrunner.casefiles.common.data import DataType, Elements, Patches
+from vkrunner.casefiles.common.data import DataType, Elements
 from vkrunner.casefiles.common.drawing import DEFAULT_SIZE
 from vkrunner.casefiles.common.line import Line
+from vkrunner.data.contents import ZEROS, Combined
 from vkrunner.data.formats import Format
 from vkrunner.data.layout import Type
-from vkrunner.data.values import Content
+from vkrunner.data.values import Content, Raw
 from vkrunner.errors import CaseError, Location
 from vkrunner.model.pipelines import (
     Argument,
@@ -34,7 +35,7 @@ class Buffer:
     where: Location
     kind: DataType
     count: int = 0
-    content: Content = field(default_factory=lambda: Patches(()))
+    content: Elements | Raw | None = None
     extent: tuple[int, int, int] | None = None
     dimensions: int = 2
     levels: int = 1
@@ -71,14 +72,26 @@ class Buffer:
         return Shape(format, self.extent, self.dimensions, 1, self.levels, self.samples)
 
     def resource(self) -> Resource:
-        shape, content = self.shape(), self.content
+        shape = self.shape()
         if shape and shape.texels > self.count:
             raise CaseError(
                 f"{self.name} has too little data for an image of {shape.texels} texels", self.where
             )
-        if isinstance(content, Elements):
-            content = replace(content, kind=self.kind)
-        return Resource(self.name, self.size, self.where, content, shape, self.kind.format)
+        return Resource(
+            self.name,
+            self.size,
+            self.where,
+            self._content(),
+            shape,
+            self.kind.format,
+            element=self.kind.element,
+        )
+
+    def _content(self) -> Content:
+        """The buffer's size and stride may have changed since its data was given."""
+        if isinstance(self.content, Elements):
+            return replace(self.content, kind=self.kind).content(self.size)
+        return Combined((Raw(self.content.data[: self.size]),), over_zeros=True) if self.content else ZEROS
 
 
 @dataclass(eq=False)

@@ -62,7 +62,7 @@ def declare_struct(script: Script, line: Line) -> None:
         members[member.name] = member
     if depth > MAX_STRUCT_DEPTH:
         line.fail(f"structs nest more than {MAX_STRUCT_DEPTH} deep")
-    struct = Struct(tuple(members.values()))
+    struct = Struct(tuple(members.values()), name)
     script.structs[name] = (ArrayOf(struct, 1, stride) if stride else struct), depth
 
 

@@ -9,10 +9,11 @@ import numpy as np
 
 from vkrunner.casefiles.common.line import Line
 from vkrunner.casefiles.common.numbers import Notation, parse_array
+from vkrunner.data.contents import Combined, Store
 from vkrunner.data.formats import Format, plain_format
 from vkrunner.data.layout import Element, Layout, Numeric, Part, lay_out
 from vkrunner.data.scalars import SCALARS, DType
-from vkrunner.data.values import Array, Bytes, Values, View, listed
+from vkrunner.data.values import Array, Bytes, Content, Listed, Values, View
 from vkrunner.errors import CaseError, Location
 from vkrunner.model.steps import ExpectValues, Relation, Tolerance
 
@@ -89,45 +90,31 @@ def parse_elements(words: list[str], kind: DataType, where: Location, notation: 
     arrays = parse_parts(words, kind, where, notation)
     if spare:
         raise CaseError(f"{len(words)} values are not a whole number of elements of {kind.width}", where)
-    return Elements(kind, tuple(map(listed, arrays)), count)
+    return Elements(kind, tuple(map(Listed, arrays)), count)
 
 
 @dataclass(frozen=True)
 class Elements:
-    """A resource's content: `count` elements, made only when it is filled in, and zeros around them."""
+    """The values of `count` elements, as a script gives them."""
 
     kind: DataType
     values: tuple[Values, ...]  # of each part
     count: int
 
-    def __call__(self, data: Bytes) -> None:
-        count = min(self.count, len(data) // self.kind.stride)
-        parts = self.kind.element.parts
-        stored = sum(len(part.view.components) * part.view.dtype.itemsize for part in parts)
-        if stored * count < len(data):
-            data[:] = 0
-        for part, values in zip(parts, self.values, strict=False):
-            part.view.write(data, values, count * len(part.view.components))
+    def content(self, size: int) -> Content:
+        """For a resource of `size` bytes: as many elements as fit, with zeros between and after them."""
+        count = min(self.count, size // self.kind.stride)
+        stores = tuple(
+            Store(part.view, 0, count * len(part.view.components), values)
+            for part, values in zip(self.kind.element.parts, self.values, strict=False)
+        )
+        stored = sum(store.count * store.view.dtype.itemsize for store in stores)
+        return Combined(stores, over_zeros=stored < size)
 
     def to_bytes(self) -> Bytes:
         data = np.empty(self.count * self.kind.stride, np.uint8)
-        self(data)
+        self.content(len(data))(data)
         return data
-
-
-@dataclass(frozen=True)
-class Patches:
-    """Bytes at offsets, the later over the earlier. As initial content, over zeros."""
-
-    patches: Sequence[tuple[int, Bytes]]
-    initial: bool = True
-    kind: DataType | None = None  # what the script wrote them as
-
-    def __call__(self, data: Bytes) -> None:
-        if self.initial:
-            data[:] = 0
-        for offset, patch in self.patches:
-            data[offset : offset + len(patch)] = patch[: len(data) - offset]
 
 
 def expect_values(
@@ -147,13 +134,13 @@ def expect_values(
     arrays = parse_parts(line.rest(), kind, line.where, line.notation, half)
     index, shift = divmod(offset, kind.stride)
     steps = []
-    for (name, first, view), array in zip(kind.element.parts, arrays, strict=False):
+    for (name, first, view, member_type), array in zip(kind.element.parts, arrays, strict=False):
         by_row = for_floats if view.dtype.kind == "f" else for_integers
         width = len(view.components)
         tolerances = tuple(by_row)
         if len(by_row) > 1:
             tolerances = tuple(by_row[min((first + k) % kind.rows, len(by_row) - 1)] for k in range(width))
         view = replace(view, offset=shift) if shift else view
-        check = (index * width, len(array), listed(array), relation, tolerances, name)
-        steps.append(ExpectValues(line.where, resource, view, *check))
+        check = (index * width, len(array), Listed(array), relation, tolerances, name)
+        steps.append(ExpectValues(line.where, resource, view, *check, member_type=member_type))
     return steps

@@ -8,7 +8,9 @@ import numpy as np
 
 from vkrunner.casefiles.common.line import Line
 from vkrunner.data.formats import Format, find_format
-from vkrunner.data.values import Bytes, cyclic
+from vkrunner.data.layout import Numeric, lay_out
+from vkrunner.data.scalars import SCALARS
+from vkrunner.data.values import Bytes, Cyclic
 from vkrunner.errors import Location
 from vkrunner.model.pipelines import VertexInput
 from vkrunner.model.resources import Resource
@@ -20,6 +22,8 @@ DEFAULT_FORMAT = "B8G8R8A8_UNORM"
 MAX_EXTENT = 1 << 16
 AMBER_COLOR_TOLERANCE = Tolerance(0.002)
 AMBER_STATE = {"depthCompareOp": 7, "logicOp": 0, "maxDepthBounds": 0.0}  # always; clear
+
+_POSITION = lay_out(Numeric(SCALARS["f32"], 2), "std430", None)
 
 _GL_TOPOLOGIES = {
     "GL_POINTS": "POINT_LIST",
@@ -95,7 +99,7 @@ class Rectangles:
         """Where a draw finds the grid, and the steps that must come before it."""
         name = f"({grid.vertices} generated vertices)"
         if name not in self.resources:
-            self.resources[name] = Resource(name, 8 * grid.vertices, where, grid)
+            self.resources[name] = Resource(name, 8 * grid.vertices, where, grid, element=_POSITION)
         steps: list[Step] = [Write(where, name, grid)] if self.current.get(name, grid) != grid else []
         self.current[name] = grid
         return VertexInput(0, name, find_format("R32G32_SFLOAT"), 0, 8), steps
@@ -115,7 +119,7 @@ def expect_color(
     kept = [k for k in range(len(color)) if not stored_only or "rgba"[k] in format.channels]
     if not kept:
         line.fail(f"{format.name} has no colour to compare")
-    values = cyclic(np.array([color[k] for k in kept]))
+    values = Cyclic(np.array([color[k] for k in kept]))
     channels = "".join("rgba"[k] for k in kept)
     by_channel = tuple(tolerances[k % len(tolerances)] for k in kept)
     return ExpectPixels(line.where, resource, (x, y, 0), (width, height, 1), channels, values, by_channel)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import spvasm
-from vkrunner.casefiles.common.data import AMBER_EPSILON, Elements, Patches
+from vkrunner.casefiles.common.data import AMBER_EPSILON
 from vkrunner.casefiles.convert import numbers
 from vkrunner.casefiles.convert.checks import EXACT, Check
 from vkrunner.casefiles.convert.survey import Names, enumerant_name, refuse_graphics
@@ -16,7 +16,7 @@ from vkrunner.casefiles.convert.yaml_text import Fields, Item, Numbers, dump, gi
 from vkrunner.casefiles.yaml.keys import MARGINS, RELATIONS
 from vkrunner.data.formats import Format
 from vkrunner.data.scalars import DType, type_name
-from vkrunner.data.values import Array, Bytes
+from vkrunner.data.values import Array, Bytes, Raw
 from vkrunner.errors import CaseError, Location, NotSupported
 from vkrunner.model.case import Case
 from vkrunner.model.pipelines import Argument, Binding, Constant, Shader
@@ -48,9 +48,8 @@ def _typed(data: Bytes, preferred: list[DType], where: Location) -> Fields:
     return {"type": type_name(dtype), "values": Numbers(numbers.literals(data.view(dtype), where))}
 
 
-def _written_types(content: object) -> list[DType]:
-    kind = content.kind if isinstance(content, Elements | Patches) else None
-    return [kind.element.parts[0].view.dtype] if kind else []
+def _written_types(resource: Resource) -> list[DType]:
+    return [resource.element.parts[0].view.dtype] if resource.element else []
 
 
 def _shader(shader: Shader) -> Fields:
@@ -113,7 +112,7 @@ class _Writer:
 
     def _resource(self, resource: Resource) -> Fields:
         data, shape = numbers.initial_bytes(resource), resource.shape
-        dtype = self._types[resource.name] = numbers.fitting_type(_written_types(resource.content), data)
+        dtype = self._types[resource.name] = numbers.fitting_type(_written_types(resource), data)
         init, format = _values(data.view(dtype), resource.where), resource.format
         if shape:
             size = list(shape.extent[: shape.dimensions])
@@ -141,10 +140,9 @@ class _Writer:
                 yield "repeat", {"count": step.count, "steps": self._steps(step.steps)}
             case Copy():
                 yield "copy", {"from": name(step.source), "to": name(step.target)}
-            case Write(content=Patches(patches=patches)):
-                for offset, data in patches:
-                    values = _typed(data, _written_types(step.content), step.where)
-                    yield "write", {"to": name(step.resource), "offset": offset, **values}
+            case Write(content=Raw(data=data, offset=offset)):
+                values = _typed(data.view(np.uint8), [data.dtype], step.where)
+                yield "write", {"to": name(step.resource), "offset": offset, **values}
             case ExpectValues():
                 yield from (("expect", self._expect(run)) for check in _checks(step) for run in check.runs())
             case ExpectPixels():

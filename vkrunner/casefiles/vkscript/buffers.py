@@ -6,7 +6,6 @@ from typing import get_args
 from spvasm.interface import DescriptorKind
 from vkrunner.casefiles.common.data import (
     DataType,
-    Patches,
     expect_values,
     numeric_type,
     parse_elements,
@@ -14,9 +13,10 @@ from vkrunner.casefiles.common.data import (
 from vkrunner.casefiles.common.line import Line
 from vkrunner.casefiles.vkscript.script import Buffer, Script
 from vkrunner.data import glsl
+from vkrunner.data.contents import Combined
 from vkrunner.data.layout import Layout, Numeric
 from vkrunner.data.scalars import SCALARS
-from vkrunner.data.values import Bytes
+from vkrunner.data.values import Bytes, Raw
 from vkrunner.errors import CaseError
 from vkrunner.model.pipelines import Binding, Slot
 from vkrunner.model.resources import Resource
@@ -94,11 +94,12 @@ def _read_data(script: Script, line: Line, kind: DataType) -> tuple[int, Bytes]:
 
 def _write(script: Script, line: Line, buffer: Buffer, target: str) -> None:
     kind = _read_type(script, line, target)
-    offset, data = patch = _read_data(script, line, kind)
+    offset, data = _read_data(script, line, kind)
+    patch = Raw(data.view(kind.element.parts[0].view.dtype), offset)
     buffer.size = max(buffer.size, offset + len(data))
     buffer.first_type = buffer.first_type or kind
     if script.steps:
-        script.steps.append(Write(line.where, buffer.name, Patches([patch], False, kind)))
+        script.steps.append(Write(line.where, buffer.name, patch))
     else:
         buffer.initial.append(patch)
 
@@ -157,7 +158,7 @@ def finish_buffers(script: Script) -> None:
         size = max(buffer.size, buffer.elements * unit)
         if not size:
             raise CaseError(f"{buffer.name} is empty", buffer.where)
-        script.resources[buffer.name] = Resource(
-            buffer.name, size, buffer.where, Patches(buffer.initial, True, buffer.first_type)
-        )
+        content = Combined(tuple(buffer.initial), over_zeros=True)
+        element = buffer.first_type.element if buffer.first_type else None
+        script.resources[buffer.name] = Resource(buffer.name, size, buffer.where, content, element=element)
         script.bindings[slot] = (Binding(buffer.name, kind=buffer.kind, size=size),)

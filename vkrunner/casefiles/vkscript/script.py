@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 
 from spvasm.interface import DescriptorKind
 from vkrunner.casefiles.common import drawing
-from vkrunner.casefiles.common.data import DataType, Patches
+from vkrunner.casefiles.common.data import DataType
 from vkrunner.casefiles.vkscript.dialects import Dialect
+from vkrunner.data.contents import ZEROS
 from vkrunner.data.formats import Format, find_format
 from vkrunner.data.layout import Layout
-from vkrunner.data.values import Bytes
+from vkrunner.data.values import Raw
 from vkrunner.errors import Location
 from vkrunner.model.pipelines import Attachment, Binding, Pipeline, Shader, Slot, StageKind, VertexInput
 from vkrunner.model.resources import Resource, Shape
@@ -25,7 +26,7 @@ class Buffer:
     where: Location
     kind: DescriptorKind
     size: int = 0
-    initial: list[tuple[int, Bytes]] = field(default_factory=list)
+    initial: list[Raw] = field(default_factory=list)
     # Amber takes `ssbo BINDING SIZE` as a number of elements, of the type that the buffer is first used with.
     elements: int = 0
     first_type: DataType | None = None
@@ -73,5 +74,5 @@ class Script:
         """The framebuffer, then any depth and stencil buffer. They exist from their first use."""
         for name in self.formats.keys() - self.resources.keys():
             shape = Shape(self.formats[name], (*self.size, 1))
-            self.resources[name] = Resource(name, shape.size, where, Patches(()), shape)
+            self.resources[name] = Resource(name, shape.size, where, ZEROS, shape)
         return [Attachment(name) for name in self.formats]

@@ -147,7 +147,10 @@ def read_vertices(script: Script, section: Section) -> None:
         except BadNumber as error:
             raise _on_its_line(error, lines) from None
         name = f"vertex data {location}"
-        script.resources[name] = Resource(name, elements.count * kind.stride, header.where, elements)
+        size = elements.count * kind.stride
+        script.resources[name] = Resource(
+            name, size, header.where, elements.content(size), element=kind.element
+        )
         script.vertex_inputs += (VertexInput(location, name, format, 0, kind.stride),)
 
 

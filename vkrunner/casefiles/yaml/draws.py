@@ -7,9 +7,9 @@ import numpy as np
 from vkrunner.casefiles.yaml.nodes import Node, Table, refuse
 from vkrunner.casefiles.yaml.numbers import flag, integer, integer_at, number, real, reals, triple
 from vkrunner.casefiles.yaml.pipelines import Context
-from vkrunner.casefiles.yaml.sources import to_channels
-from vkrunner.casefiles.yaml.targets import Components, Texels
+from vkrunner.data.conversions import ToChannels
 from vkrunner.data.formats import Format, find_format, plain_format
+from vkrunner.data.targets import Components, Texels
 from vkrunner.data.values import raw
 from vkrunner.errors import Location
 from vkrunner.model.pipelines import Attachment, Graphics, Pipeline, Shader, Stage, StageKind, VertexInput
@@ -85,7 +85,7 @@ def _attribute(context: Context, location: int, node: Node) -> tuple[VertexInput
     if isinstance(target, Texels):
         format, offset, stride = target.format, 0, target.format.size
     else:
-        target = target.member(member, node) if member else target
+        target = target.pick(member, node.where) if member else target
         view = target.parts[0].view
         format = declared.texel_format or _vertex_format(target)
         offset, stride = view.position(0), view.stride
@@ -267,7 +267,7 @@ def clear(context: Context, node: Node) -> Clear:
         if len(color) != 4:
             raise fields["color"].error(f"expected 4 numbers, not {len(color)}")
         stored = np.array([color["rgba".index(channel)] for channel in format.channels], object)
-        to_channels(format, format.channels, False)(stored, fields["color"].where)
+        ToChannels(format, format.channels, rounded=False)(stored, fields["color"].where)
     red, green, blue, alpha = (
         value if channel in format.channels else 0 for channel, value in zip("rgba", color, strict=True)
     )

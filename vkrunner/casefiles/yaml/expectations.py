@@ -6,16 +6,17 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from vkrunner.casefiles.yaml import sources
-from vkrunner.casefiles.yaml.catalog import Declared, by_member, component_fill
+from vkrunner.casefiles.yaml.catalog import Declared, by_member, store_components
 from vkrunner.casefiles.yaml.keys import LAYOUT_KEYS, MARGINS, RELATIONS
 from vkrunner.casefiles.yaml.nodes import Node, Scalar, Sequence, refuse
 from vkrunner.casefiles.yaml.numbers import integer, integer_at, real, triple
 from vkrunner.casefiles.yaml.pipelines import Context
 from vkrunner.casefiles.yaml.resources import MAX_SIZE, reinterpret
-from vkrunner.casefiles.yaml.sources import Conversion, Source, check_length, listed_length, make_values
-from vkrunner.casefiles.yaml.targets import Components, Target, Texels, Walk
-from vkrunner.data.values import CHUNK, Array, Values, View, chunks
+from vkrunner.casefiles.yaml.sources import Given, read_source
+from vkrunner.data.conversions import Conversion, ToChannels, ToMargin, ToTruth, ToType
+from vkrunner.data.sources import Window, is_periodic
+from vkrunner.data.targets import BoxWalk, Components, Target, Texels, Walk
+from vkrunner.data.values import CHUNK, Values, View, chunks
 from vkrunner.model.steps import (
     Expectation,
     ExpectPixels,
@@ -47,19 +48,19 @@ def _select(context: Context, fields: Fields, name: Node) -> tuple[Declared, Tar
         target = declared.texels if boxed and declared.texels else target
     if member and isinstance(target, Texels):
         raise name.error(f"{declared.name} has no members")
-    return declared, target.member(member, name) if member and isinstance(target, Components) else target
+    return declared, target.pick(member, name.where) if member and isinstance(target, Components) else target
 
 
-def _range(fields: Fields, total: int, source: Source, node: Node) -> tuple[int, int]:
+def _range(fields: Fields, total: int, given: Given, node: Node) -> tuple[int, int]:
     """The first and the end of the components that `at`, `count` and the length of a list pick."""
     first = integer_at(fields, "at", 0, 0, total - 1)
     count = total - first
     if "count" in fields:
         count = integer(fields["count"], 1, count)
     elif "at" in fields or "offset" in fields:
-        count = min(listed_length(source) or count, count)
-    partial = (listed_length(source) or count) < count and "count" not in fields
-    check_length(source, count, node, "; give 'at' to mean only some" if partial else "")
+        count = min(given.length or count, count)
+    partial = (given.length or count) < count and "count" not in fields
+    given.check_length(count, node, "; give 'at' to mean only some" if partial else "")
     return first, first + count
 
 
@@ -68,32 +69,33 @@ class _Check(NamedTuple):
 
     node: Node
     relation: Relation
-    expected: list[Source]
-    mask: Source | None
-    margins: dict[str, Source]
+    expected: list[Given]
+    mask: Given | None
+    margins: dict[str, Given]
 
     def check_lengths(self, count: int) -> None:
-        for source in (*self.expected, *self.margins.values(), *([self.mask] if self.mask else [])):
-            check_length(source, count, self.node)
+        for given in (*self.expected, *self.margins.values(), *([self.mask] if self.mask else [])):
+            given.check_length(count, self.node)
 
-    def masked(self, walk: Walk, group: int = 1) -> Values | None:
-        return make_values(self.mask, walk, sources.to_truth, None, group) if self.mask else None
+    def masked(self, walk: Walk) -> Values | None:
+        return self.mask.spread(walk, ToTruth()) if self.mask else None
 
-    def values(self, walk: Walk, conversion: Conversion, mask: Values | None, group: int = 1) -> list[Values]:
-        return [make_values(source, walk, conversion, mask, group) for source in self.expected]
+    def values(self, walk: Walk, conversion: Conversion, mask: Values | None) -> list[Values]:
+        return [given.spread(walk, conversion, mask) for given in self.expected]
 
-    def tolerances(self, walk: Walk, mask: Values | None, group: int = 1) -> tuple[Tolerance, ...]:
+    def tolerances(self, walk: Walk, mask: Values | None) -> tuple[Tolerance, ...]:
         margins: dict[str, float | Values] = {}
-        for key, source in self.margins.items():
-            constant = sources.is_periodic(source, 1)
-            values = make_values(source, walk, sources.to_margin, None if constant else mask, group)
-            margins[MARGINS[key]] = float(values(0, group)[0]) if constant else values
+        for key, given in self.margins.items():
+            if is_periodic(given.source, 1):
+                margins[MARGINS[key]] = float(given.spread(walk, ToMargin())(0, walk.group)[0])
+            else:
+                margins[MARGINS[key]] = given.spread(walk, ToMargin(), mask)
         return (Tolerance(**margins),) if any(margins.values()) else ()
 
 
 def _check(context: Context, fields: Fields, target: Target, key: str, node: Node) -> _Check:
-    def source(node: Node) -> Source:
-        return context.catalog.source(node, target)
+    def source(node: Node) -> Given:
+        return read_source(node, target, context.catalog)
 
     if key in ("less_than", "greater_than"):
         refuse(fields, " ".join(MARGINS), f"has no meaning for {key}")
@@ -105,25 +107,24 @@ def _check(context: Context, fields: Fields, target: Target, key: str, node: Nod
     return _Check(node, RELATIONS[key], list(map(source, options)), mask, margins)
 
 
-def _picks_any(mask: Values | None, count: int, group: int = 1) -> bool:
-    return mask is None or any(
-        mask(start, stop).any() for start, stop in chunks(count, CHUNK // group * group)
-    )
+def picks_any(mask: Values | None, walk: Walk) -> bool:
+    spans = chunks(walk.length, CHUNK // walk.group * walk.group)
+    return mask is None or any(mask(start, stop).any() for start, stop in spans)
 
 
 def _components(check: _Check, fields: Fields, name: str, target: Components) -> Iterator[Expectation]:
     refuse(fields, "size channels", "is only for the texels of an image")
     first, stop = _range(fields, target.count, check.expected[0], check.node)
     check.check_lengths(stop - first)
-    for part, low, walk in target.walks(first, stop):
-        mask = check.masked(walk)
-        if _picks_any(mask, walk.length):
-            values, *others = check.values(walk, sources.to_type(part.view.dtype), mask)
+    for walk in target.walks(first, stop):
+        mask, part = check.masked(walk), walk.part
+        if picks_any(mask, walk):
+            values, *others = check.values(walk, ToType(part.view.dtype), mask)
             yield ExpectValues(
                 check.node.where,
                 name,
                 part.view,
-                low,
+                walk.start_in_view,
                 walk.length,
                 values,
                 check.relation,
@@ -131,6 +132,7 @@ def _components(check: _Check, fields: Fields, name: str, target: Components) ->
                 part.name,
                 mask=mask,
                 alternatives=tuple(others),
+                member_type=part.type,
             )
 
 
@@ -158,43 +160,31 @@ def _channels(fields: Fields, target: Texels) -> str:
     return channels
 
 
-def _window(check: _Check, fields: Fields, walk: Walk, group: int) -> tuple[Walk, Values]:
-    """A run of an image's components, as a walk over all of them and a mask."""
-    refuse(fields, "size channels", "needs 'at' as [x, y], and no count")
-    first, stop = _range(fields, walk.length, check.expected[0], check.node)
-    check.check_lengths(stop - first)
-    walk = walk._replace(place=lambda low, high: np.clip(np.arange(low, high), first, stop - 1) - first)
-    inner = check.masked(walk, group)
-
-    def mask(low: int, high: int) -> Array:
-        index = np.arange(low, high)
-        return np.asarray((index >= first) & (index < stop) & (inner(low, high) if inner else True))
-
-    return walk, mask
-
-
 def _pixels(check: _Check, fields: Fields, name: str, target: Texels) -> Iterator[Expectation]:
     channels = _channels(fields, target)
-    group = len(channels)
     mask: Values | None
     if "count" in fields or isinstance(fields.get("at"), Scalar):
-        origin, extent = (0, 0, 0), target.size
-        walk, mask = _window(check, fields, target.walk(origin, extent, channels), group)
+        # A run of components is no box, so the walk covers the image and a mask picks the run.
+        refuse(fields, "size channels", "needs 'at' as [x, y], and no count")
+        first, stop = _range(fields, target.count, check.expected[0], check.node)
+        check.check_lengths(stop - first)
+        walk = replace(target.whole(), window=(first, stop))
+        mask = Window(first, stop, check.masked(walk))
     else:
-        origin, extent = _box(fields, target, (listed_length(check.expected[0]) or 0) // group)
-        walk = target.walk(origin, extent, channels)
+        origin, extent = _box(fields, target, (check.expected[0].length or 0) // len(channels))
+        walk = BoxWalk(target, origin, extent, channels)
         check.check_lengths(walk.length)
-        mask = check.masked(walk, group)
-    if _picks_any(mask, walk.length, group):
-        values, *others = check.values(walk, sources.to_channels(target.format, channels, True), mask, group)
+        mask = check.masked(walk)
+    if picks_any(mask, walk):
+        values, *others = check.values(walk, ToChannels(target.format, channels, rounded=True), mask)
         yield ExpectPixels(
             check.node.where,
             name,
-            origin,
-            extent,
+            walk.origin,
+            walk.extent,
             channels,
             values,
-            check.tolerances(walk, mask, group),
+            check.tolerances(walk, mask),
             mask=mask,
             alternatives=tuple(others),
             relation=check.relation,
@@ -210,7 +200,7 @@ def _related(
             if not node.table():
                 raise node.error("the mapping names no member")
             for member, value in node.table().items():
-                steps += _related(context, fields, name, target.member(member, value), {key: value})
+                steps += _related(context, fields, name, target.pick(member, value.where), {key: value})
             continue
         check = _check(context, fields, target, key, node)
         if isinstance(target, Components):
@@ -235,21 +225,25 @@ def _texel_view(target: Texels, exact: bool, node: Node) -> tuple[View, int]:
     return View.packed(np.dtype(np.uint8)), texels * format.size
 
 
+def _outline(declared: Declared) -> object:
+    """Equal for resources whose values have the same names, types and places."""
+    target = declared.texels or declared.target
+    return target if isinstance(target, Texels) else [(part.name, part.view) for part in target.parts]
+
+
 def _similar(context: Context, fields: Fields, declared: Declared, target: Target) -> list[Expectation]:
     node = fields["same_as"]
     refuse(fields, " ".join([*RELATIONS, *MARGINS, "where at count size channels"]), "cannot go with same_as")
     other, _ = _select(context, {}, node)
     if other is declared:
         raise node.error(f"{other.name} is always the same as itself")
-    if other.size != declared.size or (
-        "type" not in fields and (other.texels or other.target) != (declared.texels or declared.target)
-    ):
+    if other.size != declared.size or ("type" not in fields and _outline(other) != _outline(declared)):
         raise node.error(f"{declared.name} and {other.name} differ in size or type")
     metrics = [metric for metric in _METRICS if metric in fields]
     if isinstance(target, Texels):
         views = [_texel_view(target, not metrics, node)]
     else:
-        views = [(part.view, target.elements * len(part.view.components)) for part in target.parts]
+        views = [(walk.part.view, walk.length) for walk in target.walks(0, target.count)]
     if metrics and len(views) > 1:
         raise node.error(f"{metrics[0]} needs components of one type; name a member or give a type")
     equal = [ExpectSimilar(node.where, declared.name, other.name, "equal", *view) for view in views]
@@ -275,6 +269,6 @@ def write(context: Context, node: Node) -> Write:
     if isinstance(target, Texels) or by_member(values, target):
         refuse(fields, "at count", "needs a type here")
         return Write(node.where, declared.name, context.catalog.fill(values, target).content)
-    source = context.catalog.source(values, target)
-    first, stop = _range(fields, target.count, source, values)
-    return Write(node.where, declared.name, component_fill(source, target, first, stop).content)
+    given = read_source(values, target, context.catalog)
+    first, stop = _range(fields, target.count, given, values)
+    return Write(node.where, declared.name, store_components(given, target, first, stop))

@@ -1,27 +1,18 @@
 """Numbers that are written out, in a list or in a file."""
 
 import re
-from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from vkrunner.casefiles.files import MAX_DATA, file_size, read_bytes
 from vkrunner.casefiles.yaml.nodes import Node, Packed, Scalar
 from vkrunner.casefiles.yaml.numbers import number
-from vkrunner.data.expressions import Names
+from vkrunner.data.expressions.compiler import Names
 from vkrunner.data.scalars import Number, exact_array
 from vkrunner.data.values import Array, Bytes
-from vkrunner.errors import Location
 
 _POINTER = re.compile(r"\s*device_address\(\s*([^\s()]+)\s*\)\s*(?:\+(.*))?", re.DOTALL)
-
-
-class Listed(NamedTuple):
-    numbers: Array
-    locate: Callable[[int], Location]
-    cyclic: bool = False
 
 
 def length(node: Node) -> int:
@@ -46,7 +37,7 @@ def _quickly(words: list[str]) -> Array | None:
     return None
 
 
-def read_list(node: Node, names: Names, pointers: dict[int, Node] | None = None) -> Listed:
+def read_list(node: Node, names: Names, pointers: dict[int, Node] | None = None) -> Array:
     """Where `pointers` is given, it gets the buffer of each `device_address(...)`, by place in the list."""
     words = node.words if isinstance(node, Packed) else [item.text() for item in node.flat()]
     if not words:
@@ -54,7 +45,7 @@ def read_list(node: Node, names: Names, pointers: dict[int, Node] | None = None)
     array = _quickly(words)
     if array is None:
         array = exact_array([_item(k, item, names, pointers) for k, item in enumerate(node.flat())])
-    return Listed(array, lambda place: node.flat()[place].where)
+    return array
 
 
 def _item(place: int, item: Node, names: Names, pointers: dict[int, Node] | None) -> Number:
@@ -71,7 +62,7 @@ def is_npy(name: Node) -> bool:
     return name.text().endswith(".npy")
 
 
-def read_npy(name: Node) -> Listed:
+def read_npy(name: Node) -> Array:
     file_size(name.path(), MAX_DATA, name.where)
     try:
         array = np.lib.format.open_memmap(name.path(), mode="r")
@@ -79,8 +70,7 @@ def read_npy(name: Node) -> Listed:
         raise name.error(f"cannot read {name.path()} as a NumPy array: {error}") from None
     if array.dtype.kind not in "biuf" or array.itemsize > 8 or not array.size:
         raise name.error(f"{name.path()} holds no integers or floats")
-    native = np.asarray(array, array.dtype.newbyteorder("=")).reshape(-1)
-    return Listed(native, lambda place: name.where)
+    return np.asarray(array, array.dtype.newbyteorder("=")).reshape(-1)
 
 
 def read_raw(name: Node) -> Bytes:

@@ -3,7 +3,7 @@
 import math
 
 from vkrunner.casefiles.yaml.nodes import Node
-from vkrunner.data.expressions import Names, constant
+from vkrunner.data.expressions.compiler import Names, constant
 from vkrunner.data.scalars import MAX_REAL, MAX_UINT32, Number
 
 # YAML's own spellings, and the zero whose sign an integer would lose.

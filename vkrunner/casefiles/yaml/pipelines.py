@@ -8,13 +8,14 @@ from typing import get_args
 import numpy as np
 
 from spvasm.interface import DescriptorKind
-from vkrunner.casefiles.yaml.catalog import Catalog, Scope
+from vkrunner.casefiles.yaml.catalog import Catalog
 from vkrunner.casefiles.yaml.nodes import Node, Scalar, Table, refuse
 from vkrunner.casefiles.yaml.numbers import integer, integer_at, literal, number, optional_integer, triple
 from vkrunner.casefiles.yaml.resources import MAX_SIZE, implied_count
 from vkrunner.casefiles.yaml.shaders import subgroup
-from vkrunner.casefiles.yaml.targets import Components
 from vkrunner.casefiles.yaml.types import Types
+from vkrunner.data.formulas import Scope
+from vkrunner.data.targets import Components
 from vkrunner.model.pipelines import (
     Argument,
     Binding,
@@ -95,12 +96,12 @@ class Context:
         fields = node.fields("data")
         element = self.types.element(fields)
         count = optional_integer(fields, "count", 1)
-        count = count or implied_count(fields["values"], Components.of(element, 1), element.stride) or 1
-        size = (count - 1) * element.stride + element.size
+        count = count or implied_count(fields["values"], Components(element, 1)) or 1
+        size = element.buffer_size(count) if element.tail else (count - 1) * element.stride + element.size
         if size > MAX_CONSTANT:
             raise node.error(f"at most {MAX_CONSTANT} bytes can be passed by value")
         data = np.zeros(size, np.uint8)
-        self.catalog.fill(fields["values"], Components.of(element, count)).content(data)
+        self.catalog.fill(fields["values"], Components(element, count)).content(data)
         return data.tobytes()
 
     def push(self, fields: dict[str, Node]) -> bytes | str:

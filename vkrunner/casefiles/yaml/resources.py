@@ -9,10 +9,10 @@ from vkrunner.casefiles.yaml.keys import LAYOUT_KEYS
 from vkrunner.casefiles.yaml.nodes import Node, Scalar, Table, refuse
 from vkrunner.casefiles.yaml.numbers import flag, integer, integer_at, real, triple
 from vkrunner.casefiles.yaml.sources import file_name
-from vkrunner.casefiles.yaml.targets import Components, Target, Texels
 from vkrunner.casefiles.yaml.types import Types
 from vkrunner.data.formats import find_format
 from vkrunner.data.layout import Element, round_up
+from vkrunner.data.targets import Components, Target, Texels
 from vkrunner.model.resources import Resource, Sampler, Shape
 from vkrunner.registry.lookup import enumerant
 
@@ -22,26 +22,39 @@ _HANDLE_ALIGNMENT = 256
 _FIRST_HANDLE = 1 << 16  # so that a small integer is no buffer's address
 
 
-def implied_count(init: Node | None, one: Target, stride: int) -> int | None:
-    """How many elements like `one` the values are for, if they are written out."""
+def implied_count(init: Node | None, one: Target) -> int | None:
+    """How many elements the values are for, if they are written out. `one` is the target with one element."""
     if init is None or isinstance(init, Scalar):
         return None
     if isinstance(one, Components) and by_member(init, one):
-        counts = (
-            implied_count(value, one.member(name, value), stride) for name, value in init.table().items()
-        )
+        counts = (implied_count(value, one.pick(name, value.where)) for name, value in init.table().items())
         return next((count for count in counts if count is not None), None)
     name = file_name(init)
     if name is None and isinstance(init, Table):
         return None
-    if name is not None and not lists.is_npy(name):
-        length, each, unit = file_size(name.path(), MAX_DATA, name.where), stride, "bytes"
+    is_raw = name is not None and not lists.is_npy(name)
+    # The members before a runtime array are a fixed part, and say nothing of its length.
+    measure = _byte_size if is_raw else _value_count
+    fixed = measure(one, 0)
+    each = measure(one, 1) - fixed
+    if not each:
+        return None
+    if name is None:
+        length = lists.length(init)
     else:
-        length = len(lists.read_npy(name).numbers) if name else lists.length(init)
-        each, unit = one.count, "values"
-    if not length or length % each:
-        raise init.error(f"{length} {unit} are not a whole number of elements of {each}")
-    return length // each
+        length = file_size(name.path(), MAX_DATA, name.where) if is_raw else len(lists.read_npy(name))
+    if length <= fixed or (length - fixed) % each:
+        unit, after = "bytes" if is_raw else "values", f" after the first {fixed}" if fixed else ""
+        raise init.error(f"{length} {unit} are not a whole number of elements of {each}{after}")
+    return (length - fixed) // each
+
+
+def _byte_size(one: Target, count: int) -> int:
+    return one.element.buffer_size(count) if isinstance(one, Components) else one.format.size * count
+
+
+def _value_count(one: Target, count: int) -> int:
+    return replace(one, elements=count).count if isinstance(one, Components) else one.count * count
 
 
 def _checked_size(size: int, name: str, node: Node) -> int:
@@ -56,19 +69,18 @@ def _buffer(name: str, node: Node, types: Types) -> Declared:
     format = find_format(fields["format"].text(), fields["format"].where) if "format" in fields else None
     one: Target
     if "type" in fields:
-        element = types.element(fields)
-        one, stride = Components.of(element, 1), element.stride
+        one = Components(types.element(fields), 1)
     elif format:
         refuse(fields, LAYOUT_KEYS, "needs a type")
-        one, stride = Texels(format, (1, 1, 1)), format.size
+        one = Texels(format, (1, 1, 1))
     else:
         raise node.error(f"the buffer {name} needs a type")
-    count = integer(fields["count"], 1, 1 << 62) if "count" in fields else implied_count(init, one, stride)
+    count = integer(fields["count"], 1, 1 << 62) if "count" in fields else implied_count(init, one)
     if count is None:
         raise node.error(f"the buffer {name} needs a count, or a list or file as its init")
-    size = _checked_size(count * stride, name, node)
+    size = _checked_size(_byte_size(one, count), name, node)
     texels = Texels(format, (size // format.size, 1, 1)) if format else None
-    target = Components(one.parts, one.width, count) if isinstance(one, Components) else texels
+    target = Components(one.element, count) if isinstance(one, Components) else texels
     assert target is not None
     return Declared(name, node, size, target, init, texels, texel_format=format)
 
@@ -77,13 +89,12 @@ def reinterpret(
     element: Element, declared: Declared, at: Node, offset: int = 0, whole: bool = True
 ) -> Components:
     """A resource's bytes from `offset` as an array of a type; `whole`: with none left over."""
-    end = max(part.view.end(len(part.view.components)) for part in element.parts)
     room = declared.size - offset
-    count = (room - end) // element.stride + 1
-    if count < 1 or (whole and count * element.stride < room):
+    count = element.capacity(room)
+    if count < 1 or (whole and element.buffer_size(count) < room):
         raise at.error(f"{max(room, 0)} bytes of {declared.name} are not a whole number of {at.text()}")
-    image = declared.texels if declared.shape and len(element.parts) == 1 else None
-    return replace(Components.of(element, count, offset), image=image)
+    image = declared.texels if declared.shape and len(element.parts) == 1 and not element.tail else None
+    return Components(element, count, offset, image=image)
 
 
 def _image(name: str, node: Node, types: Types) -> Declared:
@@ -123,7 +134,7 @@ def declare(buffers: dict[str, Node], images: dict[str, Node], types: Types) -> 
 
 
 def resource(declared: Declared, catalog: Catalog) -> Resource:
-    content, _, relocations = catalog.initial(declared) if declared.init else (None, None, ())
+    content, relocations = catalog.initial(declared) if declared.init else (None, ())
     return Resource(
         declared.name,
         declared.size,
@@ -133,6 +144,7 @@ def resource(declared: Declared, catalog: Catalog) -> Resource:
         declared.texel_format,
         declared.handle,
         relocations,
+        element=declared.target.element if isinstance(declared.target, Components) else None,
     )
 
 

@@ -1,26 +1,69 @@
-"""The forms of `init` and `equals`, turned into values that are made a chunk at a time."""
+"""The forms that `init`, `equals` and the other keys for values take."""
 
-from collections.abc import Callable
-from functools import partial
+from typing import NamedTuple
 
-import numpy as np
-
-from vkrunner.casefiles.yaml.lists import Listed, is_npy, read_list, read_npy, read_raw
+from vkrunner.casefiles.yaml.lists import is_npy, read_list, read_npy, read_raw
 from vkrunner.casefiles.yaml.nodes import Node, Scalar, Table
 from vkrunner.casefiles.yaml.numbers import literal
-from vkrunner.casefiles.yaml.targets import Components, Target, Walk
-from vkrunner.data.expressions import Expression, Lanes, Names, compile_expression
-from vkrunner.data.expressions.arithmetic import truth
-from vkrunner.data.formats import Format
-from vkrunner.data.scalars import DType, convert, exact_array
-from vkrunner.data.values import CHUNK, Array, Values, listed, uniform
-from vkrunner.errors import CaseError, Location
+from vkrunner.data.conversions import Conversion
+from vkrunner.data.formulas import Formula, Resources, Scope
+from vkrunner.data.scalars import exact_array
+from vkrunner.data.sources import Numbers, Source, Spread
+from vkrunner.data.targets import Components, Target, Walk
+from vkrunner.data.values import Array, Values
+from vkrunner.errors import CaseError
 
-# So few values are worked out as the case loads, and their errors show on any device.
-EAGER = 4096
 
-Source = Expression | Listed
-Conversion = Callable[[Array, Location | None], Array]
+class Given(NamedTuple):
+    """A source of values, as the file gives it."""
+
+    source: Source
+    written_list: Node | None = None  # where each of its numbers has a line of its own to blame
+
+    @property
+    def length(self) -> int | None:
+        """How many values it is for, if it says."""
+        source = self.source
+        return len(source.items) if isinstance(source, Numbers) and not source.cyclic else None
+
+    def check_length(self, count: int, node: Node, hint: str = "") -> None:
+        source = self.source
+        if isinstance(source, Numbers) and source.cyclic and count % len(source.items):
+            raise node.error(f"a cycle of {len(source.items)} does not divide the {count} values")
+        if self.length not in (None, count):
+            raise node.error(f"there are {self.length} values for {count} components{hint}")
+
+    def spread(self, walk: Walk, conversion: Conversion, mask: Values | None = None) -> Spread:
+        """Lists, and values that are few or repeat, are tried now: then their errors show on any device."""
+        values = Spread(self.source, walk, conversion, mask if isinstance(self.source, Formula) else None)
+        if self.written_list is None:
+            values.worked_out  # noqa: B018
+            return values
+        assert isinstance(self.source, Numbers)
+        tried = min(walk.length, len(self.source.items) * walk.group)
+        try:
+            if values.worked_out is None:
+                values.evaluate(0, tried)
+        except CaseError as error:
+            raise _first_misfit(values, tried, self.written_list) or error from None
+        return values
+
+
+def _first_misfit(values: Spread, count: int, written_list: Node) -> CaseError | None:
+    """The error of the first item that does not fit, at that item's line. It is found by halving."""
+    group = values.walk.group
+    low, high = 0, count // group
+    while low < high:
+        middle = (low + high + 1) // 2
+        try:
+            values.evaluate(low * group, middle * group)
+            low = middle
+        except CaseError as error:
+            if middle == low + 1:
+                place = values.places(low * group, middle * group)[0]
+                return written_list.flat()[place].error(error.message)
+            high = middle
+    return None
 
 
 def file_name(node: Node) -> Node | None:
@@ -28,149 +71,41 @@ def file_name(node: Node) -> Node | None:
 
 
 def read_source(
-    node: Node, target: Target, names: Names, constants: Names, pointers: dict[int, Node] | None = None
-) -> Source:
-    """`names` are those of an expression over the target, `constants` those of an item of a list."""
+    node: Node, target: Target, resources: Resources, pointers: dict[int, Node] | None = None
+) -> Given:
+    """`pointers` is as for `read_list`."""
     if isinstance(node, Scalar):
         value = literal(node.value)
         if value is None:
-            return compile_expression(node.value, names, node.where)
-        return Listed(exact_array([value]), lambda place: node.where, cyclic=True)
+            return Given(Formula.read(node.value, node.where, target, resources))
+        return Given(Numbers(exact_array([value]), node.where, cyclic=True))
+    constants = Scope(resources, None)
     if not isinstance(node, Table):
-        return read_list(node, constants, pointers)
+        return Given(Numbers(read_list(node, constants, pointers), node.where), node)
     fields = node.fields("values")
     if len(fields) != 1:
         raise node.error("expected either file or cycle")
     if "cycle" in fields:
-        return read_list(fields["cycle"], constants)._replace(cyclic=True)
+        return Given(Numbers(read_list(fields["cycle"], constants), node.where, cyclic=True), fields["cycle"])
     name = fields["file"]
-    return read_npy(name) if is_npy(name) else Listed(_raw_numbers(name, target), lambda place: name.where)
+    return Given(Numbers(read_npy(name) if is_npy(name) else _raw_numbers(name, target), name.where))
 
 
 def _raw_numbers(name: Node, target: Target) -> Array:
+    """The values in a file that holds bytes in the target's layout."""
     data = read_raw(name)
-    size = target.parts[0].view.stride if isinstance(target, Components) else target.format.size
-    if not len(data) or len(data) % size:
+    if isinstance(target, Components):
+        size, head = (target.element.tail or target.element).stride, target.element.buffer_size(0)
+    else:
+        size, head = target.format.size, 0
+    count, spare = divmod(len(data) - head, size)
+    if count < 1 or spare:
         raise name.error(
             f"the {len(data)} bytes of {name.path()} are not a whole number of {size}-byte elements"
         )
     if not isinstance(target, Components):
         return target.format.decode(data).reshape(-1)
-    return Components(target.parts, target.width, len(data) // size).starting_at(0).read(data, name)
-
-
-def listed_length(source: Source) -> int | None:
-    return len(source.numbers) if isinstance(source, Listed) and not source.cyclic else None
-
-
-def check_length(source: Source, count: int, node: Node, hint: str = "") -> None:
-    if isinstance(source, Listed) and source.cyclic and count % len(source.numbers):
-        raise node.error(f"a cycle of {len(source.numbers)} does not divide the {count} values")
-    if listed_length(source) not in (None, count):
-        raise node.error(f"there are {listed_length(source)} values for {count} components{hint}")
-
-
-def _from_list(
-    source: Listed, walk: Walk, conversion: Conversion, group: int, start: int, stop: int
-) -> Array:
-    places = walk.place(start, stop)
-    if source.cyclic:
-        places = Lanes(places).index % len(source.numbers)
-    numbers = (
-        source.numbers[places.start : places.stop] if isinstance(places, range) else source.numbers[places]
-    )
     try:
-        return conversion(numbers, None)
-    except CaseError:
-        low, high = 0, len(numbers) // group
-        while high - low > 1:  # find the first misfit, for its line
-            middle = (low + high) // 2
-            try:
-                conversion(numbers[low * group : middle * group], None)
-                low = middle
-            except CaseError:
-                high = middle
-        conversion(numbers[low * group : high * group], source.locate(int(places[low * group])))
-        raise
-
-
-def _from_expression(
-    source: Expression, walk: Walk, conversion: Conversion, mask: Values | None, start: int, stop: int
-) -> Array:
-    lanes = Lanes(walk.number(start, stop), mask(start, stop) if mask else None)
-    numbers = lanes.zero_inactive(source(lanes))
-    return conversion(numbers if len(numbers) == stop - start else numbers.repeat(stop - start), source.where)
-
-
-def make_values(
-    source: Source, walk: Walk, conversion: Conversion, mask: Values | None = None, group: int = 1
-) -> Values:
-    """`group` values, a texel's, are converted together. Where `mask` is false no error counts."""
-    values: Values
-    if isinstance(source, Listed):
-        values = partial(_from_list, source, walk, conversion, group)
-    else:
-        values = partial(_from_expression, source, walk, conversion, mask)
-    if mask is None and is_periodic(source, group):
-        return uniform(values(0, 1)) if group == 1 else _cycled(values(0, group), walk.length)
-    return listed(values(0, walk.length)) if walk.length <= EAGER else values
-
-
-def is_periodic(source: Source, group: int) -> bool:
-    """Whether every group of values is the same."""
-    if isinstance(source, Listed):
-        return source.cyclic and group % len(source.numbers) == 0
-    return not source.uses or (group > 1 and source.uses == {"c"})
-
-
-def _cycled(group: Array, count: int) -> Values:
-    tiled = np.tile(group, min(count, CHUNK) // len(group))
-    return lambda start, stop: (
-        tiled[: stop - start] if stop - start <= len(tiled) else np.tile(group, (stop - start) // len(group))
-    )
-
-
-def to_type(dtype: DType) -> Conversion:
-    return lambda numbers, where: convert(numbers, dtype, where)
-
-
-def to_truth(numbers: Array, where: Location | None) -> Array:
-    return truth(numbers)
-
-
-def to_margin(numbers: Array, where: Location | None) -> Array:
-    margins = convert(numbers, np.dtype(np.float64), where)
-    if not ((margins >= 0) & (margins < np.inf)).all():
-        raise CaseError("a tolerance must be finite and not negative", where)
-    return margins
-
-
-def to_channels(format: Format, channels: str, rounded: bool) -> Conversion:
-    """Checks that the format can hold the numbers; `rounded`: and gives what it then holds."""
-    shared = format.field("e") is not None
-
-    def conversion(numbers: Array, where: Location | None) -> Array:
-        rows = numbers.reshape(-1, len(channels))
-        result = np.empty(rows.shape, format.dtype)
-        for column, channel in enumerate(channels):
-            field = format.field(channel)
-            assert field is not None
-            exact = field.is_integer or field.numeric == "SFLOAT"
-            values = convert(rows[:, column], field.storage if exact else np.dtype(np.float64), where)
-            if not (exact and field.is_whole):
-                low, high = field.value_range
-                slack = 0.5 / field.scale if field.scale > 1 else 0
-                fits = (values > low - slack) & (values < high + slack) | (values == low) | (values == high)
-                if field.numeric == "UFLOAT" and not shared:
-                    fits |= np.isnan(values) | (values == np.inf)
-                if not fits.all():
-                    misfit = values[~fits][0]
-                    raise CaseError(f"{misfit:g} does not fit {format.name}, from {low:g} to {high:g}", where)
-            result[:, column] = (
-                field.decode(field.encode(values)) if rounded and not (exact or shared) else values
-            )
-        if rounded and shared and channels == format.channels:
-            result = format.decode(format.encode(result))
-        return result.reshape(-1)
-
-    return conversion
+        return Components(target.element, count, member=target.member).read(data)
+    except CaseError as error:
+        raise name.error(error.message) from None

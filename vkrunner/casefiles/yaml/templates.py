@@ -14,7 +14,7 @@ from vkrunner.casefiles.yaml.nodes import MAX_DEPTH, Node, Scalar, Sequence, Tab
 from vkrunner.errors import CaseError, Location
 
 if TYPE_CHECKING:
-    from vkrunner.data.expressions import Variable
+    from vkrunner.data.expressions.compiler import Variable
     from vkrunner.data.values import Array
 
 _REFERENCE = re.compile(r"\$\$\{|\$\{([^{}\n]*)(\}?)")
@@ -165,7 +165,7 @@ class Variables:
         return Scalar(at.source, at.line, 0, str(self._number(text, at)))
 
     def _number(self, text: str, at: Node) -> float:
-        from vkrunner.data.expressions import constant
+        from vkrunner.data.expressions.compiler import constant
 
         return constant(text, _Numbers(self, at), at.where)
 
@@ -235,7 +235,8 @@ def _steps(path: str) -> tuple[str, list[tuple[str, str]]]:
 @lru_cache(1024)
 def _constant(text: str) -> "Array":
     """The cases of a family, and the turns of a loop, ask for the same numbers again and again."""
-    from vkrunner.data.expressions import Lanes, compile_expression
+    from vkrunner.data.expressions.compiler import compile_expression
+    from vkrunner.data.expressions.lanes import Lanes
 
     return compile_expression(text, None, _NOWHERE)(Lanes(range(1)))
 
@@ -263,7 +264,7 @@ class _Numbers(NamedTuple):
     at: Node
 
     def variable(self, name: str) -> "Variable | None":
-        from vkrunner.data.expressions import Variable
+        from vkrunner.data.expressions.compiler import Variable
 
         if not self.variables.has(name, self.at):
             return None

@@ -13,7 +13,7 @@ from vkrunner.data.scalars import SCALARS
 
 MAX_NESTING = 16
 
-_ARRAY = re.compile(r"([^\[\]]*)((?:\[0*[1-9]\d{0,8}\]){0,8})")
+_ARRAY = re.compile(r"([^\[\]]*)((?:\[\])?(?:\[0*[1-9]\d{0,8}\]){0,8})")
 
 
 def _numerics() -> dict[str, Numeric]:
@@ -56,14 +56,14 @@ class Types:
             if array is None or not (array[1] in _NUMERICS or array[1] in self._declared):
                 raise node.unknown("type", [*self._declared, *_NUMERICS])
             kind = _NUMERICS.get(array[1]) or self._struct(array[1], node)
-            lengths = re.findall(r"\d+", array[2])
+            lengths = re.findall(r"\[(\d*)\]", array[2])
         if isinstance(kind, Numeric) and kind.columns > 1:
             stride = optional_integer(fields, "matrix_stride", 1)
             kind = replace(kind, row_major=flag(fields, "row_major"), matrix_stride=stride)
         else:
             refuse(fields, "row_major matrix_stride", "is only for matrices")
         for length in reversed(lengths):
-            kind = ArrayOf(kind, int(length))
+            kind = ArrayOf(kind, int(length) if length else None)
         return kind
 
     def _struct(self, name: str, use: Node) -> Struct:
@@ -73,7 +73,7 @@ class Types:
             self._open.append(name)
             members = tuple(self._member(*entry) for entry in self._declared[name].table().items())
             self._open.pop()
-            struct = self._structs[name] = Struct(members)
+            struct = self._structs[name] = Struct(members, name)
             self._depths[struct] = 1 + max((self._depth(member.type) for member in members), default=0)
         if name not in self._structs or self._depths[self._structs[name]] > MAX_NESTING:
             raise use.error(f"structs may nest at most {MAX_NESTING} deep")

@@ -46,7 +46,11 @@ def parse(text: str) -> ast.expr:
 
 
 def name_of(node: ast.expr) -> str | None:
-    """`src` or `lights.color`; None for any other node."""
-    if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
-        return f"{node.value.id}.{node.attr}".replace(_ESCAPE, "")
-    return node.id.replace(_ESCAPE, "") if isinstance(node, ast.Name) else None
+    """`src` or `scene.lights.color`; None for any other node."""
+    members: list[str] = []
+    while isinstance(node, ast.Attribute):
+        members.append(node.attr)
+        node = node.value
+    if not isinstance(node, ast.Name):
+        return None
+    return ".".join([node.id, *reversed(members)]).replace(_ESCAPE, "")

@@ -1,4 +1,4 @@
-"""Write vkrunner/registry/tables/*.json from Khronos's vk.xml."""
+"""Write vkrunner/registry/tables/*.json from Khronos's vk.xml and from glslang's list of extensions."""
 
 import argparse
 import json
@@ -142,6 +142,13 @@ def spirv(registry: Element) -> Table:
     return {row.attrib["name"]: [requirement(enable.attrib) for enable in row] for row in rows}
 
 
+def glsl_extensions(header: str) -> tuple[str, Table]:
+    """The copyright lines of glslang's Versions.h, and the extensions that it names."""
+    owners = " ".join(re.findall(r"^// ((?:Modifications )?Copyright .*)", header, re.MULTILINE))
+    notice = f"Generated from glslang's Versions.h. {owners} SPDX-License-Identifier: BSD-3-Clause"
+    return notice, {"extensions": sorted(set(re.findall(r'"(GL_\w+)"', header)))}
+
+
 def render(notice: str, table: Table) -> str:
     rows = ",\n".join(f"{json.dumps(key)}: {json.dumps(row)}" for key, row in table.items())
     return f'{{"notice": {json.dumps(notice)},\n"rows": {{\n{rows}\n}}}}\n'
@@ -151,6 +158,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     default = Path(sys.prefix, "share/vulkan/registry/vk.xml")
     parser.add_argument("registry", type=Path, nargs="?", default=default)
+    default = Path(sys.prefix, "include/glslang/MachineIndependent/Versions.h")
+    parser.add_argument("--glslang", type=Path, default=default, help="glslang's Versions.h")
     parser.add_argument("--check", action="store_true", help="write nothing; fail if a table is stale")
     args = parser.parse_args()
     registry = ElementTree.parse(args.registry).getroot()
@@ -163,9 +172,11 @@ def main() -> int:
         "formats": formats(registry, values["VkFormat"]),
         "spirv": spirv(registry),
     }
+    texts = {name: render(notice, table) for name, table in tables.items()}
+    texts["glsl"] = render(*glsl_extensions(args.glslang.read_text()))
     stale = []
-    for name, table in tables.items():
-        path, text = TABLES / f"{name}.json", render(notice, table)
+    for name, text in texts.items():
+        path = TABLES / f"{name}.json"
         if not args.check:
             path.write_text(text)
         elif path.read_text() != text:

@@ -39,5 +39,11 @@ def run_program(command: list[str], standard_input: bytes) -> tuple[bool, bytes,
     """Whether it succeeded, its output, and its error output as text."""
     import subprocess
 
-    done = subprocess.run(command, input=standard_input, capture_output=True)
-    return done.returncode == 0, done.stdout, done.stderr.decode(errors="replace")
+    try:
+        done = subprocess.run(command, input=standard_input, capture_output=True)
+    except (OSError, ValueError) as error:
+        return False, b"", f"cannot run {command[0]}: {error}"
+    errors = done.stderr.decode(errors="replace")
+    if done.returncode < 0:
+        errors += f"{command[0]} died of signal {-done.returncode}"
+    return done.returncode == 0, done.stdout, errors

@@ -77,6 +77,8 @@ class Outcome:
     modules: Mapping[str, bytes] = field(default_factory=dict)  # SPIR-V, by a label
     # What the case captured; after a failure and under `Settings.evidence`, every resource.
     buffers: Mapping[str, Bytes] = field(default_factory=dict)
+    tools: Mapping[str, str] = field(default_factory=dict)  # each that took part → its version and path
+    log: tuple[str, ...] = ()  # what the shaders printed, a message each
     gpu_seconds: tuple[float, ...] = ()  # of each dispatch and draw, under `Settings.timestamps`
     no_device: bool = False  # it failed in creating the device, which no retry or list of flakes excuses
     digest: str = ""  # a checksum of the resources that were checked, under `Settings.digest`
@@ -94,6 +96,9 @@ class Settings:
     timestamps: bool = False
     digest: bool = False  # for comparing the values of several drivers
     staging: bool = False  # keep buffers apart from host memory on a software device too, as on a GPU
+    # From `vkrunner.model.tools`: the user's own programs, and a command that every module goes through.
+    tools: tuple[tuple[str, str], ...] = ()
+    module_filter: tuple[str, ...] = ()
 
 
 class DeviceInfo(NamedTuple):

@@ -14,6 +14,7 @@ class LinkedStage(NamedTuple):
     reflection: Reflection
     entry: EntryPoint
     specialization: tuple[tuple[int, bytes], ...]
+    edited: bool = False  # `binary` is no longer what the source compiled to
 
 
 class Bound(NamedTuple):

@@ -1,6 +1,6 @@
 """What every language is compiled to, and what its compiler is told."""
 
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import spvasm
@@ -8,6 +8,7 @@ from vkrunner.errors import CaseError, Location
 from vkrunner.model.case import Case
 from vkrunner.model.pipelines import Binding, Pipeline, Shader, Slot, Stage
 from vkrunner.model.resources import Resource, Sampler
+from vkrunner.planning.tools import Tools
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,8 @@ class Target:
 
     # For the reference: hide none of the shader's faults, and give each instruction its OpLine.
     literal: bool = False
-    supported: Container[str] = ()  # the device's features, properties and extensions
+    supported: Mapping[str, str] = field(default_factory=dict)  # as `Offer.supported`
+    tools: Tools = field(default_factory=Tools)
 
 
 @dataclass(frozen=True)

@@ -22,8 +22,14 @@ def spirv_version(shader: Shader) -> tuple[int, int]:
         raise CaseError(error.message, shader.where) from None
 
 
-def validation_rules(shader: Shader, version: tuple[int, int]) -> str:
-    """`spv1.N` asks for SPIR-V's own rules alone, as Amber applies them; anything else adds Vulkan's."""
-    if (shader.target_env or "").startswith("spv"):
-        return f"spv1.{version[1]}"
-    return max(vulkan_for(version), DEFAULT)
+def vulkan_minor(shader: Shader) -> int:
+    """The Vulkan to compile for. Older compilers refuse 1.4, and it adds nothing to SPIR-V."""
+    named = shader.target_env or ""
+    vulkan = named if named.startswith("vulkan") else vulkan_for(spirv_version(shader))
+    return min(int(vulkan.removeprefix("vulkan1.")[0]), 3)
+
+
+def validation_rules(binary: bytes) -> str:
+    """Vulkan's rules hold for every module, also where a case names only a version of SPIR-V."""
+    spirv_minor = binary[5] if len(binary) > 5 else 0
+    return max(vulkan_for((1, spirv_minor)), DEFAULT)

@@ -94,4 +94,4 @@ def link_module(stage: Stage, compiled: CompiledStage, binary: bytes, where: Loc
     entry = _entry_point(stage, compiled.entry, reflection, where)
     if entry.local_size and 0 in entry.local_size:
         raise CaseError(f"the workgroup size {entry.local_size} is empty", where)
-    return LinkedStage(stage, binary, reflection, entry, specialization)
+    return LinkedStage(stage, binary, reflection, entry, specialization, edited=binary != compiled.binary)

@@ -16,13 +16,13 @@ _OPCODE_OR_SKIPPED = re.compile(r';[^\n]*|"(?:[^"\\]|\\.)*"|(?<!\S)(Op[A-Z])', r
 
 def instruction_location(module: LinkedStage, position: int) -> Location:
     """The file and line behind the instruction at a `spvasm.ir` position, or else the shader's first."""
-    return location_in(module.stage.shader, module.binary, position, bool(module.stage.optimizations))
+    return location_in(module.stage.shader, module.binary, position, module.edited)
 
 
-def location_in(shader: Shader, binary: bytes, position: int, optimized: bool = False) -> Location:
+def location_in(shader: Shader, binary: bytes, position: int, edited: bool = False) -> Location:
     if shader.language != "spirv":
         return _by_debug_lines(shader, binary, position)
-    if isinstance(shader.source, bytes) or optimized:
+    if isinstance(shader.source, bytes) or edited:
         return locate(shader, None)
     return locate(shader, _assembly_line(shader.source, position))
 

@@ -1,43 +1,37 @@
 """Compiles a case into a plan: what a device lacks is found first, and then what is wrong."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Protocol
 
-from vkrunner.errors import CaseError, NotSupported
+from vkrunner.errors import CaseError
 from vkrunner.model.case import Case
-from vkrunner.model.pipelines import Binding, Pipeline, Shader, Stage
-from vkrunner.model.plan import Plan
-from vkrunner.model.program import LinkedPipeline, LinkedStage
+from vkrunner.model.outcome import Settings
+from vkrunner.model.pipelines import Binding, Pipeline
+from vkrunner.model.plan import Offer, Plan
+from vkrunner.model.program import LinkedPipeline
 from vkrunner.model.steps import Copy, Dispatch, Draw, Write, each_step
-from vkrunner.planning import descriptors, requirements, spirv_tools
+from vkrunner.planning import descriptors, requirements
 from vkrunner.planning.compiled import CompiledStage, Target
-from vkrunner.planning.environments import validation_rules
-from vkrunner.planning.modules import compiler_for, link_module, reflect
+from vkrunner.planning.preparation import Preparation
 from vkrunner.planning.requirements import Need
-from vkrunner.planning.validation import validate
-
-
-class Offer(Protocol):
-    """What a device offers."""
-
-    @property
-    def supported(self) -> Mapping[str, str]: ...
-
-    def require(self, alternatives: Iterable[str], reason: str = "") -> set[str]: ...
+from vkrunner.planning.tools import Tools
 
 
 class Planner:
-    def __init__(self, case: Case, offer: Offer, validate_modules: bool) -> None:
-        self._case, self._offer, self._validate_modules = case, offer, validate_modules
-        self._target = Target(getattr(offer, "literal", False), offer.supported)
+    """Plans one case. `literal` is as in `Target`."""
+
+    def __init__(self, case: Case, offer: Offer, settings: Settings | bool, literal: bool = False) -> None:
+        settings = Settings(validate_modules=settings) if isinstance(settings, bool) else settings
+        self._case, self._offer = case, offer
+        target = Target(literal, offer.supported, Tools(settings.tools))
+        self._preparation = Preparation(case, target, settings, self._require)
         self._resources, self._samplers = dict(case.resources), dict(case.samplers)
         self._programs: dict[Pipeline, LinkedPipeline] = {}
-        self._accepted: set[bytes] = set()
         self._has_formats = any(resource.format for resource in case.resources.values())
         self.extras: set[str] = set()  # what the device must have enabled
-        self.modules: dict[str, bytes] = {}  # all that compiled, even if planning then fails
+        # These two are filled as planning goes on, so they also describe a case that it refuses.
+        self.modules = self._preparation.modules
+        self.tools = target.tools.used
 
     def plan(self) -> Plan:
         self._require(Need((name,), "") for name in self._case.requires)
@@ -52,7 +46,7 @@ class Planner:
         used = {stage.shader for pipeline in self._programs for stage in pipeline.stages}
         for shader in self._case.shaders:
             if shader not in used:
-                self._check_unused(shader)
+                self._preparation.check_unused(shader)
         for sampler in self._samplers.values():
             self._require(requirements.sampler_needs(sampler))
         if any(resource.relocations for resource in self._resources.values()):
@@ -62,18 +56,6 @@ class Planner:
     def _require(self, needs: Iterable[Need]) -> None:
         for need in needs:
             self.extras |= self._offer.require(*need)
-
-    def _compile(self, stage: Stage, pipeline: Pipeline) -> CompiledStage:
-        return compiler_for(stage.shader.language)(stage, pipeline, self._case, self._target)
-
-    def _check_unused(self, shader: Shader) -> None:
-        """A script may test no more than that a shader compiles. What it would need of a device is moot."""
-        if shader.language == "spirv" or (shader.language == "glsl" and shader.stage):
-            stage = Stage(shader.stage or "compute", shader)
-            with suppress(NotSupported):
-                compiled = self._compile(stage, Pipeline((stage,), shader.where))
-                if shader.stage:
-                    self._accept(stage, compiled.binary)
 
     def _check_launch(self, step: Dispatch | Draw) -> None:
         program = self._programs[step.pipeline]
@@ -96,51 +78,6 @@ class Planner:
         target = self._resources[step.target if isinstance(step, Copy) else step.resource]
         if target.shape and target.shape.samples > 1 and not self._case.lenient:
             raise CaseError(f"'{target.name}' is multisampled: clear it, or draw to it", step.where)
-
-    def _accept(self, stage: Stage, binary: bytes) -> None:
-        if binary in self._accepted:
-            return
-        name = stage.shader.name
-        self.modules[f"{name}.{len(self.modules)}" if name in self.modules else name] = binary
-        try:
-            reflection = reflect(stage, binary)
-        except CaseError:
-            # The validator says better what is wrong.
-            self._validate(stage, binary, (1, binary[5] if len(binary) > 5 else 0))
-            raise
-        self._require(requirements.declared_needs(reflection))
-        self._validate(stage, binary, reflection.version)
-        self._accepted.add(binary)
-
-    def _validate(self, stage: Stage, binary: bytes, version: tuple[int, int]) -> None:
-        if self._validate_modules:
-            validate(stage.shader, binary, version, self._offer.supported)
-
-    def _module(self, stage: Stage, compiled: CompiledStage, pipeline: Pipeline) -> LinkedStage:
-        binary = compiled.binary
-        self._accept(stage, binary)
-        if stage.optimizations:
-            rules = validation_rules(stage.shader, reflect(stage, binary).version)
-            optimized = spirv_tools.optimize(binary, rules, stage.optimizations)
-            if isinstance(optimized, str):
-                raise CaseError(
-                    f"shader '{stage.shader.name}' was not optimized: {optimized}", pipeline.where
-                )
-            self._accept(stage, binary := optimized)
-        module = link_module(stage, compiled, binary, pipeline.where)
-        self._require(requirements.implied_needs(module))
-        if module.specialization and self._validate_modules and not self._case.lenient:
-            self._validate_specialized(module, pipeline)
-        return module
-
-    def _validate_specialized(self, module: LinkedStage, pipeline: Pipeline) -> None:
-        from vkrunner.planning.specialized import with_fixed_lengths
-
-        try:
-            if binary := with_fixed_lengths(module):
-                self._validate(module.stage, binary, module.reflection.version)
-        except CaseError as error:
-            raise CaseError(f"with this specialization, {error.message}", pipeline.where) from None
 
     def _adopt(self, compiled: CompiledStage) -> CompiledStage:
         """Take in what a compiler made, under names that no case and no other stage has."""
@@ -170,8 +107,9 @@ class Planner:
         if pipeline.graphics:
             self._require(requirements.graphics_needs(pipeline.graphics))
         for stage in pipeline.stages:
-            compiled = self._adopt(self._compile(stage, pipeline))
-            modules.append(self._module(stage, compiled, pipeline))
+            compiled = self._adopt(self._preparation.compile(stage, pipeline))
+            module = self._preparation.link(stage, compiled, pipeline)
+            modules.append(self._preparation.filtered(module, pipeline))
             bindings.update(compiled.bindings)
             alarms.update(compiled.alarms)
             push = push or compiled.push

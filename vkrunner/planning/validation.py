@@ -1,36 +1,79 @@
 """Keeps invalid modules from the driver, and says where in the source they are wrong."""
 
-from collections.abc import Container
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
+import spvasm
 from vkrunner.errors import CaseError, Location, NotSupported
 from vkrunner.model.pipelines import Shader
 from vkrunner.planning.compiled import locate
 from vkrunner.planning.environments import validation_rules
 from vkrunner.planning.places import location_in
-from vkrunner.planning.spirv_tools import RELAXATIONS, Complaint, find_validator
+from vkrunner.planning.spirv_tools import RELAXATIONS, Complaint, Validator, find_validator
+from vkrunner.planning.tools import Tools
 
-# Vulkan came to forbid layout decorations that nothing reads, as on Workgroup variables, after years
-# in which compilers and its own conformance tests wrote them. The validator stops at its first
-# complaint, so such a module is held to SPIR-V's own rules alone.
-_HARMLESS = "VUID-StandaloneSpirv-None-10684"
+_UNREAD_LAYOUT = "VUID-StandaloneSpirv-None-10684"
+# How the validator's parser words an opcode or an enumerant that its grammar lacks.
+_UNKNOWN_WORD = re.compile(r"Invalid (opcode|extended instruction (number|import)|[\w -]+ operand):? ")
 
 
-def validate(shader: Shader, binary: bytes, version: tuple[int, int], supported: Container[str]) -> None:
-    validator, rules = find_validator(), validation_rules(shader, version)
-    allowed = frozenset(feature for feature in RELAXATIONS if feature in supported)
-    complaint = validator(binary, rules, allowed)
-    if complaint and _HARMLESS in complaint.message:
-        rules = f"spv1.{version[1]}"
-        complaint = validator(binary, rules, allowed)
-    if complaint is None:
-        return
-    for feature in RELAXATIONS.keys() - allowed:
-        if validator(binary, rules, allowed | {feature}) is None:
-            raise NotSupported(f"the device lacks {feature}, which shader '{shader.name}' needs")
-    raise CaseError(
-        f"shader '{shader.name}' is not valid for {rules}: {complaint.message}",
-        _place(shader, binary, complaint),
-    )
+@lru_cache(64)
+def _complaint(validator: Validator, binary: bytes, rules: str, features: frozenset[str]) -> Complaint | None:
+    complaint = validator.check(binary, rules, features)
+    if complaint and _UNREAD_LAYOUT in complaint.message:
+        from vkrunner.planning.unread_layouts import without_unread_layouts
+
+        copy, positions = without_unread_layouts(binary)
+        complaint = validator.check(copy, rules, features)
+        if complaint and 0 < complaint.instruction <= len(positions):
+            complaint = complaint._replace(instruction=positions[complaint.instruction - 1] + 1)
+    return complaint
+
+
+def validate(shader: Shader, binary: bytes, supported: Mapping[str, str], tools: Tools) -> list[str]:
+    """Raises CaseError for an invalid module. Gives the further features that a valid one relies on."""
+    validator, rules = find_validator(tools), validation_rules(binary)
+
+    def complaint_with(features: Iterable[str]) -> Complaint | None:
+        return _complaint(validator, binary, rules, frozenset(features))
+
+    # A feature of the device's core version is always enabled. One of an extension must be asked for.
+    enabled = {name for name in RELAXATIONS if supported.get(name) == "" and validator.knows(name)}
+    if complaint_with(enabled) is None:
+        return []
+    features = set(filter(validator.knows, RELAXATIONS))
+    if complaint := complaint_with(features):
+        _refuse_old_validator(shader, binary, complaint, supported)
+        message = f"shader '{shader.name}' is not valid for {rules}: {complaint.message}"
+        raise CaseError(message, _place(shader, binary, complaint))
+    # Leave out what the module can do without, first of all what the device lacks.
+    for name in sorted(RELAXATIONS, key=supported.__contains__):
+        if name in features - enabled and complaint_with(features - {name}) is None:
+            features.remove(name)
+    return sorted(features - enabled)
+
+
+def _refuse_old_validator(
+    shader: Shader, binary: bytes, complaint: Complaint, supported: Mapping[str, str]
+) -> None:
+    """Raise NotSupported if the complaint is only that the module is newer than the validator."""
+    too_old = f"this spirv-val is too old for shader '{shader.name}'"
+    for feature, relaxation in RELAXATIONS.items():
+        if relaxation.old_rule and relaxation.old_rule in complaint.message:
+            if feature not in supported:
+                raise NotSupported(f"the device lacks {feature}, which shader '{shader.name}' needs")
+            raise NotSupported(f"{too_old}, which relies on {feature}: install a newer spirv-tools")
+    if _UNKNOWN_WORD.match(complaint.message) and _is_in_grammar(binary):
+        raise NotSupported(f"{too_old} ({complaint.message}): install a newer spirv-tools")
+
+
+def _is_in_grammar(binary: bytes) -> bool:
+    try:
+        spvasm.disassemble(binary)
+    except spvasm.Error:
+        return False
+    return True
 
 
 def _place(shader: Shader, binary: bytes, complaint: Complaint) -> Location:

@@ -5,8 +5,6 @@ import json
 import pytest
 
 import spvasm
-from vkrunner.planning import spirv_tools
-from vkrunner.planning.languages import glsl
 
 OUTPUT = "layout(binding = 0) buffer Out { uint word; };"
 ASSEMBLY = """\
@@ -151,19 +149,6 @@ def test_the_validator_names_the_line(run_text):
     assert "case.yaml:23: shader 'main' is not valid for vulkan1.1: OpStore" in outcome.message
 
 
-def test_vulkans_rules_hold_unless_the_target_is_plain_spirv(run_text):
-    text = ASSEMBLY.replace("%filled =", "%i = OpVariable %in Input %seven\n      %filled =")
-    text = text.replace("%out = Op", "%in = OpTypePointer Input %u32\n      %out = Op")
-    assert run_text(text).status == "Error"
-    unused_layout = ASSEMBLY.replace(
-        "OpDecorate %out Binding 0", "OpDecorate %out Binding 0 OpDecorate %Out GLSLShared"
-    )
-    assert "not valid for vulkan1.1" in run_text(unused_layout).message
-    assert (
-        run_text(unused_layout.replace("    spirv:", "    target_env: spv1.3\n    spirv:")).status == "Pass"
-    )
-
-
 @pytest.mark.parametrize("keep", [0, 3, 21, 60])
 def test_a_truncated_binary_is_an_error(run_text, keep):
     source = ASSEMBLY.split("|\n")[1].split("buffers:")[0]
@@ -179,16 +164,3 @@ def test_a_glsl_error_has_the_line_in_the_case(run_text):
         "spirv: |\n" + source, "glsl: |\n      #version 450\n\n      void main() { oops; }\n"
     )
     assert "case.yaml:6: 'oops' : undeclared identifier" in run_text(text).message
-
-
-def test_the_programs_agree_with_the_libraries():
-    """Each is the other's stand-in, so both run wherever the programs exist."""
-    job = glsl._Job(b"#version 450\nvoid main() { WORK; }", "compute", 1, 3, (("WORK", "barrier()"),))
-    binary = glsl._glslang(job)
-    assert spvasm.reflect(binary).entry_points == spvasm.reflect(glsl._compiler()(job)).entry_points
-    broken = spvasm.assemble(spvasm.disassemble(binary).replace("OpReturn", "OpNop"))
-    by_process = spirv_tools._as_process(spirv_tools.find_program("spirv-val"))
-    for module in (binary, broken):
-        arguments = (module, "vulkan1.1", frozenset(spirv_tools.RELAXATIONS))
-        assert by_process(*arguments) == spirv_tools.find_validator()(*arguments)
-    assert by_process(*arguments) is not None

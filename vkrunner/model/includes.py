@@ -1,0 +1,104 @@
+"""Finds the files that a shader includes, without compiling it.
+
+Conditions such as `#if` are not evaluated, so this finds every file that the shader might read.
+"""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from vkrunner.errors import CaseError
+from vkrunner.files import note_input
+from vkrunner.model.pipelines import Shader
+
+MAX_FILES = 1000
+MAX_CHARACTERS = 16 << 20  # of all the files together
+
+# `#include "name"`, `#include <name>`, and Slang's `import name;` and `__include name;`.
+DIRECTIVE = re.compile(
+    r"""^(?P<indent>[ \t]*)(?:
+        \#[ \t]*include[ \t]*["<](?P<file>[^">\n]+)[">]
+        | (?P<keyword>(?:__exported[ \t]+)?import|__include)[ \t]+(?P<module>"[^"\n]+"|[\w.]+)
+    )""",
+    re.MULTILINE | re.VERBOSE,
+)
+_INCLUDE_BY_MACRO = re.compile(r"^[ \t]*#[ \t]*include[ \t]+\w", re.MULTILINE)
+_NAME_IN_MACRO = re.compile(r'^[ \t]*#[ \t]*define[ \t]+\w+[ \t]+["<]([^">\n]+)[">]', re.MULTILINE)
+
+
+class SourceFile(NamedTuple):
+    text: str
+    path: str | None  # where it lies on disk. None for the shader's own source and for its `includes`
+    targets: dict[str, str]  # each name that it includes, as written → the key of that file, if it exists
+
+
+def find_sources(shader: Shader, directories: Sequence[str] = ()) -> dict[str, SourceFile]:
+    """The shader's source under the key "", and each file that it includes, directly or not.
+
+    A file's key is one under which `Shader.includes` would supply it. `directories` are searched after
+    the shader's own folder, and are relative to that folder.
+    """
+    assert isinstance(shader.source, str)
+    folders = [os.path.join(os.path.dirname(shader.where.file), each) for each in ("", *directories)]
+    sources = {"": SourceFile(shader.source, None, {})}
+    unread, characters = [""], 0
+    while unread:
+        parent = unread.pop()
+        for written, names in _included_names(shader, sources[parent].text):
+            places = (place for name in names for place in _places(name, parent, sources[parent], folders))
+            key, path = next((place for place in places if _exists(shader, *place)), (None, None))
+            if key is None:
+                continue
+            sources[parent].targets[written] = key
+            if key not in sources:
+                sources[key] = SourceFile(_read(shader, path) if path else shader.includes[key], path, {})
+                unread.append(key)
+                characters += len(sources[key].text)
+            if len(sources) > MAX_FILES or characters > MAX_CHARACTERS:
+                limits = f"{MAX_FILES} files or {MAX_CHARACTERS >> 20} MiB"
+                raise CaseError(f"shader '{shader.name}' includes more than {limits}", shader.where)
+    return sources
+
+
+def _included_names(shader: Shader, text: str) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Each name as it is written, with the file names that it may stand for."""
+    if "include" not in text and "import" not in text:
+        return
+    for found in DIRECTIVE.finditer(text):
+        if found["file"]:
+            yield found["file"], (found["file"],)
+        elif shader.language == "slang":
+            module = found["module"]
+            stem = module.strip('"').removesuffix(".slang") if '"' in module else module.replace(".", "/")
+            yield module, (f"{stem}.slang", f"{stem.replace('_', '-')}.slang")
+    if _INCLUDE_BY_MACRO.search(text):
+        defined = [value[1:-1] for value in shader.defines.values() if value.startswith(('"', "<"))]
+        for name in (*defined, *_NAME_IN_MACRO.findall(f"{shader.source!s}\n{text}")):
+            yield name, (name,)
+
+
+def _places(name: str, key: str, parent: SourceFile, folders: list[str]) -> Iterator[tuple[str, str | None]]:
+    """Where to look, in order: a key of `includes`, or a key and a path on disk."""
+    beside, at_root = os.path.normpath(os.path.join(os.path.dirname(key), name)), os.path.normpath(name)
+    yield beside, None
+    yield at_root, None
+    if parent.path:
+        yield beside, os.path.normpath(os.path.join(os.path.dirname(parent.path), name))
+    for folder in folders:
+        yield at_root, os.path.normpath(os.path.join(folder, name))
+
+
+def _exists(shader: Shader, key: str, path: str | None) -> bool:
+    if path is None:
+        return key in shader.includes
+    note_input(path)
+    return os.path.isfile(path)
+
+
+def _read(shader: Shader, path: str) -> str:
+    try:
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            return file.read(MAX_CHARACTERS + 1)
+    except OSError as error:
+        raise CaseError(f"cannot include {path}: {error.strerror}", shader.where) from None

@@ -3,8 +3,10 @@
 A full or read-only disk gives one clear error, and leaves the old file as it was.
 """
 
+import fcntl
 import os
 import stat
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
@@ -38,6 +40,17 @@ def is_same_file(first: PathLike, second: PathLike) -> bool:
         return os.path.samefile(first, second) and os.path.isfile(first)
     except (OSError, ValueError):
         return "\0" not in f"{first}{second}" and os.path.realpath(first) == os.path.realpath(second)
+
+
+def checksum(path: PathLike) -> str:
+    """Of a file's content. It is empty if there is no regular file to read."""
+    value = size = 0
+    if os.path.isfile(path):
+        with suppress(OSError), open(path, "rb") as file:
+            while piece := file.read(1 << 20):
+                value, size = zlib.crc32(piece, value), size + len(piece)
+            return f"{size}:{value:08x}"
+    return ""
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
@@ -100,6 +113,16 @@ def writing(path: PathLike) -> Iterator[None]:
         yield
     except OSError as error:
         raise SetupError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+def lock(descriptor: int, name: str) -> None:
+    """Keep other runs from a file until this process ends or closes it. Children do not inherit that."""
+    try:
+        fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        raise SetupError(f"another run is writing {name}") from None
+    except OSError:
+        pass  # The file system has no locks.
 
 
 def write_all(descriptor: int, data: bytes | memoryview) -> None:

@@ -129,6 +129,7 @@ class Suite:
 def suite(tmp_path, monkeypatch, driver):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("VKRUNNER", str(Path(sys.executable).with_name("vkrunner")))  # for repeat.sh
     made = Suite(tmp_path, driver)
     yield made
     for process in made.started:

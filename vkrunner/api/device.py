@@ -19,6 +19,7 @@ from vkrunner.model.outcome import DeviceInfo, Settings, Status
 from vkrunner.runner.discovery import discover
 from vkrunner.runner.expectations import Expectations, read_baseline
 from vkrunner.runner.jobs import Reading
+from vkrunner.runner.labels import labels_alone
 from vkrunner.runner.pool import Pool
 from vkrunner.runner.run import Run
 from vkrunner.runner.selection import select
@@ -56,8 +57,9 @@ class Device:
     ) -> None:
         if (jobs is not None and jobs < 1) or not timeout > 0:
             raise SetupError("jobs and timeout must be more than 0")
+        self._driver = None if driver is None else os.fspath(driver)
         settings = Settings(
-            icd=None if driver is None else find_driver(os.fspath(driver)),
+            icd=None if self._driver is None else find_driver(self._driver),
             device=None if device is None else str(device),
             validate_modules=validate_modules,
             validation_layer=validation,
@@ -97,7 +99,9 @@ class Device:
         if not selection.entries:
             raise SetupError(f"none of the {len(found)} cases found is selected")
         expectations = Expectations(read_baseline(os.fspath(baseline)) if baseline else {})
-        if not baseline and not paths:
+        if baseline:
+            expectations = expectations.for_labels(labels_alone(self._driver, self.info))
+        elif not paths:
             expectations, _ = expectations.with_shipped(self.info)
         with self._lock:
             try:

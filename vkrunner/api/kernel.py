@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 import numpy as np
 
 from spvasm.errors import suggestion
-from vkrunner.api import Output
+from vkrunner.api.values import Output
 from vkrunner.data.values import Array, Bytes, raw
 from vkrunner.errors import CaseError, Location
 from vkrunner.model.case import Case

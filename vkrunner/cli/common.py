@@ -1,12 +1,13 @@
 """Turns the options that several commands share into cases and settings."""
 
-import os
 from argparse import Namespace
+from collections.abc import Sequence
 
 from vkrunner.errors import SetupError
 from vkrunner.model.outcome import Settings
+from vkrunner.runner import history
 from vkrunner.runner.discovery import discover
-from vkrunner.runner.lists import read_caselists
+from vkrunner.runner.lists import Patterns, read_caselists
 from vkrunner.runner.selection import Selection, Shard, select
 
 
@@ -23,8 +24,8 @@ def settings_for(options: Namespace, driver: str | None) -> Settings:
     )
 
 
-def selected(options: Namespace, journal: str | None = None) -> Selection:
-    """Raises if that is no case. `journal` holds the last run's results, if the user keeps them."""
+def selected(options: Namespace) -> Selection:
+    """The cases that the options select, apart from `--rerun-failed`. Raises if that is none."""
     found = discover(options.paths)
     if not found:
         raise SetupError(f"no case files in {', '.join(options.paths) or 'the built-in suite'}")
@@ -32,19 +33,19 @@ def selected(options: Namespace, journal: str | None = None) -> Selection:
     selection = select(found, options.case, caselist, options.exclude)
     if not selection.entries and not (caselist and selection.missing):
         raise SetupError(f"none of the {len(found)} cases is selected; `vkrunner list` prints their names")
-    if options.shard:
-        selection = selection.part(Shard(*options.shard))
-    if options.rerun_failed:
-        selection = selection.narrowed(_last_failures(selection, journal).__contains__)
-        if not any(selection):
-            raise SetupError("none of the selected cases failed when it last ran")
-    return selection
+    return selection.part(Shard(*options.shard)) if options.shard else selection
 
 
-def _last_failures(selection: Selection, journal: str | None) -> set[str]:
-    from vkrunner.reports.journal import read
-    from vkrunner.runner.history import last_failures
+def still_failing(selection: Selection, drivers: Sequence[Settings] | None = None) -> Selection:
+    """What `--rerun-failed` runs if there are no earlier results to read."""
+    names = history.unsettled(selection.entries, drivers).union(selection.missing)
+    if not names:
+        raise SetupError("none of the selected cases failed when it last ran")
+    return selection.narrowed(names.__contains__)
 
-    if journal and os.path.isfile(journal):
-        return {result.name for result in read(journal).results if not result.ok}
-    return last_failures(selection.entries)
+
+def patterns_for(paths: Sequence[str], selection: Selection) -> Patterns:
+    """The files of `--skips` or `--flakes`."""
+    patterns = Patterns(paths)
+    patterns.match_all(selection.names if paths else [])
+    return patterns

@@ -63,7 +63,11 @@ def add_selection(parser: ArgumentParser) -> None:
     ):
         add(flag, metavar=value, action="append", default=[], help=text)
     add("--shard", type=shard, metavar="K/N", help="only the Kth of N parts")
-    add("--rerun-failed", action="store_true", help="only the cases that failed when they last ran")
+    add(
+        "--rerun-failed",
+        action="store_true",
+        help="only the cases that failed when they last ran, or never ran",
+    )
 
 
 def add_device(parser: ArgumentParser) -> None:

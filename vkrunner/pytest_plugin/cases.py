@@ -1,7 +1,8 @@
 """Cases as pytest's tests, each run in a worker process."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,24 @@ from vkrunner.backends.vulkan.drivers import find_driver
 from vkrunner.errors import SetupError
 from vkrunner.model.outcome import Settings, Status
 from vkrunner.reports.terminal import driver_output
-from vkrunner.runner.discovery import Entry, entries_of
-from vkrunner.runner.jobs import Reading, RunCase
+from vkrunner.runner.discovery import Entry, case_files, entries_of
+from vkrunner.runner.jobs import Reading
 from vkrunner.runner.pool import Pool
-from vkrunner.runner.protocol import Reply
+from vkrunner.runner.result import Result, Verdict
+from vkrunner.runner.run import Run
 
 _KEYWORD = "vkrunner"
+
+
+def _is_ignored(path: Path, config: pytest.Config) -> bool:
+    """By `--ignore` or `--ignore-glob`, which the user gave on purpose."""
+    here = config.invocation_params.dir
+    names = [os.path.abspath(here / name) for name in config.option.ignore or ()]
+    globs = [os.path.abspath(here / glob) for glob in config.option.ignore_glob or ()]
+    if not names and not globs:
+        return False
+    places = map(str, (path, *path.parents))
+    return any(place in names or any(fnmatch(place, glob) for glob in globs) for place in places)
 
 
 class Cases:
@@ -27,44 +40,69 @@ class Cases:
         self._options = config.option
         if not self._options.vkrunner_timeout > 0:
             raise pytest.UsageError("--vkrunner-timeout must be more than 0")
-        self._pool: Pool | None = None
+        self._files: set[Path] = set()
+        # A folder → each case file at any depth below it, after the folder's child that leads there.
+        self._below: dict[Path, list[tuple[Path, Path]]] = {}
+        self._run: Run | None = None
         self._broken: SetupError | None = None
         self._outcomes: set[str] = set()
 
-    def _open(self) -> Pool:
-        if self._pool is None:
+    def _open(self) -> Run:
+        if self._run is None:
             options = self._options
             icd = find_driver(options.vkrunner_driver) if options.vkrunner_driver is not None else None
             settings = Settings(icd, options.vkrunner_device, validation_layer=options.vkrunner_validation)
-            self._pool = Pool(settings, 1, options.vkrunner_timeout)
-        return self._pool
+            pool = Pool(settings, 1, options.vkrunner_timeout)
+            self._run = Run(pool, reading=Reading(options.vkrunner_target_env))
+        return self._run
 
-    def run(self, entry: Entry) -> Reply:
+    def run(self, entry: Entry) -> Result:
         if not self._broken:
             try:
-                return self._open().perform(RunCase(entry, Reading(self._options.vkrunner_target_env)))
+                return self._open().result_of(entry)
             except SetupError as error:
                 self._broken = error
-        return Reply(Status.ERROR, str(self._broken), 0)
+        return Result(entry.name, entry.path, Status.ERROR, Verdict.FAIL, str(self._broken))
 
-    def pytest_sessionstart(self, session: pytest.Session) -> None:
-        """Below a path that is given, `build` and `dist` are groups of cases like any other."""
-        if session.config.args_source != pytest.Config.ArgsSource.INVOCATION_DIR:
-            passed_over = session.config.getini("norecursedirs")
-            passed_over[:] = [name for name in passed_over if name not in ("build", "dist")]
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self, session: pytest.Session) -> None:
+        """Which files are cases is decided as for `vkrunner run`, and not by pytest's own rules."""
+        config = session.config
+        for argument in config.args:
+            path = Path(os.path.abspath(config.invocation_params.dir / argument.partition("::")[0]))
+            if path.is_dir() or (path.suffix.lower() in casefiles.SUFFIXES and path.exists()):
+                try:
+                    self._files.update(Path(file.path) for file in case_files([str(path)]))
+                except SetupError as error:
+                    raise pytest.UsageError(str(error)) from None
+        self._files = {path for path in self._files if not _is_ignored(path, config)}
+        for path in sorted(self._files):
+            for child in (path, *path.parents[:-1]):
+                self._below.setdefault(child.parent, []).append((child, path))
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-        if file_path.suffix.lower() not in casefiles.SUFFIXES or file_path.name.startswith("."):
-            return None
-        return CaseFile.from_parent(parent, path=file_path)
+        return CaseFile.from_parent(parent, path=file_path) if file_path in self._files else None
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+        """Add the cases that pytest passed over, such as broken links and those in a folder named venv."""
+        report = yield
+        if isinstance(collector, pytest.Directory) and report.passed:
+            taken = {node.path for node in report.result}
+            for child, path in self._below.get(collector.path, ()):
+                if child not in taken:
+                    report.result.append(CaseFile.from_parent(collector, path=path))
+        return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "call" and _KEYWORD in report.keywords:
             self._outcomes.add(report.outcome)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if self._pool:
-            self._pool.close()
+        if self._run:
+            self._run.pool.close()
         if self._outcomes == {"skipped"} and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
 
@@ -89,12 +127,12 @@ class CaseItem(pytest.Item):
 
     def runtest(self) -> None:
         plugin: Cases = self.config.pluginmanager.get_plugin("vkrunner-cases")  # type: ignore[assignment]
-        reply = plugin.run(self._entry)
-        self.add_report_section("call", "driver", driver_output(reply.log, self.config.get_verbosity() > 0))
-        if reply.status == Status.NOT_SUPPORTED:
-            raise pytest.skip.Exception(reply.message, _use_item_location=True)
-        if reply.status != Status.PASS:
-            pytest.fail(f"{reply.status}: {reply.message}", pytrace=False)
+        result = plugin.run(self._entry)
+        self.add_report_section("call", "driver", driver_output(result.log, self.config.get_verbosity() > 0))
+        if result.status == Status.NOT_SUPPORTED:
+            raise pytest.skip.Exception(result.message, _use_item_location=True)
+        if result.status != Status.PASS:
+            pytest.fail(f"{result.status}: {result.explanation}", pytrace=False)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         # pytest would walk and read the whole traceback, at many times the cost of a case.

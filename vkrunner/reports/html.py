@@ -48,8 +48,7 @@ class _Evidence:
                 inline = f"data:image/png;base64,{base64.b64encode(data).decode()}"
                 pictures[role] = inline if data else f"{result.evidence}/{name}"
         log = self._read(place / DRIVER_LOG).decode(errors="replace")[-_LOG_CHARACTERS:]
-        command = self._read(place / REPEAT_SCRIPT).decode(errors="replace").partition("\n")[2]
-        command = command.removesuffix(' "$@"\n')
+        command = f"{result.evidence}/{REPEAT_SCRIPT}" if REPEAT_SCRIPT in files else ""
         return details | {"folder": result.evidence, "files": files, "log": log, "command": command}
 
 
@@ -66,6 +65,7 @@ def page(run: Journal, tally: Tally, comparison: Comparison, folder: Path) -> It
         "devices": run.devices(),
         "started": min((header["run"][:19] for header in run.headers), default=""),
         "drivers": list(comparison.drivers),
+        "comparison": comparison.headline(),
         "disagreements": comparison.rows(),
     }
     yield f"{before}[{_json(summary)}"
@@ -78,6 +78,7 @@ def page(run: Journal, tally: Tally, comparison: Comparison, folder: Path) -> It
             result.ok,
             result.seconds,
             result.message,
+            result.diagnosis,
             result.path,
             result.gpu_seconds,
             evidence.of(result) if result.evidence else None,

@@ -3,20 +3,21 @@
 import json
 import os
 import time
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
 from vkrunner import __version__
 from vkrunner.errors import Location, SetupError
-from vkrunner.files import replace_file, write_all, writing
-from vkrunner.model.outcome import DeviceInfo, Status
+from vkrunner.files import lock, replace_file, write_all, writing
+from vkrunner.model.outcome import DeviceInfo, Diagnosis, Fault, Status
 from vkrunner.runner.result import PLAIN, Result, Tally, Verdict
 from vkrunner.runner.selection import Shard
 
 FORMAT = 1  # Adding a key does not change it.
 _MAX_LINE = 256 << 20
 _ALWAYS = ("name", "path", "status", "verdict", "message")
-_IF_ANY = ("driver", "gpu_seconds", "evidence", "inputs")
+_IF_ANY = ("driver", "gpu_seconds", "evidence", "inputs", "reads", "digest", "fails_run")
 
 Header = dict[str, Any]
 
@@ -44,6 +45,8 @@ def line_of(item: Header | Result) -> str:
         record = {key: getattr(item, key) for key in _ALWAYS}
         record["seconds"] = round(item.seconds, 6)
         record.update((key, value) for key in _IF_ANY if (value := getattr(item, key)))
+        if item.diagnosis:
+            record["diagnosis"] = item.diagnosis._asdict()
         item = record
     return json.dumps(item) + "\n"
 
@@ -51,7 +54,6 @@ def line_of(item: Header | Result) -> str:
 class Journal(NamedTuple):
     headers: list[Header]
     results: list[Result]
-    size: int = 0  # bytes, without a last line that was cut short
 
     def tally(self) -> Tally:
         planned = {each["run"]: each["planned"] for each in self.headers}
@@ -72,6 +74,12 @@ class Journal(NamedTuple):
             if (whole, (number, total)) not in shards
         ]
 
+    def drivers(self) -> set[tuple[str, str]]:
+        """Each driver's label and device. Results of two drivers must never pass for those of one."""
+        return {
+            (each["driver"], describe(DeviceInfo(**each["device"], extensions=()))) for each in self.headers
+        }
+
     def devices(self) -> list[str]:
         devices = (DeviceInfo(**each["device"], extensions=()) for each in self.headers)
         return list(dict.fromkeys(map(describe, devices)))
@@ -83,7 +91,7 @@ def describe(device: DeviceInfo) -> str:
 
 
 def _result(record: dict[str, Any]) -> Result:
-    status = Status(record["status"])
+    status, diagnosis = Status(record["status"]), record.get("diagnosis")
     return Result(
         name=str(record["name"]),
         path=str(record.get("path", "")),
@@ -95,6 +103,10 @@ def _result(record: dict[str, Any]) -> Result:
         gpu_seconds=tuple(map(float, record.get("gpu_seconds", ()))),
         evidence=str(record.get("evidence", "")),
         inputs=str(record.get("inputs", "")),
+        reads=tuple(map(str, record.get("reads", ()))),
+        digest=str(record.get("digest", "")),
+        fails_run=bool(record.get("fails_run")),
+        diagnosis=Diagnosis(Fault(diagnosis["fault"]), str(diagnosis["message"])) if diagnosis else None,
     )
 
 
@@ -112,7 +124,7 @@ def _header(record: dict[str, Any], where: Location) -> Header:
 
 
 def read(path: str) -> Journal:
-    headers, results, size = [], [], 0
+    headers, results = [], []
     try:
         with open(path, "rb") as file:
             for number, line in enumerate(iter(partial(file.readline, _MAX_LINE), b""), 1):
@@ -126,44 +138,47 @@ def read(path: str) -> Journal:
                     if headers and not file.peek(1) and not line.endswith(b"\n"):
                         break  # The run was killed, or the disk filled, within this line.
                     raise SetupError("not a line of vkrunner's results", Location(path, number)) from None
-                size += len(line)
     except OSError as error:
         raise SetupError(f"{path}: {error.strerror}") from None
-    return Journal(headers, results, size)
+    return Journal(headers, results)
 
 
-def rewrite(path: str, run: Journal) -> Journal:
+def is_journal(path: str) -> bool:
+    """Whether a file is vkrunner's results, or is empty, as after a run that was killed at once."""
+    with suppress(OSError, ValueError, RecursionError), open(path, "rb") as file:
+        line = file.readline(1 << 20)
+        return not line or (isinstance(record := json.loads(line), dict) and "vkrunner" in record)
+    return False
+
+
+def write(path: str, run: Journal) -> None:
     replace_file(path, [*map(line_of, run.headers), *map(line_of, run.results)])
-    return run._replace(size=os.path.getsize(path))
 
 
 class Writer:
     """Unbuffered, so that a line outlives this process from the moment it is added."""
 
-    def __init__(self, path: str, keep: int = 0) -> None:
-        """Keeps the first `keep` bytes of the file."""
+    def __init__(self, path: str, earlier: Journal) -> None:
+        """The file starts with `earlier`, which may be what it held before, and so must never be lost."""
         self._path = path
         with writing(path):
             os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-            flags = os.O_CREAT | os.O_APPEND | (os.O_RDWR if keep else os.O_WRONLY | os.O_TRUNC)
-            self._descriptor = os.open(path, flags, 0o666)
-            if keep:
-                os.ftruncate(self._descriptor, keep)
-                if os.pread(self._descriptor, 1, keep - 1) != b"\n":
-                    os.write(self._descriptor, b"\n")
+            self._descriptor = self._open()
+            if not os.path.isfile(path):  # such as a pipe
+                self.add(*earlier.headers, *earlier.results)
+            elif earlier.headers:
+                write(path, earlier)
+                os.close(self._descriptor)
+                self._descriptor = self._open()
+            else:
+                os.ftruncate(self._descriptor, 0)
+
+    def _open(self) -> int:
+        descriptor = os.open(self._path, os.O_CREAT | os.O_APPEND | os.O_WRONLY, 0o666)
+        if os.path.isfile(self._path):
+            lock(descriptor, self._path)
+        return descriptor
 
     def add(self, *items: Header | Result) -> None:
         with writing(self._path):
             write_all(self._descriptor, "".join(map(line_of, items)).encode())
-
-
-def check_resumable(earlier: Journal, headers: list[Header]) -> None:
-    """Results of two drivers must never pass for one's."""
-
-    def identity(items: list[Header]) -> set[str]:
-        return {json.dumps([each["driver"], each["shard"], each["device"]], sort_keys=True) for each in items}
-
-    if identity(earlier.headers) != identity(headers):
-        raise SetupError(
-            f"cannot resume: those results are of another shard or device ({earlier.devices()[0]})"
-        )

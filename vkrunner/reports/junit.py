@@ -25,7 +25,9 @@ def _case(result: Result) -> str:
     elif tag == "skipped":
         content = element(tag, message=summary.partition("\n")[0])
     elif tag:
-        content = element(tag, text(result.message), type=result.label, message=summary.partition("\n")[0])
+        content = element(
+            tag, text(result.explanation), type=result.label, message=summary.partition("\n")[0]
+        )
     group = result.key.rpartition(".")[0] or "vkrunner"
     place = {"file": result.path} if result.path else {}
     return element(

@@ -1,42 +1,62 @@
 """Joins the outputs of several runs, such as the shards of one."""
 
 import os
+import re
 import shutil
 from collections.abc import Sequence
+from pathlib import Path
 
 from vkrunner.errors import SetupError
 from vkrunner.files import writing
-from vkrunner.reports import journal, output
-from vkrunner.runner.files import evidence_folder
+from vkrunner.reports import journal
+from vkrunner.reports.folder import ReportFolder
+from vkrunner.runner.files import EVIDENCE, JOURNAL, evidence_folder, file_name
 from vkrunner.runner.result import Result
 
 
-def merge(sources: Sequence[str], folder: str) -> journal.Journal:
+def merge(sources: Sequence[str], folder: ReportFolder) -> journal.Journal:
     """Write the joint JSON lines and evidence into `folder`. A source is an output folder or its lines."""
-    headers: list[journal.Header] = []
+    paths = [os.path.join(source, JOURNAL) if os.path.isdir(source) else source for source in sources]
+    folder.check(inputs=paths)
+    parts = [(path, journal.read(path)) for path in paths]
     found: dict[str, tuple[Result, str]] = {}
-    for source in sources:
-        path = os.path.join(source, output.JOURNAL) if os.path.isdir(source) else source
-        part = journal.read(path)
-        if not part.headers:
-            raise SetupError(f"{path}: holds no run")
-        if os.path.realpath(path) == os.path.realpath(os.path.join(folder, output.JOURNAL)):
-            raise SetupError(f"{source} is both an input and the output")
-        headers += [header | {"merged": True} for header in part.headers]
+    for path, part in parts:
+        _check_devices(path, part, *parts[0])
         for result in part.results:
             if result.key in found:
                 raise SetupError(f"{result.key} has a result in both {found[result.key][1]} and {path}")
             found[result.key] = result, path
-    output.prepare(folder)
-    results = [_with_evidence(result, os.path.dirname(path), folder) for result, path in found.values()]
-    return journal.rewrite(os.path.join(folder, output.JOURNAL), journal.Journal(headers, results))
+    folder.clear(inputs=paths)
+    headers = [header | {"merged": True} for _, part in parts for header in part.headers]
+    results = [_with_evidence(result, Path(path).parent, folder) for result, path in found.values()]
+    merged = journal.Journal(headers, results)
+    journal.write(folder.journal, merged)
+    return merged
 
 
-def _with_evidence(result: Result, source: str, folder: str) -> Result:
-    # From its name, and not from the file, which could point anywhere.
-    place = evidence_folder(result.key)
-    if not result.evidence or not os.path.isdir(os.path.join(source, place)):
+def _check_devices(path: str, part: journal.Journal, first_path: str, first: journal.Journal) -> None:
+    """Half of the cases on one device and half on another is a whole run of neither."""
+    if not part.headers:
+        raise SetupError(f"{path}: holds no run")
+    if part.drivers() != first.drivers():
+        raise SetupError(
+            f"cannot merge results of different devices: {first_path} has {' and '.join(first.devices())}; "
+            f"{path} has {' and '.join(part.devices())}"
+        )
+
+
+def _with_evidence(result: Result, source: Path, folder: ReportFolder) -> Result:
+    # The lines may come from anywhere, so they must not make us copy from outside their own folder.
+    if (
+        not re.fullmatch(rf"{EVIDENCE}/[\w-][\w.-]*", result.evidence)
+        or not (source / result.evidence).is_dir()
+    ):
         return result._replace(evidence="")
-    with writing(folder):
-        shutil.copytree(os.path.join(source, place), os.path.join(folder, place), dirs_exist_ok=True)
-    return result._replace(evidence=place)
+    place = evidence_folder(result.key)
+    with writing(folder.path):
+        (folder.drafts / place).mkdir(parents=True, exist_ok=True)
+        for path in (source / result.evidence).iterdir():
+            if path.is_file() and not path.is_symlink():
+                name = path.name if path.name.isprintable() else file_name(path.name)
+                shutil.copy(path, folder.drafts / place / name)
+    return result._replace(evidence=folder.add_evidence(place))

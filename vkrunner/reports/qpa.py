@@ -9,9 +9,10 @@ from vkrunner import __version__
 from vkrunner.files import write_all, writing
 from vkrunner.model.outcome import DeviceInfo, Status
 from vkrunner.reports.markup import element, text
-from vkrunner.runner.protocol import Reply
+from vkrunner.runner.result import Result
 
 _CODES = {Status.ERROR: "InternalError"}
+_SIGNATURE = b"#sessionInfo releaseName vkrunner"
 
 
 def device_facts(topic: str, device: DeviceInfo) -> list[str] | None:
@@ -34,6 +35,11 @@ def _xml(lines: Iterable[str]) -> str:
     """Readers look for the log's `#` marks before they parse any XML."""
     marked = "\n".join(lines).replace("#begin", "&#35;begin").replace("#end", "&#35;end")
     return marked.replace("\n#", "\n&#35;")
+
+
+def is_our_log(path: str) -> bool:
+    with writing(path), open(path, "rb") as file:
+        return file.read(len(_SIGNATURE)) in (_SIGNATURE, b"")
 
 
 class Log:
@@ -66,19 +72,19 @@ class Log:
         self._write(f"\n#beginTestCaseResult {name}\n")
         self._print(f"\nTest case '{name}'..")
 
-    def end(self, name: str, reply: Reply, facts: Iterable[str] = ()) -> None:
-        self.counts[reply.status] += 1
-        code = _CODES.get(reply.status, reply.status.value)
-        summary = " ".join(reply.message.partition("\n")[0].split()) or code
-        microseconds = str(round(reply.seconds * 1e6))
+    def end(self, result: Result, facts: Iterable[str] = ()) -> None:
+        self.counts[result.status] += 1
+        code = _CODES.get(result.status, result.status.value)
+        summary = " ".join(result.message.partition("\n")[0].split()) or code
+        microseconds = str(round(result.seconds * 1e6))
         content = [
-            *(element("Text", text(each)) for each in (*facts, reply.message, reply.log) if each),
+            *(element("Text", text(each)) for each in (*facts, result.explanation, result.log) if each),
             element(
                 "Number", microseconds, Name="TestDuration", Description="Duration", Tag="Time", Unit="us"
             ),
             element("Result", text(summary), StatusCode=code),
         ]
-        attributes = {"Version": "0.3.4", "CasePath": name, "CaseType": "SelfValidate"}
+        attributes = {"Version": "0.3.4", "CasePath": result.name, "CaseType": "SelfValidate"}
         case = element("TestCaseResult", "\n".join(["", *content, ""]), **attributes)
         self._write(_xml(['<?xml version="1.0" encoding="UTF-8"?>', case]) + "\n\n#endTestCaseResult\n")
         # deqp-runner takes these words, anywhere in a line, for the start of another case.

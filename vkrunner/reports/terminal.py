@@ -1,4 +1,4 @@
-"""What a run prints: a progress bar on a terminal, a line for each case in a log."""
+"""What a run prints: progress, the unexpected results and a summary."""
 
 import os
 import re
@@ -12,6 +12,8 @@ from vkrunner.runner.result import Result, Tally, Verdict
 _LOG_LINES = 20
 _SUMMARY_LINES = 25
 _REASONS = 5
+_MOST_LISTED = 100  # A log gets a line for each case only in a run of at most this many.
+_LOG_PROGRESS_SECONDS = 30
 _RED, _GREEN, _YELLOW = 31, 32, 33
 _ERASE_LINE = "\r\x1b[K"
 # Text from a case or a driver must not steer the terminal.
@@ -54,7 +56,8 @@ class Terminal:
 
     def add(self, result: Result) -> None:
         notable = not result.ok or result.verdict in (Verdict.FLAKE, Verdict.KNOWN_FLAKE)
-        routine = self._verbosity > 0 or (self._verbosity == 0 and not self._interactive)
+        is_short_log = not self._interactive and self._tally.planned <= _MOST_LISTED
+        routine = self._verbosity > 0 or (self._verbosity == 0 and is_short_log)
         if not (notable or routine or result.gpu_seconds):
             if result.status == Status.NOT_SUPPORTED:
                 self._reasons[re.sub(r"^\S+:\d+: ", "", result.message)] += 1
@@ -63,7 +66,7 @@ class Terminal:
         if result.gpu_seconds:
             text += f"  [GPU {_gpu_time(result.gpu_seconds)}]"
         if notable or self._verbosity > 0:
-            text += _indented(result.message, "    ")
+            text += _indented(result.explanation, "    ")
             text += _indented(driver_output(result.log, self._verbosity > 0), "    | ")
         elif result.status == Status.NOT_SUPPORTED:
             text += f"  ({' '.join(result.message.split())})"
@@ -74,6 +77,11 @@ class Terminal:
     def refresh(self) -> None:
         """Print what has gathered, and move the bar on."""
         now = time.monotonic()
+        if not self._interactive and self._verbosity == 0 and now - self._drawn >= _LOG_PROGRESS_SECONDS:
+            self._drawn = now  # CI services end a job that stays silent.
+            self.say(
+                f"{self._tally.done} of {self._tally.planned} cases after {duration(now - self._started)}"
+            )
         if self._interactive and (self._pending or now - self._drawn >= 0.1):
             self._drawn = now
             self._flush(self._progress(now))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from vkrunner import casefiles
 from vkrunner.errors import SetupError
+from vkrunner.runner.files import EVIDENCE, JOURNAL, SHOWN_STEM
 
 _MAX_DEPTH = 100
 _MAX_VISITS = 1000
@@ -26,7 +27,7 @@ class Entry(NamedTuple):
         return _printable(os.path.splitext(os.path.basename(self.path))[0] + self.variant)
 
 
-class _File(NamedTuple):
+class CaseFile(NamedTuple):
     path: str
     stem: str  # dotted
     suffix: str
@@ -40,7 +41,7 @@ def builtin_suite() -> str:
 
 def discover(paths: Sequence[str]) -> list[Entry]:
     """Every case of `paths`, or of the built-in suite, sorted by name."""
-    files = list(_files(paths or [builtin_suite()]))
+    files = list(case_files(paths or [builtin_suite()]))
     suffixes: dict[str, str] = {}
     contested = {file.stem for file in files if suffixes.setdefault(file.stem, file.suffix) != file.suffix}
     found: dict[str, Entry] = {}
@@ -67,18 +68,18 @@ def _printable(name: str) -> str:
     return name if name == name.strip() else name.replace(" ", "\\x20")
 
 
-def _files(paths: Sequence[str]) -> Iterable[_File]:
+def case_files(paths: Sequence[str]) -> Iterable[CaseFile]:
     folders = [path for path in paths if os.path.isdir(path)]
     walked = (file for folder in folders for file in _walk(folder, "", (), Counter()))
     if len(paths) == len(folders) == 1:
         return walked
-    unique: dict[str, _File] = {}
+    unique: dict[str, CaseFile] = {}
     for file in (*walked, *_given([path for path in paths if not os.path.isdir(path)])):
         unique.setdefault(os.path.abspath(file.path), file)
     return unique.values()
 
 
-def _given(paths: list[str]) -> Iterator[_File]:
+def _given(paths: list[str]) -> Iterator[CaseFile]:
     if not paths:
         return
     common = os.path.commonpath([os.path.dirname(os.path.abspath(path)) for path in paths])
@@ -88,10 +89,19 @@ def _given(paths: list[str]) -> Iterator[_File]:
             raise SetupError(f"{path}: no such file or folder (to select cases by name, use --case)")
         if suffix.lower() not in casefiles.SUFFIXES:
             raise SetupError(f"{path}: a case file's name ends in {', '.join(sorted(casefiles.SUFFIXES))}")
-        yield _File(path, stem.replace(os.sep, "."), suffix)
+        yield CaseFile(path, stem.replace(os.sep, "."), suffix)
 
 
-def _walk(folder: str, group: str, above: tuple[str, ...], visits: Counter[str]) -> Iterator[_File]:
+def _holds_evidence(folder: str, depth: int) -> bool:
+    """Whether this is `REPORT/failures/NAME`, and the walk has come through REPORT.
+
+    The copy of the case there would otherwise run again under `vkrunner run . --output out`.
+    """
+    report, name = os.path.split(os.path.dirname(folder))
+    return depth >= 2 and name == EVIDENCE and os.path.isfile(os.path.join(report, JOURNAL))
+
+
+def _walk(folder: str, group: str, above: tuple[str, ...], visits: Counter[str]) -> Iterator[CaseFile]:
     real = os.path.realpath(folder)
     if real in above:
         return  # a link to a folder that is being walked
@@ -105,11 +115,13 @@ def _walk(folder: str, group: str, above: tuple[str, ...], visits: Counter[str])
             items = [item for item in listing if not item.name.startswith(".")]
     except OSError as error:
         raise SetupError(f"{folder}: {error.strerror}") from None
+    if _holds_evidence(folder, depth=len(above)):
+        items = [item for item in items if os.path.splitext(item.name)[0] != SHOWN_STEM]
     for item in items:
         stem, suffix = os.path.splitext(item.name)
         is_link = item.is_symlink()
         if os.path.isdir(item) if is_link else item.is_dir():
             yield from _walk(item.path, f"{group}{item.name}.", (*above, real), visits)
         elif suffix.lower() in casefiles.SUFFIXES and (is_link or item.is_file()):
-            # A broken link is an Error.
-            yield _File(item.path, group + stem, suffix)
+            # A broken link counts as a case, which is then an Error.
+            yield CaseFile(item.path, group + stem, suffix)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 import spvasm
-from vkrunner.data.values import Bytes, poison
 from vkrunner.model.case import Case
+from vkrunner.model.memory import initial_bytes
 from vkrunner.model.outcome import Mismatch, Outcome, Status
 from vkrunner.model.pipelines import Shader
 from vkrunner.model.steps import Dispatch, Draw, ExpectValues, each_step
@@ -36,8 +36,7 @@ def save(folder: Path, case: Case, outcome: Outcome) -> None:
     (folder / DETAILS).write_text(json.dumps(details))
 
 
-def save_inputs(folder: Path, case: Case) -> None:
-    """For a case that never ended: its modules, and its buffers as they began."""
+def compile_modules(case: Case) -> dict[str, bytes]:
     modules: dict[str, bytes] = {}
     pipelines = {step.pipeline: None for step in each_step(case.steps) if isinstance(step, Dispatch | Draw)}
     for pipeline in pipelines:
@@ -46,11 +45,12 @@ def save_inputs(folder: Path, case: Case) -> None:
             binary = compiler_for(stage.shader.language)(stage, pipeline, case, Target()).binary
             if binary not in modules.values():
                 modules[f"{name}.{len(modules)}" if name in modules else name] = binary
-    buffers: dict[str, Bytes] = {}
-    for name, resource in case.resources.items():
-        if resource.content:
-            buffers[name] = poison(resource.size)
-            resource.content(buffers[name])
+    return modules
+
+
+def save_inputs(folder: Path, case: Case, modules: dict[str, bytes]) -> None:
+    """For a case that never ended: its modules, and its buffers as they began."""
+    buffers = {name: initial_bytes(each) for name, each in case.resources.items() if each.content}
     save(folder, case, Outcome(Status.CRASH, modules=modules, buffers=buffers))
 
 

@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from vkrunner.errors import SetupError
@@ -40,6 +40,9 @@ _AGAINST_BASELINE: dict[tuple[Verdict, Listed], Verdict] = {
     **{(new, Verdict.EXPECTED_FAIL): Verdict.EXPECTED_FAIL for new in (Verdict.FAIL, Verdict.CRASH)},
 }
 
+# A line's name, which may be quoted, with its comma; then its word. The notes come after.
+_NAME_AND_WORD = re.compile(r'^((?:"(?:[^"]|"")*")?[^,]*,\s*)[^,]*')
+
 
 def read_baseline(path: str) -> dict[str, Listed]:
     baseline: dict[str, Listed] = {}
@@ -70,57 +73,84 @@ def shipped(device: DeviceInfo, suffix: str) -> str | None:
 
 @dataclass(frozen=True)
 class Expectations:
+    """What is expected of one driver."""
+
     baseline: Mapping[str, Listed] = field(default_factory=dict)
     flakes: lists.Patterns = field(default_factory=lists.Patterns)
     skips: lists.Patterns = field(default_factory=lists.Patterns)
+    labels: Sequence[str] = ()  # those of the driver's labels that the baseline's lines use
+
+    def for_labels(self, labels: Sequence[str]) -> "Expectations":
+        """For a driver that goes by these labels. A line under an earlier one wins."""
+        used = {key.partition("/")[0] for key in self.baseline if "/" in key}
+        return replace(self, labels=[label for label in dict.fromkeys(labels) if label in used])
 
     def with_shipped(self, device: DeviceInfo) -> tuple["Expectations", list[str]]:
         """With what the built-in suite knows of a driver, and the files that say it."""
         baseline, flakes = shipped(device, ".csv"), shipped(device, ".flakes.txt")
-        known = Expectations(
-            read_baseline(baseline) if baseline else self.baseline,
-            lists.Patterns([*self.flakes.paths, flakes]) if flakes else self.flakes,
-            self.skips,
+        known = replace(
+            self,
+            baseline=read_baseline(baseline) if baseline else self.baseline,
+            flakes=lists.Patterns([*self.flakes.paths, flakes]) if flakes else self.flakes,
         )
         return known, [path for path in (baseline, flakes) if path]
 
-    def listed(self, driver: str, name: str) -> Listed | None:
-        return self.baseline.get(qualified(driver, name)) or self.baseline.get(name)
+    def keys_for(self, name: str) -> list[str]:
+        """The baseline's keys that apply to a case. The first one decides."""
+        keys = (qualified(label, name) for label in (*self.labels, ""))
+        return [key for key in keys if key in self.baseline]
 
-    def judge(self, driver: str, name: str, status: Status) -> Verdict:
-        verdict, listed = PLAIN[status], self.listed(driver, name)
+    def listed(self, name: str) -> Listed | None:
+        keys = self.keys_for(name)
+        return self.baseline[keys[0]] if keys else None
+
+    def judge(self, name: str, status: Status, may_flake: bool = True) -> Verdict:
+        verdict, listed = PLAIN[status], self.listed(name)
         if status == Status.ERROR:  # It is broken every time, so it is no flake either.
             return Verdict.EXPECTED_FAIL if listed == Status.ERROR else verdict
         if listed:
             verdict = _AGAINST_BASELINE.get((verdict, listed), verdict)
-        if verdict not in SUCCESSFUL and self.flakes.find(name):
+        if verdict not in SUCCESSFUL and may_flake and self.flakes.find(name):
             return Verdict.KNOWN_FLAKE
         return verdict
 
 
 class BaselineUpdate:
-    """Rewrites the lines that a run proved wrong. Comments, and cases that did not run, stay."""
+    """Rewrites the lines that a run proved wrong. Comments, notes and cases that did not run stay."""
 
     def __init__(self, path: str) -> None:
         self._path = path
-        self._changes: dict[str, Listed] = {}
+        self._changes: dict[str, Listed | None] = {}  # None removes the line
 
-    def add(self, result: Result) -> None:
-        if not result.ok and result.verdict != Verdict.MISSING:
-            self._changes[result.key] = Status.ERROR if result.is_broken else PLAIN[result.status]
+    @staticmethod
+    def can_accept(result: Result) -> bool:
+        """No line makes a flake or a missing case expected."""
+        return result.verdict not in (Verdict.MISSING, Verdict.FLAKE)
+
+    def add(self, result: Result, expectations: Expectations, label: str = "") -> None:
+        """`label` is that of the lines to write. It is empty if a line need not name its driver."""
+        if result.ok or not self.can_accept(result):
+            return
+        now: Listed = Status.ERROR if result.is_broken else PLAIN[result.status]
+        keys = expectations.keys_for(result.name)
+        # A bare name is shared by all drivers, so one driver overrides it and does not change it.
+        own = [key for key in keys if key != result.name or not label]
+        key = own[0] if own else qualified(label, result.name)
+        self._changes[key] = None if now in SUCCESSFUL and keys == [key] else now
 
     def write(self) -> int:
         """Returns how many cases changed."""
         old = lists.read_lines(self._path) if os.path.exists(self._path) else []
-        named = {
-            lists.fields(line, where)[0]: where.line - 1 for where, line in lists.meaningful(self._path, old)
-        }
-        lines: dict[int, str] = dict(enumerate(old))
-        for number, (key, verdict) in enumerate(sorted(self._changes.items()), len(old)):
-            # In a run on several drivers, `driver/name,Pass` overrides a line that they all share.
-            if verdict not in SUCCESSFUL or key not in named:
-                lines[named.get(key, number)] = f"{lists.quoted(key)},{verdict}"
+        new = dict(enumerate(old))
+        added = dict(self._changes)
+        for where, line in lists.meaningful(self._path, old):
+            key = lists.fields(line, where)[0]
+            if key not in added:
+                continue
+            if (word := added.pop(key)) is None:
+                del new[where.line - 1]
             else:
-                del lines[named[key]]
-        replace_file(self._path, (line + "\n" for line in lines.values()))
+                new[where.line - 1] = _NAME_AND_WORD.sub(rf"\g<1>{word}", line, count=1)
+        rest = (f"{lists.quoted(key)},{word}" for key, word in sorted(added.items()) if word)
+        replace_file(self._path, (line + "\n" for line in (*new.values(), *rest)))
         return len(self._changes)

@@ -1,9 +1,12 @@
-"""The names of the files that a failure leaves."""
+"""The names of the files that a run leaves."""
 
 import re
 import zlib
 
-EVIDENCE = "failures"
+JOURNAL = "results.jsonl"  # in the folder of `--output`
+EVIDENCE = "failures"  # there too, with a folder for each failure
+SHOWN_STEM = "case"  # of the copy of the case in such a folder
+MESSAGE = "message.txt"
 DETAILS = "details.json"
 DRIVER_LOG = "driver.log"
 REPEAT_SCRIPT = "repeat.sh"

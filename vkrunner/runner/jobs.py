@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -40,18 +41,20 @@ class RunCase(NamedTuple):
                 evidence.save(Path(self.evidence), case, outcome)
             except (OSError, MemoryError) as error:
                 message += f"\n(its buffers could not be saved: {error})"
-        return Outcome(outcome.status, message, gpu_seconds=outcome.gpu_seconds)
+        return replace(outcome, message=message, buffers={})
 
 
-class SaveInputs(NamedTuple):
-    """Leaves the evidence of a case that took its worker down, without running it."""
+class Inspect(NamedTuple):
+    """Loads and compiles a case without running it. The reply tells which files it reads."""
 
     entry: Entry
     reading: Reading
-    evidence: str
+    evidence: str = ""  # the folder in which to leave its modules, and its buffers as they begin
 
-    def perform(self, executor: Executor) -> Outcome:
+    def perform(self, executor: Executor) -> None:
         from vkrunner.runner import evidence
 
-        evidence.save_inputs(Path(self.evidence), self.reading.load(self.entry))
-        return Outcome(Status.PASS)
+        case = self.reading.load(self.entry)
+        modules = evidence.compile_modules(case)
+        if self.evidence:
+            evidence.save_inputs(Path(self.evidence), case, modules)

@@ -2,11 +2,14 @@
 
 import os
 import re
+import signal
 from collections.abc import Iterable, Iterator, Sequence
 
 from vkrunner.errors import Location, SetupError
+from vkrunner.files import note_input
 
 _MAX_CHARACTERS = 256 << 20
+_MATCH_SECONDS = 2.0  # of processor time for one regular expression, for every 50,000 names
 _FORMULA = "'*[=+@-]"  # A spreadsheet would evaluate such a field, unless an apostrophe comes first.
 
 # deqp-runner's regular expressions are Rust's. Python would misread or refuse these parts of them.
@@ -29,6 +32,7 @@ _RUST = {
 
 
 def read_lines(path: str) -> list[str]:
+    note_input(path)
     try:
         with open(path, encoding="utf-8-sig") as file:
             text = file.read(_MAX_CHARACTERS + 1)
@@ -98,6 +102,7 @@ class Patterns:
     def __init__(self, paths: Sequence[str] = ()) -> None:
         self.paths = paths
         self._patterns: list[tuple[Location, re.Pattern[str]]] = []
+        self._found: dict[str, Location | None] = {}
         for path in paths:
             for where, line in meaningful(path, read_lines(path)):
                 try:
@@ -109,8 +114,29 @@ class Patterns:
     def texts(self) -> list[str]:
         return [pattern.pattern for _, pattern in self._patterns]
 
+    def match_all(self, names: Sequence[str]) -> None:
+        """Prepare `find` for these names, and refuse an expression that would backtrack without end.
+
+        Only a signal can interrupt Python's matcher, so this must run in the main thread.
+        """
+
+        def give_up(number: int, frame: object) -> None:
+            raise SetupError("this regular expression takes too long; nested repeats as in (a+)+ do", where)
+
+        self._found = dict.fromkeys(names)
+        handler = signal.signal(signal.SIGVTALRM, give_up)
+        try:
+            for where, pattern in reversed(self._patterns):  # The first line that matches is to stay.
+                signal.setitimer(signal.ITIMER_VIRTUAL, _MATCH_SECONDS * max(1, len(names) / 50_000))
+                self._found.update(dict.fromkeys(filter(pattern.search, names), where))
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+            signal.signal(signal.SIGVTALRM, handler)
+
     def find(self, name: str) -> Location | None:
         """The line that matches a name."""
+        if name in self._found:
+            return self._found[name]
         for where, pattern in self._patterns:
             if pattern.search(name):
                 return where

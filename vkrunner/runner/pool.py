@@ -47,7 +47,7 @@ class Pool:
         self.queue: deque[Job] = deque()
         self.device: DeviceInfo | None = None
         self.timeout = timeout
-        self._settings = settings
+        self.settings = settings
         self._size = size or usable_cores()
         self._fork = fork
         self._workers: dict[int, Process] = {}  # by the descriptor of their replies
@@ -70,7 +70,7 @@ class Pool:
         """Start the workers that so many jobs need, without waiting for them."""
         while len(self._workers) < min(self._size, jobs):
             try:
-                process = Process(self._settings, self._fork, [*self._workers.values(), *self._leaving])
+                process = Process(self.settings, self._fork, [*self._workers.values(), *self._leaving])
             except OSError as error:
                 raise SetupError(f"cannot start a worker: {error.strerror}; try a lower -j") from None
             self._workers[process.replies] = process

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
-from vkrunner.model.outcome import Status
+from vkrunner.model.outcome import Diagnosis, Status
 
 
 class Verdict(StrEnum):
@@ -53,7 +53,11 @@ class Result(NamedTuple):
     log: str = ""  # what the driver printed
     gpu_seconds: tuple[float, ...] = ()
     evidence: str = ""  # a folder, relative to the output folder
-    inputs: str = ""  # a checksum of its file and options, by which a resumed run knows that it still holds
+    inputs: str = ""  # a checksum of its files and options, by which a resumed run knows that it still holds
+    reads: tuple[str, ...] | None = ()  # the other files that the case read; None if that is not known
+    digest: str = ""  # a checksum of the resources that were checked, in a run on several drivers
+    fails_run: bool = False  # of a Flake: flakes were not allowed
+    diagnosis: Diagnosis | None = None
 
     def __bool__(self) -> bool:
         """So that `assert all(results)` checks them."""
@@ -66,7 +70,12 @@ class Result(NamedTuple):
 
     @property
     def ok(self) -> bool:
-        return self.verdict in SUCCESSFUL
+        return self.verdict in SUCCESSFUL and not self.fails_run
+
+    @property
+    def explanation(self) -> str:
+        """The message, and the diagnosis if there is one."""
+        return f"{self.message}\n{self.diagnosis}" if self.diagnosis else self.message
 
     @property
     def is_broken(self) -> bool:

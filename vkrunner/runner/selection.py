@@ -24,10 +24,15 @@ class Selection(NamedTuple):
     entries: list[Entry]
     missing: list[str]  # the names and patterns given that match nothing
     whole: str = ""  # of a shard: a checksum of the names that were divided
+    found: Sequence[Entry] = ()  # every case of the paths, selected or not
+
+    @property
+    def names(self) -> list[str]:
+        return [*(entry.name for entry in self.entries), *self.missing]
 
     def narrowed(self, keep: Callable[[str], bool]) -> "Selection":
         entries = [entry for entry in self.entries if keep(entry.name)]
-        return Selection(entries, list(filter(keep, self.missing)), self.whole)
+        return self._replace(entries=entries, missing=list(filter(keep, self.missing)))
 
     def part(self, shard: Shard) -> "Selection":
         names = "\n".join(entry.name for entry in self.entries)
@@ -70,7 +75,7 @@ def select(
     exclude: Sequence[str] = (),
 ) -> Selection:
     """The cases that match `cases` and `caselist`, where given, and not `exclude`."""
-    selection = Selection(found, _unknown({*cases, *(caselist or ())}, found))
+    selection = Selection(found, _unknown({*cases, *(caselist or ())}, found), found=found)
     if cases:
         selection = selection.narrowed(matcher(cases))
     if caselist is not None:

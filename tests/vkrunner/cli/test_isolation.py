@@ -24,13 +24,31 @@ def test_a_dead_worker_costs_its_case_alone(suite):
     assert Path("out/failures/b/main.spv").read_bytes()[:4] == b"\x03\x02\x23\x07"
 
 
-@pytest.mark.parametrize(("then", "verdict", "status"), [("pass", "Flake", 0), ("fail", "Crash", 1)])
-def test_a_crash_is_a_flake_only_if_the_case_then_works(suite, then, verdict, status):
-    process, worker = start_stuck(suite)
+@pytest.mark.parametrize(
+    ("then", "options", "verdict", "status"),
+    [
+        ("pass", [], "Flake", 1),
+        ("pass", ["--baseline", "new.csv", "--update-baseline"], "Flake", 1),
+        ("pass", ["--allow-flakes"], "Flake", 0),
+        ("fail", ["--allow-flakes"], "Crash", 1),
+    ],
+)
+def test_a_crash_is_a_flake_only_if_the_case_then_works(suite, then, options, verdict, status):
+    process, worker = start_stuck(suite, "-o", "out", *options)
     suite.write(b=then)
     os.kill(worker, signal.SIGSEGV)
     assert process.wait(60) == status
     assert (suite.results()["b"], suite.results("verdict")["b"]) == ("Crash", verdict)
+    assert suite.command("merge", "out", "-o", "again").returncode == status
+    assert f'failures="{status}"' in Path("out/junit.xml").read_text()
+
+
+def test_two_runs_do_not_share_a_folder_or_a_file(suite):
+    start_stuck(suite, "-o", "out")
+    for options in (["-o", "out"], ["--results", "results.jsonl"]):
+        done = suite.command("run", "suite", "--driver", suite.driver, "--case", "c", *options)
+        assert (done.returncode, "another run is writing" in done.stderr) == (2, True)
+    assert suite.results() == suite.results(path="out/results.jsonl") == {"a": "Pass"}
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -111,5 +129,5 @@ def test_a_disk_that_fills_stops_the_run_which_then_resumes(suite):
     assert (process.returncode, err) == (2, "vkrunner: cannot write results.jsonl: File too large\n")
     assert "1 Pass, 1 Crash" in out
     suite.write(b="pass")
-    assert "Resuming after 1 results" in suite.run("--resume").stdout
+    assert "Resuming after 1 results" in suite.run("--resume", "--retries", "0").stdout
     assert suite.results() == dict.fromkeys("abcde", "Pass")

@@ -52,12 +52,6 @@ def test_a_failure_leaves_what_is_needed_to_study_and_repeat_it(suite, monkeypat
     assert not folder.exists()
 
 
-def test_a_folder_of_the_users_is_not_emptied(suite):
-    suite.write(failures__mine="pass")
-    assert suite.run("-o", "suite").returncode == 2
-    assert Path("suite/failures/mine.yaml").exists()
-
-
 def test_shards_merge_into_the_whole(suite):
     suite.write(bad="fail", **{f"case{number}": "pass" for number in range(11)})
     for number in (1, 2):

@@ -103,11 +103,12 @@ def test_fail_fast_stops_and_the_failures_can_be_run_again(suite):
     suite.write(a="pass", b="fail", c="pass", d="error", e="pass")
     assert suite.run("--fail-fast", "-j1").returncode == 1
     assert suite.results() == {"a": "Pass", "b": "Fail"}
+    assert suite.command("list", "suite", "--rerun-failed").stdout == "b\nc\nd\ne\n"
     suite.run()
     assert suite.command("list", "suite", "--rerun-failed").stdout == "b\nd\n"
     suite.write(b="pass")
     suite.run("--rerun-failed")
-    assert suite.results() == {"b": "Pass", "d": "Error"}
+    assert suite.results() == {"a": "Pass", "b": "Pass", "c": "Pass", "d": "Error", "e": "Pass"}
     assert suite.command("list", "suite", "--rerun-failed").stdout == "d\n"
 
 

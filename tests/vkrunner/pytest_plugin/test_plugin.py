@@ -65,6 +65,17 @@ def test_a_remote_worker_of_xdist_over_loopback(suite, has_checkout):
     assert "remote/suite/bad.yaml:32" in done.stdout
 
 
-def test_no_group_is_passed_over_for_its_name(suite):
-    suite.write(build__a="fail", dist__a="fail", good="pass")
-    assert "2 failed, 1 passed" in run_pytest(suite, "--vkrunner", "suite").stdout
+def test_it_collects_what_the_command_does(suite):
+    groups = ("build", "dist", "venv", "node_modules__deep", "x.egg", "__pycache__", "real")
+    suite.write(**{f"{group.strip('_')}__a": "pass" for group in groups}, **{".hidden__a": "pass"})
+    Path("suite/pycache").rename("suite/__pycache__")
+    Path("suite/real/pyvenv.cfg").touch()
+    Path("suite/real/test_theirs.py").write_text("def test(): pass")
+    Path("suite/broken.yaml").symlink_to("nowhere.yaml")
+    Path("suite/linked").symlink_to("build")
+    collected = run_pytest(suite, "--vkrunner", "suite", "--collect-only", "-q").stdout
+    files = [line.partition(".yaml::")[0] for line in collected.splitlines() if "::" in line]
+    names = suite.command("list", "suite").stdout.split()
+    assert sorted(file.removeprefix("suite/").replace("/", ".") for file in files) == names
+    assert len(names) == 9
+    assert "1 failed, 7 passed" in run_pytest(suite, "--vkrunner", "suite", "--ignore=suite/venv").stdout

@@ -10,7 +10,9 @@ import pytest
 
 from vkrunner.errors import SetupError
 from vkrunner.model.outcome import DeviceInfo, Status
-from vkrunner.reports import journal, output
+from vkrunner.reports import journal
+from vkrunner.reports.folder import ReportFolder
+from vkrunner.runner.files import JOURNAL
 from vkrunner.runner.result import Result, Verdict
 
 MARKUP = '</script><img src=x onerror="document.title=1">&,\'"]]>'
@@ -21,8 +23,10 @@ DEVICE = DeviceInfo(0, "<b>gpu", "cpu", "driver", "1.0", "1.3", ())
 def folder(tmp_path):
     results = [Result(MARKUP, "p", Status.FAIL, Verdict.FAIL, f"{MARKUP}\x1b\0\udcff\nmore", 0.5)]
     lines = [journal.header("run", 1, None, "", DEVICE), *results]
-    (tmp_path / output.JOURNAL).write_text("".join(map(journal.line_of, lines)))
-    output.write_reports(str(tmp_path))
+    (tmp_path / JOURNAL).write_text("".join(map(journal.line_of, lines)))
+    with ReportFolder(str(tmp_path)) as reports:
+        reports.clear(inputs=())
+        reports.write_reports()
     return tmp_path
 
 
@@ -37,7 +41,7 @@ def test_text_stays_text(folder):
 
 
 def test_a_later_format_is_refused_and_later_keys_are_not(folder):
-    path = folder / output.JOURNAL
+    path = folder / JOURNAL
     path.write_text(path.read_text().replace("{", '{"later": 1, ') + '{"another kind": 1}\n')
     assert journal.read(str(path)).tally().done == 1
     path.write_text(path.read_text().replace('"format": 1', '"format": 2'))

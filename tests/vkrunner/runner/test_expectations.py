@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -6,7 +8,7 @@ from vkrunner.errors import Location, SetupError
 from vkrunner.model.outcome import DeviceInfo, Status
 from vkrunner.runner import expectations, lists
 from vkrunner.runner.expectations import BaselineUpdate, Expectations, read_baseline
-from vkrunner.runner.result import Result, Verdict
+from vkrunner.runner.result import Result
 
 
 @pytest.fixture
@@ -44,12 +46,12 @@ def file(tmp_path):
 )
 def test_a_status_against_the_baseline(file, row):
     listed, status, verdict = row.split()
-    assert Expectations(read_baseline(file(f"a,{listed}"))).judge("", "a", Status(status)) == verdict
+    assert Expectations(read_baseline(file(f"a,{listed}"))).judge("a", Status(status)) == verdict
 
 
 def test_a_broken_case_is_no_flake(file):
     flaky = Expectations(flakes=lists.Patterns([file("a")]))
-    assert [flaky.judge("", "a", status) for status in (Status.CRASH, Status.ERROR)] == ["KnownFlake", "Fail"]
+    assert [flaky.judge("a", status) for status in (Status.CRASH, Status.ERROR)] == ["KnownFlake", "Fail"]
 
 
 def test_regular_expressions_written_for_deqp_runner(file):
@@ -98,14 +100,40 @@ def test_any_name_survives_a_csv_line(name):
     assert lists.fields(line, Location("")) == [name, "Fail"]
 
 
-def test_one_driver_can_depart_from_a_shared_line(file):
-    path = file("a,Fail\n")
-    update = BaselineUpdate(path)
-    update.add(Result("a", "", Status.PASS, Verdict.IMPROVED_TO_PASS, driver="new"))
-    update.write()
-    updated = Expectations(read_baseline(path))
-    assert updated.judge("new", "a", Status.PASS) == "Pass"
-    assert updated.judge("old", "a", Status.FAIL) == "ExpectedFail"
+def update(path, status, labels=()):
+    """Updates the baseline after the case `a` has ended so on a driver. Returns its new text."""
+    expected = Expectations(read_baseline(path)).for_labels(labels)
+    rewriter = BaselineUpdate(path)
+    rewriter.add(Result("a", "", status, expected.judge("a", status)), expected, *labels)
+    rewriter.write()
+    return Path(path).read_text()
+
+
+@pytest.mark.parametrize(
+    ("before", "status", "after"),
+    [
+        ("a,Fail\n", Status.PASS, "a,Fail\nnew/a,Pass\n"),
+        ("a,Fail\nnew/a,Crash\n", Status.PASS, "a,Fail\nnew/a,Pass\n"),
+        ("old/a,Fail\nnew/a,Fail\n", Status.PASS, "old/a,Fail\n"),
+        ("old/a,Fail\n", Status.CRASH, "old/a,Fail\nnew/a,Crash\n"),
+    ],
+)
+def test_an_update_for_one_driver_changes_nothing_for_another(file, before, status, after):
+    assert update(file(before), status, ["new"]) == after
+
+
+@pytest.mark.parametrize("name", ["a", '"a"'])
+def test_an_update_keeps_notes_and_the_mode(file, name):
+    path = file(f'# why\n{name}, Fail,0.1,"bug 12, still open"\n')
+    Path(path).chmod(0o664)
+    assert update(path, Status.CRASH) == f'# why\n{name}, Crash,0.1,"bug 12, still open"\n'
+    assert Path(path).stat().st_mode & 0o777 == 0o664
+
+
+def test_a_regular_expression_that_never_ends_is_refused(file, monkeypatch):
+    monkeypatch.setattr(lists, "_MATCH_SECONDS", 0.05)
+    with pytest.raises(SetupError, match=r"file.txt:2: this regular expression takes too long"):
+        lists.Patterns([file("a\n^(a+)+$\nb")]).match_all(["a" * 80 + "!"])
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """`vkrunner deqp`: takes a dEQP test program's flags, and runs one case at a time in the order of names."""
 
+import os
 import re
 import sys
 from argparse import ArgumentParser, Namespace
@@ -10,15 +11,18 @@ from vkrunner.cli.common import settings_for
 from vkrunner.cli.exits import complain
 from vkrunner.cli.options import add_device, add_paths, at_least
 from vkrunner.errors import SetupError
-from vkrunner.files import replace_file
+from vkrunner.files import check_output, write_output
 from vkrunner.model.outcome import Status
 from vkrunner.reports import qpa
 from vkrunner.runner.discovery import discover
-from vkrunner.runner.jobs import Reading, RunCase
+from vkrunner.runner.jobs import Reading
 from vkrunner.runner.lists import meaningful, read_lines
 from vkrunner.runner.pool import Pool
-from vkrunner.runner.protocol import Reply
+from vkrunner.runner.result import Result, Verdict
+from vkrunner.runner.run import Run
 from vkrunner.runner.selection import Selection, Shard, select
+
+_DEFAULT_LOG = "TestResults.qpa"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,7 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--deqp-caselist-file", metavar="FILE")
     add("--deqp-stdin-caselist", action="store_true")
     add("--deqp-fraction", metavar="INDEX,COUNT")
-    add("--deqp-log-filename", metavar="FILE", default="TestResults.qpa")
+    add("--deqp-log-filename", metavar="FILE", help=f"default: {_DEFAULT_LOG}")
     add("--deqp-runmode", default="execute", choices=["execute", "stdout-caselist", "txt-caselist"])
     add("--deqp-caselist-export-file", metavar="FILE")
     add("--deqp-vk-device-id", type=at_least(1), metavar="N", help="from 1")
@@ -102,7 +106,23 @@ def _export(options: Namespace, selection: Selection) -> None:
         return
     pattern = options.deqp_caselist_export_file or "${packageName}-cases.${typeExtension}"
     path = pattern.replace("${packageName}", options.package or "vkrunner").replace("${typeExtension}", "txt")
-    replace_file(path, lines)
+    is_named = options.deqp_caselist_export_file
+    if not is_named and os.path.isfile(path):
+        with open(path, "rb") as file:
+            if not all(line.startswith(b"TEST: ") for line in file):
+                raise SetupError(f"{path} is not vkrunner's: move it, or give --deqp-caselist-export-file")
+    write_output(path, lines, inputs=[entry.path for entry in selection.found])
+
+
+def _log_path(options: Namespace, selection: Selection, run: Run) -> str:
+    path: str = options.deqp_log_filename or _DEFAULT_LOG
+    inputs = {*options.driver}
+    if os.path.isfile(path) and not qpa.is_our_log(path):
+        if not options.deqp_log_filename:
+            raise SetupError(f"{path} is not vkrunner's: move it, or give --deqp-log-filename")
+        inputs.update((entry.path for entry in selection.found), run.files_read_by(selection.entries))
+    check_output(path, inputs)
+    return path
 
 
 def _answer_questions(pool: Pool, log: qpa.Log, names: list[str]) -> bool:
@@ -116,7 +136,7 @@ def _answer_questions(pool: Pool, log: qpa.Log, names: list[str]) -> bool:
             answered = False
         else:
             log.begin(name)
-            log.end(name, Reply(Status.PASS, "", 0), facts)
+            log.end(Result(name, "", Status.PASS, Verdict.PASS), facts)
     return answered
 
 
@@ -134,15 +154,16 @@ def execute(options: Namespace) -> int:
     with Pool(settings, 1, options.timeout, fork=True) as pool:
         pool.start()
         selection = _selection(options)
-        log = qpa.Log(options.deqp_log_filename, sys.stdout, pool.open())
+        run = Run(pool, reading=Reading(options.target_env, options.tokens))
+        log = qpa.Log(_log_path(options, selection, run), sys.stdout, pool.open())
         successful = _answer_questions(pool, log, selection.missing)
         answers = log.counts[Status.PASS] if selection.entries else 0  # They do not show that a case ran.
         for entry in selection.entries:
             log.begin(entry.name)
-            reply = pool.perform(RunCase(entry, Reading(options.target_env, options.tokens)))
-            log.end(entry.name, reply)
-            successful &= not reply.failed
-            if reply.failed and options.deqp_terminate_on_fail == "enable":
+            result = run.result_of(entry)
+            log.end(result)
+            successful &= result.ok
+            if not result.ok and options.deqp_terminate_on_fail == "enable":
                 break
         log.close()
     return 0 if successful and log.counts[Status.PASS] > answers else 1

@@ -3,10 +3,9 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from vkrunner.cli.common import selected
+from vkrunner.cli.common import patterns_for, selected, still_failing
 from vkrunner.cli.exits import complain
 from vkrunner.cli.options import add_selection
-from vkrunner.runner.lists import Patterns
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -14,8 +13,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(options: Namespace) -> int:
-    skips = Patterns(options.skips)
-    selection = selected(options).narrowed(lambda name: not skips.find(name))
+    selection = still_failing(selected(options)) if options.rerun_failed else selected(options)
+    skips = patterns_for(options.skips, selection)
+    selection = selection.narrowed(lambda name: not skips.find(name))
     sys.stdout.write("".join(f"{entry.name}\n" for entry in selection.entries))
     for name in selection.missing:
         complain(f"Missing: no case is named {name}")

@@ -3,7 +3,8 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from vkrunner.reports import merging, output
+from vkrunner.reports import merging
+from vkrunner.reports.folder import ReportFolder
 from vkrunner.reports.terminal import Terminal
 
 
@@ -13,9 +14,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(options: Namespace) -> int:
-    tally = merging.merge(options.paths, options.output).tally()
+    with ReportFolder(options.output) as folder:
+        tally = merging.merge(options.paths, folder).tally()
+        page = folder.write_reports()
     terminal = Terminal(sys.stdout, tally)
     terminal.summarize(tally.shortfall, timed=False)
-    terminal.say(f"Report: {output.write_reports(options.output)}")
+    terminal.say(f"Report: {page}")
     terminal.close()
     return 0 if tally.ok else 1

@@ -1,9 +1,8 @@
 """`vkrunner run`."""
 
-import os
 from argparse import ArgumentParser, Namespace
-from collections import Counter
 from contextlib import ExitStack
+from dataclasses import replace
 
 from vkrunner.casefiles import SUFFIXES
 from vkrunner.cli.common import settings_for
@@ -27,6 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--flakes", metavar="FILE", action="append", default=[], help=text)
     text = "how often an unexpected result is run again to tell a flake (default: 1)"
     add("--retries", type=at_least(0), default=1, metavar="N", help=text)
+    add("--allow-flakes", action="store_true", help="let a case fail if it then works, as deqp-runner does")
     add = parser.add_argument_group("reports").add_argument
     add("--results", metavar="FILE", help="write a line of JSON as each case ends")
     add("-o", "--output", metavar="DIR", help="write CSV, JUnit, JSON and HTML reports, and failures' data")
@@ -44,27 +44,13 @@ def execute(options: Namespace) -> int:
     if options.results and options.results.lower().endswith(SUFFIXES):
         raise SetupError(f"--results would overwrite {options.results}, which is named like a case")
     drivers = list(dict.fromkeys(options.driver)) or [None]
-    labels = _labels(drivers) if len(drivers) > 1 else [""]
     with ExitStack() as stack:
-        pools = {
-            label: stack.enter_context(
-                Pool(settings_for(options, driver), options.jobs, options.timeout, fork=True)
-            )
-            for label, driver in zip(labels, drivers, strict=True)
-        }
+        pools = {}
+        for driver in drivers:
+            settings = replace(settings_for(options, driver), digest=len(drivers) > 1)
+            pools[driver] = stack.enter_context(Pool(settings, options.jobs, options.timeout, fork=True))
         # A worker takes longest to start, so everything else, imports too, happens meanwhile.
-        pools[labels[0]].start()
-        from vkrunner.cli.session import RunCommand
+        pools[drivers[0]].start()
+        from vkrunner.cli.session import run_cases
 
-        return RunCommand(options, pools, dict(zip(labels, drivers, strict=True))).run()
-
-
-def _labels(drivers: list[str]) -> list[str]:
-    """Short and distinct: `lvp_icd` and `lvp_icd-2` for two builds of lavapipe."""
-    seen: Counter[str] = Counter()
-    labels = []
-    for driver in drivers:
-        stem = os.path.basename(driver).partition(".")[0] or "driver"
-        seen[stem] += 1
-        labels.append(stem if seen[stem] == 1 else f"{stem}-{seen[stem]}")
-    return labels
+        return run_cases(options, pools)

@@ -1,0 +1,83 @@
+"""The supervisor's part of a failure's folder: what happened, and a script that repeats it.
+
+The worker has left the case, its modules and its buffers there. The script names no path of this machine,
+so that the folder can be sent to someone else.
+"""
+
+import shlex
+import shutil
+from argparse import Namespace
+from contextlib import suppress
+from pathlib import Path
+
+from vkrunner.cli.drivers import Driver
+from vkrunner.files import writing
+from vkrunner.reports.journal import describe
+from vkrunner.runner.discovery import Entry
+from vkrunner.runner.files import DRIVER_LOG, MESSAGE, REPEAT_SCRIPT, SHOWN_STEM
+from vkrunner.runner.labels import usual_name
+from vkrunner.runner.result import Result
+from vkrunner.runner.selection import literal
+
+_SCRIPT = """\
+#!/bin/sh
+# Runs the case in this folder. It failed on {device}.
+# Options are passed on. Set VKRUNNER if the command is not on PATH.
+case " $*" in
+    *" --driver"* | *" --device"*) ;;
+    *) set -- {choice} "$@" ;;
+esac
+exec "${{VKRUNNER:-vkrunner}}" run "$(dirname "$0")/{case}" {options} "$@"
+"""
+
+
+def complete_folder(folder: Path, entry: Entry, result: Result, driver: Driver, options: Namespace) -> None:
+    device = describe(driver.device)
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        case, reading = _case_file(folder, entry, options)
+        script = _SCRIPT.format(
+            device=" ".join(device.split()),
+            choice=shlex.join(_device_options(driver)),
+            case=case.name,
+            options=shlex.join([*reading, *_running_options(options)]),
+        )
+        files = {
+            MESSAGE: f"{result.key}: {result.status} on {device}\n{result.explanation}\n",
+            DRIVER_LOG: result.log,
+            REPEAT_SCRIPT: script,
+        }
+        for name, text in files.items():
+            (folder / name).write_text(text, "utf-8", "surrogateescape")
+        (folder / REPEAT_SCRIPT).chmod(0o755)
+
+
+def _case_file(folder: Path, entry: Entry, options: Namespace) -> tuple[Path, list[str]]:
+    """The case in the folder, and the options that reading it takes.
+
+    A case that did not load has not been shown, and is copied as it is.
+    """
+    shown = folder / f"{SHOWN_STEM}.yaml"
+    if shown.exists():
+        return shown, []
+    copy = shown.with_suffix(Path(entry.path).suffix)
+    with suppress(OSError):
+        if Path(entry.path).is_file():
+            shutil.copyfile(entry.path, copy)
+    reading = [word for token in options.tokens for word in ("-D", "=".join(token))]
+    if entry.variant:
+        reading.append(f"--case={literal(SHOWN_STEM + entry.variant)}")
+    if options.target_env:
+        reading.append(f"--target-env={options.target_env}")
+    return copy, reading
+
+
+def _device_options(driver: Driver) -> list[str]:
+    """An ICD file means nothing elsewhere. The device's name finds the same one, or none."""
+    name = driver.given and usual_name(driver.given, driver.device)
+    return [f"--driver={name}" if name else f"--device={driver.device.name}"]
+
+
+def _running_options(options: Namespace) -> list[str]:
+    flags = {"--validation": options.validation, "--no-spirv-val": not options.validate_modules}
+    return [f"--timeout={options.timeout:g}", *(flag for flag, given in flags.items() if given)]

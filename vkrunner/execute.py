@@ -4,19 +4,25 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 from vkrunner.backends.interface import Session
 from vkrunner.backends.table import backend_for
 from vkrunner.data.values import POISON, Bytes
 from vkrunner.errors import CaseError, DeviceLost, DeviceNotCreated, DriverError, NotSupported, SetupError
 from vkrunner.model.case import Case
+from vkrunner.model.memory import OTHER_POISON
 from vkrunner.model.outcome import DeviceInfo, Mismatch, Outcome, Settings, Status
+from vkrunner.model.pipelines import Pipeline
 from vkrunner.model.plan import Plan
-from vkrunner.model.steps import Capture, Clear, Copy, Dispatch, Draw, Repeat, Step, Write
+from vkrunner.model.steps import Capture, Clear, Copy, Dispatch, Draw, Expectation, Repeat, Step, Write
 from vkrunner.planning.planner import Planner
+from vkrunner.planning.reach import reach_of
 from vkrunner.planning.spirv_tools import find_validator
 from vkrunner.verify.expectation import verify
 from vkrunner.verify.indices import check_indices
+from vkrunner.verify.poison import PoisonWatch
+from vkrunner.verify.unwritten import Sightings, find_unwritten
 
 _STATUSES = {
     CaseError: Status.ERROR,
@@ -45,13 +51,30 @@ def _unrolled(steps: Iterable[Step]) -> Iterator[Step]:
 class _Walk:
     """One run through a case's steps. It goes on after a mismatch, to show the next few too."""
 
-    def __init__(self, case: Case, plan: Plan, session: Session, settings: Settings, robust: bool) -> None:
+    def __init__(
+        self,
+        case: Case,
+        plan: Plan,
+        session: Session,
+        settings: Settings,
+        robust: bool,
+        doubtful_from: int | None,
+    ) -> None:
         self._case, self._plan, self._session = case, plan, session
         self._evidence, self._robust = settings.evidence, robust
+        # The number of the first step that may have used unwritten memory. A first run finds it out.
+        self.doubtful_from = doubtful_from
+        self.sightings = Sightings()  # what the checks saw from that step on
+        self._watch = None
+        if doubtful_from is None and any(isinstance(step, Expectation) for step in plan.steps):
+            self._watch = PoisonWatch(plan, session.read, self._loaded_by, inits_are_whole=case.lenient)
         self._wants_digest, self._digest = settings.digest, 0
         self._read = session.read
         self._mismatches: list[Mismatch] = []
         self._buffers: dict[str, Bytes] = {}
+
+    def _loaded_by(self, pipeline: Pipeline) -> set[str]:
+        return reach_of(self._plan.programs[pipeline], self._plan.resources).loaded
 
     def _read_to_check(self, name: str) -> Bytes:
         data = self._read(name)
@@ -93,9 +116,22 @@ class _Walk:
                 assert not isinstance(step, Repeat)
                 self._found(verify(step, self._plan.resources, self._read_to_check, self._evidence))
 
+    def _watch_for_poison(self, number: int, step: Step) -> None:
+        if self._mismatches:  # the case has failed already
+            return
+        if self._watch and self._watch.raises_doubt(step):
+            self.doubtful_from, self._watch = number, None
+        if self.doubtful_from is not None and number >= self.doubtful_from and isinstance(step, Expectation):
+            self.sightings.note(step, self._read)
+
     def run(self, modules: Mapping[str, bytes]) -> Outcome:
-        for step in _unrolled(self._case.steps):
-            self._take(step)
+        for number, step in enumerate(_unrolled(self._case.steps)):
+            if isinstance(step, Expectation):
+                self._take(step)
+                self._watch_for_poison(number, step)
+            else:
+                self._watch_for_poison(number, step)
+                self._take(step)
             if len(self._mismatches) >= _MOST_MISMATCHES:
                 break
         for resource, offset, end in self._session.overruns():
@@ -117,6 +153,19 @@ class _Walk:
         return self._session.annotate(outcome)
 
 
+class _LaterFailure(Exception):
+    """A case passed, and then failed when it ran again to settle a doubt about unwritten memory."""
+
+    def __init__(self, outcome: Outcome, poison: int) -> None:
+        note = "A run before this one passed."
+        if poison == OTHER_POISON:
+            note += (
+                f" There, memory that was never written held {POISON:#x}; here it held {poison:#x}."
+                " So the check rests on such memory, or else the result varies."
+            )
+        self.outcome = replace(outcome, message=f"{outcome.message}\n  {note}")
+
+
 class Executor:
     """Owns a device, and runs one case at a time. A driver's crash takes the process with it."""
 
@@ -127,12 +176,35 @@ class Executor:
         self._backend = backend_for(settings.icd)(settings)
         self.device: DeviceInfo = self._backend.info
 
-    def _run(self, case: Case, planner: Planner) -> Outcome:
-        plan = planner.plan()
+    def _walk(
+        self, case: Case, planner: Planner, plan: Plan, poison: int, doubtful_from: int | None = None
+    ) -> tuple[Outcome, _Walk]:
         enabled = frozenset(planner.extras)
         robust = any(name.startswith("robustBufferAccess") for name in enabled)
-        with closing(self._backend.open(plan, enabled, POISON)) as session:
-            return _Walk(case, plan, session, self._settings, robust).run(planner.modules)
+        with closing(self._backend.open(plan, enabled, poison)) as session:
+            walk = _Walk(case, plan, session, self._settings, robust, doubtful_from)
+            return walk.run(planner.modules), walk
+
+    def _run(self, case: Case, planner: Planner) -> Outcome:
+        plan = planner.plan()
+        outcome, first = self._walk(case, planner, plan, POISON)
+        if outcome.status != Status.PASS or first.doubtful_from is None:
+            return outcome
+        walk_again = partial(self._walk, case, planner, plan, doubtful_from=first.doubtful_from)
+
+        def run_again(poison: int) -> Sightings:
+            later, walk = walk_again(poison)
+            if later.status != Status.PASS:
+                raise _LaterFailure(later, poison)
+            return walk.sightings
+
+        try:
+            mismatch = find_unwritten(first.sightings, plan.resources, run_again)
+        except _LaterFailure as failure:
+            return failure.outcome
+        if mismatch is None:
+            return outcome
+        return replace(outcome, status=Status.FAIL, message=mismatch.message, mismatches=(mismatch,))
 
     def run(self, case: Case) -> Outcome:
         """After an outcome of Crash, this process must run nothing more."""

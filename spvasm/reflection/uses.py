@@ -31,7 +31,7 @@ _MAX_SEARCHES = 64  # for more variables than this, one pass over a function bea
 
 
 @cache
-def _variable_operands(op: str) -> slice:
+def variable_operands(op: str) -> slice:
     """Where an instruction may name a variable. A literal with the same number is no use of it."""
     form = None if op.isdigit() else FORMS[grammar.opcode(op)]
     if form is None:
@@ -66,7 +66,7 @@ class Uses:
         """The operands that may be variables. Debug information does not count as a use."""
         if instruction.op in _EXTENDED and instruction.operands[0] in self._non_semantic_sets:
             return ()
-        return instruction.operands[_variable_operands(instruction.op)]
+        return instruction.operands[variable_operands(instruction.op)]
 
     def _next_use(
         self, function: FunctionScan, variable: int, after: Instruction | None = None

@@ -7,6 +7,10 @@ import numpy as np
 from vkrunner.data.values import POISON, Bytes
 from vkrunner.model.resources import Resource
 
+# For a second run, which tells poison from a result that looks like it. It differs from POISON in every
+# field of every pixel format, and as a float of 16 or 32 bits it is large and has the other sign.
+OTHER_POISON = 0x693A580C
+
 
 def fill_initial(
     resource: Resource, data: Bytes, poison: int = POISON, address_of: Callable[[str], int] | None = None

@@ -1,12 +1,13 @@
 """Hands an expectation to the check for its kind."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
-from vkrunner.data.values import Bytes
+from vkrunner.data.values import Bytes, listed
 from vkrunner.model.outcome import Mismatch
 from vkrunner.model.resources import Resource
-from vkrunner.model.steps import Expectation, ExpectPixels, ExpectValues
-from vkrunner.verify.pixels import verify_pixels
+from vkrunner.model.steps import Expectation, ExpectPixels, ExpectSimilar, ExpectValues
+from vkrunner.verify.pixels import texel_values, verify_pixels
 from vkrunner.verify.similar import verify_similar
 from vkrunner.verify.values import verify_values
 
@@ -26,3 +27,22 @@ def verify(
         return verify_pixels(step, resource, data, evidence)
     other = resources[step.other]
     return verify_similar(step, (resource, other), (data, read(step.other)[: other.size]), evidence)
+
+
+def checked_names(step: Expectation) -> tuple[str, ...]:
+    return (step.resource, step.other) if isinstance(step, ExpectSimilar) else (step.resource,)
+
+
+def changes_between(step: Expectation, resource: Resource, before: Bytes, after: Bytes) -> Mismatch | None:
+    """The values that an expectation compares in `resource`, where `after` differs from `before`."""
+    if isinstance(step, ExpectPixels):
+        texels = listed(texel_values(step, resource, before))
+        same_texels = replace(step, values=texels, relation="==", tolerances=(), alternatives=())
+        return verify_pixels(same_texels, resource, after, evidence=False)
+    first = step.first if isinstance(step, ExpectValues) else 0
+    values = listed(step.view.read(before, first, first + step.count))
+    if isinstance(step, ExpectValues):
+        same = replace(step, values=values, relation="==", tolerances=(), alternatives=())
+    else:
+        same = ExpectValues(step.where, resource.name, step.view, 0, step.count, values)
+    return verify_values(same, resource, after, evidence=False)

@@ -33,10 +33,6 @@ def poisoned(data: Bytes, positions: Array) -> Array:
     return np.asarray(words[np.minimum(positions >> 2, len(words) - 1)] == POISON)
 
 
-def has_poison(data: Bytes, start: int, stop: int) -> bool:
-    return bool((data[start // 4 * 4 : min(stop + 3, len(data)) // 4 * 4].view(np.uint32) == POISON).any())
-
-
 def show(value: Any, dtype: np.dtype[Any]) -> str:
     """A number in decimal and, where `dtype` holds it, its bits in hex."""
     if dtype.kind != "f" and not (
@@ -71,10 +67,6 @@ class Judge:
     poison: int = 0
     differences: list[Difference] = field(default_factory=list)
 
-    @property
-    def is_exact(self) -> bool:
-        return self.step.relation == "==" and not self.step.tolerances
-
     def passes(self, got: Array, expected: Array, start: int) -> Array:
         step, stop = self.step, start + len(got)
         margins = None
@@ -85,11 +77,9 @@ class Judge:
             good |= holds(got, step.relation, alternative(start, stop), margins, self.ordinal)
         return good
 
-    def take(self, got: Array, expected: Array, start: int, suspect: bool) -> Array:
-        """Whether each value passes. `suspect`: poison is near, which no loose check may let through."""
+    def take(self, got: Array, expected: Array, start: int) -> Array:
+        """Whether each value passes."""
         good = self.passes(got, expected, start)
-        if suspect:
-            good &= ~self.unwritten(np.arange(start, start + len(got))) | (got == expected)
         self.compared += len(got)
         if self.step.mask is not None:
             skipped = np.broadcast_to(self.step.mask(start, start + len(got)) == 0, len(got))

@@ -13,7 +13,7 @@ from vkrunner.errors import CaseError
 from vkrunner.model.outcome import Difference, Mismatch, Pictures
 from vkrunner.model.resources import Resource
 from vkrunner.model.steps import ExpectPixels
-from vkrunner.verify.judge import Judge, has_poison, poisoned, show
+from vkrunner.verify.judge import Judge, poisoned, show
 from vkrunner.verify.pictures import difference, picture
 
 # The most texels for which a failure comes with pictures, and with its values.
@@ -87,6 +87,12 @@ class _Region:
         return result.reshape(-1)
 
 
+def texel_values(step: ExpectPixels, resource: Resource, data: Bytes) -> Array:
+    """All the channels that a check compares, in its order."""
+    region = _Region(step, resource, data)
+    return np.concatenate([region.format.decode(piece, step.channels).ravel() for piece in region.pieces()])
+
+
 def _repeats(array: Array, period: int) -> bool:
     """Whether the array is its first `period` items over and over."""
     if array.dtype == np.uint8 and period % 4 == 0:
@@ -105,8 +111,7 @@ def verify_pixels(step: ExpectPixels, resource: Resource, data: Bytes, evidence:
     region = _Region(step, resource, data)
     format, width = region.format, len(step.channels)
     judge = Judge(step, region.unwritten, region.describe, region.ordinal)
-    wary = resource.content is None and not judge.is_exact and has_poison(data, 0, len(data))
-    plain, start = _is_plain(step) and not wary, 0
+    plain, start = _is_plain(step), 0
     for piece in region.pieces():
         count = len(piece) // format.size * width
         expected = step.values(start, start + count)
@@ -118,15 +123,15 @@ def verify_pixels(step: ExpectPixels, resource: Resource, data: Bytes, evidence:
             judge.compared += count
         else:
             got = format.decode(piece, step.channels).reshape(-1)
-            judge.take(got, np.broadcast_to(expected, count), start, wary)
+            judge.take(got, np.broadcast_to(expected, count), start)
         start += count
     if not judge.failed:
         return None
     mismatch = Mismatch(step.where, resource.name, judge.message(resource.name), tuple(judge.differences))
-    return _with_evidence(mismatch, region, wary) if evidence and start // width <= MAX_PICTURE else mismatch
+    return _with_evidence(mismatch, region) if evidence and start // width <= MAX_PICTURE else mismatch
 
 
-def _with_evidence(mismatch: Mismatch, region: _Region, wary: bool) -> Mismatch:
+def _with_evidence(mismatch: Mismatch, region: _Region) -> Mismatch:
     step, format = region.step, region.format
     (width, height, depth), channels = step.extent, step.channels
     texels, judge = width * height * depth, Judge(step, region.unwritten, region.describe, region.ordinal)
@@ -139,7 +144,7 @@ def _with_evidence(mismatch: Mismatch, region: _Region, wary: bool) -> Mismatch:
         got = format.decode(piece, channels)
         rows, start = slice(first, first + len(got)), first * len(channels)
         wanted = np.broadcast_to(step.values(start, start + got.size), got.size)
-        good = judge.take(got.reshape(-1), wanted, start, wary).reshape(got.shape)
+        good = judge.take(got.reshape(-1), wanted, start).reshape(got.shape)
         if kept:
             with np.errstate(all="ignore"):
                 actual[rows], expected[rows] = got, wanted.reshape(got.shape)

@@ -7,14 +7,12 @@ from functools import partial
 import numpy as np
 
 from vkrunner.data.compare import distance, holds
-from vkrunner.data.layout import byte_positions
 from vkrunner.data.scalars import unsigned
-from vkrunner.data.values import POISON, Bytes, View, chunks
+from vkrunner.data.values import Bytes, View, chunks
 from vkrunner.errors import CaseError
 from vkrunner.model.outcome import Mismatch, Pictures
 from vkrunner.model.resources import Resource
 from vkrunner.model.steps import ExpectSimilar, ExpectValues
-from vkrunner.verify.judge import has_poison, poisoned
 from vkrunner.verify.pictures import difference, picture
 from vkrunner.verify.pixels import MAX_PICTURE
 from vkrunner.verify.values import check_range, verify_values
@@ -49,17 +47,6 @@ _METRICS = {
 }
 
 
-def _unwritten(step: ExpectSimilar, resource: Resource, data: Bytes) -> int:
-    view = step.view
-    if resource.content is not None:
-        return 0
-    return sum(
-        int(poisoned(data, byte_positions(view, np.arange(start, stop))).sum())
-        for start, stop in chunks(step.count)
-        if has_poison(data, view.position(start), view.end(stop))
-    )
-
-
 def _differences(
     step: ExpectSimilar, view: View, resource: Resource, data: tuple[Bytes, Bytes]
 ) -> Mismatch | None:
@@ -83,9 +70,6 @@ def _compare(
         value = measure(step, *data)
         if not value <= step.limit:
             problem = f"the {name} of {step.resource} and {step.other} is {value:.6g}, above {step.limit:g}"
-    for resource, content in zip(pair, data, strict=True):
-        if not problem and (count := _unwritten(step, resource, content)):
-            problem = f"{count} values of {resource.name} are still poison ({POISON:#x}), so never written"
     return Mismatch(step.where, step.resource, f"{step.where}: {problem}") if problem else None
 
 

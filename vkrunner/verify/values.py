@@ -9,7 +9,7 @@ from vkrunner.errors import CaseError, Location
 from vkrunner.model.outcome import Difference, Mismatch
 from vkrunner.model.resources import Resource
 from vkrunner.model.steps import ExpectValues
-from vkrunner.verify.judge import Judge, has_poison, poisoned, show
+from vkrunner.verify.judge import Judge, poisoned, show
 
 
 def check_range(view: View, first: int, count: int, resource: Resource, where: Location) -> None:
@@ -39,10 +39,8 @@ def verify_values(step: ExpectValues, resource: Resource, data: Bytes, evidence:
         return Difference(_place(step, first + number), show(got, view.dtype), show(expected, view.dtype))
 
     judge = Judge(step, lambda numbers: poisoned(data, byte_positions(view, first + numbers)), describe)
-    wary = resource.content is None and not judge.is_exact
     for start, stop in chunks(step.count):
-        suspect = wary and has_poison(data, view.position(first + start), view.end(first + stop))
-        judge.take(view.read(data, first + start, first + stop), step.values(start, stop), start, suspect)
+        judge.take(view.read(data, first + start, first + stop), step.values(start, stop), start)
     if not judge.failed:
         return None
     actual = expected = None

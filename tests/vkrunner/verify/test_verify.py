@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from vkrunner.data.formats import find_format
-from vkrunner.data.values import POISON, View, listed, raw, uniform
+from vkrunner.data.values import POISON, View, listed, uniform
 from vkrunner.errors import CaseError, Location
 from vkrunner.model.resources import Resource, Shape
 from vkrunner.model.steps import ExpectPixels, ExpectSimilar, ExpectValues, Tolerance
@@ -12,9 +12,8 @@ WHERE = Location("case.yaml", 9)
 WORDS, BYTES, FLOATS = (View.packed(np.dtype(name)) for name in ("u4", "u1", "f4"))
 
 
-def check(step, shape=None, initialized=True, **arrays):
-    content = raw(b"") if initialized else None
-    resources = {name: Resource(name, array.nbytes, WHERE, content, shape) for name, array in arrays.items()}
+def check(step, shape=None, **arrays):
+    resources = {name: Resource(name, array.nbytes, WHERE, None, shape) for name, array in arrays.items()}
     return verify(step, resources, lambda name: arrays[name].reshape(-1).view(np.uint8), True)
 
 
@@ -40,14 +39,6 @@ def test_tolerances_repeat_across_chunks():
     assert check(step, out=out) is None
     out[-1] = 1
     assert check(step, out=out).differences[0].place == "[149999]"
-
-
-@pytest.mark.parametrize(("relation", "tolerances"), [("!=", ()), (">", ()), ("==", (Tolerance(2.0**32),))])
-def test_poison_passes_no_loose_check(relation, tolerances):
-    step = ExpectValues(WHERE, "out", WORDS, 0, 2, uniform(np.uint32(0)), relation, tolerances)
-    out = np.array([1, POISON], np.uint32)
-    assert check(step, out=out) is None
-    assert "never written: 1" in check(step, initialized=False, out=out).message
 
 
 @pytest.mark.parametrize(("first", "count"), [(0, 0), (1, 2), (-1, 1)])
@@ -103,9 +94,6 @@ def test_histograms_ignore_order_and_take_the_worst_channel():
     )
 
 
-def test_equal_means_the_same_bits_and_not_the_same_poison():
+def test_equal_means_the_same_bits():
     step = ExpectSimilar(WHERE, "a", "b", "equal", FLOATS, 1)
     assert "differs from b" in check(step, a=np.array([0.0], "f4"), b=np.array([-0.0], "f4")).message
-    poison = np.array([POISON], np.uint32)
-    assert check(step, a=poison, b=poison) is None
-    assert "still poison" in check(step, initialized=False, a=poison, b=poison).message

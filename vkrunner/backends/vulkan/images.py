@@ -11,13 +11,12 @@ from vkrunner.backends.vulkan.buffers import Buffer
 from vkrunner.backends.vulkan.commands import ANY_ACCESS
 from vkrunner.backends.vulkan.device import LogicalDevice
 from vkrunner.data.formats import Format
-from vkrunner.data.values import POISON, Bytes
+from vkrunner.data.values import Bytes
 from vkrunner.model.resources import Shape
 
 GENERAL = lib.VK_IMAGE_LAYOUT_GENERAL
 _COLOR, _DEPTH, _STENCIL = 1, 2, 4  # VkImageAspectFlagBits
 _EVERY = 0xFFFFFFFF
-_POISON_DEPTH = POISON / 2**32
 
 
 def image_info(shape: Shape, uses: Iterable[str]) -> Fields:
@@ -40,8 +39,10 @@ def _aspects(format: Format) -> int:
 
 
 class Image:
-    def __init__(self, device: LogicalDevice, shape: Shape, uses: Iterable[str]) -> None:
+    def __init__(self, device: LogicalDevice, shape: Shape, uses: Iterable[str], poison: int) -> None:
         self._device, self.shape = device, shape
+        # Vulkan allows only depths from 0 to 1, so poison becomes a depth that no case expects.
+        self._poison, self._poison_depth = poison, poison / 2**32
         self._aspects = _aspects(shape.format)
         self.handle: Handle = device.create("Image", image_info(shape, uses))
         requirements = api.get("vkGetImageMemoryRequirements", device.handle, self.handle)
@@ -101,7 +102,7 @@ class Image:
     def fill_from(self, data: Bytes, levels: Iterable[int]) -> None:
         """Clear levels that no copy reaches to the first texel of `data`."""
         texel = self.shape.format.decode(data[: self.shape.format.size], "rgbads")[0].tolist()
-        depth = texel[4] if 0 <= texel[4] <= 1 else _POISON_DEPTH
+        depth = texel[4] if 0 <= texel[4] <= 1 else self._poison_depth
         for level in levels:
             self.clear(level, texel[:4], depth, int(texel[5]))
 
@@ -141,8 +142,7 @@ class Image:
             self._device.commands.finish()
             depth[:], stencil[:] = texels[:, :depth_size], texels[:, -1]
             if format.numeric == "SFLOAT":
-                # Vulkan allows only depths from 0 to 1. Poison must not become one that a case expects.
-                depth.view(np.float32)[depth.view(np.uint32) == POISON] = _POISON_DEPTH
+                depth.view(np.float32)[depth.view(np.uint32) == self._poison] = self._poison_depth
                 np.clip(np.nan_to_num(depth.view(np.float32)), 0, 1, out=depth.view(np.float32))
         self._copy(self._planes, regions, upload)
         if not upload:

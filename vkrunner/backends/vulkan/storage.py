@@ -66,7 +66,7 @@ class Storage:
     @cached_property
     def image(self) -> Image:
         assert self.resource.shape is not None
-        return Image(self._device, self.resource.shape, self._image_uses)
+        return Image(self._device, self.resource.shape, self._image_uses, self._poison)
 
     @cached_property
     def _guard(self) -> Bytes:

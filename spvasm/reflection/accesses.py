@@ -1,0 +1,61 @@
+"""Which descriptors a module's code may load from, and which it may store to."""
+
+from typing import NamedTuple
+
+from spvasm import grammar
+from spvasm.ir import Instruction, ModuleScan
+from spvasm.reflection.index import Index
+from spvasm.reflection.uses import variable_operands
+
+Slot = tuple[int, int]  # descriptor set, binding
+
+_UNIFORM_CONSTANT = grammar.enumerant("StorageClass", "UniformConstant")
+# The result of each stands for the same memory as its first operand.
+_DERIVING = ("OpAccessChain", "OpInBoundsAccessChain", "OpPtrAccessChain", "OpCopyObject")
+_MEASURING = ("OpArrayLength", "OpImageQuerySize", "OpImageQuerySizeLod", "OpImageQuerySamples")
+# What each does to the memory of its first operand. Any use that is in no table may do both.
+_LOADING = ("OpLoad", "OpImageRead", "OpCooperativeMatrixLoadKHR")
+_STORING = ("OpStore", "OpImageWrite", "OpCooperativeMatrixStoreKHR")
+
+
+class Accesses(NamedTuple):
+    loaded: set[Slot]
+    stored: set[Slot]
+
+
+def find_accesses(binary: bytes) -> Accesses:
+    """For a valid module. Where a pointer cannot be followed, its descriptor is in both sets."""
+    index = Index(ModuleScan(binary))
+    # The descriptor that each id points into, or that it is the image of.
+    slots: dict[int | None, Slot] = {
+        variable: (index.decoration("DescriptorSet", variable) or 0, binding)
+        for variable, binding in index.decorated("Binding").items()
+    }
+    # An OpLoad of these gives only an image's handle, and reads no texel.
+    opaque = {
+        slot for id_, slot in slots.items() if index.definitions[id_ or 0].operands[0] == _UNIFORM_CONSTANT
+    }
+    found = Accesses(set(), set())
+
+    def note(instruction: Instruction) -> None:
+        op = instruction.op
+        for place, operand in enumerate(instruction.operands[variable_operands(op)]):
+            slot = slots.get(operand)
+            if slot is None or op in _MEASURING:
+                continue
+            if place == 0 and (op in _DERIVING or (op == "OpLoad" and slot in opaque)):
+                slots[instruction.result] = slot
+                continue
+            if place > 0 or op not in _STORING:
+                found.loaded.add(slot)
+            if place > 0 or op not in _LOADING:
+                found.stored.add(slot)
+
+    for function in index.functions.values():
+        # An OpPhi may name a pointer that is defined further on, so it is looked at again.
+        for instruction in (*function.instructions(), *function.with_ops(["OpPhi"])):
+            if not slots.keys().isdisjoint(instruction.operands):
+                note(instruction)
+    for variable in index.all("OpVariable"):  # its initializer may be a pointer
+        note(variable)
+    return found

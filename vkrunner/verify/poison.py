@@ -1,0 +1,143 @@
+"""Notices when a run may have used memory that nothing wrote.
+
+Such memory holds poison, but a shader may write the same bytes on purpose, and one byte in 256 is the
+same by chance. So what is noticed here is only a doubt, which `vkrunner.verify.unwritten` settles.
+"""
+
+import math
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from vkrunner.data.values import POISON, Array, Bytes, chunks
+from vkrunner.model.memory import OTHER_POISON, initial_bytes
+from vkrunner.model.pipelines import Pipeline
+from vkrunner.model.plan import Plan
+from vkrunner.model.resources import Resource
+from vkrunner.model.steps import Clear, Copy, Dispatch, Draw, Expectation, ExpectValues, Step, Write
+from vkrunner.verify.expectation import changes_between, checked_names
+
+_WORD = 4
+_SCAN_BYTES = 1 << 18
+# The size of the stores that each capability allows.
+_NARROW_STORES = {
+    "StorageBuffer8BitAccess": 1,
+    "UniformAndStorageBuffer8BitAccess": 1,
+    "StorageBuffer16BitAccess": 2,
+    "UniformAndStorageBuffer16BitAccess": 2,
+}
+
+
+def poisoned_units(data: Bytes, unit: int, poison: int = POISON) -> Array:
+    """Whether each whole unit of 1, 2 or 4 bytes holds its part of the poison. `data` starts at a word."""
+    units = data[: len(data) // unit * unit].view(f"<u{unit}")
+    if unit == _WORD:
+        return np.asarray(units == poison)
+    parts = np.array([poison], "<u4").view(units.dtype)
+    return np.asarray(units == np.tile(parts, len(units) // len(parts) + 1)[: len(units)])
+
+
+def _has_poison(data: Bytes, unit: int) -> bool:
+    return any(poisoned_units(data[a:b], unit).any() for a, b in chunks(len(data), _SCAN_BYTES))
+
+
+def _hides_poison(resource: Resource) -> bool:
+    """Whether it may hold poison that its bytes do not show: as a depth, or in other samples or levels."""
+    shape = resource.shape
+    return shape is not None and (shape.format.has_depth or shape.samples > 1 or shape.levels > 1)
+
+
+class PoisonWatch:
+    """Follows the steps of a run whose memory began as POISON."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        read: Callable[[str], Bytes],
+        loaded_by: Callable[[Pipeline], Iterable[str]],
+        inits_are_whole: bool,
+    ) -> None:
+        """`inits_are_whole`: a resource that has content has no poison, not even as padding."""
+        self._plan, self._read, self._loaded_by = plan, read, loaded_by
+        self._inits_are_whole = inits_are_whole
+        # Each resource that may still hold poison, with the fewest bytes that can be written apart.
+        self._units = {
+            name: self._narrowest_store(resource)
+            for name, resource in plan.resources.items()
+            if resource.content is None
+        }
+
+    def _narrowest_store(self, resource: Resource) -> int:
+        sizes = [_WORD, resource.size]
+        sizes += [format.size for format in (resource.texel_format, resource.format) if format]
+        for program in self._plan.programs.values():
+            for module in program.modules:
+                sizes += map(
+                    _NARROW_STORES.__getitem__, _NARROW_STORES.keys() & module.reflection.capabilities
+                )
+        return math.gcd(*sizes)
+
+    def raises_doubt(self, step: Step) -> bool:
+        """Take note of a step that has just passed or is about to run: may it use poison?"""
+        if isinstance(step, Expectation):
+            return any(self._may_compare_poison(step, name) for name in checked_names(step))
+        if not self._units:
+            return False
+        if isinstance(step, Dispatch | Draw):
+            pushed = [step.push] if isinstance(step.push, str) else []
+            return any(map(self._may_hold_poison, [*self._loaded_by(step.pipeline), *pushed]))
+        if isinstance(step, Copy):
+            if self._may_hold_poison(step.source):
+                return True
+            self._narrow(step.target, self._plan.resources[step.source].size)
+        elif isinstance(step, Write):
+            self._narrow(step.resource, 1)
+        elif isinstance(step, Clear):
+            shape = self._plan.resources[step.target.resource].shape
+            if shape and shape.levels == 1:
+                self._units.pop(step.target.resource, None)
+        return False
+
+    def _narrow(self, name: str, size: int) -> None:
+        if name in self._units:
+            self._units[name] = math.gcd(self._units[name], size)
+
+    def _may_hold_poison(self, name: str) -> bool:
+        if name not in self._units:
+            return False
+        if _hides_poison(self._plan.resources[name]) or _has_poison(self._read(name), self._units[name]):
+            return True
+        del self._units[name]  # it is all written, and need never be read for this again
+        return False
+
+    def _may_compare_poison(self, step: Expectation, name: str) -> bool:
+        resource, data = self._plan.resources[name], self._read(name)
+        if name in self._units:
+            return _hides_poison(resource) or self._compares_poison(step, name, data, self._units[name])
+        if self._inits_are_whole:
+            return False
+        # Padding is poison. A shader may have copied it here, or the check may read it as another type.
+        if self._compares_poison(step, name, data, _WORD):
+            return True
+        if not isinstance(step, ExpectValues) or step.view.dtype.itemsize >= _WORD:
+            return False
+        return self._compares_poison(step, name, data, step.view.dtype.itemsize) and _has_padding(resource)
+
+    def _compares_poison(self, step: Expectation, name: str, data: Bytes, unit: int) -> bool:
+        start, stop = 0, len(data)
+        if isinstance(step, ExpectValues):
+            start = step.view.position(step.first) // _WORD * _WORD
+            stop = step.view.end(step.first + step.count) + unit - 1
+        if not _has_poison(data[start:stop], unit):
+            return False
+        # The poison may lie only between the values that are compared, or under a mask.
+        poisoned = poisoned_units(data[start:stop], unit).repeat(unit)
+        altered = data.copy()
+        altered[start : start + len(poisoned)] ^= poisoned.view(np.uint8) * np.uint8(0xFF)
+        return changes_between(step, self._plan.resources[name], data, altered) is not None
+
+
+def _has_padding(resource: Resource) -> bool:
+    if resource.content is None:
+        return False
+    return not np.array_equal(initial_bytes(resource), initial_bytes(resource, OTHER_POISON))

@@ -1,9 +1,11 @@
 """Runs plans on a Vulkan driver."""
 
 from contextlib import closing
+from functools import cache, partial
 
 from vkrunner.backends.interface import Backend
 from vkrunner.backends.vulkan.device import LogicalDevice
+from vkrunner.backends.vulkan.enabling import Enabled, choose_enabled
 from vkrunner.backends.vulkan.instance import Instance
 from vkrunner.backends.vulkan.limits import Limits
 from vkrunner.backends.vulkan.session import VulkanSession
@@ -23,7 +25,8 @@ class VulkanBackend(Backend):
         self.info, self.offer = self._physical.info, self._physical
         if self._physical.minor_version < 1:
             raise SetupError(f"{self.info.name} has Vulkan 1.0, and vkrunner needs 1.1: update its driver")
-        self._devices: dict[frozenset[str], LogicalDevice] = {}  # the one used longest ago comes first
+        self._devices: dict[Enabled, LogicalDevice] = {}  # the one used longest ago comes first
+        self._choose_enabled = cache(partial(choose_enabled, self._physical))
 
     @classmethod
     def list_devices(cls, settings: Settings) -> list[DeviceInfo]:
@@ -33,9 +36,10 @@ class VulkanBackend(Backend):
     def open(self, plan: Plan, enabled: frozenset[str], poison: int) -> VulkanSession:
         Limits(self._physical, plan).check()
         uses = Usage(self._physical, plan).find()
-        return VulkanSession(self._device_with(enabled), plan, uses, poison, self._settings)
+        device = self._device_with(self._choose_enabled(enabled))
+        return VulkanSession(device, plan, uses, poison, self._settings)
 
-    def _device_with(self, enabled: frozenset[str]) -> LogicalDevice:
+    def _device_with(self, enabled: Enabled) -> LogicalDevice:
         """A case gets just what it needs enabled, so that its result never depends on the one before."""
         device = self._devices.pop(enabled, None) or self._create_device(enabled)
         if len(self._devices) >= _MOST_DEVICES:
@@ -43,7 +47,7 @@ class VulkanBackend(Backend):
         self._devices[enabled] = device
         return device
 
-    def _create_device(self, enabled: frozenset[str]) -> LogicalDevice:
+    def _create_device(self, enabled: Enabled) -> LogicalDevice:
         """A device that the layer objects to is not kept, so that every case that needs it fails."""
         try:
             device = LogicalDevice(self._physical, enabled, self._settings.staging)

@@ -27,7 +27,7 @@ class Buffer:
         self, device: LogicalDevice, size: int, place: Place, texel_uses: tuple[str, ...] = ()
     ) -> None:
         self._device = device
-        usage = _usage(texel_uses + ("shader_device_address",) * device.addresses)
+        usage = _usage(texel_uses + (("shader_device_address",) if device.address_getter else ()))
         self.handle: Handle = device.create("Buffer", {"size": size, "usage": usage})
         requirements = api.get("vkGetBufferMemoryRequirements", device.handle, self.handle)
         memory, offset, mapped = device.memory.allocate(requirements, place)
@@ -35,8 +35,9 @@ class Buffer:
         self.bytes = mapped[:size]
 
     def address(self) -> int:
-        info = api.new("VkBufferDeviceAddressInfo", buffer=self.handle)
-        return int(lib.vkGetBufferDeviceAddress(self._device.handle, info))
+        device = self._device
+        assert device.address_getter is not None
+        return int(device.function(device.address_getter).evaluate(device.handle, {"buffer": self.handle}))
 
     def copy_to(self, target: "Buffer", start: int, size: int) -> None:
         region = ffi.new("VkBufferCopy*", (start, start, size))

@@ -6,43 +6,41 @@ from typing import Any
 from vkrunner.backends.vulkan import api, features
 from vkrunner.backends.vulkan.api import Fields, Handle, lib
 from vkrunner.backends.vulkan.commands import Commands
+from vkrunner.backends.vulkan.enabling import OLD_ADDRESSES, Enabled
 from vkrunner.backends.vulkan.memory import Allocator
 from vkrunner.backends.vulkan.physical import PhysicalDevice
 
+_ADDRESS_GETTERS = {
+    "Vulkan12Features.bufferDeviceAddress": "vkGetBufferDeviceAddress",
+    "BufferDeviceAddressFeatures.bufferDeviceAddress": "vkGetBufferDeviceAddressKHR",
+    "BufferDeviceAddressFeaturesEXT.bufferDeviceAddress": "vkGetBufferDeviceAddressEXT",
+}
 
-def _enabled_features(physical: PhysicalDevice, extras: frozenset[str]) -> features.Chain:
-    """All that the core version and the enabled extensions offer, but for the opt-in ones not named."""
-    structs = features.without_repeats(physical.feature_structs(extras))
-    if "robustBufferAccess2" in extras:
-        extras |= {"robustBufferAccess"}
-    enabled = {
-        name
-        for struct in structs
-        for member in features.members(struct)
-        if (name := f"{struct}.{member}") in physical.supported
-        and (member in extras or not features.OPT_IN.search(member))
+
+def create_device(physical: PhysicalDevice, enabled: Enabled) -> Handle:
+    chain = features.Chain(enabled.structs, enabled.features)
+    info = {
+        "pNext": chain.head,
+        "pQueueCreateInfos": [{"queueFamilyIndex": physical.queue.family, "pQueuePriorities": [1.0]}],
+        "ppEnabledExtensionNames": list(enabled.extensions),
     }
-    return features.Chain(structs, enabled)
+    return api.get("vkCreateDevice", physical.handle, info, None)
 
 
 class LogicalDevice:
-    """`extras` are the extensions and opt-in features to enable, from `PhysicalDevice.require`."""
-
-    def __init__(self, physical: PhysicalDevice, extras: frozenset[str], staging: bool) -> None:
+    def __init__(self, physical: PhysicalDevice, enabled: Enabled, staging: bool) -> None:
         self.physical = physical
         # Only a software device's own memory is as quick for the host to read as any other.
         self.staged = staging or physical.info.kind != "cpu"
-        self.robust = any(name.startswith("robustBufferAccess") for name in extras)
+        self.robust = "Features.robustBufferAccess" in enabled.features
         family, _, timestamp_bits = physical.queue
-        chain = _enabled_features(physical, extras)
-        info = {
-            "pNext": chain.head,
-            "pQueueCreateInfos": [{"queueFamilyIndex": family, "pQueuePriorities": [1.0]}],
-            "ppEnabledExtensionNames": sorted(extras & physical.extensions),
-        }
-        self.handle = api.get("vkCreateDevice", physical.handle, info, None)
-        self.addresses = "Vulkan12Features.bufferDeviceAddress" in physical.supported
-        self.memory = Allocator(physical, self.handle, self.addresses)
+        self.handle = create_device(physical, enabled)
+        # The function that gives a buffer's address, on a device that has addresses.
+        self.address_getter = next(
+            (function for feature, function in _ADDRESS_GETTERS.items() if feature in enabled.features), None
+        )
+        memory_needs_flag = self.address_getter is not None and OLD_ADDRESSES not in enabled.extensions
+        self.memory = Allocator(physical, self.handle, memory_needs_flag)
         self.commands = Commands(self.handle, family, timestamp_bits, physical.limits.timestampPeriod)
         self._objects: list[tuple[str, Handle]] = []
         self._shared: dict[Hashable, Any] = {}

@@ -10,10 +10,6 @@ from vkrunner.registry import lookup
 _HEADER_WORDS = ffi.sizeof("VkBaseOutStructure") // 4
 CORE = "Features"
 
-# These change what a program does or costs, can hide a bug, or may not go with robustness, so only a
-# case that names one gets it.
-OPT_IN = re.compile("(?i)robust|protectedMemory|CaptureReplay|MultiDevice|nullDescriptor|UpdateAfterBind")
-
 
 def members(struct: str) -> list[str]:
     names: list[str] = lookup.table("features")[struct]["members"]
@@ -54,4 +50,10 @@ def without_repeats(structs: list[str]) -> list[str]:
     """Drop the structures that a VulkanXYFeatures among them stands for: Vulkan forbids both."""
     merged = {struct for struct in structs if re.fullmatch(r"Vulkan\d+Features", struct)}
     covered = {member for struct in merged for member in members(struct)}
-    return [struct for struct in structs if struct in merged or not covered.issuperset(members(struct))]
+
+    def is_repeat(struct: str) -> bool:
+        # An extension that never became core may have a feature of the same name, which stays its own.
+        is_core = any(source.startswith("VK_VERSION") for source in lookup.table("features")[struct]["from"])
+        return struct not in merged and is_core and covered.issuperset(members(struct))
+
+    return [struct for struct in structs if not is_repeat(struct)]

@@ -113,7 +113,7 @@ class PhysicalDevice:
         return frozenset(api.text(extension.extensionName) for extension in listed)
 
     def require(self, alternatives: Iterable[str], reason: str = "") -> set[str]:
-        """The extensions and opt-in features that a device needs enabled to meet one of `alternatives`."""
+        """The extensions and features that a device needs enabled to meet one of `alternatives`."""
         alternatives = list(alternatives)
         met = [name for name in alternatives if name in self.supported]
         if not met and self._instance_extensions.isdisjoint(alternatives):
@@ -124,11 +124,7 @@ class PhysicalDevice:
         if not met:
             return set()
         best = min(met, key=self.supported.__getitem__)
-        extras = (
-            {best.rpartition(".")[2]}
-            if features.OPT_IN.search(best) and not best.startswith("VK_")
-            else set()
-        )
+        extras = set() if best.startswith("VK_") else {best.rpartition(".")[2]}
         extensions = self._with_dependencies(self.supported[best])
         # What rests on an instance extension serves presentation or debugging, which no case can use.
         return extras | (extensions if extensions <= self.extensions else set())

@@ -1,56 +1,80 @@
-# A module around `body`, which 384 invocations run in workgroups of 64.
+# A module around the instructions in `body`, which 384 invocations run in workgroups of 64.
 #
-# The body has %n, its global index, and %local; the operands %a and %b (every pair of edge values, then
-# seeded ones) and %c (seeded), all of the scalar type `t`; and %s, 32 seeded bits to choose by, whose
-# lowest three are also %p, %q and %r. It stores `results` values through %out0, %out1 and so on, and
-# `expected` lists them. The inputs repeat for each result, so that `a` there is the invocation's %a.
+# `body` can use:
+#   %global, %local          its invocation's index in the dispatch, and in the workgroup
+#   %a, %b, %c               operands of the type ${T}. %a and %b are every pair of edge values, then seeded
+#   %dice                    32 seeded bits, for picking an index, a branch or a trip count
+#   %coin0, %coin1, %coin2   the lowest three bits of %dice, as Booleans
+#   %out0 to %out3           pointers to store its results through
+#   %u32_0, %u32_1, ...      small constants
+#
+# `results` says how many values it stores, and `expected` lists them. There, the names a, b, c and dice are
+# the operands of the invocation whose result is being checked.
 let:
-  t: u32
-  type: ${scalars[t]}
-  count: 384
-  size: 64
+  scalar: u32
+  T: "%${scalar}"
+  type: ${scalars[scalar]}
+
+  count: 384  # invocations
+  size: 64  # of a workgroup
   local_size: ${size} 1 1
+
+  # `out` holds every invocation's first result, then every invocation's second, and so on. The input buffers
+  # repeat in the same way, so that component `i` of each belongs to the same invocation.
   results: 1
-  n: (i % ${count})
+  check: {of: out, equals: "${scalar}((${expected},)[i // ${count}])"}
+
+  # For expressions: the module's values of the same names, in the invocation that component `i` belongs to.
+  global: (i % ${count})
   local: (i % ${size})
-  first: (i - i % ${size})
-  p: (s & 1)
-  q: (s & 2)
-  r: (s & 4)
+  group_start: (i - i % ${size})
+  coin0: (dice & 1)
+  coin1: (dice & 2)
+  coin2: (dice & 4)
+
+  # The operands' values.
   a_values: ${type.a}
   b_values: ${type.b}
   c_values: ${type.c}
-  s_values: u32(random_bits(3, ${n}))
-  s_index: "%n"
-  env: vulkan1.1
+  dice_values: u32(random_bits(3, ${global}))
+  dice_index: "%global"  # with %group_start, a whole workgroup gets the same dice
+
+  # Places in the module where a family can add lines.
   capabilities: ""
-  memory_model: Logical GLSL450
   interface: ""
-  buffer_interface: "%a_buffer %b_buffer %c_buffer %s_buffer %out_buffer"
-  modes: OpExecutionMode %main LocalSize ${local_size}
   decorations: ""
   definitions: ""
   functions: ""
   variables: ""
+  memory_model: Logical GLSL450
+  modes: OpExecutionMode %main LocalSize ${local_size}
+  env: vulkan1.1
   specialization: {}
-  bind: &operands {0: a, 1: b, 2: c, 3: s, 4: out}
-  bind_data: {<<: *operands, 5: data}
-  data_binding: "OpDecorate %data DescriptorSet 0\nOpDecorate %data Binding 5"
-  check: {of: out, equals: "${t}((${expected},)[i // ${count}])"}
+  # From SPIR-V 1.4 on, `interface` must list these too.
+  buffer_interface: "%a_buffer %b_buffer %c_buffer %dice_buffer %out_buffer"
 
-  # Floats are normal and finite: Vulkan lets any instruction lose the others.
+  # A family with a buffer of its own calls it `data`, decorates %data with `data_binding`, and sets `bind`
+  # to `bind_data`.
+  bind: &operands {0: a, 1: b, 2: c, 3: dice, 4: out}
+  bind_data: {<<: *operands, 5: data}
+  data_binding: |
+    OpDecorate %data DescriptorSet 0
+    OpDecorate %data Binding 5
+
+  # For each scalar: the operands' values, and what the module declares. The floats are normal and finite,
+  # since Vulkan lets any instruction lose the others.
   integer: &integer
-    a: operand(${t}, 0, ${n})
-    b: operand(${t}, 1, ${n})
-    c: ${t}(random_bits(2, ${n}))
+    a: operand(${scalar}, 0, ${global})
+    b: operand(${scalar}, 1, ${global})
+    c: ${scalar}(random_bits(2, ${global}))
     capabilities: ""
     extensions: ""
     declaration: ""
   float: &float
     <<: *integer
-    a: (random(0, ${n}) + 1) * 100
-    b: (random(1, ${n}) + 1) * -10
-    c: random(2, ${n}) + 1
+    a: (random(0, ${global}) + 1) * 100
+    b: (random(1, ${global}) + 1) * -10
+    c: random(2, ${global}) + 1
   scalars:
     u32: {<<: *integer, bytes: 4}
     i32: {<<: *integer, bytes: 4}
@@ -99,8 +123,8 @@ shaders:
       OpDecorate %b_buffer Binding 1
       OpDecorate %c_buffer DescriptorSet 0
       OpDecorate %c_buffer Binding 2
-      OpDecorate %s_buffer DescriptorSet 0
-      OpDecorate %s_buffer Binding 3
+      OpDecorate %dice_buffer DescriptorSet 0
+      OpDecorate %dice_buffer Binding 3
       OpDecorate %out_buffer DescriptorSet 0
       OpDecorate %out_buffer Binding 4
       ${decorations}
@@ -114,42 +138,44 @@ shaders:
       %u32x3 = OpTypeVector %u32 3
       %true = OpConstantTrue %bool
       %false = OpConstantFalse %bool
-      %k0 = OpConstant %u32 0
-      %k1 = OpConstant %u32 1
-      %k2 = OpConstant %u32 2
-      %k3 = OpConstant %u32 3
-      %k4 = OpConstant %u32 4
-      %k5 = OpConstant %u32 5
-      %k7 = OpConstant %u32 7
-      %k8 = OpConstant %u32 8
+      %u32_0 = OpConstant %u32 0
+      %u32_1 = OpConstant %u32 1
+      %u32_2 = OpConstant %u32 2
+      %u32_3 = OpConstant %u32 3
+      %u32_4 = OpConstant %u32 4
+      %u32_5 = OpConstant %u32 5
+      %u32_7 = OpConstant %u32 7
+      %u32_8 = OpConstant %u32 8
       %size = OpConstant %u32 ${size}
       %count = OpConstant %u32 ${count}
-      %start1 = OpConstant %u32 ${1 % results * count} ; even an unused pointer must be in bounds
-      %start2 = OpConstant %u32 ${2 % results * count}
-      %start3 = OpConstant %u32 ${3 % results * count}
+      ; Where each result starts in `out`. An unused one starts at 0, since its pointer must be in bounds.
+      %start1 = OpConstant %u32 ${count if results > 1 else 0}
+      %start2 = OpConstant %u32 ${2 * count if results > 2 else 0}
+      %start3 = OpConstant %u32 ${3 * count if results > 3 else 0}
+      ; Scopes, and memory semantics.
       %device = OpConstant %u32 1
       %workgroup = OpConstant %u32 2
       %subgroup = OpConstant %u32 3
       %relaxed = OpConstant %u32 0
-      %sync_shared = OpConstant %u32 0x108
-      %values = OpTypeRuntimeArray %${t}
+      %sync_shared = OpConstant %u32 0x108 ; AcquireRelease|WorkgroupMemory
+      %values = OpTypeRuntimeArray ${T}
       %value_block = OpTypeStruct %values
       %words = OpTypeRuntimeArray %u32
       %word_block = OpTypeStruct %words
-      %to_value_block = OpTypePointer StorageBuffer %value_block
-      %to_word_block = OpTypePointer StorageBuffer %word_block
-      %to_value = OpTypePointer StorageBuffer %${t}
-      %to_word = OpTypePointer StorageBuffer %u32
-      %to_variable = OpTypePointer Function %${t}
-      %to_input = OpTypePointer Input %u32
-      %to_input3 = OpTypePointer Input %u32x3
-      %group_id = OpVariable %to_input3 Input
-      %local_index = OpVariable %to_input Input
-      %a_buffer = OpVariable %to_value_block StorageBuffer
-      %b_buffer = OpVariable %to_value_block StorageBuffer
-      %c_buffer = OpVariable %to_value_block StorageBuffer
-      %s_buffer = OpVariable %to_word_block StorageBuffer
-      %out_buffer = OpVariable %to_value_block StorageBuffer
+      %ptr_value_block = OpTypePointer StorageBuffer %value_block
+      %ptr_word_block = OpTypePointer StorageBuffer %word_block
+      %ptr_value = OpTypePointer StorageBuffer ${T}
+      %ptr_word = OpTypePointer StorageBuffer %u32
+      %ptr_variable = OpTypePointer Function ${T}
+      %ptr_input = OpTypePointer Input %u32
+      %ptr_input3 = OpTypePointer Input %u32x3
+      %group_id = OpVariable %ptr_input3 Input
+      %local_index = OpVariable %ptr_input Input
+      %a_buffer = OpVariable %ptr_value_block StorageBuffer
+      %b_buffer = OpVariable %ptr_value_block StorageBuffer
+      %c_buffer = OpVariable %ptr_value_block StorageBuffer
+      %dice_buffer = OpVariable %ptr_word_block StorageBuffer
+      %out_buffer = OpVariable %ptr_value_block StorageBuffer
       ${definitions}
       ${functions}
 
@@ -159,38 +185,38 @@ shaders:
       %group_xyz = OpLoad %u32x3 %group_id
       %group = OpCompositeExtract %u32 %group_xyz 0
       %local = OpLoad %u32 %local_index
-      %first = OpIMul %u32 %group %size
-      %n = OpIAdd %u32 %first %local
-      %n1 = OpIAdd %u32 %n %start1
-      %n2 = OpIAdd %u32 %n %start2
-      %n3 = OpIAdd %u32 %n %start3
-      %out0 = OpAccessChain %to_value %out_buffer %k0 %n
-      %out1 = OpAccessChain %to_value %out_buffer %k0 %n1
-      %out2 = OpAccessChain %to_value %out_buffer %k0 %n2
-      %out3 = OpAccessChain %to_value %out_buffer %k0 %n3
-      %a_at = OpAccessChain %to_value %a_buffer %k0 %n
-      %b_at = OpAccessChain %to_value %b_buffer %k0 %n
-      %c_at = OpAccessChain %to_value %c_buffer %k0 %n
-      %s_at = OpAccessChain %to_word %s_buffer %k0 ${s_index}
-      %a = OpLoad %${t} %a_at
-      %b = OpLoad %${t} %b_at
-      %c = OpLoad %${t} %c_at
-      %s = OpLoad %u32 %s_at
-      %p_bit = OpBitwiseAnd %u32 %s %k1
-      %q_bit = OpBitwiseAnd %u32 %s %k2
-      %r_bit = OpBitwiseAnd %u32 %s %k4
-      %p = OpINotEqual %bool %p_bit %k0
-      %q = OpINotEqual %bool %q_bit %k0
-      %r = OpINotEqual %bool %r_bit %k0
+      %group_start = OpIMul %u32 %group %size
+      %global = OpIAdd %u32 %group_start %local
+      %index1 = OpIAdd %u32 %global %start1
+      %index2 = OpIAdd %u32 %global %start2
+      %index3 = OpIAdd %u32 %global %start3
+      %out0 = OpAccessChain %ptr_value %out_buffer %u32_0 %global
+      %out1 = OpAccessChain %ptr_value %out_buffer %u32_0 %index1
+      %out2 = OpAccessChain %ptr_value %out_buffer %u32_0 %index2
+      %out3 = OpAccessChain %ptr_value %out_buffer %u32_0 %index3
+      %a_at = OpAccessChain %ptr_value %a_buffer %u32_0 %global
+      %b_at = OpAccessChain %ptr_value %b_buffer %u32_0 %global
+      %c_at = OpAccessChain %ptr_value %c_buffer %u32_0 %global
+      %dice_at = OpAccessChain %ptr_word %dice_buffer %u32_0 ${dice_index}
+      %a = OpLoad ${T} %a_at
+      %b = OpLoad ${T} %b_at
+      %c = OpLoad ${T} %c_at
+      %dice = OpLoad %u32 %dice_at
+      %coin0_bit = OpBitwiseAnd %u32 %dice %u32_1
+      %coin1_bit = OpBitwiseAnd %u32 %dice %u32_2
+      %coin2_bit = OpBitwiseAnd %u32 %dice %u32_4
+      %coin0 = OpINotEqual %bool %coin0_bit %u32_0
+      %coin1 = OpINotEqual %bool %coin1_bit %u32_0
+      %coin2 = OpINotEqual %bool %coin2_bit %u32_0
       ${body}
       OpReturn
       OpFunctionEnd
 buffers:
-  a: {type: "${t}", count: "${count * results}", init: "${a_values}"}
-  b: {type: "${t}", count: "${count * results}", init: "${b_values}"}
-  c: {type: "${t}", count: "${count * results}", init: "${c_values}"}
-  s: {type: u32, count: "${count * results}", init: "${s_values}"}
-  out: {type: "${t}", count: "${count * results}"}
+  a: {type: "${scalar}", count: "${count * results}", init: "${a_values}"}
+  b: {type: "${scalar}", count: "${count * results}", init: "${b_values}"}
+  c: {type: "${scalar}", count: "${count * results}", init: "${c_values}"}
+  dice: {type: u32, count: "${count * results}", init: "${dice_values}"}
+  out: {type: "${scalar}", count: "${count * results}"}
 steps:
   - dispatch: {groups: "${count // size}", bind: "${bind}", specialization: "${specialization}"}
   - expect: ${check}

@@ -1,12 +1,16 @@
-# Ways to come by %pointer, which points to element `chosen` of the row, and things to do with it.
+# Every way to make a pointer, with every use of it.
+#
+# An `origin` gives `find`, the instructions that define %pointer, and `chosen`, the element of the row that it
+# then points to. It may add `types`, `marks` (decorations) and a `callee`. A `use` gives `act`, the
+# instructions that use %pointer, and the expected `x` and `final` of row.inc.yaml.
 include: row.inc.yaml
 params:
   origin:
     select:
       find: |
-        %either = OpSelect %to_item %p %e0 %e1 ; under test
-        %pointer = OpSelect %to_item %q %either %e2 ; under test
-      chosen: ((0 if ${p} else 1) if ${q} else 2)
+        %either = OpSelect %ptr_item %coin0 %e0 %e1 ; under test
+        %pointer = OpSelect %ptr_item %coin1 %either %e2 ; under test
+      chosen: ((0 if ${coin0} else 1) if ${coin1} else 2)
     phi:
       find: |
         OpSelectionMerge %join None
@@ -14,23 +18,23 @@ params:
         %zero = OpLabel
         OpBranch %join
         %one = OpLabel
-        %at_k = OpAccessChain %to_item %row %k
+        %at_k = OpAccessChain %ptr_item %row %k
         OpBranch %join
         %join = OpLabel
-        %pointer = OpPhi %to_item %e2 %zero %at_k %one %e0 %entry ; under test
+        %pointer = OpPhi %ptr_item %e2 %zero %at_k %one %e0 %entry ; under test
       chosen: (2, ${k}, 0)[${j}]
     walk:
       find: |
         OpBranch %loop
         %loop = OpLabel
-        %pointer = OpPhi %to_item %e0 %entry %further %step ; under test
-        %turn = OpPhi %u32 %k0 %entry %next %step
+        %pointer = OpPhi %ptr_item %e0 %entry %further %step ; under test
+        %turn = OpPhi %u32 %u32_0 %entry %next %step
         %more = OpULessThan %bool %turn %j
         OpLoopMerge %done %step None
         OpBranchConditional %more %step %done
         %step = OpLabel
-        %further = OpPtrAccessChain %to_item %pointer %k1 ; under test
-        %next = OpIAdd %u32 %turn %k1
+        %further = OpPtrAccessChain %ptr_item %pointer %u32_1 ; under test
+        %next = OpIAdd %u32 %turn %u32_1
         OpBranch %loop
         %done = OpLabel
       chosen: ${j}
@@ -38,10 +42,10 @@ params:
       find: |
         OpBranch %loop
         %loop = OpLabel
-        %pointer = OpPhi %to_item %e0 %entry %other %loop ; under test
-        %other = OpPhi %to_item %e2 %entry %pointer %loop ; under test
-        %turn = OpPhi %u32 %k0 %entry %next %loop
-        %next = OpIAdd %u32 %turn %k1
+        %pointer = OpPhi %ptr_item %e0 %entry %other %loop ; under test
+        %other = OpPhi %ptr_item %e2 %entry %pointer %loop ; under test
+        %turn = OpPhi %u32 %u32_0 %entry %next %loop
+        %next = OpIAdd %u32 %turn %u32_1
         %more = OpULessThan %bool %turn %j
         OpLoopMerge %done %loop None
         OpBranchConditional %more %loop %done
@@ -50,20 +54,20 @@ params:
     step_back:
       find: |
         %back = OpSNegate %i32 %j
-        %pointer = OpPtrAccessChain %to_item %e2 %back ; under test
+        %pointer = OpPtrAccessChain %ptr_item %e2 %back ; under test
       chosen: (2 - ${j})
     step_over_rows:
       find: |
         %back = OpSNegate %i32 %local
-        %head = OpPtrAccessChain %to_row %row %back
-        %pointer = OpPtrAccessChain %to_item %head %local %j ; under test
+        %head = OpPtrAccessChain %ptr_row %row %back
+        %pointer = OpPtrAccessChain %ptr_item %head %local %j ; under test
       chosen: ${j}
     returned:
-      types: "%chooser = OpTypeFunction %to_item %to_item %bool"
+      types: "%chooser = OpTypeFunction %ptr_item %ptr_item %bool"
       marks: OpDecorate %given Aliased
       callee: |
-        %choose = OpFunction %to_item None %chooser
-        %given = OpFunctionParameter %to_item
+        %choose = OpFunction %ptr_item None %chooser
+        %given = OpFunctionParameter %ptr_item
         %stay = OpFunctionParameter %bool
         %choose_start = OpLabel
         OpSelectionMerge %move None
@@ -71,49 +75,49 @@ params:
         %keep = OpLabel
         OpReturnValue %given
         %move = OpLabel
-        %moved = OpPtrAccessChain %to_item %given %k1 ; under test
+        %moved = OpPtrAccessChain %ptr_item %given %u32_1 ; under test
         OpReturnValue %moved
         OpFunctionEnd
       find: |
-        %once = OpFunctionCall %to_item %choose %e0 %p ; under test
-        %pointer = OpFunctionCall %to_item %choose %once %q ; under test
-      chosen: (2, 1, 1, 0)[s % 4]
+        %once = OpFunctionCall %ptr_item %choose %e0 %coin0 ; under test
+        %pointer = OpFunctionCall %ptr_item %choose %once %coin1 ; under test
+      chosen: (2, 1, 1, 0)[dice % 4]
     function_variable:
-      types: "%to_pointer = OpTypePointer Function %to_item"
+      types: "%ptr_pointer = OpTypePointer Function %ptr_item"
       marks: ${holder_mark}
-      own_variables: "%held = OpVariable %to_pointer Function"
+      own_variables: "%held = OpVariable %ptr_pointer Function"
       find: ${through_variable}
-      chosen: (2 if ${p} else 1)
+      chosen: (2 if ${coin0} else 1)
     private_variable:
-      types: "%to_pointer = OpTypePointer Private %to_item\n%held = OpVariable %to_pointer Private"
+      types: "%ptr_pointer = OpTypePointer Private %ptr_item\n%held = OpVariable %ptr_pointer Private"
       marks: ${holder_mark}
       find: ${through_variable}
-      chosen: (2 if ${p} else 1)
+      chosen: (2 if ${coin0} else 1)
     null_not_taken:
       types: ${null_constant}
       find: |
         ${null_value}
-        %maybe = OpSelect %to_item %p %e1 %null ; under test
+        %maybe = OpSelect %ptr_item %coin0 %e1 %null ; under test
         OpSelectionMerge %join None
-        OpBranchConditional %p %join %replace
+        OpBranchConditional %coin0 %join %replace
         %replace = OpLabel
         OpBranch %join
         %join = OpLabel
-        %pointer = OpPhi %to_item %maybe %entry %e2 %replace ; under test
-      chosen: (1 if ${p} else 2)
+        %pointer = OpPhi %ptr_item %maybe %entry %e2 %replace ; under test
+      chosen: (1 if ${coin0} else 2)
   use:
     load_and_store:
       act: |
-        %x = OpLoad %${t} %pointer ${aligned}
+        %x = OpLoad ${T} %pointer ${aligned}
         OpStore %pointer %c ${aligned}
       final: c if ${e} == ${chosen} else ${old}
     atomic:
-      act: "%x = OpAtomicIAdd %${t} %pointer %workgroup %relaxed %c ; under test"
+      act: "%x = OpAtomicIAdd ${T} %pointer %workgroup %relaxed %c ; under test"
       final: ${old} + c if ${e} == ${chosen} else ${old}
     between_direct_accesses:
       act: |
         OpStore %e2 %c ${aligned}
-        %x = OpLoad %${t} %pointer ${aligned}
+        %x = OpLoad ${T} %pointer ${aligned}
         OpStore %pointer %b ${aligned}
         OpStore %e2 %a ${aligned}
       x: (a, b, c)[${chosen}]
@@ -123,17 +127,17 @@ let:
   marks: ""
   callee: ""
   holder_mark: ""
-  null_constant: "%null = OpConstantNull %to_item"
+  null_constant: "%null = OpConstantNull %ptr_item"
   null_value: ""
   through_variable: |
     OpStore %held %e1
     OpSelectionMerge %join None
-    OpBranchConditional %p %then %join
+    OpBranchConditional %coin0 %then %join
     %then = OpLabel
     OpStore %held %e2
     OpBranch %join
     %join = OpLabel
-    %pointer = OpLoad %to_item %held ; under test
+    %pointer = OpLoad %ptr_item %held ; under test
   own_definitions: ${types}
   own_decorations: ${marks}
   functions: ${callee}

@@ -1,15 +1,18 @@
-# The places from which a shader can read the buffer `data`, as the variable %data of the type %block.
-# `place` is one of `places`. Results go to %target, a storage buffer that holds the array type %targets.
+# The kinds of memory from which a shader can read the buffer `data`.
+#
+# A family sets `place` to one of `places`, and defines two types: %block, which holds the input, and the array
+# %targets, which holds the results. It puts `blocks` among its decorations and `block_variables` after these
+# types, and gets the variables %data and %target.
 include: kernel.inc.yaml
 let:
-  bind: &operands {0: a, 1: b, 2: c, 3: s, 4: out, 6: target}
+  bind: &operands {0: a, 1: b, 2: c, 3: dice, 4: out, 6: target}
   places:
     storage: &bound
       storage: StorageBuffer
       block: "OpDecorate %block Block\n${data_binding}"
-      room: 16384
+      room: 16384  # bytes that every device can bind
       size: 64
-      access: StorageBuffer${bits}BitAccess
+      access: StorageBuffer${bits}BitAccess  # the capability for 8- or 16-bit values there
       dispatch: {groups: "${count // size}", bind: {<<: *operands, 5: data}}
     uniform: {<<: *bound, storage: Uniform, access: "UniformAndStorageBuffer${bits}BitAccess"}
     buffer_block: {<<: *bound, storage: Uniform, block: "OpDecorate %block BufferBlock\n${data_binding}"}
@@ -29,10 +32,10 @@ let:
     OpDecorate %target Binding 6
   block_variables: |
     %target_block = OpTypeStruct %targets
-    %to_block = OpTypePointer ${place.storage} %block
-    %to_target_block = OpTypePointer StorageBuffer %target_block
-    %data = OpVariable %to_block ${place.storage}
-    %target = OpVariable %to_target_block StorageBuffer
+    %ptr_block = OpTypePointer ${place.storage} %block
+    %ptr_target_block = OpTypePointer StorageBuffer %target_block
+    %data = OpVariable %ptr_block ${place.storage}
+    %target = OpVariable %ptr_target_block StorageBuffer
 steps:
   - dispatch: ${place.dispatch}
   - expect: ${check}

@@ -2,12 +2,12 @@ description: Each invocation has a cell to itself, so both the returned and the 
 include: cells.inc.yaml
 params:
   op:
-    load: {instruction: "OpAtomicLoad %${t} ${on}", stored: a}
+    load: {instruction: "OpAtomicLoad ${T} ${on}", stored: a}
     store: {atomic: "OpAtomicStore ${on} %b ; under test\nOpStore %out0 %a", stored: b}
     exchange: {instruction: "OpAtomicExchange ${with_b}", stored: b}
-    compare_exchange: {instruction: "OpAtomicCompareExchange %${t} ${on} %relaxed %c %b", stored: "c if a == b else a"}
-    increment: {instruction: "OpAtomicIIncrement %${t} ${on}", stored: a + 1}
-    decrement: {instruction: "OpAtomicIDecrement %${t} ${on}", stored: a - 1}
+    compare_exchange: {instruction: "OpAtomicCompareExchange ${T} ${on} %relaxed %c %b", stored: "c if a == b else a"}
+    increment: {instruction: "OpAtomicIIncrement ${T} ${on}", stored: a + 1}
+    decrement: {instruction: "OpAtomicIDecrement ${T} ${on}", stored: a - 1}
     add: {instruction: "OpAtomicIAdd ${with_b}", stored: a + b}
     subtract: {instruction: "OpAtomicISub ${with_b}", stored: a - b}
     smin: {instruction: "OpAtomicSMin ${with_b}", stored: "min(${signed}(a), ${signed}(b))"}
@@ -18,16 +18,16 @@ params:
     or: {instruction: "OpAtomicOr ${with_b}", stored: a | b}
     xor: {instruction: "OpAtomicXor ${with_b}", stored: a ^ b}
   memory: [buffer, workgroup, image]
-  t: [u32, u64]
+  scalar: [u32, u64]
 exclude:
-  - {memory: image, t: u64}
-  - {memory: workgroup, t: u64, op: [load, store, increment, subtract, smax, umin, and, or, xor]}
-  - {memory: buffer, t: u64, op: [exchange, decrement, smin, umax]}
+  - {memory: image, scalar: u64}
+  - {memory: workgroup, scalar: u64, op: [load, store, increment, subtract, smax, umin, and, or, xor]}
+  - {memory: buffer, scalar: u64, op: [exchange, decrement, smin, umax]}
 let:
-  with_b: "%${t} ${on} %b"
+  with_b: "${T} ${on} %b"
   atomic: "%x = ${instruction} ; under test\nOpStore %out0 %x"
 buffers:
-  final: {type: "${t}", count: "${count}", init: "${t}(${stored})"}
+  final: {type: "${scalar}", count: "${count}", init: "${scalar}(${stored})"}
 steps:
   - dispatch: {groups: "${count // size}", bind: "${bind}"}
   - expect: {of: out, equals: a}

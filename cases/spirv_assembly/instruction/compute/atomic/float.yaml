@@ -7,7 +7,7 @@ params:
     max: {instruction: OpAtomicFMaxEXT, kind: MinMax, extension: min_max, stored: "max(data, max(${terms}))"}
   memory: [buffer, workgroup]
 let:
-  t: f32
+  scalar: f32
   count: 1024
   capabilities: |
     OpCapability AtomicFloat32${kind}EXT

@@ -16,18 +16,18 @@ let:
     %partner = OpConstant %u32 ${partner}
     %release = OpConstant %u32 0x2044
     %acquire = OpConstant %u32 0x4042
-    %data = OpVariable %to_value_block StorageBuffer
+    %data = OpVariable %ptr_value_block StorageBuffer
   body: |
-    %other = OpBitwiseXor %u32 %n %partner
-    %flag = OpAccessChain %to_value %data %k0 %n
-    %own_n1 = OpIAdd %u32 %n %count
-    %message = OpAccessChain %to_value %data %k0 %own_n1
-    %other_flag = OpAccessChain %to_value %data %k0 %other
+    %other = OpBitwiseXor %u32 %global %partner
+    %flag = OpAccessChain %ptr_value %data %u32_0 %global
+    %own_n1 = OpIAdd %u32 %global %count
+    %message = OpAccessChain %ptr_value %data %u32_0 %own_n1
+    %other_flag = OpAccessChain %ptr_value %data %u32_0 %other
     %other_n1 = OpIAdd %u32 %other %count
-    %other_message = OpAccessChain %to_value %data %k0 %other_n1
-    %other_input = OpAccessChain %to_value %c_buffer %k0 %other
+    %other_message = OpAccessChain %ptr_value %data %u32_0 %other_n1
+    %other_input = OpAccessChain %ptr_value %c_buffer %u32_0 %other
     OpStore %message %c NonPrivatePointer
-    OpAtomicStore %flag %scope %release %k1 ; under test
+    OpAtomicStore %flag %scope %release %u32_1 ; under test
     %raised = OpAtomicLoad %u32 %other_flag %scope %acquire
     OpSelectionMerge %join None
     OpSwitch %raised %late 1 %early

@@ -5,77 +5,77 @@ params:
     insert_nested:
       code: |
         %once = OpCompositeInsert %record %nine %one 2 1 0 ; under test
-        %v = OpCompositeInsert %record %q %once 0 ; under test
-      expected: a if ${q} else 0, b, 9, a
+        %v = OpCompositeInsert %record %coin1 %once 0 ; under test
+      expected: a if ${coin1} else 0, b, 9, a
     copy_object:
       code: |
         %v = OpCopyObject %record %one ; under test
         %changed = OpCompositeInsert %record %c %v 1
         OpStore %held %changed
-      expected: a if ${p} else 0, b, b, a
+      expected: a if ${coin0} else 0, b, b, a
     select:
       env: vulkan1.2
       interface: ${buffer_interface}
-      code: "%v = OpSelect %record %r %one %constant ; under test"
-      expected: (a if ${p} else 0) if ${r} else 7, b if ${r} else 0, b if ${r} else 7, a if ${r} else 9
+      code: "%v = OpSelect %record %coin2 %one %constant ; under test"
+      expected: (a if ${coin0} else 0) if ${coin2} else 7, b if ${coin2} else 0, b if ${coin2} else 7, a if ${coin2} else 9
     phi:
       code: |
         OpSelectionMerge %join None
-        OpBranchConditional %r %then %join
+        OpBranchConditional %coin2 %then %join
         %then = OpLabel
         OpBranch %join
         %join = OpLabel
         %v = OpPhi %record %null %then %one %entry ; under test
-      expected: a if ${p} and not ${r} else 0, 0 if ${r} else b, 0 if ${r} else b, 0 if ${r} else a
+      expected: a if ${coin0} and not ${coin2} else 0, 0 if ${coin2} else b, 0 if ${coin2} else b, 0 if ${coin2} else a
     initializer_and_dynamic_store:
       code: |
-        %column = OpShiftRightLogical %u32 %q_bit %k1
-        %part = OpInBoundsAccessChain %to_variable %held %k2 %p_bit %column
+        %column = OpShiftRightLogical %u32 %coin1_bit %u32_1
+        %part = OpInBoundsAccessChain %ptr_variable %held %u32_2 %coin0_bit %column
         OpStore %part %c
         %v = OpLoad %record %held
-      expected: 7, c if s % 4 == 2 else 0, c if s % 4 == 1 else 7, c if s % 4 == 3 else 9
+      expected: 7, c if dice % 4 == 2 else 0, c if dice % 4 == 1 else 7, c if dice % 4 == 3 else 9
     copy_memory:
       code: |
         OpStore %spare %one
-        %from = OpAccessChain %to_vec2 %spare %k2 %p_bit
-        %to = OpAccessChain %to_vec2 %held %k2 %k1
+        %from = OpAccessChain %ptr_vec2 %spare %u32_2 %coin0_bit
+        %to = OpAccessChain %ptr_vec2 %held %u32_2 %u32_1
         OpCopyMemory %to %from ; under test
         OpCopyMemory %spare %held
         OpStore %held %null
         %v = OpLoad %record %spare
-      expected: 7, 0, b if ${p} else c, a if ${p} else b
-  t: [f32, u16, u64]
+      expected: 7, 0, b if ${coin0} else c, a if ${coin0} else b
+  scalar: [f32, u16, u64]
 let:
   results: 4
   definitions: |
-    %vec2 = OpTypeVector %${t} 2
-    %pair = OpTypeArray %vec2 %k2
-    %record = OpTypeStruct %bool %${t} %pair
-    %to_record = OpTypePointer Function %record
-    %to_vec2 = OpTypePointer Function %vec2
-    %zero = OpConstantNull %${t}
-    %seven = OpConstant %${t} 7
-    %nine = OpConstant %${t} 9
+    %vec2 = OpTypeVector ${T} 2
+    %pair = OpTypeArray %vec2 %u32_2
+    %record = OpTypeStruct %bool ${T} %pair
+    %ptr_record = OpTypePointer Function %record
+    %ptr_vec2 = OpTypePointer Function %vec2
+    %zero = OpConstantNull ${T}
+    %seven = OpConstant ${T} 7
+    %nine = OpConstant ${T} 9
     %head = OpConstantComposite %vec2 %nine %zero
     %digits = OpConstantComposite %vec2 %seven %nine
     %constant_pair = OpConstantComposite %pair %head %digits
     %constant = OpConstantComposite %record %true %seven %constant_pair
     %null = OpConstantNull %record
   variables: |
-    %held = OpVariable %to_record Function %constant
-    %spare = OpVariable %to_record Function
+    %held = OpVariable %ptr_record Function %constant
+    %spare = OpVariable %ptr_record Function
   body: |
     %cb = OpCompositeConstruct %vec2 %c %b
     %ba = OpCompositeConstruct %vec2 %b %a
     %both = OpCompositeConstruct %pair %cb %ba
-    %one = OpCompositeConstruct %record %p %a %both
+    %one = OpCompositeConstruct %record %coin0 %a %both
     ${code}
     %flag = OpCompositeExtract %bool %v 0
-    %scalar = OpCompositeExtract %${t} %v 1
-    %x = OpSelect %${t} %flag %scalar %zero
-    %y = OpCompositeExtract %${t} %v 2 0 1 ; under test
-    %z = OpCompositeExtract %${t} %v 2 1 0 ; under test
-    %w = OpCompositeExtract %${t} %v 2 1 1 ; under test
+    %scalar = OpCompositeExtract ${T} %v 1
+    %x = OpSelect ${T} %flag %scalar %zero
+    %y = OpCompositeExtract ${T} %v 2 0 1 ; under test
+    %z = OpCompositeExtract ${T} %v 2 1 0 ; under test
+    %w = OpCompositeExtract ${T} %v 2 1 1 ; under test
     OpStore %out0 %x
     OpStore %out1 %y
     OpStore %out2 %z

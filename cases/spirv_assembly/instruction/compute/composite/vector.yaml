@@ -26,48 +26,48 @@ params:
       expected: b, c, c, a
     extract_dynamic:
       code: |
-        %third = OpUMod %u32 %s %k3
-        %of2 = OpVectorExtractDynamic %${t} %ab %p_bit ; under test
-        %of3 = OpVectorExtractDynamic %${t} %cba %third ; under test
-        %of4 = OpVectorExtractDynamic %${t} %abca %index ; under test
+        %third = OpUMod %u32 %dice %u32_3
+        %of2 = OpVectorExtractDynamic ${T} %ab %coin0_bit ; under test
+        %of3 = OpVectorExtractDynamic ${T} %cba %third ; under test
+        %of4 = OpVectorExtractDynamic ${T} %abca %index ; under test
         %v = OpCompositeConstruct %vec4 %of2 %of3 %of4 %c ; under test
-      expected: (a, b)[s % 2], (c, b, a)[s % 3], (a, b, c, a)[s % 4], c
+      expected: (a, b)[dice % 2], (c, b, a)[dice % 3], (a, b, c, a)[dice % 4], c
     insert_dynamic:
       code: "%v = OpVectorInsertDynamic %vec4 %abca %seven %index ; under test"
-      check: {of: out, equals: "7 if s % 4 == i // ${count} else (a, b, c, a)[i // ${count}]"}
+      check: {of: out, equals: "7 if dice % 4 == i // ${count} else (a, b, c, a)[i // ${count}]"}
     select_components:
       code: |
-        %choice = OpCompositeConstruct %bvec4 %p %q %r %p ; under test
+        %choice = OpCompositeConstruct %bvec4 %coin0 %coin1 %coin2 %coin0 ; under test
         %v = OpSelect %vec4 %choice %abca %null ; under test
-      expected: a if ${p} else 0, b if ${q} else 0, c if ${r} else 0, a if ${p} else 0
+      expected: a if ${coin0} else 0, b if ${coin1} else 0, c if ${coin2} else 0, a if ${coin0} else 0
     store_component:
-      variables: "%held = OpVariable %to_vec4 Function %null"
+      variables: "%held = OpVariable %ptr_vec4 Function %null"
       code: |
-        %part = OpAccessChain %to_variable %held %index
+        %part = OpAccessChain %ptr_variable %held %index
         OpStore %part %c ; under test
         %v = OpLoad %vec4 %held
-      check: {of: out, equals: "c if s % 4 == i // ${count} else 0"}
-  t: [i32, u8, f16, f64]
+      check: {of: out, equals: "c if dice % 4 == i // ${count} else 0"}
+  scalar: [i32, u8, f16, f64]
 let:
   results: 4
   definitions: |
-    %vec2 = OpTypeVector %${t} 2
-    %vec3 = OpTypeVector %${t} 3
-    %vec4 = OpTypeVector %${t} 4
+    %vec2 = OpTypeVector ${T} 2
+    %vec3 = OpTypeVector ${T} 3
+    %vec4 = OpTypeVector ${T} 4
     %bvec4 = OpTypeVector %bool 4
-    %to_vec4 = OpTypePointer Function %vec4
+    %ptr_vec4 = OpTypePointer Function %vec4
     %null = OpConstantNull %vec4
-    %seven = OpConstant %${t} 7
+    %seven = OpConstant ${T} 7
   body: |
-    %index = OpBitwiseAnd %u32 %s %k3
+    %index = OpBitwiseAnd %u32 %dice %u32_3
     %ab = OpCompositeConstruct %vec2 %a %b
     %cba = OpCompositeConstruct %vec3 %c %b %a
     %abca = OpCompositeConstruct %vec4 %a %b %c %a
     ${code}
-    %x = OpCompositeExtract %${t} %v 0
-    %y = OpCompositeExtract %${t} %v 1
-    %z = OpCompositeExtract %${t} %v 2
-    %w = OpCompositeExtract %${t} %v 3
+    %x = OpCompositeExtract ${T} %v 0
+    %y = OpCompositeExtract ${T} %v 1
+    %z = OpCompositeExtract ${T} %v 2
+    %w = OpCompositeExtract ${T} %v 3
     OpStore %out0 %x
     OpStore %out1 %y
     OpStore %out2 %z

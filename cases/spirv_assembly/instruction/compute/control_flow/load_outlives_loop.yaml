@@ -4,10 +4,10 @@ let:
   body: |
     OpBranch %loop
     %loop = OpLabel
-    %k = OpPhi %u32 %k0 %entry %next %loop
+    %k = OpPhi %u32 %u32_0 %entry %next %loop
     %x = OpLoad %u32 %c_at ; under test
-    %next = OpIAdd %u32 %k %k1
-    %more = OpULessThan %bool %k %p_bit
+    %next = OpIAdd %u32 %k %u32_1
+    %more = OpULessThan %bool %k %coin0_bit
     OpLoopMerge %done %loop None
     OpBranchConditional %more %loop %done
     %done = OpLabel

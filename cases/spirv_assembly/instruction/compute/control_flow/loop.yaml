@@ -32,7 +32,7 @@ params:
         %sum = OpIAdd %u32 %x %step
         OpBranch %continue
       latch: "%next_x = OpPhi %u32 %x %skip %sum %rest ; under test"
-      expected: a + sum(c + k for k in range(${turns}) if not s >> 8 + k & 1)
+      expected: a + sum(c + k for k in range(${turns}) if not dice >> 8 + k & 1)
     return:
       turn: |
         %next_x = OpIAdd %u32 %x %c
@@ -51,7 +51,7 @@ params:
       expected: ${mark} + 1 if ${mark} < ${turns} else a + c * ${turns}
     switch_with_break_and_continue:
       turn: |
-        %key = OpBitwiseAnd %u32 %bits %k3
+        %key = OpBitwiseAnd %u32 %bits %u32_3
         OpSelectionMerge %rest None
         OpSwitch %key %rest 3 %leave 1 %skip ; under test
         %leave = OpLabel
@@ -63,15 +63,15 @@ params:
         OpBranch %continue
       latch: "%next_x = OpPhi %u32 %x %skip %sum %rest ; under test"
       expected: >-
-        a + sum(c + k for k in range(min(${turns}, find_lsb(s >> 8 & s >> 9 | 256))) if not s >> 8 + k & 1)
+        a + sum(c + k for k in range(min(${turns}, find_lsb(dice >> 8 & dice >> 9 | 256))) if not dice >> 8 + k & 1)
     nested_single_block:
       turn: |
         OpBranch %inner
         %inner = OpLabel
-        %j = OpPhi %u32 %k0 %turn %next_j %inner
+        %j = OpPhi %u32 %u32_0 %turn %next_j %inner
         %y = OpPhi %u32 %x %turn %next_x %inner ; under test
         %next_x = OpIAdd %u32 %y %c
-        %next_j = OpIAdd %u32 %j %k1
+        %next_j = OpIAdd %u32 %j %u32_1
         %again = OpULessThan %bool %j %k
         OpLoopMerge %inner_merge %inner None
         OpBranchConditional %again %inner %inner_merge
@@ -90,7 +90,7 @@ params:
         %inner_merge = OpLabel
         %next_x = OpPhi %u32 %x %turn %sum %once ; under test
         OpBranch %continue
-      expected: a + sum(c + k for k in range(${turns}) if not s >> 8 + k & 1)
+      expected: a + sum(c + k for k in range(${turns}) if not dice >> 8 + k & 1)
     memory_carried:
       before: OpStore %out0 %b
       turn: |
@@ -101,35 +101,35 @@ params:
       after: ""
       expected: b + sum(c + k for k in range(${turns}))
   flow:
-    divergent: {limit: "%low_bits", turns: (s % 8), control: None}
+    divergent: {limit: "%low_bits", turns: (dice % 8), control: None}
     uniform:
       size: 4
-      s_index: "%first"
-      s_values: u32(random_bits(3, i // 4))
+      dice_index: "%group_start"
+      dice_values: u32(random_bits(3, i // 4))
       limit: "%low_bits"
-      turns: (s % 8)
+      turns: (dice % 8)
       control: DontUnroll
-    unrolled: {limit: "%k5", turns: 5, control: Unroll}
+    unrolled: {limit: "%u32_5", turns: 5, control: Unroll}
 let:
-  mark: find_lsb(s >> 8 | 256)
+  mark: find_lsb(dice >> 8 | 256)
   before: ""
   phis: ""
   latch: ""
   back: OpBranch %header
   after: OpStore %out0 %x
   body: |
-    %low_bits = OpBitwiseAnd %u32 %s %k7
-    %marks = OpShiftRightLogical %u32 %s %k8
+    %low_bits = OpBitwiseAnd %u32 %dice %u32_7
+    %marks = OpShiftRightLogical %u32 %dice %u32_8
     ${before}
     OpBranch %header
     %header = OpLabel
-    %k = OpPhi %u32 %k0 %entry %next_k %continue
+    %k = OpPhi %u32 %u32_0 %entry %next_k %continue
     %x = OpPhi %u32 %a %entry %next_x %continue ; under test
     ${phis}
     %step = OpIAdd %u32 %c %k
     %bits = OpShiftRightLogical %u32 %marks %k
-    %bit = OpBitwiseAnd %u32 %bits %k1
-    %marked = OpIEqual %bool %bit %k1
+    %bit = OpBitwiseAnd %u32 %bits %u32_1
+    %marked = OpIEqual %bool %bit %u32_1
     %more = OpULessThan %bool %k ${limit}
     OpLoopMerge %merge %continue ${control}
     OpBranchConditional %more %turn %merge
@@ -137,7 +137,7 @@ let:
     ${turn}
     %continue = OpLabel
     ${latch}
-    %next_k = OpIAdd %u32 %k %k1
+    %next_k = OpIAdd %u32 %k %u32_1
     ${back}
     %merge = OpLabel
     ${after}

@@ -5,7 +5,7 @@ let:
   on: "%a"
   other_scalar: ${out_scalar}
   # The host sees words on both sides. Two bits of each half word keep every float normal.
-  a_host: u16[${a_bytes // 2}]
+  a_host: u16[${a_type.stride // 2}]
   out_host: ${a_host}
   a: u16(random_bits(1)) & ~0x1000 | 0x2000
   b: 0

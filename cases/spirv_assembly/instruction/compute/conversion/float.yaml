@@ -9,12 +9,12 @@ let:
   step: ulp(${to}, a)
   # Over the narrower type's range: its own values, ties between them, and others.
   narrow: ${to}
-  base: ${narrow}((1, -1)[i % 2] * 2 ** ((2 * random(5) - 1) * ${formats[narrow].exponent}))
+  base: ${narrow}((1, -1)[i % 2] * 2 ** ((2 * random(5) - 1) * ${formats[narrow].max_exponent}))
   a: ${any_a} if i < 16 else ${base} + ulp(${narrow}, ${base}) * (0, 0.5, random(6))[i % 3]
   below: floor(a / ${step}) * ${step}
   above: ceil(a / ${step}) * ${step}
-  neighbours: ["${below}", "${above}", "a * 0 if abs(a) < ${tiny} else ${above}"]
-  valid: abs(a) <= ${huge}
+  neighbours: ["${below}", "${above}", "a * 0 if abs(a) < ${least_normal} else ${above}"]
+  valid: abs(a) <= ${greatest}
   checks:
     - expect: {of: out, any_of: "${neighbours}", where: "${valid}"}
 params:
@@ -32,6 +32,6 @@ params:
       out_scalar: f32
       other_scalar: f32
       # What is too small for a normal half must become zero.
-      valid: abs(a) <= ${huge} and not ${tiny} * (1 - ${u}) < abs(a) < ${tiny}
-      neighbours: ["${below} * (abs(a) >= ${tiny})", "${above} * (abs(a) >= ${tiny})"]
+      valid: abs(a) <= ${greatest} and not ${least_normal} * (1 - ${epsilon}) < abs(a) < ${least_normal}
+      neighbours: ["${below} * (abs(a) >= ${least_normal})", "${above} * (abs(a) >= ${least_normal})"]
   n: [1, 3]

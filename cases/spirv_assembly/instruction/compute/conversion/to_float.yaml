@@ -4,14 +4,15 @@ let:
   a_scalar: ${sign}${from}
   other_scalar: ${a_scalar}
   on: "%a"
-  # Every other value lies at or beside a tie between two floats, where the integer is wide enough for that.
+  # Every other value lies halfway between two floats, or one away from that. `tie` is the bit that is worth
+  # half an ULP of the float, or 1 if the float holds the integer exactly.
   whole: operand(${a_scalar}, 0, i // 2 + 240)
-  tie: (1 << max(0, find_msb(abs(${whole})) + int(log2(${u})) - 1))
+  tie: (1 << max(0, find_msb(abs(${whole})) + int(log2(${epsilon})) - 1))
   any_whole: ${a_scalar}((${whole} & -${tie} | ${tie}) + i // 2 % 3 - 1 if i % 2 else ${whole})
   a: rem(${any_whole}, 65505) if ${w} == 16 else ${any_whole}
   b: 0
   result: a
-  error: ${rounded}
+  error: ${rounding_error}
 params:
   instruction:
     signed: {op: OpConvertSToF, sign: i}

@@ -7,8 +7,8 @@ let:
   on: "%a"
   whole: operand(${out_scalar}, 0, i // 2 + 240)
   # Where rounding takes a value out of range, the float before it stands in.
-  wanted: clamp(${whole} + (0, 0.5, 0, 0.999)[i % 4] * (sign(${whole}) or 1), -${huge}, ${huge})
-  a: ${wanted} if ${least} <= ${scalar}(${wanted}) < ${end} else ${wanted} * (1 - ${u})
+  wanted: clamp(${whole} + (0, 0.5, 0, 0.999)[i % 4] * (sign(${whole}) or 1), -${greatest}, ${greatest})
+  a: ${wanted} if ${least} <= ${scalar}(${wanted}) < ${end} else ${wanted} * (1 - ${epsilon})
   b: 0
   checks:
     - expect: {of: out, equals: int(a)}

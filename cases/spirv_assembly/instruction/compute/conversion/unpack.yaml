@@ -8,7 +8,7 @@ let:
   a: operand(${field}, 0, i + 240)
   result: max(a / ${scale}, -1)
   error: 2.5 * ${ulp}
-  domain: f16
+  operand_type: f16
   half: ${any_a}
   half_checks:
     - expect: {of: out, equals: a}

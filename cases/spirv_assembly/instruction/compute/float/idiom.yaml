@@ -1,9 +1,9 @@
 description: A few float instructions that compilers recognize, and replace with one or with a modifier.
 include: float.inc.yaml
 let:
-  a: ${tame_a}
-  b: ${tame_b}
-  c: ${tame_c}
+  a: ${moderate_a}
+  b: ${moderate_b}
+  c: ${moderate_c}
   definitions: |
     %one = OpConstant ${T} 1
     %minus_one = OpConstant ${T} -1
@@ -17,7 +17,7 @@ params:
         %result = OpExtInst ${T} %glsl FClamp %negated %zero %one
     saturate_product:
       result: clamp(a * b, 0, 1)
-      error: ${u}
+      error: ${epsilon}
       code: |
         %product = OpFMul ${T} %a %b
         %floored = OpExtInst ${T} %glsl FMax %product %zero
@@ -42,14 +42,14 @@ params:
         %result = OpExtInst ${T} %glsl FMax %lower %capped
     subtract_product:
       result: c - a * b
-      error: 3 * ${u} * (abs(a * b) + abs(c))
+      error: 3 * ${epsilon} * (abs(a * b) + abs(c))
       code: |
         %product = OpFMul ${T} %a %b
         %result = OpFSub ${T} %c %product
     interpolate:
-      c: ${unit}
+      c: ${zero_to_one}
       result: a + (b - a) * c
-      error: 4 * ${u} * (abs(a) + abs(a * c) + abs(b * c)) + 2 * ${tiny}
+      error: 4 * ${epsilon} * (abs(a) + abs(a * c) + abs(b * c)) + 2 * ${least_normal}
       code: |
         %span = OpFSub ${T} %b %a
         %part = OpFMul ${T} %span %c
@@ -66,7 +66,7 @@ params:
         %factor = OpSelect ${T} %holds %one %zero
         %result = OpFMul ${T} %factor %c
     round_half_up:
-      a: rint(16 * ${tame_a}) / 16
+      a: rint(16 * ${moderate_a}) / 16
       result: floor(a + 0.5)
       code: |
         %raised = OpFAdd ${T} %a %half

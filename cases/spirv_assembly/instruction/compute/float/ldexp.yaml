@@ -5,10 +5,10 @@ let:
   on: "%glsl Ldexp %a %b"
   b_scalar: i32
   other_scalar: ${b_scalar}
-  limit: ${formats[scalar].exponent}
+  limit: ${formats[scalar].max_exponent}
   b: (0, 1, -1, ${limit} + 1, -${limit})[i // 16] if i < 80 else int((2 * random(6) - 1) * ${limit})
   result: ldexp(a, b)
-  error: ${ulp} if 0 < abs(${result}) < ${tiny} else 0
+  error: ${ulp} if 0 < abs(${result}) < ${least_normal} else 0
 params:
   form:
     16x2: {w: 16, n: 2}

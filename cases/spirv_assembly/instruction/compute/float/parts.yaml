@@ -1,7 +1,7 @@
 description: Taking a float apart, through a struct and through a pointer.
 include: float.inc.yaml
 let:
-  I: "%i32${shapes[n].suffix}"
+  Exponent: ${types.i32[n].id}
   definitions: |
     %pair = OpTypeStruct ${T} ${second}
     %second_pointer = OpTypePointer Function ${second}
@@ -24,7 +24,7 @@ params:
     modf_struct_whole: &whole {<<: *fraction, part: 1, result: trunc(a)}
     modf_fraction: {<<: *fraction, split: "${by_pointer}"}
     modf_whole: {<<: *whole, split: "${by_pointer}"}
-    frexp_struct_significand: &significand {<<: *fraction, name: Frexp, second: "${I}", result: mantissa(a)}
+    frexp_struct_significand: &significand {<<: *fraction, name: Frexp, second: "${Exponent}", result: mantissa(a)}
     frexp_struct_exponent: &exponent {<<: *significand, part: 1, keep: OpConvertSToF, result: exponent(a)}
     frexp_significand: {<<: *significand, split: "${by_pointer}"}
     frexp_exponent: {<<: *exponent, split: "${by_pointer}"}

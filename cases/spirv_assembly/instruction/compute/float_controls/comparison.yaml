@@ -25,13 +25,13 @@ params:
     not_less:
       holds: not a < b
       code: |
-        %less = OpFOrdLessThan ${B} %a %b
-        %holds = OpLogicalNot ${B} %less
-        %result = OpSelect ${R} %holds %c %zero
+        %less = OpFOrdLessThan ${Bool} %a %b
+        %holds = OpLogicalNot ${Bool} %less
+        %result = OpSelect ${Out} %holds %c %zero
     select_lesser:
       code: |
-        %less = OpFOrdLessThan ${B} %a %b
-        %result = OpSelect ${R} %less %a %b
+        %less = OpFOrdLessThan ${Bool} %a %b
+        %result = OpSelect ${Out} %less %a %b
       checks:
         - expect: {of: out, equals: a if a < b else b}
         - expect: {of: out, type: "u${w}", equals: "${scalar}_bits(b)", where: a == b}

@@ -4,10 +4,10 @@ let:
   # Small multiples of 1/64 of the least normal number, so that every result is exact.
   small_a: (random_bits(1) % 256 - 128) / 64
   small_b: (random_bits(2) % 256 - 128) / 64
-  a: ${tiny} * (${small_a} + ${lift} * copysign(1, ${small_a}))
-  b: ${tiny} * (${small_b} + ${lift} * copysign(1, ${small_b}))
+  a: ${least_normal} * (${small_a} + ${lift} * copysign(1, ${small_a}))
+  b: ${least_normal} * (${small_b} + ${lift} * copysign(1, ${small_b}))
   checks:
-    - expect: {of: out, equals: "${result} if abs(${result}) >= ${tiny} or ${kept} else 0"}
+    - expect: {of: out, equals: "${result} if abs(${result}) >= ${least_normal} or ${kept} else 0"}
 params:
   denormals:
     preserve: {mode: DenormPreserve, kept: true, lift: 0}

@@ -10,11 +10,11 @@ params:
     fmul: {op: OpFMul, result: a * b, ulps: 1}
     fdiv:
       op: OpFDiv
-      domain: ${coarse}
+      operand_type: ${at_most_f32}
       result: a / b
       valid: not (isfinite(a) and isfinite(b) and a and b) and (not isfinite(b) or abs(b) < 16384)
-      a: 3 if 0 < abs(${raw_a}) < ${normal} else ${raw_a}
-      b: 3 if 0 < abs(${raw_b}) < ${normal} else ${raw_b}
+      a: 3 if 0 < abs(${edge_a}) < ${least_operand} else ${edge_a}
+      b: 3 if 0 < abs(${edge_b}) < ${least_operand} else ${edge_b}
     fnegate: {op: OpFNegate, on: "%a", result: -a}
     plus_zero: {op: OpFAdd, on: "%a %zero", result: a + 0.0}
     minus_negative_zero: {op: OpFSub, on: "%a %minus_zero", result: a + 0.0}

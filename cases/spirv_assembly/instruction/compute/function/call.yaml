@@ -20,10 +20,10 @@ params:
       callee: |
         OpBranch %header
         %header = OpLabel
-        %k = OpPhi %u32 %k0 %start %next %continue
+        %k = OpPhi %u32 %u32_0 %start %next %continue
         %bits = OpShiftRightLogical %u32 %x %k
-        %key = OpBitwiseAnd %u32 %bits %k1
-        %more = OpULessThan %bool %k %k4
+        %key = OpBitwiseAnd %u32 %bits %u32_1
+        %more = OpULessThan %bool %k %u32_4
         OpLoopMerge %merge %continue None
         OpBranchConditional %more %turn %merge
         %turn = OpLabel
@@ -34,25 +34,25 @@ params:
         %rest = OpLabel
         OpBranch %continue
         %continue = OpLabel
-        %next = OpIAdd %u32 %k %k1
+        %next = OpIAdd %u32 %k %u32_1
         OpBranch %header
         %merge = OpLabel
         OpReturnValue %y
       body: |
         %u = OpFunctionCall %u32 %callee %a %c ; under test
-        %v = OpFunctionCall %u32 %callee %s %u ; under test
+        %v = OpFunctionCall %u32 %callee %dice %u ; under test
         OpStore %out0 %v
-      expected: find_lsb(s) if s % 16 else find_lsb(a) if a % 16 else c
+      expected: find_lsb(dice) if dice % 16 else find_lsb(a) if a % 16 else c
     variable_initialized_at_every_call:
       callee: |
-        %total = OpVariable %to_variable Function %k7
+        %total = OpVariable %ptr_variable Function %u32_7
         %old = OpLoad %u32 %total
         %new = OpIAdd %u32 %old %x
         OpStore %total %new
         %difference = OpISub %u32 %y %new
         OpReturnValue %difference
       body: ${call_in_continue_block}
-      expected: a - (s % 4 + 1) * (c + 7)
+      expected: a - (dice % 4 + 1) * (c + 7)
     private_state:
       callee: |
         %old = OpLoad %u32 %state
@@ -61,19 +61,19 @@ params:
         %sum = OpIAdd %u32 %old %y
         OpReturnValue %sum
       body: ${call_in_continue_block}
-      expected: a + sum(5 + k * c for k in range(s % 4 + 1))
+      expected: a + sum(5 + k * c for k in range(dice % 4 + 1))
     side_effect_in_one_branch:
       callee: "OpStore %state %x\nOpReturnValue %y"
       body: |
         OpSelectionMerge %join None
-        OpBranchConditional %p %then %join
+        OpBranchConditional %coin0 %then %join
         %then = OpLabel
         %ignored = OpFunctionCall %u32 %callee %c %a ; under test
         OpBranch %join
         %join = OpLabel
         %v = OpLoad %u32 %state
         OpStore %out0 %v
-      expected: c if ${p} else 5
+      expected: c if ${coin0} else 5
     nested_forward_calls:
       callee: |
         %once = OpFunctionCall %u32 %inner %x %y ; under test
@@ -84,7 +84,7 @@ params:
         %left = OpFunctionParameter %u32
         %right = OpFunctionParameter %u32
         %inner_start = OpLabel
-        %scaled = OpIMul %u32 %left %k3
+        %scaled = OpIMul %u32 %left %u32_3
         %difference = OpISub %u32 %scaled %right
         OpReturnValue %difference
         OpFunctionEnd
@@ -92,7 +92,7 @@ params:
       expected: 4 * c - 3 * a
     aggregate_by_value:
       types: |
-        %pair = OpTypeArray %u32 %k2
+        %pair = OpTypeArray %u32 %u32_2
         %record = OpTypeStruct %bool %pair
         %transform = OpTypeFunction %record %record
       callee: OpReturnValue %y
@@ -112,21 +112,21 @@ params:
         OpFunctionEnd
       body: |
         %ac = OpCompositeConstruct %pair %a %c
-        %before = OpCompositeConstruct %record %p %ac
+        %before = OpCompositeConstruct %record %coin0 %ac
         %after = OpFunctionCall %record %change %before ; under test
         %old = OpCompositeExtract %u32 %before 1 1
         %new = OpCompositeExtract %u32 %after 1 1
         %v = OpIAdd %u32 %old %new
         OpStore %out0 %v
-      expected: a + c if ${p} else 2 * c
+      expected: a + c if ${coin0} else 2 * c
   control: {inline: Inline, dont_inline: DontInline}
 let:
   types: ""
   others: ""
   definitions: |
     %binary = OpTypeFunction %u32 %u32 %u32
-    %to_private = OpTypePointer Private %u32
-    %state = OpVariable %to_private Private %k5
+    %ptr_private = OpTypePointer Private %u32
+    %state = OpVariable %ptr_private Private %u32_5
     ${types}
   functions: |
     %callee = OpFunction %u32 ${control} %binary
@@ -137,16 +137,16 @@ let:
     OpFunctionEnd
     ${others}
   call_in_continue_block: |
-    %turns = OpBitwiseAnd %u32 %s %k3
+    %turns = OpBitwiseAnd %u32 %dice %u32_3
     OpBranch %header
     %header = OpLabel
-    %k = OpPhi %u32 %k0 %entry %next %continue
+    %k = OpPhi %u32 %u32_0 %entry %next %continue
     %u = OpPhi %u32 %a %entry %v %continue
     OpLoopMerge %merge %continue None
     OpBranch %continue
     %continue = OpLabel
     %v = OpFunctionCall %u32 %callee %c %u ; under test
-    %next = OpIAdd %u32 %k %k1
+    %next = OpIAdd %u32 %k %u32_1
     %more = OpULessThan %bool %k %turns
     OpBranchConditional %more %header %merge
     %merge = OpLabel

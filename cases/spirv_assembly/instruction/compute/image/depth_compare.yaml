@@ -13,7 +13,7 @@ params:
       step: (16, 17, 1, 0)[${channel}]
   compare: {less: "<", greater_or_equal: ">=", equal: "=="}
 let:
-  t: f32
+  scalar: f32
   coordinate: f32
   sampler: {compare: "${compare.label}"}
   constants: ${sampled_type}
@@ -21,7 +21,7 @@ let:
     ${combine}
     %reference = OpCompositeExtract %f32 %at4 2
     ${instruction}
-  coordinates: ((${bits} % 15 + 0.75) / 16, ((${bits} >> 8) % 15 + 0.75) / 16, (${bits} >> 16) % 5 / 4, 0)[i % 4]
-  check: {of: out, equals: "(s >> 16) % 5 / 4 ${compare} picture[(s >> 8) % 15 * 16 + s % 15 + ${step}]"}
+  coordinates: ((${own_dice} % 15 + 0.75) / 16, ((${own_dice} >> 8) % 15 + 0.75) / 16, (${own_dice} >> 16) % 5 / 4, 0)[i % 4]
+  check: {of: out, equals: "(dice >> 16) % 5 / 4 ${compare} picture[(dice >> 8) % 15 * 16 + dice % 15 + ${step}]"}
 images:
   picture: {format: D32_SFLOAT, size: [16, 16], init: random_bits(4) % 5 / 4}

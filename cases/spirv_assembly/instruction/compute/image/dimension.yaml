@@ -7,16 +7,16 @@ params:
     write:
       usage: 2
       code: |
-        %texel = OpCompositeConstruct %u32x4 %s %a %a %a
+        %texel = OpCompositeConstruct %u32x4 %dice %a %a %a
         OpImageWrite %picture %at${rank} %texel ; under test
-      check: {of: "${resource}", equals: "s[i * 77 % 384]"}
+      check: {of: "${resource}", equals: "dice[i * 77 % 384]"}
     atomic:
       usage: 2
-      constants: "%to_texel = OpTypePointer Image %u32"
+      constants: "%ptr_texel = OpTypePointer Image %u32"
       code: |
-        %cell = OpImageTexelPointer %to_texel %data %at${rank} %k0
-        %old = OpAtomicIAdd %u32 %cell %device %relaxed %s ; under test
-      check: {of: "${resource}", equals: "u32(${resource}[i] + s[i * 77 % 384])"}
+        %cell = OpImageTexelPointer %ptr_texel %data %at${rank} %u32_0
+        %old = OpAtomicIAdd %u32 %cell %device %relaxed %dice ; under test
+      check: {of: "${resource}", equals: "u32(${resource}[i] + dice[i * 77 % 384])"}
     size:
       usage: 2
       results: 1
@@ -52,11 +52,11 @@ let:
   coordinates: (${texel} % ${w}, ${texel} // ${w} % ${h}, ${texel} // ${w * h}, 0)[i % 4]
   extents:
     u32: OpStore %out0 %extent
-    u32x2: "%axis = OpUMod %u32 %n %k2\n${report_side}"
-    u32x3: "%axis = OpUMod %u32 %n %k3\n${report_side}"
+    u32x2: "%axis = OpUMod %u32 %global %u32_2\n${report_side}"
+    u32x3: "%axis = OpUMod %u32 %global %u32_3\n${report_side}"
   report_extent: ${extents[size_type]}
   report_side: "%side = OpVectorExtractDynamic %u32 %extent %axis\nOpStore %out0 %side"
-  expected: ${resource}[${n} * 5 % 384], 0, 0, 1
+  expected: ${resource}[${global} * 5 % 384], 0, 0, 1
 buffers:
   texels: {format: R32_UINT, count: 384, init: u32(random_bits(4))}
 images:

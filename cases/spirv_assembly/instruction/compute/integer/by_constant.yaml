@@ -10,19 +10,19 @@ let:
   arguments: "%a_value %b_${k} %c_value"
   small: 3, 5, 6, 7, 9, 10, 11, 12, 13, 14, 19, 25, 28, 60, 100, 127
   large: >-
-    4, 8, ${top} // 2, ${top} // 2 + 1, ${top} // 2 - 1, ${top} // 3, ${top} // 7 * 6, ${top} - 3,
-    -2, -3, -4, -7, -10, -${top} // 2, -${top} + 1, -${top}
+    4, 8, ${sign_bit} // 2, ${sign_bit} // 2 + 1, ${sign_bit} // 2 - 1, ${sign_bit} // 3, ${sign_bit} // 7 * 6, ${sign_bit} - 3,
+    -2, -3, -4, -7, -10, -${sign_bit} // 2, -${sign_bit} + 1, -${sign_bit}
   counts: 0, 1, 2, 3, 4, 5, 7, ${w} // 4, ${w} // 2 - 1, ${w} // 2, ${w} // 2 + 1, ${w} * 3 // 4, ${w} - 8, ${w} - 3, ${w} - 2, ${w} - 1
-  limit: (${top} - 1)
+  limit: (${sign_bit} - 1)
   divisor: ${sb}
   sign: -1
   a: ${scalar}(${dividend})
 params:
   instruction:
-    udiv: &unsigned {op: OpUDiv, result: a // b, limit: "(2 * ${top} - 1)", divisor: b, sign: 1}
+    udiv: &unsigned {op: OpUDiv, result: a // b, limit: "(2 * ${sign_bit} - 1)", divisor: b, sign: 1}
     umod: {<<: *unsigned, op: OpUMod, result: a % b}
     sdiv: {op: OpSDiv, result: "div(${sa}, ${sb})"}
-    srem: &remainder {op: OpSRem, a: "${dividend} % ${top}", result: a % b}
+    srem: &remainder {op: OpSRem, a: "${dividend} % ${sign_bit}", result: a % b}
     smod: {<<: *remainder, op: OpSMod}
     imul: {op: OpIMul, a: "${seeded}", result: a * b}
     shift_left: &shift {op: OpShiftLeftLogical, a: "${seeded}", result: a << b, by: counts}

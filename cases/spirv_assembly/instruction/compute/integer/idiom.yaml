@@ -14,10 +14,10 @@ let:
     %half = OpConstant ${T} ${w // 2}
     %last = OpConstant ${T} ${w - 1}
     %low_half = OpConstant ${T} ${2 ** (w // 2) - 1}
-    %sign = OpConstant ${T} ${top + 0}
-    %most = OpConstant ${T} ${top - 1}
-    %ones = OpConstant ${T} ${2 * top - 1}
-  ones: (2 * ${top} - 1)
+    %sign = OpConstant ${T} ${2 ** (w - 1)}
+    %most = OpConstant ${T} ${sign_bit - 1}
+    %ones = OpConstant ${T} ${2 * sign_bit - 1}
+  ones: (2 * ${sign_bit} - 1)
   as_number: "%result = OpSelect ${T} %holds %one %zero"
 params:
   idiom:
@@ -33,7 +33,7 @@ params:
         %larger = OpExtInst ${T} %glsl UMax %a %b
         %result = OpISub ${T} %larger %b
     signed_saturating_add:
-      result: clamp(${sa} + ${sb}, -${top}, ${top} - 1)
+      result: clamp(${sa} + ${sb}, -${sign_bit}, ${sign_bit} - 1)
       code: |
         %sum = OpIAdd ${T} %a %b
         %from_a = OpBitwiseXor ${T} %sum %a
@@ -89,7 +89,7 @@ params:
         %holds = OpSGreaterThanEqual %bool %left %right
         ${as_number}
     wrapping_absolute_is_negative:
-      result: a == ${top}
+      result: a == ${sign_bit}
       code: |
         %absolute = OpExtInst ${T} %glsl SAbs %a
         %holds = OpSLessThan %bool %absolute %zero
@@ -217,7 +217,7 @@ params:
         %chosen = OpBitwiseAnd ${T} %different %c
         %result = OpBitwiseXor ${T} %chosen %b
     copy_sign:
-      result: a % ${top} | b & ${top}
+      result: a % ${sign_bit} | b & ${sign_bit}
       code: |
         %magnitude = OpBitwiseAnd ${T} %a %most
         %sign_bit = OpBitwiseAnd ${T} %b %sign

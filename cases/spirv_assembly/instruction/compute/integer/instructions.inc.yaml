@@ -2,13 +2,13 @@
 include: integer.inc.yaml
 let:
   compare: |
-    %holds = ${op} ${B} %a %b
-    %result = OpSelect ${R} %holds %c %zero
+    %holds = ${op} ${Bool} %a %b
+    %result = OpSelect ${Out} %holds %c %zero
   members: |
     %both = ${op} %pair %a %b
-    %low = OpCompositeExtract ${R} %both 0
-    %high = OpCompositeExtract ${R} %both 1
-    %result = OpISub ${R} %low %high
+    %low = OpCompositeExtract ${Out} %both 0
+    %high = OpCompositeExtract ${Out} %both 1
+    %result = OpISub ${Out} %low %high
   mixed: (${low}) - (${high})
   pair: "%pair = OpTypeStruct ${T} ${T}"
   mark: ${c_index} % 127 + 1
@@ -18,19 +18,19 @@ params:
     isub: {op: OpISub, result: a - b}
     imul: {op: OpIMul, result: a * b}
     snegate: {op: OpSNegate, on: "%a", result: -a, operands: 1}
-    udiv: {op: OpUDiv, b: "${nonzero_b}", result: a // b, types: unsigned}
-    umod: {op: OpUMod, b: "${nonzero_b}", result: a % b, types: unsigned}
+    udiv: {op: OpUDiv, b: "${nonzero_b}", result: a // b, signedness: unsigned}
+    umod: {op: OpUMod, b: "${nonzero_b}", result: a % b, signedness: unsigned}
     sdiv:
       op: OpSDiv
-      a: ${any_a} + (u${w}(${any_a}) == ${top} and i${w}(${any_b}) == -1)
+      a: ${any_a} + (u${w}(${any_a}) == ${sign_bit} and i${w}(${any_b}) == -1)
       b: ${nonzero_b}
       result: div(${sa}, ${sb})
     # Without maintenance8, Vulkan defines these two for no negative operand.
-    srem: {op: OpSRem, a: "${any_a} % ${top}", b: "${any_b} % ${top} or 7", result: a % b}
-    smod: {op: OpSMod, a: "${any_a} % ${top}", b: "${any_b} % ${top} or 7", result: a % b}
+    srem: {op: OpSRem, a: "${any_a} % ${sign_bit}", b: "${any_b} % ${sign_bit} or 7", result: a % b}
+    smod: {op: OpSMod, a: "${any_a} % ${sign_bit}", b: "${any_b} % ${sign_bit} or 7", result: a % b}
 
     iaddcarry: &wide
-      {op: OpIAddCarry, low: a + b, high: "a + b >> ${w}", result: "${mixed}", code: "${members}", definitions: "${pair}", types: unsigned}
+      {op: OpIAddCarry, low: a + b, high: "a + b >> ${w}", result: "${mixed}", code: "${members}", definitions: "${pair}", signedness: unsigned}
     isubborrow: {<<: *wide, op: OpISubBorrow, low: a - b, high: a < b}
     umulextended: {<<: *wide, op: OpUMulExtended, low: a * b, high: "a * b >> ${w}"}
     smulextended: {<<: *wide, op: OpSMulExtended, low: a * b, high: "${sa} * ${sb} >> ${w}"}

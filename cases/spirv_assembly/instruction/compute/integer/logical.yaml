@@ -7,12 +7,12 @@ let:
   c: i + 1
   definitions: "%none = OpConstantNull ${T}"
   on: "%p %q"
-  second: "%q = OpIEqual ${B} %b %none"
+  second: "%q = OpIEqual ${Bool} %b %none"
   code: |
-    %p = OpINotEqual ${B} %a %none
+    %p = OpINotEqual ${Bool} %a %none
     ${second}
-    %holds = ${op} %bool${shapes[out_n].suffix} ${on}
-    %result = OpSelect ${R} %holds %c %zero
+    %holds = ${op} ${bool_types[out_n]} ${on}
+    %result = OpSelect ${Out} %holds %c %zero
   result: c if ${holds} else 0
 params:
   instruction:

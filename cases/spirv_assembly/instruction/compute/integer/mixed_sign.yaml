@@ -2,4 +2,4 @@ description: The first operand and the result have a signed type, and the second
 include: instructions.inc.yaml
 let: {w: 32, n: 2, a_scalar: i32, c_scalar: i32, out_scalar: i32}
 exclude:
-  - {instruction.types: unsigned}
+  - {instruction.signedness: unsigned}

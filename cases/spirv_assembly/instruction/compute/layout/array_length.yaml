@@ -20,17 +20,17 @@ let:
   definitions: |
     %tail = OpTypeRuntimeArray %u32
     %block = OpTypeStruct %u32 %tail
-    %to_block = OpTypePointer StorageBuffer %block
-    %data = OpVariable %to_block StorageBuffer
+    %ptr_block = OpTypePointer StorageBuffer %block
+    %data = OpVariable %ptr_block StorageBuffer
   body: |
     %length = OpArrayLength %u32 %data 1 ; under test
-    %index = OpUMod %u32 %s %length
-    %at = OpAccessChain %to_word %data %k1 %index
+    %index = OpUMod %u32 %dice %length
+    %at = OpAccessChain %ptr_word %data %u32_1 %index
     %x = OpLoad %u32 %at
     OpStore %out0 %length
     OpStore %out1 %x
-  bind: {0: a, 1: b, 2: c, 3: s, 4: out, 5: "${binding}"}
+  bind: {0: a, 1: b, 2: c, 3: dice, 4: out, 5: "${binding}"}
   length: ${(bytes - offset) // stride}
-  expected: ${length}, data[(${start + offset} + s % ${length} * ${stride}) // 4]
+  expected: ${length}, data[(${start + offset} + dice % ${length} * ${stride}) // 4]
 buffers:
   data: {type: u32, count: 512, init: u32(random_bits(4))}

@@ -5,14 +5,14 @@ params:
     storage: {storage: StorageBuffer, family: Storage}
     uniform: {storage: Uniform, family: Uniform}
   index:
-    constant: {from: "%k5", chosen: 2}
+    constant: {from: "%u32_5", chosen: 2}
     dynamic:
       from: "%group"
       chosen: i // 64 % 3
       capabilities: OpCapability ${family}BufferArrayDynamicIndexing
     non_uniform:
-      from: "%s"
-      chosen: s % 3
+      from: "%dice"
+      chosen: dice % 3
       capabilities: |
         OpCapability ShaderNonUniform
         OpCapability ${family}BufferArrayDynamicIndexing
@@ -30,16 +30,16 @@ let:
   definitions: |
     %list = OpTypeArray %u32 %size
     %block = OpTypeStruct %list
-    %blocks = OpTypeArray %block %k3
-    %to_blocks = OpTypePointer ${storage} %blocks
-    %to_item = OpTypePointer ${storage} %u32
-    %data = OpVariable %to_blocks ${storage}
+    %blocks = OpTypeArray %block %u32_3
+    %ptr_blocks = OpTypePointer ${storage} %blocks
+    %ptr_item = OpTypePointer ${storage} %u32
+    %data = OpVariable %ptr_blocks ${storage}
   body: |
-    %index = OpUMod %u32 ${from} %k3
-    %at = OpAccessChain %to_item %data %index %k0 %local ; under test
+    %index = OpUMod %u32 ${from} %u32_3
+    %at = OpAccessChain %ptr_item %data %index %u32_0 %local ; under test
     %x = OpLoad %u32 %at
     OpStore %out0 %x
-  bind: {0: a, 1: b, 2: c, 3: s, 4: out, 5: [one, two, {resource: one, offset: 512}]}
+  bind: {0: a, 1: b, 2: c, 3: dice, 4: out, 5: [one, two, {resource: one, offset: 512}]}
   expected: (one[4 * ${local}], two[4 * ${local}], one[128 + 4 * ${local}])[${chosen}]
 buffers:
   one: {type: u32, count: 384, init: u32(random_bits(4))}

@@ -6,7 +6,7 @@ exclude:
   - {from: storage, shape: 2x3}
   - {from: [uniform, push], shape: 4x2}
 let:
-  t: f32
+  scalar: f32
   place: ${places[from]}
   storage: ${place.storage}
   room: ${place.room}
@@ -22,12 +22,12 @@ let:
     %whole = OpLoad %matrix %matrix_at
     OpStore %copy %whole
     %z = OpLoad %f32 %copied_at
-    %x_index = OpIMul %u32 %n %k3
-    %y_index = OpIAdd %u32 %x_index %k1
-    %z_index = OpIAdd %u32 %x_index %k2
-    %x_at = OpAccessChain %to_value %target %k0 %x_index
-    %y_at = OpAccessChain %to_value %target %k0 %y_index
-    %z_at = OpAccessChain %to_value %target %k0 %z_index
+    %x_index = OpIMul %u32 %global %u32_3
+    %y_index = OpIAdd %u32 %x_index %u32_1
+    %z_index = OpIAdd %u32 %x_index %u32_2
+    %x_at = OpAccessChain %ptr_value %target %u32_0 %x_index
+    %y_at = OpAccessChain %ptr_value %target %u32_0 %y_index
+    %z_at = OpAccessChain %ptr_value %target %u32_0 %z_index
     OpStore %x_at %x
     OpStore %y_at %y
     OpStore %z_at %z

@@ -15,15 +15,15 @@ exclude:
   - {part: [element, column], shape: 4x2}
   - {part: whole, shape: 2x3}
 let:
-  t: f32
+  scalar: f32
   storage: StorageBuffer
   length: ${count}
   owner: (i - ${offset}) // ${stride}
   decorations: "OpDecorate %block Block\n${data_binding}\n${matrix_decorations}"
   definitions: |
     ${matrix_types}
-    %to_block = OpTypePointer StorageBuffer %block
-    %data = OpVariable %to_block StorageBuffer
+    %ptr_block = OpTypePointer StorageBuffer %block
+    %data = OpVariable %ptr_block StorageBuffer
   body: "${pointers}\n${part}"
   bind: ${bind_data}
   check:

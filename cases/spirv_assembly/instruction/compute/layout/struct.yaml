@@ -21,14 +21,14 @@ params:
       code: |
         %whole = OpLoad %item %from
         %x = OpCompositeExtract %u32 %whole 0 ; under test
-        %v_at = OpAccessChain %to_v %from %k1
+        %v_at = OpAccessChain %ptr_v %from %u32_1
         %v = OpLoad %u32x3 %v_at
-        %y_at = OpAccessChain %to_scalar %from %k2
+        %y_at = OpAccessChain %ptr_scalar %from %u32_2
         %y = OpLoad %u32 %y_at
         %old_list = OpCompositeExtract %list %whole 3 ; under test
         %l0 = OpCompositeExtract %u32 %old_list 0 ; under test
         %l1 = OpCompositeExtract %u32 %old_list 1 ; under test
-        %l2_at = OpAccessChain %to_scalar %from %k3 %k2
+        %l2_at = OpAccessChain %ptr_scalar %from %u32_3 %u32_2
         %l2 = OpLoad %u32 %l2_at
         %l = OpCompositeConstruct %new_list %l0 %l1 %l2
         %u = OpCompositeExtract %uvec2 %whole 4 0 0 ; under test
@@ -37,18 +37,18 @@ params:
         %heads = OpCompositeConstruct %new_inners %head %head
         %copy = OpCompositeConstruct %new_item %x %v %y %l %heads ; under test
         OpStore %to %copy
-        %u_from = OpAccessChain %to_u %from %k4 %k1 %k0
-        %u_to = OpAccessChain %to_new_u %to %k4 %k1 %k0
+        %u_from = OpAccessChain %ptr_u %from %u32_4 %u32_1 %u32_0
+        %u_to = OpAccessChain %ptr_new_u %to %u32_4 %u32_1 %u32_0
         OpCopyMemory %u_to %u_from
-        %w_from = OpAccessChain %to_scalar %from %k4 %k1 %k1
-        %w_to = OpAccessChain %to_value %to %k4 %k1 %k1
+        %w_from = OpAccessChain %ptr_scalar %from %u32_4 %u32_1 %u32_1
+        %w_to = OpAccessChain %ptr_value %to %u32_4 %u32_1 %u32_1
         OpCopyMemory %w_to %w_from
 exclude:
   - {from: [buffer_block, push], method: copy_logical}
   - {from: storage, method: members}
   - {from: buffer_block, rule: [std140, relaxed, scalar]}
 let:
-  # In words.
+  # Offsets and strides, in words.
   layouts:
     std140: {x: 0, v: 4, y: 7, list: 8, list_step: 4, inner: 20, inner_step: 4, stride: 28}
     std430: {x: 0, v: 4, y: 7, list: 8, list_step: 1, inner: 12, inner_step: 4, stride: 20}
@@ -57,13 +57,14 @@ let:
     scalar: {x: 0, v: 1, y: 4, list: 5, list_step: 1, inner: 8, inner_step: 3, stride: 14}
   old: ${layouts[rule]}
   new: ${layouts[into]}
+  # The struct has 14 scalars. These give the word that holds scalar number `k`, in each layout.
   old_words: >-
     (${old.x}, ${old.v} + k - 1, ${old.y}, ${old.list} + (k - 5) * ${old.list_step},
     ${old.inner} + (k - 8) // 3 * ${old.inner_step} + (k - 8) % 3)[${member}]
   new_words: >-
     (${new.x}, ${new.v} + k - 1, ${new.y}, ${new.list} + (k - 5) * ${new.list_step},
     ${new.inner} + (k - 8) // 3 * ${new.inner_step} + (k - 8) % 3)[${member}]
-  member: (k > 0) + (k > 3) + (k > 4) + (k > 7)
+  member: (0, 1, 1, 1, 2, 3, 3, 3, 4, 4, 4, 4, 4, 4)[k]
   place: ${places[from]}
   count: 128
   length: ${min(count, place.room // 4 // old.stride)}
@@ -93,33 +94,33 @@ let:
   definitions: |
     %length = OpConstant %u32 ${length}
     %uvec2 = OpTypeVector %u32 2
-    %list = OpTypeArray %u32 %k3
+    %list = OpTypeArray %u32 %u32_3
     %inner = OpTypeStruct %uvec2 %u32
-    %inners = OpTypeArray %inner %k2
+    %inners = OpTypeArray %inner %u32_2
     %item = OpTypeStruct %u32 %u32x3 %u32 %list %inners
     %items = OpTypeArray %item %length
     %block = OpTypeStruct %items
-    %new_list = OpTypeArray %u32 %k3
+    %new_list = OpTypeArray %u32 %u32_3
     %new_inner = OpTypeStruct %uvec2 %u32
-    %new_inners = OpTypeArray %new_inner %k2
+    %new_inners = OpTypeArray %new_inner %u32_2
     %new_item = OpTypeStruct %u32 %u32x3 %u32 %new_list %new_inners
     %targets = OpTypeRuntimeArray %new_item
-    %to_item = OpTypePointer ${place.storage} %item
-    %to_scalar = OpTypePointer ${place.storage} %u32
-    %to_u = OpTypePointer ${place.storage} %uvec2
-    %to_v = OpTypePointer ${place.storage} %u32x3
-    %to_new_u = OpTypePointer StorageBuffer %uvec2
-    %to_new_item = OpTypePointer StorageBuffer %new_item
+    %ptr_item = OpTypePointer ${place.storage} %item
+    %ptr_scalar = OpTypePointer ${place.storage} %u32
+    %ptr_u = OpTypePointer ${place.storage} %uvec2
+    %ptr_v = OpTypePointer ${place.storage} %u32x3
+    %ptr_new_u = OpTypePointer StorageBuffer %uvec2
+    %ptr_new_item = OpTypePointer StorageBuffer %new_item
     ${block_variables}
   body: |
-    %index = OpUMod %u32 %s %length
-    %from = OpAccessChain %to_item %data %k0 %index
-    %to = OpAccessChain %to_new_item %target %k0 %n
+    %index = OpUMod %u32 %dice %length
+    %from = OpAccessChain %ptr_item %data %u32_0 %index
+    %to = OpAccessChain %ptr_new_item %target %u32_0 %global
     ${code}
   check:
     of: target
     where: sources[i % ${new.stride}]
-    equals: data[s[i // ${new.stride}] % ${length} * ${old.stride} + sources[i % ${new.stride}] - 1]
+    equals: data[dice[i // ${new.stride}] % ${length} * ${old.stride} + sources[i % ${new.stride}] - 1]
 buffers:
   # For each word of a new struct, 1 + the word of the old one that it comes from; 0 for padding.
   sources: {type: u32, count: "${new.stride}", init: "sum(1 + ${old_words} for k in range(14) if ${new_words} == i)"}

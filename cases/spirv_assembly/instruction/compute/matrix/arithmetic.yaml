@@ -22,9 +22,9 @@ let:
   matrix_1: "OpMemberDecorate %operands 1 ColMajor\nOpMemberDecorate %operands 1 MatrixStride ${4 * type.bytes}"
   matrix_2: "OpMemberDecorate %operands 2 ColMajor\nOpMemberDecorate %operands 2 MatrixStride ${4 * type.bytes}"
   definitions: |
-    %v2 = OpTypeVector %${t} 2
-    %v3 = OpTypeVector %${t} 3
-    %v4 = OpTypeVector %${t} 4
+    %v2 = OpTypeVector ${T} 2
+    %v3 = OpTypeVector ${T} 3
+    %v4 = OpTypeVector ${T} 4
     %m2x2 = OpTypeMatrix %v2 2
     %m2x3 = OpTypeMatrix %v3 2
     %m2x4 = OpTypeMatrix %v4 2
@@ -38,19 +38,21 @@ let:
     %ys = OpTypeArray %${y_type} %count
     %results = OpTypeArray %${result_type} %count
     %operands = OpTypeStruct %xs %ys %results
-    %to_operands = OpTypePointer StorageBuffer %operands
-    %to_x = OpTypePointer StorageBuffer %${x_type}
-    %to_y = OpTypePointer StorageBuffer %${y_type}
-    %to_result = OpTypePointer StorageBuffer %${result_type}
-    %data = OpVariable %to_operands StorageBuffer
+    %ptr_operands = OpTypePointer StorageBuffer %operands
+    %ptr_x = OpTypePointer StorageBuffer %${x_type}
+    %ptr_y = OpTypePointer StorageBuffer %${y_type}
+    %ptr_result = OpTypePointer StorageBuffer %${result_type}
+    %data = OpVariable %ptr_operands StorageBuffer
   body: |
-    %x_at = OpAccessChain %to_x %data %k0 %n
-    %y_at = OpAccessChain %to_y %data %k1 %n
-    %result_at = OpAccessChain %to_result %data %k2 %n
+    %x_at = OpAccessChain %ptr_x %data %u32_0 %global
+    %y_at = OpAccessChain %ptr_y %data %u32_1 %global
+    %result_at = OpAccessChain %ptr_result %data %u32_2 %global
     %x = OpLoad %${x_type} %x_at
     %y = OpLoad %${y_type} %y_at
     %result = ${instruction} ; under test
     OpStore %result_at %result
+  # `data` holds every x, then every y, then every result, in 16 components each. For the result that component
+  # `i` belongs to, these are where its operands start.
   x: ${base} - ${32 * count}
   y: ${base} - ${16 * count}
   bind: ${bind_data}
@@ -68,7 +70,7 @@ params:
     times_scalar:
       instruction: OpMatrixTimesScalar %${m} %x %y
       x_type: ${m}
-      y_type: ${t}
+      y_type: ${scalar}
       matrix_members: "${matrix_0}\n${matrix_2}"
       expected: data[${x} + i % 16] * data[${y}]
     times_vector:
@@ -103,7 +105,7 @@ params:
     transpose:
       instruction: OpTranspose %${m} %x
       x_type: m${rows}x${columns}
-      y_type: ${t}
+      y_type: ${scalar}
       matrix_members: "${matrix_0}\n${matrix_2}"
       expected: data[${x} + 4 * ${row} + ${column}]
   shape:
@@ -112,9 +114,9 @@ params:
     3x4: {columns: 3, rows: 4}
     4x2: {columns: 4, rows: 2}
     4x4: {columns: 4, rows: 4}
-  t: [f32, f16, f64]
+  scalar: [f32, f16, f64]
 exclude:
-  - {t: f16, shape: [3x2, 3x4, 4x2, 4x4]}
-  - {t: f64, shape: [2x3, 3x4, 4x2, 4x4]}
+  - {scalar: f16, shape: [3x2, 3x4, 4x2, 4x4]}
+  - {scalar: f64, shape: [2x3, 3x4, 4x2, 4x4]}
 buffers:
-  data: {type: "${t}", count: "${48 * count}", init: "random_bits(4) % 41 - 20 if i < ${32 * count} else 2000"}
+  data: {type: "${scalar}", count: "${48 * count}", init: "random_bits(4) % 41 - 20 if i < ${32 * count} else 2000"}

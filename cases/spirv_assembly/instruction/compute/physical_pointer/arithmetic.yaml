@@ -9,7 +9,7 @@ params:
         %number = OpConvertPtrToU %address_type %e2 ; under test
         %wide = OpUConvert %address_type %bytes
         %moved = OpISub %address_type %number %wide ; under test
-        %pointer = OpConvertUToPtr %to_item %moved ; under test
+        %pointer = OpConvertUToPtr %ptr_item %moved ; under test
       chosen: (2 - ${j})
     bitcast_halves:
       types: "%uvec2 = OpTypeVector %u32 2\n%carried = OpTypeStruct %u32 %u32"
@@ -22,21 +22,21 @@ params:
         %carry = OpCompositeExtract %u32 %sum 1
         %new_high = OpIAdd %u32 %high %carry
         %moved = OpCompositeConstruct %uvec2 %new_low %new_high ; under test
-        %pointer = OpBitcast %to_item %moved ; under test
+        %pointer = OpBitcast %ptr_item %moved ; under test
       chosen: ${j}
     bitcast_pointer:
       types: ""
       move: |
-        %head = OpBitcast %to_item %row
-        %pointer = OpPtrAccessChain %to_item %head %j ; under test
+        %head = OpBitcast %ptr_item %row
+        %pointer = OpPtrAccessChain %ptr_item %head %j ; under test
       chosen: ${j}
-  t: [u32, u8, f64]
+  scalar: [u32, u8, f64]
 let:
   own_definitions: "%item_size = OpConstant %u32 ${type.bytes}\n${types}"
   code: |
     %bytes = OpIMul %u32 %j %item_size
     ${move}
-    %x = OpLoad %${t} %pointer ${aligned}
+    %x = OpLoad ${T} %pointer ${aligned}
     OpStore %pointer %c ${aligned}
   x: ${initial}[${chosen}]
   final: c if ${e} == ${chosen} else ${old}

@@ -5,4 +5,4 @@ exclude:
 let:
   holder_mark: OpDecorate %held AliasedPointer
   null_constant: "%uvec2 = OpTypeVector %u32 2\n%no_bits = OpConstantNull %uvec2"
-  null_value: "%null = OpBitcast %to_item %no_bits"
+  null_value: "%null = OpBitcast %ptr_item %no_bits"

@@ -5,10 +5,10 @@ params:
     store_store_load:
       accesses: |
         OpStore %at_j %c
-        OpStore %at_k %n
+        OpStore %at_k %global
         %x = OpLoad %u32 %at_j
-      x: ${n} if ${j} == ${k} else c
-      final: ${n} if ${e} == ${k} else c if ${e} == ${j} else ${old}
+      x: ${global} if ${j} == ${k} else c
+      final: ${global} if ${e} == ${k} else c if ${e} == ${j} else ${old}
     load_store_load:
       accesses: |
         %before = OpLoad %u32 %at_j
@@ -21,9 +21,9 @@ params:
       accesses: |
         OpStore %at_j %c
         %x = OpLoad %u32 %at_k
-        OpStore %at_j %n
+        OpStore %at_j %global
       x: c if ${j} == ${k} else ${initial}[${k}]
-      final: ${n} if ${e} == ${j} else ${old}
+      final: ${global} if ${e} == ${j} else ${old}
     store_that_looks_redundant:
       accesses: |
         %x = OpLoad %u32 %at_j
@@ -42,42 +42,42 @@ params:
       accesses: |
         OpStore %at_j %c
         %whole = OpLoad %row_type %row
-        OpStore %at_k %n
+        OpStore %at_k %global
         %x = OpLoad %u32 %e1
         OpStore %row %whole
-      x: ${n} if ${k} == 1 else c if ${j} == 1 else b
+      x: ${global} if ${k} == 1 else c if ${j} == 1 else b
       final: c if ${e} == ${j} else ${old}
     store_in_branch:
       accesses: |
         OpSelectionMerge %join None
-        OpBranchConditional %p %then %join
+        OpBranchConditional %coin0 %then %join
         %then = OpLabel
         OpStore %at_k %c
         OpBranch %join
         %join = OpLabel
         %x = OpLoad %u32 %e0
-      x: c if ${p} and ${k} == 0 else a
-      final: c if ${p} and ${e} == ${k} else ${old}
+      x: c if ${coin0} and ${k} == 0 else a
+      final: c if ${coin0} and ${e} == ${k} else ${old}
     load_that_looks_invariant:
       accesses: |
-        %turns = OpBitwiseAnd %u32 %s %k3
+        %turns = OpBitwiseAnd %u32 %dice %u32_3
         OpBranch %loop
         %loop = OpLabel
-        %turn = OpPhi %u32 %k0 %entry %next %loop
+        %turn = OpPhi %u32 %u32_0 %entry %next %loop
         %seen = OpLoad %u32 %at_j
         %sum = OpIAdd %u32 %seen %c
         OpStore %at_k %sum
-        %next = OpIAdd %u32 %turn %k1
+        %next = OpIAdd %u32 %turn %u32_1
         %more = OpULessThan %bool %turn %turns
         OpLoopMerge %done %loop None
         OpBranchConditional %more %loop %done
         %done = OpLabel
         %x = OpLoad %u32 %at_j
-      x: ${initial}[${j}] + (c * (s % 4 + 1) if ${j} == ${k} else 0)
-      final: ${initial}[${j}] + c * (s % 4 + 1 if ${j} == ${k} else 1) if ${e} == ${k} else ${old}
+      x: ${initial}[${j}] + (c * (dice % 4 + 1) if ${j} == ${k} else 0)
+      final: ${initial}[${j}] + c * (dice % 4 + 1 if ${j} == ${k} else 1) if ${e} == ${k} else ${old}
   memory: [function, private, workgroup, storage]
 let:
   code: |
-    %at_j = OpAccessChain %to_item %row %j ; under test
-    %at_k = OpInBoundsAccessChain %to_item %row %k ; under test
+    %at_j = OpAccessChain %ptr_item %row %j ; under test
+    %at_k = OpInBoundsAccessChain %ptr_item %row %k ; under test
     ${accesses}

@@ -4,26 +4,26 @@ params:
   storage:
     function: {class: Function, variables: "${declarations}"}
     private: {class: Private, globals: "${declarations}"}
-  t: [u32, u16, u64]
+  scalar: [u32, u16, u64]
 let:
   results: 2
   globals: ""
-  declarations: "%u = OpVariable %to_item ${class}\n%v = OpVariable %to_item ${class}"
+  declarations: "%u = OpVariable %ptr_item ${class}\n%v = OpVariable %ptr_item ${class}"
   decorations: "OpDecorate %left Aliased\nOpDecorate %right Aliased"
   definitions: |
-    %to_item = OpTypePointer ${class} %${t}
-    %mixer = OpTypeFunction %void %to_item %to_item %${t}
+    %ptr_item = OpTypePointer ${class} ${T}
+    %mixer = OpTypeFunction %void %ptr_item %ptr_item ${T}
     ${globals}
   functions: |
     %mix = OpFunction %void None %mixer
-    %left = OpFunctionParameter %to_item
-    %right = OpFunctionParameter %to_item
-    %given = OpFunctionParameter %${t}
+    %left = OpFunctionParameter %ptr_item
+    %right = OpFunctionParameter %ptr_item
+    %given = OpFunctionParameter ${T}
     %mix_start = OpLabel
-    %kept = OpLoad %${t} %left
+    %kept = OpLoad ${T} %left
     OpStore %left %given
-    %seen = OpLoad %${t} %right
-    %sum = OpIAdd %${t} %kept %seen
+    %seen = OpLoad ${T} %right
+    %sum = OpIAdd ${T} %kept %seen
     OpStore %right %sum
     OpReturn
     OpFunctionEnd
@@ -31,7 +31,7 @@ let:
     OpStore %u %a
     OpStore %v %b
     OpSelectionMerge %join None
-    OpBranchConditional %p %same %distinct
+    OpBranchConditional %coin0 %same %distinct
     %same = OpLabel
     %one = OpFunctionCall %void %mix %u %u %c
     OpBranch %join
@@ -41,4 +41,4 @@ let:
     %join = OpLabel
     OpCopyMemory %out0 %u
     OpCopyMemory %out1 %v
-  expected: a + c if ${p} else c, b if ${p} else a + b
+  expected: a + c if ${coin0} else c, b if ${coin0} else a + b

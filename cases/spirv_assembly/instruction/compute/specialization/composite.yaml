@@ -10,33 +10,33 @@ params:
       values: (${x}, ${y}, ${y}, 7)
     nested:
       code: |
-        %fours = OpTypeArray %vec4 %k2
+        %fours = OpTypeArray %vec4 %u32_2
         %record = OpTypeStruct %vec2 %fours
         %null = OpConstantNull %vec4
         %both = OpSpecConstantComposite %fours %null %four
         %whole = OpSpecConstantComposite %record %pair %both
-        %part = OpSpecConstantOp %${t} CompositeExtract %whole 0 1 ; under test
+        %part = OpSpecConstantOp ${T} CompositeExtract %whole 0 1 ; under test
         %changed = OpSpecConstantOp %record CompositeInsert %part %whole 1 1 3 ; under test
         %v = OpSpecConstantOp %vec4 CompositeExtract %changed 1 1 ; under test
       values: (${x}, 3, ${y}, ${y})
-  t: [f32, u8, f16, u64]
+  scalar: [f32, u8, f16, u64]
 let:
-  x: ${t}(-100)
-  y: ${t}(1 / 3 + 41)
+  x: ${scalar}(-100)
+  y: ${scalar}(1 / 3 + 41)
   decorations: "OpDecorate %x SpecId 7\nOpDecorate %y SpecId 1000\nOpDecorate %left SpecId 0"
   specialization: {1000: "${y}", 7: "${x}"}
   definitions: |
-    %vec2 = OpTypeVector %${t} 2
-    %vec4 = OpTypeVector %${t} 4
-    %x = OpSpecConstant %${t} 1
-    %y = OpSpecConstant %${t} 2
-    %left = OpSpecConstant %${t} 3
-    %plain = OpConstant %${t} 7
+    %vec2 = OpTypeVector ${T} 2
+    %vec4 = OpTypeVector ${T} 4
+    %x = OpSpecConstant ${T} 1
+    %y = OpSpecConstant ${T} 2
+    %left = OpSpecConstant ${T} 3
+    %plain = OpConstant ${T} 7
     %pair = OpSpecConstantComposite %vec2 %x %y
     %four = OpSpecConstantComposite %vec4 %x %left %y %plain
     ${code}
   body: |
-    %index = OpBitwiseAnd %u32 %s %k3
-    %chosen = OpVectorExtractDynamic %${t} %v %index
+    %index = OpBitwiseAnd %u32 %dice %u32_3
+    %chosen = OpVectorExtractDynamic ${T} %v %index
     OpStore %out0 %chosen
-  expected: ${values}[s % 4]
+  expected: ${values}[dice % 4]

@@ -2,11 +2,11 @@ description: OpSpecConstantOp's Boolean operations over their truth table, with 
 include: ../kernel.inc.yaml
 params:
   op:
-    and: {instruction: LogicalAnd %x %y, result: "${p} and ${q}"}
-    or: {instruction: LogicalOr %x %y, result: "${p} or ${q}"}
-    equal: {instruction: LogicalEqual %x %y, result: "(1, 0, 0, 1)[s % 4]"}
-    not_equal: {instruction: LogicalNotEqual %x %y, result: "(0, 1, 1, 0)[s % 4]"}
-    not: {instruction: LogicalNot %x, result: "not ${p}"}
+    and: {instruction: LogicalAnd %x %y, result: "${coin0} and ${coin1}"}
+    or: {instruction: LogicalOr %x %y, result: "${coin0} or ${coin1}"}
+    equal: {instruction: LogicalEqual %x %y, result: "(1, 0, 0, 1)[dice % 4]"}
+    not_equal: {instruction: LogicalNotEqual %x %y, result: "(0, 1, 1, 0)[dice % 4]"}
+    not: {instruction: LogicalNot %x, result: "not ${coin0}"}
 let:
   decorations: |
     OpDecorate %cleared SpecId 0
@@ -24,7 +24,7 @@ let:
     %y = OpSpecConstantComposite %bvec4 %left_false %cleared %true %set
     %table = OpSpecConstantOp %bvec4 ${instruction} ; under test
   body: |
-    %index = OpBitwiseAnd %u32 %s %k3
+    %index = OpBitwiseAnd %u32 %dice %u32_3
     %holds = OpVectorExtractDynamic %bool %table %index
     %v = OpSelect %u32 %holds %a %c
     OpStore %out0 %v

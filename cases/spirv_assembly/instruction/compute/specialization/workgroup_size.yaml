@@ -31,16 +31,16 @@ let:
     %height = OpSpecConstant %u32 2
     %depth = OpSpecConstant %u32 3
     %extent = OpSpecConstantComposite %u32x3 %width %height %depth ; under test
-    %local_id = OpVariable %to_input3 Input
+    %local_id = OpVariable %ptr_input3 Input
   body: |
     %id = OpLoad %u32x3 %local_id
     %x = OpCompositeExtract %u32 %id 0
     %y = OpCompositeExtract %u32 %id 1
     %z = OpCompositeExtract %u32 %id 2
-    %third = OpUMod %u32 %s %k3
+    %third = OpUMod %u32 %dice %u32_3
     %side = OpVectorExtractDynamic %u32 %extent %third
     OpStore %out0 %x
     OpStore %out1 %y
     OpStore %out2 %z
     OpStore %out3 %side
-  expected: ${local} % ${w}, ${local} // ${w} % ${h}, ${local} // ${w * h}, (${w}, ${h}, ${d})[s % 3]
+  expected: ${local} % ${w}, ${local} // ${w} % ${h}, ${local} // ${w * h}, (${w}, ${h}, ${d})[dice % 3]

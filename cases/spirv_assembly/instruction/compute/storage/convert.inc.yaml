@@ -1,6 +1,8 @@
-# Converts vectors of `source` in `data` to vectors of `result` in `target`. The narrow type has only the
-# storage capabilities, not those for arithmetic.
-include: ../places.inc.yaml
+# Converts each vector in `data` and stores it in `target`. One of the two types is `narrow`, with 8 or 16
+# bits. The module has only the capabilities to store that type, and not those to compute with it.
+#
+# A family must give `source` and `result`, the two scalars; their strides; and the `values` and `expected`.
+include: [../places.inc.yaml, ../types.inc.yaml]
 let:
   narrow_types:
     u8: {narrow: u8, bits: 8, declared: OpTypeInt 8 0, wide: u32, convert: OpUConvert}
@@ -9,20 +11,21 @@ let:
     i16: {narrow: i16, bits: 16, declared: OpTypeInt 16 1, wide: i32, convert: OpSConvert}
     f16: {narrow: f16, bits: 16, declared: OpTypeFloat 16, wide: f32, convert: OpFConvert}
   widths:
-    scalar: {width: 1, padded: 1, vectors: "", source_type: "${source}", result_type: "${result}", open: "", close: ""}
+    scalar: {width: 1, vectors: ""}
     vec2: &vector
       width: 2
-      padded: 2
-      vectors: "%${narrow}x${width} = OpTypeVector %${narrow} ${width}\n${wide_vector}"
+      vectors: |
+        %${narrow}x${width} = OpTypeVector %${narrow} ${width}
+        ${wide_vector}
       wide_vector: "%${wide}x${width} = OpTypeVector %${wide} ${width}"
-      source_type: ${source}x${width}
-      result_type: ${result}x${width}
-      open: vec${width}<
-      close: ">"
-    vec3: {<<: *vector, width: 3, padded: 4, wide_vector: "${triples[wide]}"}
-    vec4: {<<: *vector, width: 4, padded: 4}
+    vec3: {<<: *vector, width: 3, wide_vector: "${triples[wide]}"}
+    vec4: {<<: *vector, width: 4}
+  # The kernel declares %u32x3 already.
   triples: {u32: "", i32: "%i32x3 = OpTypeVector %i32 3", f32: "%f32x3 = OpTypeVector %f32 3"}
-  narrow_stride: ${padded * bits // 8}
+  source_type: ${types[source][width]}
+  result_type: ${types[result][width]}
+  wide_stride: ${types[wide][width].stride}
+  narrow_stride: ${types[narrow][width].stride}
   length: ${min(count, place.room // source_stride)}
   normal_halves: (1 + random(4)) * 2.0 ** (i % 29 - 14) * (1, -1)[i // 29 % 2]
   rounding: ""
@@ -40,20 +43,20 @@ let:
     %length = OpConstant %u32 ${length}
     %${narrow} = ${declared}
     ${vectors}
-    %sources = OpTypeArray %${source_type} %length
+    %sources = OpTypeArray ${source_type.id} %length
     %block = OpTypeStruct %sources
-    %targets = OpTypeRuntimeArray %${result_type}
-    %to_source = OpTypePointer ${place.storage} %${source_type}
-    %to_result = OpTypePointer StorageBuffer %${result_type}
+    %targets = OpTypeRuntimeArray ${result_type.id}
+    %ptr_source = OpTypePointer ${place.storage} ${source_type.id}
+    %ptr_result = OpTypePointer StorageBuffer ${result_type.id}
     ${block_variables}
   body: |
-    %index = OpUMod %u32 %n %length
-    %from = OpAccessChain %to_source %data %k0 %index
-    %to = OpAccessChain %to_result %target %k0 %n
-    %x = OpLoad %${source_type} %from
-    %converted = ${convert} %${result_type} %x ; under test
+    %index = OpUMod %u32 %global %length
+    %from = OpAccessChain %ptr_source %data %u32_0 %index
+    %to = OpAccessChain %ptr_result %target %u32_0 %global
+    %x = OpLoad ${source_type.id} %from
+    %converted = ${convert} ${result_type.id} %x ; under test
     OpStore %to %converted
   check: {of: target, equals: "${expected}"}
 buffers:
-  data: {type: "${open}${source}${close}", count: "${length}", stride: "${source_stride}", init: "${values}"}
-  target: {type: "${open}${result}${close}", count: "${count}", stride: "${result_stride}"}
+  data: {type: "${source_type.host}", count: "${length}", stride: "${source_stride}", init: "${values}"}
+  target: {type: "${result_type.host}", count: "${count}", stride: "${result_stride}"}

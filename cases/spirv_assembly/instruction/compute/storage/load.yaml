@@ -14,7 +14,7 @@ let:
   result: ${wide}
   strides: {storage: "${narrow_stride}", uniform: 16, push: "${narrow_stride}"}
   source_stride: ${strides[from]}
-  result_stride: ${4 * padded}
+  result_stride: ${wide_stride}
   integers: edge(${narrow}, i) if i < 16 else ${narrow}(random_bits(4))
   value_sets: {u32: "${integers}", i32: "${integers}", f32: "${normal_halves}"}
   values: ${value_sets[wide]}

@@ -16,7 +16,7 @@ let:
   convert: OpFConvert
   source: f32
   result: f16
-  source_stride: ${4 * padded}
+  source_stride: ${wide_stride}
   result_stride: ${narrow_stride}
   rounding: OpDecorate %converted FPRoundingMode ${name}
   gap: 2.0 ** (exponent(data) - 11)

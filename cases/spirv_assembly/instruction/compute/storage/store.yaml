@@ -10,7 +10,7 @@ let:
   place: ${places.storage}
   source: ${wide}
   result: ${narrow}
-  source_stride: ${4 * padded}
+  source_stride: ${wide_stride}
   result_stride: ${narrow_stride}
   value_sets: {u32: "operand(u32, 2)", i32: "operand(i32, 2)", f32: "f16(${normal_halves})"}
   values: ${value_sets[wide]}

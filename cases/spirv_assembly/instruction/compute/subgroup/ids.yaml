@@ -9,15 +9,14 @@ params:
     box: {size: 42, local_size: 7 3 2, count: 378}
 let:
   feature: Arithmetic
-  active: "%true"
   inputs: "%subgroup_count"
   own_decorations: OpDecorate %subgroup_count BuiltIn NumSubgroups
-  own_definitions: "%subgroup_count = OpVariable %to_input Input"
+  own_definitions: "%subgroup_count = OpVariable %ptr_input Input"
   tested: |
-    %teams = OpLoad %u32 %subgroup_count
-    %team_exists = OpULessThan %bool %team %teams
+    %subgroups = OpLoad %u32 %subgroup_count
+    %subgroup_exists = OpULessThan %bool %own_subgroup %subgroups
     %lane_exists = OpULessThan %bool %lane %lanes
-    %in_range = OpLogicalAnd %bool %team_exists %lane_exists
+    %in_range = OpLogicalAnd %bool %subgroup_exists %lane_exists
     %sum = OpGroupNonUniformIAdd %u32 %subgroup Reduce %c ; under test
     %others = OpISub %u32 %sum %c
     %got = OpSelect %u32 %in_range %others %none

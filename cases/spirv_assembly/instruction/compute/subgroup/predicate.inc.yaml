@@ -3,5 +3,5 @@
 include: peers.inc.yaml
 let:
   c_values: random(2) < (0, 0.5, 1, 0.05, 0.95, 0.2, 0.8, 0.1, 0.9)[i // ${size}]
-  prepare: "%vote = OpINotEqual %bool %c %k0"
-  as_number: "%got = OpSelect %u32 %holds %k1 %k0"
+  prepare: "%vote = OpINotEqual %bool %c %u32_0"
+  as_number: "%got = OpSelect %u32 %holds %u32_1 %u32_0"

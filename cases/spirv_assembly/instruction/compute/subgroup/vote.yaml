@@ -8,12 +8,12 @@ params:
       instruction: AllEqual %bool %subgroup %c
       identity: 1
       takes: "%takes = OpINotEqual %bool %peer %c"
-      combine: "%combined = OpCopyObject %u32 %k0"
+      combine: "%combined = OpCopyObject %u32 %u32_0"
     elect:
       instruction: Elect %bool %subgroup
       identity: 1
       takes: ${scans.exclusive.takes}
-      combine: "%combined = OpCopyObject %u32 %k0"
+      combine: "%combined = OpCopyObject %u32 %u32_0"
     and_exclusive:
       feature: Arithmetic
       instruction: LogicalAnd %bool %subgroup ExclusiveScan %vote

@@ -31,26 +31,26 @@ shaders:
       %action = OpTypeFunction %void
       %u32 = OpTypeInt 32 0
       %u32x3 = OpTypeVector %u32 3
-      %k0 = OpConstant %u32 0
+      %u32_0 = OpConstant %u32 0
       %width = OpConstant %u32 ${2 * w}
       %height = OpConstant %u32 ${3 * h}
       %line = OpTypeArray %u32x3 %width
       %plane = OpTypeArray %line %height
       %grid = OpTypeRuntimeArray %plane
       %block = OpTypeStruct %grid
-      %to_block = OpTypePointer StorageBuffer %block
-      %to_id = OpTypePointer StorageBuffer %u32x3
-      %to_input = OpTypePointer Input %u32x3
-      %out = OpVariable %to_block StorageBuffer
-      %global_id = OpVariable %to_input Input
-      %tested = OpVariable %to_input Input
+      %ptr_block = OpTypePointer StorageBuffer %block
+      %ptr_id = OpTypePointer StorageBuffer %u32x3
+      %ptr_input = OpTypePointer Input %u32x3
+      %out = OpVariable %ptr_block StorageBuffer
+      %global_id = OpVariable %ptr_input Input
+      %tested = OpVariable %ptr_input Input
       %main = OpFunction %void None %action
       %entry = OpLabel
       %id = OpLoad %u32x3 %global_id
       %x = OpCompositeExtract %u32 %id 0
       %y = OpCompositeExtract %u32 %id 1
       %z = OpCompositeExtract %u32 %id 2
-      %at = OpAccessChain %to_id %out %k0 %z %y %x
+      %at = OpAccessChain %ptr_id %out %u32_0 %z %y %x
       OpCopyMemory %at %tested
       OpReturn
       OpFunctionEnd

@@ -36,20 +36,20 @@ let:
     %list_block = OpTypeStruct %list
     %parts = OpTypeArray %${view} %length
     %part_block = OpTypeStruct %parts
-    %to_list_block = OpTypePointer Workgroup %list_block
-    %to_part_block = OpTypePointer Workgroup %part_block
-    %to_shared = OpTypePointer Workgroup %u32
-    %to_part = OpTypePointer Workgroup %${view}
-    %as_words = OpVariable %to_list_block Workgroup
-    %as_parts = OpVariable %to_part_block Workgroup
+    %ptr_list_block = OpTypePointer Workgroup %list_block
+    %ptr_part_block = OpTypePointer Workgroup %part_block
+    %ptr_shared = OpTypePointer Workgroup %u32
+    %ptr_part = OpTypePointer Workgroup %${view}
+    %as_words = OpVariable %ptr_list_block Workgroup
+    %as_parts = OpVariable %ptr_part_block Workgroup
   body: |
-    %own = OpAccessChain %to_shared %as_words %k0 %local
+    %own = OpAccessChain %ptr_shared %as_words %u32_0 %local
     OpStore %own %c
     OpControlBarrier %workgroup %workgroup %sync_shared
-    %index = OpUMod %u32 %s %length
-    %part_at = OpAccessChain %to_part %as_parts %k0 %index
+    %index = OpUMod %u32 %dice %length
+    %part_at = OpAccessChain %ptr_part %as_parts %u32_0 %index
     %part = OpLoad %${view} %part_at ; under test
     %x = ${widen} %u32 %part ; under test
     OpStore %out0 %x
-  byte: (16 + s % ${240 // bytes} * ${bytes})
-  expected: ${view}(c[${first} + ${byte} // 4] >> ${byte} % 4 * 8)
+  byte: (16 + dice % ${240 // bytes} * ${bytes})
+  expected: ${view}(c[${group_start} + ${byte} // 4] >> ${byte} % 4 * 8)

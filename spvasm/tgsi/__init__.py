@@ -1,14 +1,13 @@
-"""Mesa's TGSI compute programs to SPIR-V: the dialect of 2012, and the one that Mesa prints now."""
+"""Mesa's TGSI to SPIR-V: every stage, as Mesa prints it now and in the dialect of 2012.
 
-from spvasm.tgsi.context import Context
-from spvasm.tgsi.direct import Direct
-from spvasm.tgsi.interface import Binding, Options, Parameter, Surface, Translation
-from spvasm.tgsi.lockstep import Lockstep
+`parser` reads the text into a `Program`. `translator` walks its control flow, directly or in lockstep, and
+hands every other instruction to its row of `opcodes`. docs/architecture.md says more.
+"""
+
+from spvasm.tgsi.interface import Binding, Options, Parameter, Surface, Translation, Varying
 from spvasm.tgsi.parser import parse
-from spvasm.tgsi.polling import polls
 from spvasm.tgsi.program import Program, Resource
-from spvasm.tgsi.resources import Usage
-from spvasm.tgsi.structure import Routines
+from spvasm.tgsi.translator import translate
 
 __all__ = [
     "Binding",
@@ -18,23 +17,7 @@ __all__ = [
     "Resource",
     "Surface",
     "Translation",
+    "Varying",
     "parse",
     "translate",
 ]
-
-
-def translate(program: str | Program, options: Options | None = None) -> Translation:
-    """Translate a program's text, or what `parse` made of it. Raises `spvasm.Error`."""
-    if isinstance(program, str):
-        program = parse(program)
-    options = options or Options()
-    routines = Routines(program, options.entry)
-    usage = Usage(instruction for body in routines.bodies.values() for instruction in body)
-    if options.lockstep or ("BGNLOOP" in usage.names and polls(list(routines.inlined()), usage)):
-        usage.coherent |= usage.written
-        context = Context(program, options, usage, private_registers=False)
-        Lockstep(context, list(routines.inlined())).run()
-        return context.finish(lockstep=True)
-    context = Context(program, options, usage, private_registers=len(routines.bodies) > 1)
-    Direct(context, routines).run()
-    return context.finish(lockstep=False)

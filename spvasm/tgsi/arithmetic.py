@@ -1,17 +1,20 @@
 """The operations that are not a single SPIR-V instruction.
 
-Each takes the kind of its result, then its operands. None leaves a result undefined where SPIR-V would.
+Each takes the `Values` to build with, the kind of its result, and then its operands. Where TGSI defines a
+result and SPIR-V's instruction does not, as for a zero divisor, they make up the difference.
 """
 
 import math
 from collections.abc import Callable, Sequence
 
+from spvasm.emit import workarounds
+from spvasm.emit.bugs import Bug
 from spvasm.tgsi.values import Values
 
 Compute = Callable[..., int]
 Vector = Sequence[int]
 _MAX_TERMS = 3
-_BITS = {"u": 32, "i": 32, "l": 64}
+_BITS = {"u": 32, "l": 64}
 
 
 def multiply(v: Values, kind: str, a: int, b: int) -> int:
@@ -65,24 +68,24 @@ def power(v: Values, kind: str, a: int, b: int) -> int:
     return pick("OpFOrdEqual", 0, v, kind, b, v.constant(kind, 1), result)
 
 
+def log2(v: Values, kind: str, a: int) -> int:
+    """As in C. SPIR-V's Log2 is only defined for a positive number."""
+    otherwise = pick("OpFOrdEqual", 0, v, kind, a, v.constant(kind, -math.inf), v.constant(kind, math.nan))
+    return pick("OpFOrdGreaterThan", 0, v, kind, a, v.op(kind, "Log2", a), otherwise)
+
+
 def truncate_double(v: Values, kind: str, a: int) -> int:
-    """On most processors, lavapipe's Trunc and RoundEven leave a double above 2^24 as it is."""
+    if not v.module.avoids(Bug.TRUNCATE_DOUBLE):
+        return v.op(kind, "Trunc", a)
     return pick("OpFOrdLessThan", 0, v, kind, a, v.op(kind, "Ceil", a), v.op(kind, "Floor", a))
 
 
 def round_double(v: Values, kind: str, a: int) -> int:
-    """Adding 2^52 leaves no room for a fraction."""
-    size, limit = v.op(kind, "FAbs", a), v.constant(kind, 2.0**52)
-    rounded = v.exact(kind, "OpFSub", v.exact(kind, "OpFAdd", size, limit), limit)
-    signed = pick("OpFOrdLessThan", 0, v, kind, a, v.op(kind, "OpFNegate", rounded), rounded)
-    has_room = v.all(
-        [v.op("b", "OpFOrdLessThan", size, limit), v.compare("OpFOrdGreaterThan", size, 0, kind)]
-    )
-    return v.select(kind, has_room, signed, a)
+    return workarounds.round_double(v.function, a)
 
 
 def as_signed(name: str, v: Values, kind: str, *words: int) -> int:
-    """SwiftShader folds some signed operations on constants by their type's signedness."""
+    """An operation on signed integers, with signed types because of `Bug.FOLD_SIGNED_MINIMUM`."""
     operands = [v.cast((word, "u"), "s") for word in words]
     return v.op(kind, name, *operands) if kind in "fd" else v.cast((v.op("s", name, *operands), "s"), "u")
 
@@ -97,19 +100,24 @@ def clamp(v: Values, kind: str, a: int, low: int, high: int) -> int:
 
 
 def pick(relation: str, threshold: float, v: Values, kind: str, test: int, a: int, b: int) -> int:
+    """`a` where `test` stands in a relation to the threshold, else `b`."""
     return v.select(kind, v.compare(relation, test, threshold, kind), a, b)
 
 
 def set_on(relation: str, v: Values, kind: str, a: int, b: int) -> int:
+    """1.0 where the relation holds, else 0.0."""
     return v.select(kind, v.op("b", relation, a, b), v.constant(kind, 1), v.constant(kind, 0))
 
 
 def scale(v: Values, kind: str, a: int, exponent: int) -> int:
-    """ldexp for any exponent: three factors, each a normal power of two, reach from end to end."""
+    """ldexp for any exponent, which SPIR-V's Ldexp does not take.
+
+    It multiplies by three normal powers of two, which is enough to take any number to zero or infinity.
+    """
     bias, shift = (127, 23) if kind == "f" else (1023, 20)
     for _ in range(3):
-        step = as_signed("SClamp", v, "i", exponent, v.word(1 - bias), v.word(bias))
-        exponent = v.op("i", "OpISub", exponent, step)
+        step = as_signed("SClamp", v, "u", exponent, v.word(1 - bias), v.word(bias))
+        exponent = v.op("u", "OpISub", exponent, step)
         bits = v.with_word("OpShiftLeftLogical", v.add(step, bias), shift)
         a = v.exact(
             kind, "OpFMul", a, v.cast((bits, "u"), "f") if kind == "f" else v.join("d", v.word(0), bits)
@@ -128,14 +136,15 @@ def split_double(v: Values, a: int) -> tuple[int, int]:
 
     low, high = v.halves("d", a)
     tiny = v.compare("OpIEqual", field_of(high), 0)
-    # A denormal times 2^1022, without arithmetic on a denormal, which a driver may flush.
+    # Scale a denormal by 2^1022. A driver may flush it in a product, so give it the exponent of 1.0
+    # and subtract 1.0 instead.
     one = with_field(v.word(0), v.with_word("OpBitwiseAnd", high, 1 << 31), 1023)
     low, high = v.halves(
         "d", v.select("d", tiny, v.exact("d", "OpFSub", with_field(low, high, 1023), one), a)
     )
     field = field_of(high)
     ordinary = v.compare("OpULessThan", v.add(field, -1), 2046)
-    exponent = v.op("i", "OpISub", field, v.select("u", tiny, v.word(2 * 1022), v.word(1022)))
+    exponent = v.op("u", "OpISub", field, v.select("u", tiny, v.word(2 * 1022), v.word(1022)))
     return v.select("d", ordinary, with_field(low, high, 1022), a), v.select(
         "u", ordinary, exponent, v.word(0)
     )
@@ -147,7 +156,9 @@ def to_integer(source: str, signed: bool, v: Values, kind: str, a: int) -> int:
     lowest = -limit if signed else 0
     below = v.compare("OpFOrdLessThan", a, limit, source)
     inside = v.all([below, v.compare("OpFOrdGreaterThan", a, lowest, source)])
-    converted = v.op(kind, "OpConvertFToS" if signed else "OpConvertFToU", a)
+    # To convert a number that does not fit is undefined behaviour, even if the result is not used.
+    fitting = v.select(source, inside, a, v.constant(source, 0))
+    converted = v.op(kind, "OpConvertFToS" if signed else "OpConvertFToU", fitting)
     edge = v.constant(kind, 0)
     if signed:
         edge = v.select(kind, below, v.constant(kind, lowest), edge)
@@ -156,10 +167,7 @@ def to_integer(source: str, signed: bool, v: Values, kind: str, a: int) -> int:
 
 
 def from_unsigned(v: Values, kind: str, a: int) -> int:
-    """In two exact halves, because SwiftShader rounds a word of 2^31 or more twice."""
-    high = v.op("f", "OpConvertSToF", v.with_word("OpShiftRightLogical", a, 16))
-    low = v.op("f", "OpConvertSToF", v.with_word("OpBitwiseAnd", a, 0xFFFF))
-    return v.exact("f", "OpFAdd", v.exact("f", "OpFMul", high, v.constant("f", 1 << 16)), low)
+    return workarounds.unsigned_to_float(v.function, a)
 
 
 def round_to_integer(rounding: str, v: Values, kind: str, a: int) -> int:
@@ -186,7 +194,11 @@ def integer_multiply(v: Values, kind: str, a: int, b: int) -> int:
 
 
 def word_index(v: Values, address: int) -> int:
-    """A byte address over four. SwiftShader is slow to shift, so a plain multiple of four is scaled back."""
+    """A byte address divided by four.
+
+    SwiftShader is slow to shift. So where the program has just built the address from multiples of four,
+    as in `16 * i + 4`, this builds the index from the same terms: `4 * i + 1`.
+    """
     if address in v.known:
         return v.word(v.known[address] >> 2)
     terms = list(v.multiples.get(address, ()))
@@ -292,7 +304,7 @@ def distance(v: Values, a: Vector, b: Vector) -> list[int]:
 
 def exponential(v: Values, a: Vector) -> list[int]:
     one = v.constant("f", 1)
-    whole = scale(v, "f", one, round_to_integer("Floor", v, "i", a[0]))
+    whole = scale(v, "f", one, round_to_integer("Floor", v, "u", a[0]))
     return [whole, fraction(v, "f", a[0]), v.op("f", "Exp2", a[0]), one]
 
 
@@ -300,12 +312,12 @@ def logarithm(v: Values, a: Vector) -> list[int]:
     """The whole part comes from the exponent's bits: an approximate Log2 can fall short of a whole number."""
     size = v.op("f", "FAbs", a[0])
     field = v.with_word("OpShiftRightLogical", v.cast((size, "f"), "u"), 23)
-    full = v.op("f", "Log2", size)
+    full = log2(v, "f", size)
     ordinary = v.compare("OpULessThan", v.add(field, -1), 254)
     whole = v.select(
         "f", ordinary, as_signed("OpConvertSToF", v, "f", v.add(field, -127)), v.op("f", "Floor", full)
     )
-    rest = scale(v, "f", size, v.op("i", "OpSNegate", to_integer("f", True, v, "i", whole)))
+    rest = scale(v, "f", size, v.op("u", "OpSNegate", to_integer("f", True, v, "u", whole)))
     return [whole, rest, full, v.constant("f", 1)]
 
 

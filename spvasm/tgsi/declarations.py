@@ -1,63 +1,51 @@
-"""The statements that are not instructions: DCL, IMM and PROPERTY."""
+"""The statements DCL and IMM.
+
+A reader takes the position after its keyword, and gives the position after its statement.
+"""
 
 import math
 import re
 import struct
-from collections.abc import Iterable
 
 from spvasm.errors import quoted, suggestion
+from spvasm.tgsi.port_declarations import declare_ports
 from spvasm.tgsi.program import (
-    BLOCK_PROPERTIES,
     BUFFERED_FILES,
     MAX_REGISTERS,
     MAX_RESOURCES,
+    PORT_FILES,
     RESOURCE_FILES,
     SPACES,
     TARGETS,
     Fault,
     Program,
     Resource,
+    unknown,
 )
-from spvasm.tgsi.registers import SYSTEM_VALUES
 
 _DECLARATION = re.compile(
-    r"\s*+(\w++)\s*+(?:\[\s*+(\d{1,10})\s*+\]\s*+(?=\[))?\[\s*+(\d{1,10})\s*+(?:\.\.\s*+(\d{1,10})\s*+)?\]"
-    r"(?:\s*+\.\s*+[XYZW]{1,4}\b)?((?:\s*+,\s*+\w++(?:\s*+\[\s*+\d++\s*+\]|\s*+\(\s*+\d{1,10}\s*+\))?)*+)"
+    r"""\s*+(?P<file>\w++)\s*+
+    (?:\[\s*+(?P<dimension>\d{0,10})\s*+\]\s*+(?=\[))?
+    \[\s*+(?P<first>\d{1,10})\s*+(?:\.\.\s*+(?P<last>\d{1,10})\s*+)?\]
+    (?:\s*+\.\s*+(?P<mask>[XYZW]{1,4})\b)?
+    (?P<words>(?:\s*+,\s*+\w++(?:\s*+\[\s*+\d++\s*+\]|\s*+\([\s\d,]{1,40}\))?)*+)""",
+    re.VERBOSE,
 )
+_WORD = re.compile(r",(\w+(?:\[\d+\]|\([\d,]*\))?)")
+_ARRAY = re.compile(r"ARRAY\((\d{1,10})\)")
 _IMMEDIATE = re.compile(r"\s*+(?:\[\s*+(\d{1,10})\s*+\]\s*+)?(\w++)\s*+\{([^{}]*+)\}")
-_PROPERTY = re.compile(r"\s*+(\w++)[ \t]++(\w{1,40})\b")
 
-_NUMERIC_PROPERTIES = (*BLOCK_PROPERTIES, "LEGACY_MATH_RULES", "MUL_ZERO_WINS")
-_IGNORED_PROPERTIES = ("NEXT_SHADER", "SEPARABLE_PROGRAM", "CS_USER_DATA_COMPONENTS_AMD")
 _IMMEDIATE_BITS = {"FLT32": 32, "UINT32": 32, "INT32": 32, "FLT64": 64, "UINT64": 64, "INT64": 64}
-_TEXELS = {"UNORM": "f", "SNORM": "f", "FLOAT": "f", "SINT": "i", "UINT": "u"}
+_TEXELS = {"UNORM": "f", "SNORM": "f", "FLOAT": "f", "SINT": "s", "UINT": "u"}
 _MEMORY = {"GLOBAL": "GLOBAL", "SHARED": "LOCAL", "PRIVATE": "PRIVATE", "INPUT": "INPUT"}
-FILES = ("TEMP", "ADDR", "SV", *BUFFERED_FILES, *RESOURCE_FILES)
+FILES = ("TEMP", "ADDR", *PORT_FILES, *BUFFERED_FILES, *RESOURCE_FILES)
 
 
-def unknown(what: str, word: str, known: Iterable[str]) -> Fault:
-    return Fault(f"unknown {what} {quoted(word)}{suggestion(word, known)}", word)
-
-
-def unknown_file(file: str) -> Fault:
-    if file in ("IN", "OUT"):
-        return Fault(f"a compute program has no {file} registers", file)
-    return unknown("register file", file, (*FILES, "IMM"))
-
-
-def read_property(program: Program, position: int) -> int:
-    """Each reader takes the position after its keyword, and gives the one after its statement."""
-    found = _PROPERTY.match(program.text, position)
-    if not found:
-        raise Fault("expected PROPERTY NAME VALUE")
-    name, value = found.groups()
-    if name in _NUMERIC_PROPERTIES:
-        if not value.isdigit() or int(value) > 0xFFFF:
-            raise Fault(f"{name} takes a number up to 65535", value)
-        program.properties[name] = int(value)
-    elif name not in _IGNORED_PROPERTIES:
-        raise unknown("compute property", name, _NUMERIC_PROPERTIES + _IGNORED_PROPERTIES)
-    return found.end()
+def check_file(program: Program, file: str) -> None:
+    if file not in FILES:
+        raise unknown("register file", file, (*FILES, "IMM"))
+    if file in ("IN", "OUT") and program.stage == "COMP":
+        raise Fault(f"a compute program has no {file} registers", file)
 
 
 def read_immediate(program: Program, position: int) -> int:
@@ -110,22 +98,22 @@ def read_declaration(program: Program, position: int) -> int:
     found = _DECLARATION.match(program.text, position)
     if not found:
         raise Fault("expected a declaration such as DCL TEMP[0..3]")
-    file, dimension, first, last, rest = found.groups()
-    if file not in FILES:
-        raise unknown_file(file)
+    file, dimension, first, last, mask, rest = found.groups()
+    check_file(program, file)
     indices = range(int(first), int(last or first) + 1)
-    limit = MAX_RESOURCES if file in RESOURCE_FILES or file == "SV" else MAX_REGISTERS
+    limit = MAX_RESOURCES if file in RESOURCE_FILES or file in PORT_FILES else MAX_REGISTERS
     if not indices:
         raise Fault("this range ends before it starts", first)
     if indices[-1] >= limit:
         raise Fault(f"{file} indices must be below {limit}", last or first)
-    if dimension is not None and file not in BUFFERED_FILES:
+    if dimension is not None and file not in (*BUFFERED_FILES, "IN", "OUT"):
         raise Fault(f"{file} takes one index", file)
-    words = "".join(rest.split()).split(",")[1:]
+    words = _WORD.findall("".join(rest.split()))
     if file in program.registers:
         _declare_registers(program, file, indices, words)
-    elif file == "SV":
-        _declare_system_values(program, indices, words)
+    elif file in PORT_FILES:
+        words = _take_array(program, file, indices, words)
+        declare_ports(program, file, indices, mask or "XYZW", words, found.start("file"))
     elif file in BUFFERED_FILES:
         _declare_buffered(program, file, int(dimension or 0), indices, words)
     else:
@@ -139,25 +127,21 @@ def _allow(words: list[str], *allowed: str) -> None:
             raise Fault(f"{quoted(word)} has no meaning here{suggestion(word, allowed)}", word)
 
 
+def _take_array(program: Program, file: str, indices: range, words: list[str]) -> list[str]:
+    """Note the id that ARRAY(n) gives to a range. Gives the other words."""
+    others = []
+    for word in words:
+        if found := _ARRAY.fullmatch(word):
+            program.arrays[file, int(found[1])] = indices
+        else:
+            others.append(word)
+    return others
+
+
 def _declare_registers(program: Program, file: str, indices: range, words: list[str]) -> None:
-    _allow(words, "LOCAL", "ARRAY")
+    _allow(_take_array(program, file, indices, words), "LOCAL")
     if not program.registers[file].add(indices[0], indices[-1]):
         raise Fault(f"some of these {file} registers are already declared", file)
-    for word in words:
-        if word.startswith("ARRAY(") and file == "TEMP":
-            program.arrays[int(word[6:-1])] = indices
-
-
-def _declare_system_values(program: Program, indices: range, words: list[str]) -> None:
-    if len(words) != 1:
-        raise Fault("a system value takes one semantic, as in DCL SV[0], THREAD_ID", "SV")
-    semantic = words[0].partition("[")[0]
-    if semantic not in SYSTEM_VALUES:
-        raise unknown("compute system value", semantic, SYSTEM_VALUES)
-    for index in indices:
-        if index in program.system_values:
-            raise Fault(f"SV[{index}] is already declared", "SV")
-        program.system_values[index] = semantic
 
 
 def _declare_buffered(program: Program, file: str, buffer: int, indices: range, words: list[str]) -> None:

@@ -8,6 +8,8 @@ from spvasm.tgsi.program import Instruction
 from spvasm.tgsi.registers import Channel
 from spvasm.tgsi.structure import Routines, case_value
 
+_LONGEST_TEST = 32  # instructions at the top of a loop that are searched for its exit
+
 
 def _loop_body(instructions: list[Instruction], start: int) -> list[Instruction]:
     depth, end = 1, start
@@ -17,22 +19,24 @@ def _loop_body(instructions: list[Instruction], start: int) -> list[Instruction]
     return instructions[start + 1 : end]
 
 
-def _tested(head: list[Instruction]) -> set[Channel]:
-    """What the condition that ends `head` is computed from, as `head` starts."""
-    condition = head[-1].sources[0]
+def _inputs_of_condition(code: list[Instruction]) -> set[Channel]:
+    """`code` ends in an IF. Gives the channels, at the start of `code`, that its condition comes from."""
+    condition = code[-1].sources[0]
     channels = {(condition.file, condition.index, condition.swizzle[0])}
-    for instruction in reversed(head[:-1]):
+    for instruction in reversed(code[:-1]):
         for target in instruction.destinations:
             written = {(target.file, target.index, channel) for channel in target.mask} & channels
             channels -= written
-            channels |= {(s.file, s.index, s.swizzle[c]) for s in instruction.sources for _, _, c in written}
+            for source in instruction.sources:
+                channels |= {(source.file, source.index, source.swizzle[channel]) for *_, channel in written}
     return channels
 
 
-def _changed(instructions: list[Instruction]) -> set[Channel]:
+def _written_from_variables(code: list[Instruction]) -> set[Channel]:
+    """The channels that `code` sets to something other than a constant."""
     return {
         (target.file, target.index, channel)
-        for instruction in instructions
+        for instruction in code
         if any(source.file != "IMM" for source in instruction.sources)
         for target in instruction.destinations
         for channel in target.mask
@@ -46,40 +50,52 @@ class Direct:
         self.functions: dict[int | None, Function] = {}
         self.ending: set[Function] = set()  # the subroutines that may END
         self.ended = 0  # a variable that they set when they do
-        self.body = context.function
         self.open: list[If | Loop | Switch] = []
 
     def run(self) -> None:
         context = self.context
         for start, instructions in self.routines.bodies.items():
             is_entry = start == self.routines.entry
-            context.function = self.functions[start] = self.body if is_entry else context.module.function()
-            last = instructions[-1] if is_entry and instructions else None  # the module ends there anyway
+            context.function = self.functions[start] = context.body if is_entry else context.module.function()
+            if is_entry and instructions and instructions[-1].name in ("END", "RET"):
+                instructions = instructions[:-1]  # the function ends there anyway
             for index, instruction in enumerate(instructions):
                 if instruction.opcode.lower:
                     context.lower(instruction)
-                elif instruction.name == "BGNLOOP":
-                    context.registers.flush()
-                    context.registers.forget()
-                    exits = self.exits_at_top(_loop_body(instructions, index))
-                    self.open.append(context.loop(needs_top_exit=not exits))
-                elif instruction is not last or instruction.name not in ("END", "RET"):
-                    with context.at(instruction):
+                    continue
+                context.mark_line(instruction)
+                with context.at(instruction.offset):
+                    if instruction.name == "BGNLOOP":
+                        self.begin_loop(_loop_body(instructions, index))
+                    else:
                         self.control(instruction)
-            if not is_entry:
+            if is_entry:
+                with context.at(0):
+                    context.leave()
+            else:
                 context.registers.flush()
                 context.registers.forget()
 
+    def begin_loop(self, body: list[Instruction]) -> None:
+        self.context.registers.flush()
+        self.context.registers.forget()
+        self.open.append(self.context.loop(needs_idle_exit=not self.exits_at_top(body)))
+
     def exits_at_top(self, body: list[Instruction]) -> bool:
-        """Whether a loop starts with an exit whose test neither folds nor loads from a varying place."""
-        for position, (instruction, following) in enumerate(pairwise(body[:32])):
-            if self.context.program.indexed or any(
-                s.indirect or s.dimension_indirect for s in instruction.sources
-            ):
-                break
+        """Whether a loop starts with `IF BRK` on a value that the loop changes, with only arithmetic before.
+
+        Such a loop needs no help against `Bug.LOOP_EXIT_VALUE`. Where unsure, this says no.
+        """
+        if self.context.program.indexed:
+            return False
+        for position, (instruction, following) in enumerate(pairwise(body[:_LONGEST_TEST])):
+            if any(source.indirect or source.dimension_indirect for source in instruction.sources):
+                return False
             if instruction.opcode.family:
-                exits = instruction.name in ("IF", "UIF") and following.name == "BRK"
-                return exits and not _tested(body[: position + 1]).isdisjoint(_changed(body[position:]))
+                if instruction.name not in ("IF", "UIF") or following.name != "BRK":
+                    return False
+                tested = _inputs_of_condition(body[: position + 1])
+                return not tested.isdisjoint(_written_from_variables(body[position:]))
         return False
 
     def control(self, instruction: Instruction) -> None:
@@ -109,7 +125,7 @@ class Direct:
             next(construct for construct in reversed(self.open) if isinstance(construct, Loop)).continue_()
         elif name == "CAL":
             self.call(self.functions[instruction.label])
-        elif name == "END":
+        elif name == "END" or function is context.body:
             self.end()
         else:
             function.return_()
@@ -122,8 +138,12 @@ class Direct:
                 self.end()
 
     def end(self) -> None:
+        """End the invocation. A subroutine does so by setting a flag, which each caller passes on."""
         context = self.context
-        if context.function is not self.body:
+        if context.function is context.body:
+            context.leave()
+            context.registers.forget()
+        else:
             boolean = context.types["b"]
             self.ended = self.ended or context.module.variable(
                 "Private", boolean, context.constant("b", False)

@@ -1,19 +1,53 @@
 """The ways in which an opcode maps the channels of its sources to those of its destination.
 
-A signature such as `f:fi` gives the kind of the result, then of each source; see `values`.
+Each helper takes a signature, such as "float, word -> float", and gives a row for the opcode table.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from functools import cache
+from typing import NamedTuple
 
 from spvasm.tgsi.arithmetic import Compute, split_double
+from spvasm.tgsi.context import Context
 from spvasm.tgsi.program import XYZW, Instruction, Opcode
 from spvasm.tgsi.values import Value, Values
 
-if TYPE_CHECKING:
-    from spvasm.tgsi.context import Context
+# A word of a signature → its letter in the code. Those of numbers are the kinds of `values`.
+KINDS = {
+    "word": "u",
+    "float": "f",
+    "double": "d",
+    "long": "l",
+    "bool": "b",
+    "any": "x",  # a word that is only moved. Its modifiers are those of floats
+    "memory": "M",  # or an image
+    "view": "V",
+    "sampler": "S",
+}
+
+
+class Kinds(NamedTuple):
+    sources: str
+    results: str
+
+
+@cache
+def kinds_of(signature: str) -> Kinds:
+    sources, _, results = signature.replace(",", " ").partition("->")
+    return Kinds(*("".join(KINDS[word] for word in side.split()) for side in (sources, results)))
+
+
+def custom(
+    signature: str,
+    lower: Callable[[Context, Instruction], None] | None,
+    family: str = "",
+    *,
+    componentwise: bool = False,
+    optional: int = 0,
+) -> Opcode:
+    """An opcode whose function reads the sources and writes the destinations itself."""
+    sources, results = kinds_of(signature)
+    return Opcode(len(results), sources, lower, results[:1] or "u", optional, componentwise, family)
 
 
 def _computation(operation: str | Compute) -> Compute:
@@ -25,14 +59,15 @@ def _computation(operation: str | Compute) -> Compute:
         return v.op(kind, operation, *operands)
 
     def compute_integer(v: Values, kind: str, *operands: int) -> int:
-        return v.function.op(operation, v.types[kind], *operands)  # most instructions, so by the shortest way
+        """Most instructions come this way. It is quicker, since _PRECISE means nothing to integers."""
+        return v.function.op(operation, v.types[kind], *operands)
 
     return compute_integer if operation.startswith("Op") and not operation.startswith("OpF") else compute
 
 
 def each(signature: str, operation: str | Compute, family: str = "") -> Opcode:
     """Each channel from the same channel of the sources."""
-    result, kinds = signature.split(":")
+    kinds, result = kinds_of(signature)
     compute = _computation(operation)
 
     def lower(context: Context, instruction: Instruction) -> None:
@@ -43,12 +78,12 @@ def each(signature: str, operation: str | Compute, family: str = "") -> Opcode:
             results.append((channel, (compute(context, result, *operands), result)))
         context.registers.write(instruction, results)
 
-    return Opcode(1, kinds, lower, result, componentwise=True, family=family)
+    return custom(signature, lower, family, componentwise=True)
 
 
 def scalar(signature: str, operation: str | Compute) -> Opcode:
     """One result, from x of the sources, in every channel."""
-    result, kinds = signature.split(":")
+    kinds, result = kinds_of(signature)
     compute = _computation(operation)
 
     def lower(context: Context, instruction: Instruction) -> None:
@@ -58,12 +93,12 @@ def scalar(signature: str, operation: str | Compute) -> Opcode:
         )
         context.registers.write(instruction, [(c, (value, result)) for c in instruction.destinations[0].mask])
 
-    return Opcode(1, kinds, lower, result)
+    return custom(signature, lower)
 
 
 def whole(signature: str, compute: Callable[..., list[int]], reads: int = 4, family: str = "") -> Opcode:
-    """From the first `reads` channels of the sources, a list of results that repeats to fill four."""
-    result, kinds = signature.split(":")
+    """`compute` takes the first `reads` channels of each source. Its results repeat to fill four channels."""
+    kinds, result = kinds_of(signature)
 
     def lower(context: Context, instruction: Instruction) -> None:
         read = context.registers.read
@@ -74,7 +109,7 @@ def whole(signature: str, compute: Callable[..., list[int]], reads: int = 4, fam
         mask = instruction.destinations[0].mask
         context.registers.write(instruction, [(c, (values[c % len(values)], result)) for c in mask])
 
-    return Opcode(1, kinds, lower, result, family=family)
+    return custom(signature, lower, family)
 
 
 def _wide_results(
@@ -92,8 +127,8 @@ def _halves(instruction: Instruction) -> list[int]:
 
 
 def wide(signature: str, operation: str | Compute, second: int = 1) -> Opcode:
-    """64-bit results in xy and zw. A 32-bit source gives x to the first and channel `second` to the other."""
-    result, kinds = signature.split(":")
+    """Two 64-bit results, in xy and zw. They take a 32-bit source from x and from the channel `second`."""
+    kinds, result = kinds_of(signature)
     compute = _computation(operation)
 
     def lower(context: Context, instruction: Instruction) -> None:
@@ -106,7 +141,7 @@ def wide(signature: str, operation: str | Compute, second: int = 1) -> Opcode:
             results += _wide_results(context, instruction, half, compute(context, result, *operands))
         context.registers.write(instruction, results)
 
-    return Opcode(1, kinds, lower, result)
+    return custom(signature, lower)
 
 
 def narrow(signature: str, operation: str | Compute) -> Opcode:
@@ -114,7 +149,7 @@ def narrow(signature: str, operation: str | Compute) -> Opcode:
 
     A conversion fills the first two enabled channels. A comparison fills one channel of each half.
     """
-    result, kinds = signature.split(":")
+    kinds, result = kinds_of(signature)
     compute = _computation(operation)
 
     def lower(context: Context, instruction: Instruction) -> None:
@@ -129,7 +164,7 @@ def narrow(signature: str, operation: str | Compute) -> Opcode:
             results.append((channel, (compute(context, result, *operands), result)))
         context.registers.write(instruction, results)
 
-    return Opcode(1, kinds, lower, result)
+    return custom(signature, lower)
 
 
 def move(context: Context, instruction: Instruction) -> None:

@@ -11,7 +11,7 @@ from spvasm.tgsi.values import ALL_ONES, Values
 
 _NAME = re.compile(r"PIPE_FORMAT_((?:[RGBAXLI]\d{1,2}){1,4})_(UNORM|SNORM|UINT|SINT|FLOAT)")
 _READ_AS = {"R": (0,), "G": (1,), "B": (2,), "A": (3,), "L": (0, 1, 2), "I": (0, 1, 2, 3), "X": ()}
-_SUFFIXES = {"UNORM": "", "SNORM": "Snorm", "UINT": "ui", "SINT": "i", "FLOAT": "f"}
+_SUFFIXES = {"UNORM": "", "SNORM": "Snorm", "UINT": "ui", "SINT": "u", "FLOAT": "f"}
 _MIXED = {"R10G10B10A2_UNORM": "Rgb10A2", "R10G10B10A2_UINT": "Rgb10a2ui", "R11G11B10_FLOAT": "R11fG11fB10f"}
 
 
@@ -118,16 +118,17 @@ def _encode(v: Values, numeric: str, bits: int, word: int) -> int:
     if numeric == "UINT":
         return v.with_word("UMin", word, (1 << bits) - 1)
     if numeric == "SINT":
-        return as_signed("SClamp", v, "i", word, v.word(-(1 << bits - 1)), v.word((1 << bits - 1) - 1))
+        return as_signed("SClamp", v, "u", word, v.word(-(1 << bits - 1)), v.word((1 << bits - 1) - 1))
     return _to_small_float(v, word, bits)
 
 
 def _from_normalized(v: Values, code: int, bits: int, signed: bool) -> int:
     """code / (2^n - 1), correctly rounded, which Vulkan's division does not promise."""
     n = bits - signed
-    size = v.with_word("UMin", v.op("i", "SAbs", code), (1 << n) - 1) if signed else code
+    size = v.with_word("UMin", v.op("u", "SAbs", code), (1 << n) - 1) if signed else code
     if n > 16:
-        # The quotient lies just above size / 2^n, which only matters where that is a tie.
+        # The quotient is a little more than size / 2^n. That changes the rounding only where `size` lies
+        # halfway between two floats, so such a size is nudged upward.
         even = v.op("u", "OpIAdd", size, v.with_word("OpBitwiseAnd", size, 1))
         size = v.select(
             "u",
@@ -152,7 +153,8 @@ def _to_normalized(v: Values, number: int, bits: int, signed: bool) -> int:
     n = bits - signed
     size = v.op("f", "FAbs", number) if signed else number
     if n > 16:
-        # size * 2^n is exact. Taking size from it then moves the nearest whole number by one at most.
+        # The product is size * 2^n - size. The first term is exact, and the second is at most 1, so it
+        # moves the nearest whole number by one at most.
         scaled = v.exact("f", "OpFMul", size, v.constant("f", 2.0**n))
         rest = v.exact("f", "OpFSub", scaled, v.op("f", "Floor", scaled))
         code = to_integer("f", False, v, "u", scaled)
@@ -165,7 +167,7 @@ def _to_normalized(v: Values, number: int, bits: int, signed: bool) -> int:
     code = v.select("u", v.compare("OpFOrdGreaterThanEqual", size, 1, "f"), v.word((1 << n) - 1), code)
     if not signed:
         return code
-    return v.select("u", v.compare("OpFOrdLessThan", number, 0, "f"), v.op("i", "OpSNegate", code), code)
+    return v.select("u", v.compare("OpFOrdLessThan", number, 0, "f"), v.op("u", "OpSNegate", code), code)
 
 
 # Floats of 16, 11 and 10 bits have five bits of exponent, and the first a sign. They are converted with
@@ -192,9 +194,13 @@ def _to_small_float(v: Values, word: int, bits: int) -> int:
     odd = v.op("u", "OpBitFieldUExtract", size, v.word(dropped), v.word(1))
     rounded = v.op("u", "OpIAdd", v.add(size, (1 << dropped - 1) - 1 - _REBIAS), odd)
     normal = v.with_word("UMin", v.with_word("OpShiftRightLogical", rounded, dropped), infinity)
-    scaled = v.op("f", "OpFMul", v.cast((size, "u"), "f"), v.constant("f", 2.0 ** (14 + mantissa)))
+    smallest_normal = _REBIAS + (1 << 23)
+    small = v.cast(
+        (v.with_word("UMin", size, smallest_normal), "u"), "f"
+    )  # so that the conversion is defined
+    scaled = v.op("f", "OpFMul", small, v.constant("f", 2.0 ** (14 + mantissa)))
     tiny = v.op("u", "OpConvertFToU", v.op("f", "RoundEven", scaled))
-    code = v.select("u", v.compare("OpULessThan", size, _REBIAS + (1 << 23)), tiny, normal)
+    code = v.select("u", v.compare("OpULessThan", size, smallest_normal), tiny, normal)
     negative = v.compare("OpSLessThan", word, 0)
     code = v.select(
         "u", negative, v.with_word("OpBitwiseOr", code, 0x8000) if bits == 16 else v.word(0), code

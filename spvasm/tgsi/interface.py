@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from spvasm.emit.float_controls import FloatControls
 from spvasm.interface import DescriptorKind
 
 
@@ -15,7 +16,7 @@ class Surface(NamedTuple):
 
 
 class Options(NamedTuple):
-    """What a program's text does not say. A number that is left out becomes a specialization constant."""
+    """What a program's text does not say. A size that is left out becomes a specialization constant."""
 
     entry: int = 0  # the index of the first instruction
     block: tuple[int, int, int] | None = None
@@ -28,6 +29,29 @@ class Options(NamedTuple):
     global_buffers: tuple[tuple[int, int], ...] | None = None
     bound: Collection[str] | None = None  # the registers that an indirect index chooses among; None: all
     version: tuple[int, int] = (1, 3)  # of SPIR-V
+    float_controls: FloatControls = FloatControls()  # the modes that the device has
+    # For an interpreter that looks for undefined behaviour: zero nothing, guard no access that TGSI leaves
+    # undefined, strengthen no barrier, work round no driver, and give each instruction its line.
+    literal: bool = False
+
+    # For the graphics stages.
+    locations: Mapping[str, int] = {}  # by register, such as IN[1], where the default does not suit
+    types: Mapping[str, str] = {}  # likewise: GLSL's name of a type other than vec4, such as ivec2
+    attachments: Mapping[int, str] | None = None  # the type of each colour attachment; None: eight of vec4
+    dual_source: bool = False  # COLOR[1] is the second source for blending into attachment 0
+    framebuffer_height: int | None = None  # for FS_COORD_ORIGIN LOWER_LEFT
+    first_instance: int | None = None  # None: ask the device, which needs shaderDrawParameters
+    input_distances: tuple[int, int] | None = None  # the clip and cull distances of the stage before
+    graphics_alarms: bool = False  # have alarms as in compute, which needs stores in this stage
+
+
+class Varying(NamedTuple):
+    """An input or output that has a location."""
+
+    register: str  # IN[0], OUT[1]...
+    semantic: str  # GENERIC[3], COLOR[0]...; or `attribute`
+    location: int
+    type: str  # as in GLSL
 
 
 class Binding(NamedTuple):
@@ -54,12 +78,18 @@ class Translation(NamedTuple):
     binary: bytes  # its entry point is `main`
     bindings: tuple[Binding, ...]
     parameters: tuple[Parameter, ...]
-    block: tuple[int, int, int] | None  # None: parameters 0 to 2 set it
+    block: tuple[int, int, int] | None  # in compute, None means that parameters 0 to 2 set it
     lockstep: bool
+    stage: str = "COMP"
+    varyings: tuple[Varying, ...] = ()  # every output, and the inputs that it reads
 
     def describe(self) -> str:
         """The interface as text."""
-        lines = [f"schedule: {'lockstep' if self.lockstep else 'direct'}"]
+        schedule = "lockstep" if self.lockstep else "direct"
+        lines = [f"schedule: {schedule}" if self.stage == "COMP" else f"stage: {self.stage}"]
+        for register, semantic, location, type_name in self.varyings:
+            direction = "input" if register.startswith("IN") else "output"
+            lines.append(f"{direction} {location}: {register}, {semantic}, {type_name}")
         if self.block:
             lines.append("block: {} x {} x {}".format(*self.block))
         for binding in self.bindings:

@@ -4,9 +4,13 @@ Calls are inlined and the code is cut into blocks. The whole workgroup goes roun
 between rounds. In a round, an invocation runs blocks in program order until it yields: after it touches
 shared writable memory, at a backward jump, and at a BARRIER. Everyone makes progress, in an order that a
 GPU could have chosen too.
+
+In a literal translation that did not ask for lockstep, the barriers between rounds order no memory, so that
+the program's races remain races.
 """
 
 from spvasm.tgsi.context import Context
+from spvasm.tgsi.memory import ALL_MEMORY
 from spvasm.tgsi.program import Instruction
 from spvasm.tgsi.structure import LEAVES, case_value
 from spvasm.tgsi.subgroups import across
@@ -26,7 +30,7 @@ class _Block:
         self.test: Instruction | None = None  # an IF or SWITCH that chooses among `targets`
         self.targets: dict[int | bool, _Block] = {}
         self.next: _Block | None = None  # where to go otherwise; None: finish
-        self.flag = 0
+        self.flag = 0  # _YIELDED or _WAITING, if the invocation pauses before the next block
 
 
 class _Construct:
@@ -69,7 +73,7 @@ class _Cutter:
                 for block in (self.blocks[-1], *(construct.latch for construct in self.open)):
                     block.converges = True
             self.blocks[-1].instructions.append(instruction)
-            if self.context.resources.usage.shares(instruction):
+            if self.context.usage.shares(instruction):
                 self.flow_into(_Block(), _YIELDED)
 
     def control(self, instruction: Instruction) -> None:
@@ -107,7 +111,7 @@ class _Cutter:
 
 
 def _live(blocks: list[_Block]) -> list[_Block]:
-    """Thread jumps through the empty blocks, and drop those that nothing then reaches."""
+    """Make each jump to an empty block go straight to that block's target, and drop unreachable blocks."""
 
     def is_empty(block: _Block | None) -> bool:
         return bool(
@@ -115,7 +119,7 @@ def _live(blocks: list[_Block]) -> list[_Block]:
         )
 
     reached = {blocks[0]}
-    for block in reversed(blocks):  # an empty block only jumps forward, so its target is already threaded
+    for block in reversed(blocks):  # backwards, so that a run of empty blocks is skipped as a whole
         if block.next and block.next.number > block.number and is_empty(block.next):
             block.next = block.next.next
     for block in blocks:
@@ -132,14 +136,33 @@ class Lockstep:
             cutter.add(instruction)
         self.blocks = _live(cutter.blocks)
         self.subgroup_instruction = next((i for i in instructions if i.opcode.family == "subgroup"), None)
+        self.orders_memory = context.options.lockstep or not context.literal
         word = context.types["u"]
         self.position = context.function.variable(word, context.word(0))
-        self.released = context.function.variable(word, context.word(0))  # arrivals that have been let go
+        # The workgroup counts its finished invocations, and all arrivals at a BARRIER so far.
         self.finished = context.module.variable("Workgroup", word)
         self.arrived = context.module.variable("Workgroup", word)
+        self.released = context.function.variable(word, context.word(0))  # the arrivals that were let go
 
     def load(self, variable: int) -> int:
         return self.context.function.load(self.context.types["u"], variable)
+
+    def on_counter(self, opcode: str, counter: int, *operands: int) -> int:
+        context = self.context
+        return context.op("u", opcode, counter, context.scope("Workgroup"), context.semantics(), *operands)
+
+    def read_counter(self, counter: int) -> int:
+        return self.load(counter) if self.orders_memory else self.on_counter("OpAtomicLoad", counter)
+
+    def wait_for_all(self) -> None:
+        self.context.barrier(*(ALL_MEMORY if self.orders_memory else ()))
+
+    def order_like_barrier(self) -> None:
+        """Before and after a BARRIER of the program, unless the rounds order all memory anyway."""
+        if not self.orders_memory:
+            context = self.context
+            order = context.semantics("AcquireRelease", "WorkgroupMemory")
+            context.function.do("OpMemoryBarrier", context.scope("Workgroup"), order)
 
     def run(self) -> None:
         context, function = self.context, self.context.function
@@ -148,16 +171,16 @@ class Lockstep:
         with function.if_(context.compare("OpIEqual", index, 0)):
             function.store(self.finished, context.word(0))
             function.store(self.arrived, context.word(0))
-        context.barrier()
-        with context.loop(needs_top_exit=False) as loop:
+        context.barrier("WorkgroupMemory")
+        with context.loop(needs_idle_exit=False) as loop:
             start = context.with_word("OpBitwiseAnd", self.load(self.position), ~_YIELDED)
             function.store(self.position, start)
             hindmost = self.hindmost(start)
             for block in self.blocks:
-                conditions = [self.load(self.position), *[hindmost] * block.converges]
-                with function.if_(
-                    context.all([context.compare("OpIEqual", c, block.number) for c in conditions])
-                ):
+                is_next = context.compare("OpIEqual", self.load(self.position), block.number)
+                if block.converges:
+                    is_next = context.all([is_next, context.compare("OpIEqual", hindmost, block.number)])
+                with function.if_(is_next):
                     self.run_block(block)
             loop.break_if(self.end_round())
 
@@ -167,7 +190,7 @@ class Lockstep:
         if self.subgroup_instruction is None:
             return 0
         context.module.capability("GroupNonUniformArithmetic")
-        with context.at(self.subgroup_instruction):
+        with context.at(self.subgroup_instruction.offset):
             return across(
                 "UMin", context, "u", context.module.enumerant("GroupOperation", "Reduce"), position
             )
@@ -178,12 +201,14 @@ class Lockstep:
             context.lower(instruction)
         position = context.word(block.next.number | block.flag if block.next else _FINISHED)
         if block.test:
-            with context.at(block.test):
+            context.mark_line(block.test)
+            with context.at(block.test.offset):
                 position = self.branch(block, block.test, position)
-        if block.flag == _WAITING or not block.next:
-            counter = self.arrived if block.next else self.finished
-            scope = context.scope("Workgroup")
-            context.op("u", "OpAtomicIAdd", counter, scope, context.word(0), context.word(1))
+        if not block.next:
+            self.on_counter("OpAtomicIAdd", self.finished, context.word(1))
+        elif block.flag == _WAITING:
+            self.order_like_barrier()
+            self.on_counter("OpAtomicIAdd", self.arrived, context.word(1))
         context.function.store(self.position, position)
         context.registers.flush()
         context.registers.forget()
@@ -204,15 +229,15 @@ class Lockstep:
     def end_round(self) -> int:
         """Let the waiters go if everyone unfinished is waiting. Gives whether everyone has finished."""
         context, function = self.context, self.context.function
-        context.barrier()
-        finished, arrived = self.load(self.finished), self.load(self.arrived)
-        context.barrier()
+        self.wait_for_all()
+        finished, arrived = self.read_counter(self.finished), self.read_counter(self.arrived)
+        self.wait_for_all()
         width, height, depth = map(context.block_size, range(3))
         everyone = context.op("u", "OpIMul", context.op("u", "OpIMul", width, height), depth)
         waiting = context.op("u", "OpISub", arrived, self.load(self.released))
-        with function.if_(
-            context.op("b", "OpIEqual", context.op("u", "OpIAdd", waiting, finished), everyone)
-        ):
+        stopped = context.op("u", "OpIAdd", waiting, finished)
+        with function.if_(context.op("b", "OpIEqual", stopped, everyone)):
+            self.order_like_barrier()
             function.store(self.released, arrived)
             function.store(
                 self.position, context.with_word("OpBitwiseAnd", self.load(self.position), ~_WAITING)

@@ -1,25 +1,31 @@
 """The memory instructions, over whichever kind of resource they name."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING
 
+from spvasm.tgsi.context import Context
+from spvasm.tgsi.families import custom, kinds_of
 from spvasm.tgsi.program import Fault, Instruction, Opcode, Operand, Resource
 from spvasm.tgsi.storage import Constants, Counters, Global, Storage, Words
 from spvasm.tgsi.surfaces import open_surface
 
-if TYPE_CHECKING:
-    from spvasm.tgsi.context import Context
-
-# The bits of MEMBAR: buffers, atomic counters, images, shared memory.
-_FENCED = ("UniformMemory", "UniformMemory", "ImageMemory", "WorkgroupMemory")
+ALL_MEMORY = ("UniformMemory", "ImageMemory", "WorkgroupMemory")
+# A flag of MEMBAR → the files whose accesses it orders.
+_FENCED_FILES = {1: ("BUFFER", "GLOBAL"), 2: ("HWATOMIC", "BUFFER"), 4: ("IMAGE", "RES"), 8: ("LOCAL",)}
 _WITHIN_WORKGROUP = 16
+# An image that the shader converts itself lies in a buffer, so it is in either class of memory.
+_MEMORY_OF_FILE = {
+    "LOCAL": ("WorkgroupMemory",),
+    **dict.fromkeys(("IMAGE", "RES"), ("ImageMemory", "UniformMemory")),
+}
+_LITERAL_ORDERS = {"LFENCE": "Acquire", "SFENCE": "Release"}
 _RAW: dict[str, type[Storage]] = {"GLOBAL": Global, "CONST": Constants, "HWATOMIC": Counters}
 
 
-def _each(context: Context, instruction: Instruction, action: Callable[[Storage], list[int]]) -> list[int]:
+def _on_storage(
+    context: Context, instruction: Instruction, action: Callable[[Storage], list[int]]
+) -> list[int]:
+    """Act on the storage behind the instruction's resource."""
     storing = instruction.name not in ("LOAD", "RESQ")
 
     def act(resource: Resource) -> list[int]:
@@ -33,11 +39,11 @@ def _each(context: Context, instruction: Instruction, action: Callable[[Storage]
         formats = {resource.format, instruction.format} - {None}
         return context.resources.is_bound(resource) and instruction.suits(resource) and len(formats) < 2
 
-    return context.resources.each(instruction.memory, act, storing, fits)
+    return context.registers.with_resource(instruction.memory, act, storing, fits)
 
 
 def _address(context: Context, instruction: Instruction) -> list[int]:
-    """Read before any branch between resources, as all operands are."""
+    """Like every operand, it is read before the branch that an indirect resource needs."""
     operand = instruction.sources[0 if instruction.name == "STORE" else 1]
     return [
         context.registers.read(operand, channel, "u") for channel in range(address_width(instruction.memory))
@@ -57,31 +63,33 @@ def load(context: Context, instruction: Instruction) -> None:
     address, swizzle = _address(context, instruction), instruction.memory.swizzle
     mask = instruction.destinations[0].mask
     wanted = sorted({swizzle[channel] for channel in mask})
-    words = _each(context, instruction, lambda storage: storage.load(address, wanted))
+    words = _on_storage(context, instruction, lambda storage: storage.load(address, wanted))
     context.registers.write(instruction, [(c, (words[wanted.index(swizzle[c])], "u")) for c in mask])
 
 
 def store(context: Context, instruction: Instruction) -> None:
     registers, address = context.registers, _address(context, instruction)
     # Mesa writes whole texels to an IMAGE, whatever the mask.
-    formatted = instruction.memory.file == "IMAGE" and not any(
-        r.raw for r in instruction.memory.resources.values()
-    )
+    is_raw = any(resource.raw for resource in instruction.memory.resources.values())
+    formatted = instruction.memory.file == "IMAGE" and not is_raw
     words = {}
     for channel in range(4) if formatted else instruction.memory.mask:
         value = registers.read_any(instruction.sources[1], channel)
         if instruction.saturate:
             value = registers.saturate("f", context.cast(value, "f")), "f"
         words[channel] = context.cast(value, "u")
-    _each(context, instruction, lambda storage: storage.store(address, words))
+    _on_storage(context, instruction, lambda storage: storage.store(address, words))
 
 
 def query(context: Context, instruction: Instruction) -> None:
-    context.registers.write_words(instruction, _each(context, instruction, lambda storage: storage.size()))
+    context.registers.write_words(
+        instruction, _on_storage(context, instruction, lambda storage: storage.size())
+    )
 
 
-def atomic(kinds: str, operation: str | Callable[[Context, int, int], int]) -> Opcode:
+def atomic(signature: str, operation: str | Callable[[Context, int, int], int]) -> Opcode:
     """`operation` is an atomic opcode, or gives the new word from the old one and the operand."""
+    kinds = kinds_of(signature).sources[2:]  # after the resource and the address
 
     def update(context: Context, operands: list[int], pointer: int, scope_name: str, held: str) -> int:
         scope = context.scope(scope_name)
@@ -102,10 +110,10 @@ def atomic(kinds: str, operation: str | Callable[[Context, int, int], int]) -> O
             context.cast((context.registers.read(source, 0, kind), kind), "u") for source, kind in sources
         ]
         change = partial(update, context, operands)
-        old = _each(context, instruction, lambda storage: [storage.atomic(address, change)])
+        old = _on_storage(context, instruction, lambda storage: [storage.atomic(address, change)])
         context.registers.write_words(instruction, old * 4)
 
-    return Opcode(1, "Mu" + kinds, lower, kinds[0], family="memory")
+    return custom(signature, lower, family="memory")
 
 
 def _retry(context: Context, perform: Callable[..., int], change: Callable[[int], int]) -> int:
@@ -114,7 +122,7 @@ def _retry(context: Context, perform: Callable[..., int], change: Callable[[int]
     guess = function.variable(word)
     function.store(guess, perform("OpAtomicLoad"))
     outer, context.casts = context.casts, {}
-    with context.loop(needs_top_exit=True) as loop:
+    with context.loop(needs_idle_exit=True) as loop:
         expected = function.load(word, guess)
         found = perform("OpAtomicCompareExchange", change(expected), expected)
         function.store(guess, found)
@@ -135,19 +143,35 @@ def increment_wrapping(context: Context, old: int, limit: int) -> int:
 
 
 def decrement_wrapping(context: Context, old: int, limit: int) -> int:
+    """Zero wraps round to the largest word, so one minimum serves for both ends."""
     return context.op("u", "UMin", context.add(old, -1), limit)
 
 
 def barrier(context: Context, instruction: Instruction) -> None:
-    context.barrier()
+    """Like GLSL's barrier, it orders shared memory. For a driver it orders the rest too, as GPUs do."""
+    if not context.is_compute:
+        context.barrier()
+    elif context.literal:
+        context.barrier("WorkgroupMemory")
+    else:
+        context.barrier(*ALL_MEMORY)
 
 
 def fence(context: Context, instruction: Instruction) -> None:
+    """MEMBAR has flags that say what it orders. The fences of 2012 name a resource."""
+    files: list[str] = []
     flags = 0
     if instruction.name == "MEMBAR":
         flags = context.known.get(context.registers.read(instruction.sources[0], 0, "u"), 0)
-    fenced = [name for bit, name in enumerate(_FENCED) if flags >> bit & 1] or list(_FENCED)
-    local = flags & _WITHIN_WORKGROUP or fenced == ["WorkgroupMemory"]
-    scope = context.scope("Workgroup" if local else "Device")
-    semantics = context.module.enumerant("MemorySemantics", "|".join(["AcquireRelease", *fenced]))
-    context.function.do("OpMemoryBarrier", scope, context.word(semantics))
+        files = [file for flag, fenced in _FENCED_FILES.items() if flags & flag for file in fenced]
+    elif context.literal:
+        files = [resource.file for resource in instruction.memory.resources.values()]
+    memories = {memory for file in files for memory in _MEMORY_OF_FILE.get(file, ("UniformMemory",))}
+    memories = memories or set(ALL_MEMORY)
+    is_local = bool(flags & _WITHIN_WORKGROUP) or memories == {"WorkgroupMemory"}
+    if not context.is_compute:
+        memories, is_local = memories - {"WorkgroupMemory"}, False
+    order = _LITERAL_ORDERS.get(instruction.name, "AcquireRelease") if context.literal else "AcquireRelease"
+    if memories:
+        scope = context.scope("Workgroup" if is_local else "Device")
+        context.function.do("OpMemoryBarrier", scope, context.semantics(order, *sorted(memories)))

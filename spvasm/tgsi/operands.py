@@ -4,9 +4,10 @@ import re
 from functools import cache, lru_cache
 
 from spvasm.errors import quoted
-from spvasm.tgsi.declarations import unknown_file
+from spvasm.tgsi.declarations import FILES, check_file
 from spvasm.tgsi.program import (
     BUFFERED_FILES,
+    PORT_FILES,
     RESOURCE_FILES,
     SPACES,
     XYZW,
@@ -14,14 +15,16 @@ from spvasm.tgsi.program import (
     Operand,
     Program,
     Resource,
+    unknown,
 )
 
 _INDEX = r"\[(?:(\d{1,10})|(\w+\[\d{1,10}\](?:\.[XYZW]+)?)([-+]\d{1,10})?)\](?:\((\d{1,10})\))?"
 _OPERAND = re.compile(rf"(-?)(\|?)(\w+)(?:(?:{_INDEX})??{_INDEX})?(?:\.(\w+))?(\|?)")
-_PLAIN = re.compile(r"\s*(TEMP|IMM|SV)\[(\d{1,10})\](?:\.(\w+))?")
+_PLAIN = re.compile(r"\s*(TEMP|IMM|SV|IN|OUT)\[(\d{1,10})\](?:\.(\w+))?")
 
-_MAGIC = {32767: "GLOBAL", 32766: "LOCAL", 32765: "PRIVATE", 32764: "INPUT"}
-_MAGIC_NAMES = {"R" + space: index for index, space in _MAGIC.items()}
+# In the dialect of 2012, these indices of RES need no declaration and name the four address spaces.
+_SPACE_OF_INDEX = {32767: "GLOBAL", 32766: "LOCAL", 32765: "PRIVATE", 32764: "INPUT"}
+_INDEX_OF_SPACE = {"R" + space: index for index, space in _SPACE_OF_INDEX.items()}
 
 
 @cache
@@ -37,7 +40,7 @@ def _channels(letters: str | None) -> tuple[tuple[int, ...], tuple[int, ...]]:
 
 @lru_cache(4096)
 def _read_plain(text: str) -> Operand | None:
-    """Most operands are the same in any program."""
+    """Most operands are this simple, and are the same in any program, so one object serves them all."""
     found = _PLAIN.fullmatch(text)
     return Operand(text, found[1], int(found[2]), *_channels(found[3])) if found else None
 
@@ -60,13 +63,14 @@ def _read_general(program: Program, text: str) -> Operand:
         operand.mask = ()
     if any(inner):
         operand.index, operand.indirect, operand.array = _read_index(program, *inner)
-    elif file in _MAGIC_NAMES:
-        operand.file, operand.index = "RES", _MAGIC_NAMES[file]
+    elif file in _INDEX_OF_SPACE:
+        operand.file, operand.index = "RES", _INDEX_OF_SPACE[file]
     elif file != "NULL":
         raise Fault(f"expected a register such as TEMP[0], not {quoted(file)}", text)
     if any(outer):
-        if file not in BUFFERED_FILES:
+        if file not in (*BUFFERED_FILES, "IN", "OUT"):
             raise Fault(f"{file[:60]} takes one index", text)
+        operand.has_dimension = True
         operand.dimension, operand.dimension_indirect, _ = _read_index(program, *outer)
     if file == "CONSTBUF":
         operand.file, operand.dimension, operand.dimension_indirect = "CONST", operand.index, operand.indirect
@@ -78,7 +82,7 @@ def _read_index(
     program: Program, number: str | None, register: str | None, offset: str | None, array: str | None
 ) -> tuple[int, Operand | None, int]:
     indirect = read_operand(program, register) if register else None
-    if indirect and indirect.file not in ("ADDR", "TEMP", "SV", "IMM", "CONST"):
+    if indirect and indirect.file not in ("ADDR", "TEMP", "SV", "IN", "IMM", "CONST"):
         raise Fault(f"{indirect.file} cannot be an index", indirect.text)
     return int(number or offset or 0), indirect, int(array or 0)
 
@@ -89,15 +93,16 @@ def _resolve(program: Program, operand: Operand) -> None:
         declared = index in program.registers[file]
     elif file == "IMM":
         declared = index < len(program.immediates)
-    elif file == "SV":
-        declared = index in program.system_values
+    elif file in PORT_FILES:
+        _resolve_port(program, operand)
+        return
     elif file in RESOURCE_FILES or file in BUFFERED_FILES:
         operand.resources = _resources(program, operand)
         return
     elif file == "NULL":
         return
     else:
-        raise unknown_file(file)
+        raise unknown("register file", file, (*FILES, "IMM"))
     if operand.indirect:
         _resolve_indirect(program, operand)
     elif not declared:
@@ -110,9 +115,32 @@ def _resolve_indirect(program: Program, operand: Operand) -> None:
     if not (program.immediates if operand.file == "IMM" else program.registers["TEMP"].firsts):
         raise Fault(f"no {operand.file} register is declared", operand.text)
     if operand.file == "TEMP":
-        if operand.array and operand.array not in program.arrays:
-            raise Fault(f"no TEMP range is declared as ARRAY({operand.array})", operand.text)
-        program.indexed.add(operand.array)
+        _check_array(program, operand)
+        program.indexed.add(("TEMP", operand.array))
+
+
+def _check_array(program: Program, operand: Operand) -> None:
+    if operand.array and (operand.file, operand.array) not in program.arrays:
+        raise Fault(f"no {operand.file} range is declared as ARRAY({operand.array})", operand.text)
+
+
+def _resolve_port(program: Program, operand: Operand) -> None:
+    """Check an operand in IN, OUT or SV against its declaration."""
+    check_file(program, operand.file)
+    if operand.indirect and operand.file == "SV":
+        raise Fault("SV cannot be addressed indirectly", operand.text)
+    if operand.indirect:
+        _check_array(program, operand)
+    ports = program.ports_of(operand)
+    if not ports:
+        raise Fault(f"{operand.file}[{operand.index}] is not declared", operand.text)
+    if ports[0].per_vertex and not operand.has_dimension:
+        example = f"{operand.file}[0][{ports[0].register}]"
+        raise Fault(f"{ports[0].name} takes the index of a vertex first, as in {example}", operand.text)
+    if operand.has_dimension and program.stage in ("VERT", "FRAG"):
+        raise Fault(f"{operand.file} takes one index in a {program.stage} program", operand.text)
+    if operand.indirect and operand.file == "OUT":
+        program.indexed.add(("OUT", operand.array))
 
 
 def _resources(program: Program, operand: Operand) -> dict[int, Resource]:
@@ -125,8 +153,8 @@ def _resources(program: Program, operand: Operand) -> dict[int, Resource]:
         if not declared:
             raise Fault(f"no {file} register is declared", operand.text)
         return declared
-    if file == "RES" and index in _MAGIC:
-        return {index: SPACES[_MAGIC[index]]}
+    if file == "RES" and index in _SPACE_OF_INDEX:
+        return {index: SPACES[_SPACE_OF_INDEX[index]]}
     if file == "MEMORY" and index == 0 and 0 not in declared and SPACES["LOCAL"] in declared.values():
         return {0: SPACES["LOCAL"]}  # Mesa declares shared memory as MEMORY[1], and uses it as MEMORY[0]
     if index not in declared:

@@ -1,33 +1,34 @@
 """TGSI text to a Program. As in Mesa, case does not matter and a newline is ordinary white space."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 
 from spvasm.preprocess import preprocess
-from spvasm.tgsi.declarations import read_declaration, read_immediate, read_property, unknown
+from spvasm.tgsi.declarations import read_declaration, read_immediate
 from spvasm.tgsi.opcodes import OPCODES, REFUSED
 from spvasm.tgsi.operands import read_operand
-from spvasm.tgsi.program import MAX_INSTRUCTIONS, TARGETS, Fault, Instruction, Operand, Program
+from spvasm.tgsi.program import MAX_INSTRUCTIONS, TARGETS, Fault, Instruction, Operand, Program, unknown
+from spvasm.tgsi.properties import check_properties, read_property
+from spvasm.tgsi.semantics import STAGES
 from spvasm.tgsi.structure import check_structure
 
 _STATEMENT = re.compile(r"\s*+(?:\d++\s*+:\s*+)?+(\w*+)")
 _BRACKETS = r"\s*+\[(?:[^\[\],]++|\[[^\[\],]*+\])*+\](?:\s*+\([^(),]*+\))?+"
 _ITEM = rf"\s*+(?:-\s*+)?+(?:\|\s*+)?+\w++(?:{_BRACKETS})*+(?:\s*+\.\s*+\w++)?+(?:\s*+\|)?+"
 _ITEMS = re.compile(rf"{_ITEM}(?:\s*+,{_ITEM}){{0,16}}+")
-# As Mesa prints most of them, which is matched several times faster.
+# Operands in the simple form that Mesa prints most often. This pattern is several times faster.
 _PRINTED_ITEMS = re.compile(
     r"(?: [-A-Z]++\[[0-9]++\][.XYZW]*+,){0,5}+ [-A-Z]++\[[0-9]++\][.XYZW]*+(?=\n *+[0-9])"
 )
 _LABEL = re.compile(r"\s*+:\s*+(\d{1,10})\b")
 
 _READERS = {"DCL": read_declaration, "IMM": read_immediate, "PROPERTY": read_property}
-_GRAPHICS_STAGES = ("VERT", "TESS_CTRL", "TESS_EVAL", "GEOM", "FRAG")
 _QUALIFIERS = ("COHERENT", "RESTRICT", "VOLATILE", "STREAM_CACHE_POLICY")
 _SUFFIXES = ("", "_SAT", "_PRECISE", "_SAT_PRECISE", "_PRECISE_SAT")
 _SPELLINGS = {name + suffix: name for name in OPCODES for suffix in _SUFFIXES}
 # A source's letter in the opcode table → the files that it may be in, and a name for them.
-_VALUES = (frozenset({"TEMP", "IMM", "SV", "CONST", "ADDR"}), "a register that holds values")
+_VALUES = (frozenset({"TEMP", "IMM", "SV", "CONST", "ADDR", "IN", "OUT"}), "a register that holds values")
 _FILES = {
     "M": (frozenset({"RES", "BUFFER", "MEMORY", "IMAGE", "HWATOMIC", "CONST"}), "memory or an image"),
     "V": (frozenset({"SVIEW"}), "an SVIEW"),
@@ -40,9 +41,10 @@ def parse(
     defines: Mapping[str, str] | None = None,
     includes: Mapping[str, str] | None = None,
     directories: Sequence[str | PathLike[str]] = (),
+    on_search: Callable[[str], None] | None = None,
 ) -> Program:
-    """Preprocess and check a compute program. The other arguments are those of `spvasm.preprocess`."""
-    source = preprocess(text, defines, includes, directories)
+    """Preprocess and check a program. The other arguments are those of `spvasm.preprocess`."""
+    source = preprocess(text, defines, includes, directories, on_search)
     if not source.text.isascii():
         offset = next(offset for offset, character in enumerate(source.text) if not character.isascii())
         raise source.error(f"unexpected character {source.text[offset]!a}", offset)
@@ -62,11 +64,9 @@ class _Parser:
         found = _STATEMENT.match(text)
         assert found
         try:
-            if found[1] in _GRAPHICS_STAGES:
-                raise Fault(f"{found[1]} is a graphics stage; only compute programs (COMP) are translated")
-            if found[1] != "COMP":
-                raise Fault("a TGSI compute program starts with COMP")
-            position = found.end()
+            if found[1] not in STAGES:
+                raise Fault(f"a TGSI program starts with its stage: one of {', '.join(STAGES)}")
+            program.stage, position, header = found[1], found.end(), found
             while (found := _STATEMENT.match(text, position)) and (word := found[1]):
                 if word in _SPELLINGS:
                     position = self.instruction(word, found.start(1), found.end())
@@ -77,6 +77,8 @@ class _Parser:
             assert found
             if found.end() < len(text):
                 raise Fault(f"unexpected character {text[found.end()]!a}")
+            found = header  # the place to charge a missing property to
+            check_properties(program)
         except Fault as fault:
             assert found
             raise program.error(fault, found.start(1)) from None
@@ -89,12 +91,17 @@ class _Parser:
         if len(instructions) >= MAX_INSTRUCTIONS:
             raise Fault(f"the program has more than {MAX_INSTRUCTIONS} instructions")
         instructions.append(instruction)
+        if self.program.stage not in opcode.stages:
+            stages = " or ".join(opcode.stages)
+            raise Fault(f"{name} can only stand in a {stages} program, not in {self.program.stage}")
         if word != name:
             instruction.saturate, instruction.precise = "_SAT" in word, "_PRECISE" in word
             if instruction.saturate and (opcode.result not in "fdx" or not opcode.destinations):
                 raise Fault(f"{name} gives no floating-point result to saturate")
         if opcode.destinations or opcode.sources:
             found = _PRINTED_ITEMS.match(text, position) or _ITEMS.match(text, position)
+            if found and opcode.optional == len(opcode.sources) and "[" not in found[0]:
+                found = None  # its operand is left out, and this word starts the next statement
             self.fill(instruction, found[0].split(",") if found else [])
             position = found.end() if found else position
         if opcode.family == "flow" and (label := _LABEL.match(text, position)):
@@ -115,7 +122,8 @@ class _Parser:
                 _check_destination(instruction, operand)
         for letter, operand in zip(opcode.sources, instruction.sources, strict=False):
             files, description = _FILES.get(letter, _VALUES)
-            if operand.file not in files:
+            # Where TG4 has its component in the sampler's swizzle, Mesa leaves the source for it NULL.
+            if operand.file not in files and (instruction.name, letter, operand.file) != ("TG4", "f", "NULL"):
                 raise Fault(f"this operand of {instruction.name} must be {description}", operand.text)
 
     def operand(self, text: str) -> Operand:
@@ -149,7 +157,7 @@ class _Parser:
 
 
 def _check_destination(instruction: Instruction, operand: Operand) -> None:
-    files = _FILES["M"][0] if instruction.name == "STORE" else ("TEMP", "ADDR", "NULL")
+    files = _FILES["M"][0] if instruction.name == "STORE" else ("TEMP", "ADDR", "OUT", "NULL")
     if operand.file not in files:
         raise Fault(f"{instruction.name} cannot write to {operand.file}", operand.text)
     if not operand.mask:

@@ -9,14 +9,12 @@ from collections.abc import Iterator
 from spvasm.tgsi.memory import address_width
 from spvasm.tgsi.program import XYZW, Instruction, Operand
 from spvasm.tgsi.registers import Channel
-from spvasm.tgsi.resources import Usage
 from spvasm.tgsi.structure import LEAVES
+from spvasm.tgsi.usage import Usage
 
-_MAX_STEPS = 300_000
+_MAX_STEPS = 300_000  # instructions to walk, after which the answer is yes
 _OPENERS = ("IF", "UIF", "SWITCH", "BGNLOOP", "CAL")
 _CLOSERS = ("ENDIF", "ENDSWITCH", "ENDLOOP", "ENDSUB")
-
-
 _INDEXED: Channel = ("TEMP", -1, 0)  # stands for any register that is addressed indirectly
 
 
@@ -54,17 +52,22 @@ def _channels(operand: Operand, channels: tuple[int, ...]) -> Iterator[Channel]:
 
 
 class _Walk:
-    """Passes over a loop's body, following which channels vary between rounds and which hold polled data."""
+    """Passes over a loop's body, following two things about each channel.
+
+    A channel *varies* if it may differ from one iteration to the next. It is *polled* if it depends on a read
+    of shared memory at an address that does not vary.
+    """
 
     def __init__(self, body: list[Instruction], usage: Usage) -> None:
         self.body = body
         self.usage = usage
         destinations = [d for instruction in body for d in instruction.destinations if not d.indirect]
+        # What the body writes, and so may vary when an iteration starts.
         self.carried = {(operand.file, operand.index, c) for operand in destinations for c in operand.mask}
         self.varying: set[Channel] = set()
-        self.polled: dict[Channel, int] = {}  # → when it became so
+        self.polled: dict[Channel, int] = {}  # → the `time` at which it became polled
         self.before: set[Channel] | None = None
-        self.time = 0
+        self.time = 0  # instructions walked so far
 
     def again(self) -> bool:
         """Whether another pass can find more."""
@@ -116,7 +119,7 @@ class _Walk:
             if polled:
                 self.polled.setdefault(key, self.time)
             elif key != _INDEXED and self.polled.get(key, began) > began:
-                del self.polled[key]  # only a write that is sure to follow the polled one undoes it
+                del self.polled[key]  # it became polled in this same branch, so this write is sure to undo it
 
     @staticmethod
     def reads(instruction: Instruction, channel: int) -> list[tuple[Operand, tuple[int, ...]]]:

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
-from spvasm.errors import Error
+from spvasm.errors import Error, quoted, suggestion
 from spvasm.preprocess import Preprocessed
-
-if TYPE_CHECKING:
-    from spvasm.tgsi.context import Context
+from spvasm.tgsi.semantics import STAGES, Port
 
 MAX_INSTRUCTIONS = 100_000  # as written, and again with every call inlined
 MAX_REGISTERS = 8192  # in a file
@@ -20,6 +18,7 @@ MAX_NESTING = 64  # of control flow and calls together
 BLOCK_PROPERTIES = ("CS_FIXED_BLOCK_WIDTH", "CS_FIXED_BLOCK_HEIGHT", "CS_FIXED_BLOCK_DEPTH")
 RESOURCE_FILES = ("RES", "IMAGE", "SVIEW", "SAMP", "BUFFER", "MEMORY")
 BUFFERED_FILES = ("CONST", "HWATOMIC")  # indexed by buffer, then within it
+PORT_FILES = ("IN", "OUT", "SV")
 XYZW = (0, 1, 2, 3)
 
 
@@ -29,6 +28,10 @@ class Fault(Exception):
     def __init__(self, message: str, culprit: str = "") -> None:
         self.message = message
         self.culprit = culprit  # the statement's text to point at
+
+
+def unknown(what: str, word: str, known: Iterable[str]) -> Fault:
+    return Fault(f"unknown {what} {quoted(word)}{suggestion(word, known)}", word)
 
 
 class Target(NamedTuple):
@@ -83,7 +86,7 @@ class Resource(NamedTuple):
     target: Target | None = TARGETS["BUFFER"]
     raw: bool = True  # addressed in bytes, with no conversion
     format: str | None = None  # PIPE_FORMAT_*
-    texel: str = "f"  # the kind of number that a sampler view gives: f, i or u
+    texel: str = "f"  # the kind of number that a sampler view gives: f, s or u
 
     @property
     def is_buffer(self) -> bool:
@@ -107,7 +110,8 @@ class Operand:
         self.swizzle = swizzle  # as a source: four channels
         self.mask = mask  # as a destination: the channels written; empty if it cannot be one
         self.array = 0  # the id in `TEMP[ADDR[0].x](1)`
-        self.dimension = 0  # the first index of `CONST[1][2]`
+        self.has_dimension = False
+        self.dimension = 0  # the first index of `CONST[1][2]` or `IN[1][2]`
         self.dimension_indirect: Operand | None = None
         self.indirect: Operand | None = None  # its x is added to `index`
         self.negate = False
@@ -115,13 +119,17 @@ class Operand:
 
 
 class Opcode(NamedTuple):
+    """A row of the table in `opcodes`, as the helpers of `families` make it."""
+
     destinations: int
-    sources: str  # a letter for each; see `opcodes`. Lower case for values, upper case for resources
-    lower: Callable[[Context, Instruction], None] | None  # None: control flow, which the schedule lowers
+    sources: str  # a letter of `families.KINDS` for each: lower case for a value, upper case for a resource
+    # Takes a `Context` and the instruction. None for control flow, which the schedule lowers.
+    lower: Callable[[Any, Instruction], None] | None
     result: str = "u"  # the kind of number written
     optional: int = 0  # how many of the last sources may be left out
     componentwise: bool = False  # channel c depends only on channel c of each source
-    family: str = ""  # memory, texture (has a target), sample, subgroup or flow
+    family: str = ""  # memory, texture (it names a target), sample, subgroup, graphics or flow
+    stages: tuple[str, ...] = tuple(STAGES)  # where it may stand
 
 
 class Instruction:
@@ -176,15 +184,17 @@ class Program:
 
     def __init__(self, source: Preprocessed, text: str) -> None:
         self.source = source
+        self.stage = "COMP"  # as the text's first word names it
         self.text = text  # the preprocessed text in upper case
         self.instructions: list[Instruction] = []
         self.subroutines: dict[int, int] = {}  # the index of a BGNSUB → that of its ENDSUB
         self.properties: dict[str, int] = {}
         self.immediates: list[tuple[int, ...]] = []
         self.registers = {"TEMP": Ranges(), "ADDR": Ranges()}
-        self.arrays: dict[int, range] = {}  # of TEMP, by id
-        self.indexed: set[int] = set()  # ids of the arrays that are addressed indirectly; 0: all of TEMP
-        self.system_values: dict[int, str] = {}
+        self.ports: dict[str, dict[int, Port]] = {file: {} for file in PORT_FILES}  # by file and index
+        self.arrays: dict[tuple[str, int], range] = {}  # by file and id
+        # The arrays of TEMP and OUT that are addressed indirectly. The id 0 stands for the whole file.
+        self.indexed: set[tuple[str, int]] = set()
         self.resources: dict[str, dict[int, Resource]] = {}  # by file and index
         self.lengths: dict[str, int] = {}  # registers of a CONST buffer, counters of a HWATOMIC one
         self.legacy = False  # it uses RES, so it is in the dialect of 2012
@@ -194,6 +204,30 @@ class Program:
         """The workgroup size, if it fixes one."""
         width, height, depth = map(self.properties.get, BLOCK_PROPERTIES)
         return (width or 1, height or 1, depth or 1) if width or height or depth else None
+
+    def ports_of(self, operand: Operand) -> list[Port]:
+        """The IN, OUT or SV registers that an operand may name."""
+        declared = self.ports[operand.file]
+        base = declared.get(operand.index)
+        if not operand.indirect:
+            return [base] if base else []
+        if operand.array:
+            return [declared[index] for index in self.arrays[operand.file, operand.array]]
+        # No array is named, so it may be any register with a location, or a neighbour of a built-in.
+        ports = [
+            port
+            for port in declared.values()
+            if not port.built_in or (base and port.semantic == base.semantic)
+        ]
+        return [port for port in ports if port.per_vertex == operand.has_dimension] or ports
+
+    def distances(self, file: str) -> tuple[int, int]:
+        """How many clip and cull distances its CLIPDIST registers hold. Without properties, all clip."""
+        clip, cull = (self.properties.get(f"NUM_{kind}DIST_ENABLED") for kind in ("CLIP", "CULL"))
+        if clip is None and cull is None:
+            ports = [port for port in self.ports[file].values() if port.semantic == "CLIPDIST"]
+            return max((4 * port.number + port.channels for port in ports), default=0), 0
+        return clip or 0, cull or 0
 
     def error(self, fault: Fault, offset: int) -> Error:
         found = self.text.find(fault.culprit.strip(), offset, offset + 1000)

@@ -1,187 +1,258 @@
-"""The registers that hold values. Each channel is a word, whatever was last written to it.
+"""Reads and writes operands. Each channel of a register is a word, whatever was last written to it.
 
-Within a block, channels are SPIR-V ids. A channel gets a variable only if it is live at a block's end.
+Within a block, the channels of TEMP, ADDR and OUT are plain SPIR-V ids. A channel gets a variable only if
+it has been written when the block ends. OUT is copied to the stage's outputs at END or EMIT; only in
+TESS_CTRL, where invocations see each other's outputs, is it read and written in place.
 """
 
-from __future__ import annotations
+from collections.abc import Callable, Iterable
+from functools import partial
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
-
-from spvasm.tgsi.program import Instruction, Operand
+from spvasm.tgsi.builder import Builder
+from spvasm.tgsi.ports import Ports
+from spvasm.tgsi.program import BUFFERED_FILES, XYZW, Fault, Instruction, Operand, Resource
+from spvasm.tgsi.properties import vertices_of
+from spvasm.tgsi.resources import Resources
+from spvasm.tgsi.semantics import Port
 from spvasm.tgsi.values import Value
-
-if TYPE_CHECKING:
-    from spvasm.tgsi.context import Context
-
-# A semantic → its built-in, and how many words that has.
-_BUILT_INS = {
-    "THREAD_ID": ("LocalInvocationId", 3),
-    "BLOCK_ID": ("WorkgroupId", 3),
-    "GRID_SIZE": ("NumWorkgroups", 3),
-    "SUBGROUP_SIZE": ("SubgroupSize", 1),
-    "SUBGROUP_INVOCATION": ("SubgroupLocalInvocationId", 1),
-} | {
-    f"SUBGROUP_{order.upper()}_MASK": (f"Subgroup{order}Mask", 4) for order in ("Eq", "Ge", "Gt", "Le", "Lt")
-}
-SYSTEM_VALUES = (*_BUILT_INS, "BLOCK_SIZE", "WORK_DIM")
 
 Channel = tuple[str, int, int]  # file, index, channel
 
 
 class Registers:
-    def __init__(self, context: Context, private: bool) -> None:
-        """`private`: several functions share the registers."""
-        self.context = context
-        self.program = program = context.program
-        self._storage = "Private" if private else "Function"
+    def __init__(self, builder: Builder, ports: Ports, resources: Resources, has_subroutines: bool) -> None:
+        self.builder = builder
+        self.program = program = builder.program
+        self._ports = ports
+        self._resources = resources
+        self._storage = "Private" if has_subroutines else "Function"
+        self._in_place = ("IN", "SV", "OUT") if program.stage == "TESS_CTRL" else ("IN", "SV")
         self._variables: dict[object, int] = {}
-        self._current: dict[Channel, Value] = {}
-        self._dirty: dict[Channel, None] = {}
-        self._untouched = not private  # no variable has been stored to yet, and no loop entered
-        self._arrays: dict[int, range] = {}  # the index of a TEMP → the array that it lies in
-        if 0 in program.indexed:
-            arrays = {range(program.registers["TEMP"].lasts[-1] + 1)}
-        else:
-            arrays = {program.arrays[array] for array in program.indexed}
-        for array in arrays:
-            self._arrays.update(dict.fromkeys(array, array))
+        self._current: dict[Channel, Value] = {}  # what the current block has read or written
+        self._unsaved: dict[Channel, None] = {}  # those of them that their variables do not hold yet
+        # Until the first block ends, a channel that it has not written is known to be zero.
+        self._others_are_zero = not (has_subroutines or builder.literal)
+        self._arrays: dict[tuple[str, int], range] = {}  # a register → the indexed array that it lies in
+        # A whole file, whose id is 0, comes last and so takes the place of the arrays within it.
+        for file, array_id in sorted(program.indexed, reverse=True):
+            array = program.arrays[file, array_id] if array_id else self._whole(file)
+            self._arrays.update(dict.fromkeys([(file, index) for index in array], array))
+
+    def _whole(self, file: str) -> range:
+        last = self.program.registers[file].lasts[-1] if file == "TEMP" else max(self.program.ports[file])
+        return range(last + 1)
 
     def flush(self) -> None:
         """Before a block ends: store what it wrote."""
-        context = self.context
-        for channel in self._dirty:
-            context.function.store(self._variable(channel), context.cast(self._current[channel], "u"))
-        self._dirty.clear()
-        self._untouched = False
+        builder = self.builder
+        for channel in self._unsaved:
+            builder.function.store(self._variable(channel), builder.cast(self._current[channel], "u"))
+        self._unsaved.clear()
+        self._others_are_zero = False
 
     def forget(self) -> None:
-        """At the start of a block that the last one does not dominate."""
+        """At the start of a block that the last one does not dominate, whose ids it therefore cannot use."""
         self._current.clear()
-        self.context.casts.clear()
+        self.builder.casts.clear()
 
-    def _variable(self, key: object, length: int = 0, initializer: int = 0) -> int:
-        variable = self._variables.get(key)
+    def _variable(self, channel: Channel) -> int:
+        variable = self._variables.get(channel)
         if variable is None:
-            context = self.context
-            module, word = context.module, context.types["u"]
-            held = module.array(word, length) if length else word
-            initializer = initializer or (module.null(held) if length else context.word(0))
-            if self._storage == "Private":
-                variable = module.variable("Private", held, initializer)
-            else:
-                variable = context.function.variable(held, initializer)
-            self._variables[key] = variable
+            builder, (file, index, letter) = self.builder, channel
+            name = f"{file}[{index}].{'xyzw'[letter]}"
+            variable = self._variables[channel] = self._declare(builder.types["u"], builder.word(0), name)
         return variable
+
+    def _declare(self, held: int, zero: int, name: str) -> int:
+        """A literal translation leaves it unset, and names it for the message about that."""
+        if self.builder.literal:
+            return self._new_variable(held, None, name)
+        return self._new_variable(held, zero)
+
+    def _new_variable(self, held: int, initializer: int | None, name: str = "") -> int:
+        if self._storage == "Private":
+            return self.builder.module.variable("Private", held, initializer, name=name)
+        return self.builder.function.variable(held, initializer, name)
 
     def read(self, operand: Operand, channel: int, kind: str) -> int:
         """A channel of a source, after its swizzle and modifiers. A 64-bit kind takes the next one too."""
-        context = self.context
+        builder = self.builder
         if kind in "dl":
-            low, high = (context.cast(self._fetch(operand, channel + n), "u") for n in (0, 1))
-            result = context.join(kind, low, high)
+            low, high = (builder.cast(self._fetch(operand, channel + n), "u") for n in (0, 1))
+            result = builder.join(kind, low, high)
         else:
             value = self._fetch(operand, channel)
-            if kind == "b" and (operand.absolute or operand.negate):
-                return context.cast(value, "b")  # as integer operations, neither makes or unmakes a zero
-            result = value[0] if value[1] == kind else context.cast(value, kind)
+            if kind == "b":
+                return builder.cast(value, "b")  # neither modifier changes whether an integer is zero
+            result = value[0] if value[1] == kind else builder.cast(value, kind)
+        return self.modify(operand, kind, result) if operand.absolute or operand.negate else result
+
+    def modify(self, operand: Operand, kind: str, value: int) -> int:
+        """Apply a source's modifiers, which follow the kind of number that the opcode reads."""
+        builder = self.builder
         if operand.absolute:
-            result = context.op(kind, "FAbs" if kind in "fd" else "SAbs", result)
+            value = builder.op(kind, "FAbs" if kind in "fd" else "SAbs", value)
         if operand.negate:
-            if result in context.known:
-                return context.word(-context.known[result])
-            result = context.op(kind, "OpFNegate" if kind in "fd" else "OpSNegate", result)
-        return result
+            if value in builder.known:
+                return builder.word(-builder.known[value])
+            value = builder.op(kind, "OpFNegate" if kind in "fd" else "OpSNegate", value)
+        return value
 
     def read_any(self, operand: Operand, channel: int) -> Value:
-        """A channel as whatever it is. Its modifiers are those of floats."""
+        """A channel as whatever kind it is. Its modifiers are those of floats."""
         if operand.absolute or operand.negate:
             return self.read(operand, channel, "f"), "f"
         return self._fetch(operand, channel)
 
     def index(self, base: int, indirect: Operand | None) -> int:
         if indirect is None:
-            return self.context.word(base)
-        return self.context.add(self.read(indirect, 0, "u"), base)
+            return self.builder.word(base)
+        return self.builder.add(self.read(indirect, 0, "u"), base)
 
     def _fetch(self, operand: Operand, channel: int) -> Value:
         file, channel = operand.file, operand.swizzle[channel]
-        if operand.indirect is None:
+        if operand.indirect is None and not operand.has_dimension:
             if file == "IMM":
                 return self.program.immediates[operand.index][channel], "k"
             value = self._current.get((file, operand.index, channel))
             if value is not None:
                 return value
-        context, key = self.context, (file, operand.index, channel)
         if file == "CONST":
             return self._constant(operand, channel), "u"
-        if operand.indirect or (file == "TEMP" and operand.index in self._arrays):
-            return context.function.load(context.types["u"], self._element(operand, channel)), "u"
-        if file == "SV":
-            value = self._system_value(self.program.system_values[operand.index], channel)
-        elif self._untouched:
-            value = 0, "k"
-        else:
-            value = context.function.load(context.types["u"], self._variable(key)), "u"
-        self._current[key] = value
-        return value
+        if file in self._in_place:
+            return self._read_port(operand, channel)
+        if operand.indirect:
+            return self.builder.function.load(self.builder.types["u"], self._element(operand, channel)), "u"
+        return self._held(file, operand.index, channel)
+
+    def _held(self, file: str, index: int, channel: int) -> Value:
+        """The value in a channel of TEMP, ADDR or OUT."""
+        builder, key = self.builder, (file, index, channel)
+        if (file, index) in self._arrays:
+            pointer = self._element(Operand("", file, index, XYZW, XYZW), channel)
+            return builder.function.load(builder.types["u"], pointer), "u"
+        if key not in self._current:
+            if self._others_are_zero or file == "NULL":
+                return 0, "k"
+            self._current[key] = builder.function.load(builder.types["u"], self._variable(key)), "u"
+        return self._current[key]
 
     def _constant(self, operand: Operand, channel: int) -> int:
-        context = self.context
-        index = self.index(operand.index, operand.indirect)
-        resources, lane = context.resources, context.word(channel)
-        return resources.each(operand, lambda resource: [resources.constant(resource, index, lane)])[0]
+        index, lane = self.index(operand.index, operand.indirect), self.builder.word(channel)
+        return self.with_resource(operand, lambda buffer: [self._resources.constant(buffer, index, lane)])[0]
 
     def _element(self, operand: Operand, channel: int, storing: bool = False) -> int:
         """A pointer into an array of registers. Each channel is an array of its own, made on first use."""
-        context, program = self.context, self.program
-        if operand.file == "IMM":
+        builder, program, file = self.builder, self.program, operand.file
+        if file == "IMM":
             array = range(len(program.immediates))
-            if ("IMM", channel) not in self._variables:
-                words = [context.word(immediate[channel]) for immediate in program.immediates]
-                table = context.module.composite(context.module.array(context.types["u"], len(words)), words)
-                self._variable(("IMM", channel), len(words), table)
-            variable = self._variables["IMM", channel]
+        elif operand.indirect:
+            array = self._arrays[file, program.arrays[file, operand.array].start if operand.array else 0]
         else:
-            member = program.arrays[operand.array][0] if operand.array else 0
-            array = self._arrays[member if operand.indirect else operand.index]
-            variable = self._variable((array, channel), len(array))
+            array = self._arrays[file, operand.index]
+        key = (file, array, channel)
+        if key not in self._variables:
+            self._variables[key] = self._new_array(file, array, channel)
         index = self.index(operand.index - array.start, operand.indirect)
-        index = context.confine(index, context.word(len(array)), storing)
-        return context.function.access(self._storage, context.types["u"], variable, index)
+        index = builder.confine(index, builder.word(len(array)), storing)
+        return builder.function.access(self._storage, builder.types["u"], self._variables[key], index)
 
-    def _system_value(self, semantic: str, channel: int) -> Value:
-        context = self.context
-        if semantic == "WORK_DIM":
-            return context.parameter("work dimensions", context.options.work_dim, 3), "u"
-        built_in, count = _BUILT_INS.get(semantic, ("", 3))
-        if channel == count == 3:
-            return int(semantic.endswith("_SIZE")), "k"
-        if semantic == "BLOCK_SIZE":
-            return context.block_size(channel), "u"
-        if semantic.startswith("SUBGROUP"):
-            context.use_subgroups()
-        value = context.function.builtin(built_in, context.types[f"u{count}"])
-        return value if count == 1 else context.op("u", "OpCompositeExtract", value, channel), "u"
+    def _new_array(self, file: str, array: range, channel: int) -> int:
+        builder, module = self.builder, self.builder.module
+        held = module.array(builder.types["u"], len(array))
+        if file == "IMM":
+            words = [builder.word(immediate[channel]) for immediate in self.program.immediates]
+            return self._new_variable(held, module.composite(held, words))
+        return self._declare(held, module.null(held), f"{file}[{array[0]}..{array[-1]}].{'xyzw'[channel]}")
+
+    def _vertex(self, operand: Operand, port: Port, storing: bool = False) -> int:
+        """The first index of a register that has a value for each vertex; 0 for any other."""
+        if not port.per_vertex:
+            return 0
+        count = vertices_of(self.program, port.file)
+        if operand.dimension_indirect is None and operand.dimension >= count:
+            raise Fault(f"the vertices of {port.file} are numbered from 0 to {count - 1}", operand.text)
+        vertex = self.index(operand.dimension, operand.dimension_indirect)
+        return self.builder.confine(vertex, self.builder.word(count), storing)
+
+    def _read_port(self, operand: Operand, channel: int) -> Value:
+        builder, ports = self.builder, self._ports
+        if operand.indirect:
+            words = self.with_port(
+                operand, lambda port, vertex: [builder.cast(ports.read(port, channel, vertex), "u")]
+            )
+            return words[0], "u"
+        port = self.program.ports[operand.file][operand.index]
+        value = ports.read(port, channel, self._vertex(operand, port))
+        if operand.file != "OUT" and not port.per_vertex:
+            self._current[operand.file, operand.index, channel] = value
+        return value
+
+    def with_port(
+        self, operand: Operand, action: Callable[[Port, int], list[int]], storing: bool = False
+    ) -> list[int]:
+        """Act on the port that an operand names and on its vertex. Gives the words that `action` gives."""
+        ports = self.program.ports_of(operand)
+        vertex = self._vertex(operand, ports[0], storing)
+        if operand.indirect is None:
+            return action(ports[0], vertex)
+        cases = {port.register: partial(action, port, vertex) for port in ports}
+        selector = self.index(operand.index, operand.indirect)
+        return self.builder.choose(selector, cases, partial(self.builder.missed, storing))
+
+    def with_resource(
+        self,
+        operand: Operand,
+        action: Callable[[Resource], list[int]],
+        storing: bool = False,
+        eligible: Callable[[Resource], bool] | None = None,
+    ) -> list[int]:
+        """Act on the resource that an operand names. Gives the words that `action` gives.
+
+        An indirect index, which may differ between invocations, chooses among the `eligible` resources: by
+        default, those that are bound.
+        """
+        if operand.file in BUFFERED_FILES:
+            base, indirect = operand.dimension, operand.dimension_indirect
+        else:
+            base, indirect = operand.index, operand.indirect
+        if indirect is None:
+            return action(operand.resources[base])
+        eligible = eligible or self._resources.is_bound
+        cases = {
+            index: partial(action, resource)
+            for index, resource in operand.resources.items()
+            if eligible(resource)
+        }
+        if not cases:
+            raise Fault(f"no {operand.file} register that fits is bound", operand.text)
+        return self.builder.choose(self.index(base, indirect), cases, partial(self.builder.missed, storing))
 
     def write(self, instruction: Instruction, results: Iterable[tuple[int, Value]], which: int = 0) -> None:
-        """Put values in channels of a destination. Its sources must all have been read."""
-        context, operand = self.context, instruction.destinations[which]
+        """Put values in channels of a destination. The instruction's sources must all have been read."""
+        builder, operand = self.builder, instruction.destinations[which]
         file, index = operand.file, operand.index
         if instruction.saturate and not which and instruction.opcode.result != "d":
-            results = [(c, (self.saturate("f", context.cast(value, "f")), "f")) for c, value in results]
+            results = [(c, (self.saturate("f", builder.cast(value, "f")), "f")) for c, value in results]
         if file == "NULL":
             return
-        if operand.indirect or (file == "TEMP" and index in self._arrays):
-            # The index may lie in the array too.
+        if file in self._in_place:
+            self.with_port(operand, partial(self._write_port, list(results)), storing=True)
+        elif operand.indirect or (file, index) in self._arrays:
+            # Find every pointer before the first store, since the index may lie in this array too.
             stores = [(self._element(operand, c, storing=True), value) for c, value in results]
             for pointer, value in stores:
-                context.function.store(pointer, context.cast(value, "u"))
-            return
+                builder.function.store(pointer, builder.cast(value, "u"))
+        else:
+            for channel, value in results:
+                key = (file, index, channel)
+                self._current[key] = value
+                self._unsaved[key] = None
+
+    def _write_port(self, results: list[tuple[int, Value]], port: Port, vertex: int) -> list[int]:
         for channel, value in results:
-            key = (file, index, channel)
-            self._current[key] = value
-            self._dirty[key] = None
+            self._ports.write(port, channel, value, vertex)
+        return []
 
     def write_words(
         self, instruction: Instruction, words: list[int], swizzled: Operand | None = None
@@ -190,9 +261,18 @@ class Registers:
         mask = instruction.destinations[0].mask
         self.write(instruction, [(c, (words[swizzled.swizzle[c] if swizzled else c], "u")) for c in mask])
 
+    def export(self, stream: int = 0) -> None:
+        """Copy the OUT registers of a vertex stream to the stage's outputs."""
+        for port in self.program.ports["OUT"].values():
+            if port.stream == stream:
+                with self.builder.at(port.offset):
+                    self._write_port([(c, self._held("OUT", port.register, c)) for c in XYZW], port, 0)
+        if stream == 0:
+            self._ports.write_default_point_size()
+
     def saturate(self, kind: str, value: int) -> int:
         """Clamp to 0..1, with NaN going to 0."""
-        context = self.context
-        capped = context.op(kind, "FMin", value, context.constant(kind, 1))
-        positive = context.compare("OpFOrdGreaterThan", value, 0, kind)
-        return context.select(kind, positive, capped, context.constant(kind, 0))
+        builder = self.builder
+        capped = builder.op(kind, "FMin", value, builder.constant(kind, 1))
+        positive = builder.compare("OpFOrdGreaterThan", value, 0, kind)
+        return builder.select(kind, positive, capped, builder.constant(kind, 0))

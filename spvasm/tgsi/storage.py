@@ -1,16 +1,11 @@
 """Memory that is addressed in bytes and holds words."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from spvasm.tgsi.arithmetic import word_index
+from spvasm.tgsi.context import Context
 from spvasm.tgsi.program import Fault, Instruction, Resource
-
-if TYPE_CHECKING:
-    from spvasm.tgsi.context import Context
 
 # An atomic update: from a pointer, a scope and the kind of integer pointed to, the old word.
 Change = Callable[[int, str, str], int]
@@ -33,7 +28,7 @@ class Storage:
         raise self.refusal()
 
     def store(self, address: list[int], words: dict[int, int]) -> list[int]:
-        """Gives nothing, as a list so that it can be a branch of `choose`."""
+        """Gives an empty list, so that it can be a case of `Values.choose` like the others."""
         raise self.refusal()
 
     def atomic(self, address: list[int], change: Change) -> int:
@@ -65,7 +60,8 @@ class Words(Storage):
     def load(self, address: list[int], channels: list[int]) -> list[int]:
         context, first = self.context, self.first(address)
         pointers = [self.pointer(context.add(first, channel), storing=False) for channel in channels]
-        if self.resource.name == "LOCAL" and "LOCAL" in context.resources.usage.volatile:
+        # Shared memory cannot be decorated Volatile, and an atomic load would hide a race.
+        if self.resource.name == "LOCAL" and "LOCAL" in context.usage.volatile and not context.literal:
             scope = context.scope("Workgroup")
             return [context.op("u", "OpAtomicLoad", pointer, scope, context.word(0)) for pointer in pointers]
         return [context.function.load(context.types["u"], pointer) for pointer in pointers]
@@ -136,14 +132,23 @@ class Global(Storage):
             buffer.element = element
             return action(buffer, [offset])
 
+        if context.literal:
+            # An address outside every buffer becomes an access past the end of the nearest one below it.
+            by_start = sorted(enumerate(buffers), key=lambda numbered: numbered[1])
+            selector, cases = context.word(by_start[0][0]), {}
+            for element, (start, _) in by_start:
+                reaches = context.compare("OpUGreaterThanEqual", address[0], start)
+                selector = context.select("u", reaches, context.word(element), selector)
+                cases[element] = partial(case, element, context.add(address[0], -start))
+            return context.choose(selector, cases)
+
         selector, cases = context.word(len(buffers)), {}
         for element, (start, size) in enumerate(buffers):
             offset = context.add(address[0], -start)
-            selector = context.select(
-                "u", context.compare("OpULessThan", offset, size), context.word(element), selector
-            )
+            is_inside = context.compare("OpULessThan", offset, size)
+            selector = context.select("u", is_inside, context.word(element), selector)
             cases[element] = partial(case, element, offset)
-        return context.choose(selector, cases, None if self.instruction.name == "LOAD" else context.stray)
+        return context.choose(selector, cases, partial(context.missed, self.instruction.name != "LOAD"))
 
     def load(self, address: list[int], channels: list[int]) -> list[int]:
         return self._within(address, lambda buffer, offset: buffer.load(offset, channels))

@@ -1,13 +1,7 @@
 """Operations across the active invocations of a subgroup, and its clock."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+from spvasm.tgsi.context import Context
 from spvasm.tgsi.program import Instruction
-
-if TYPE_CHECKING:
-    from spvasm.tgsi.context import Context
 
 
 def across(opcode: str, context: Context, kind: str, *operands: int) -> int:

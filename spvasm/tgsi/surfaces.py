@@ -1,18 +1,15 @@
 """RES and IMAGE: storage images, or buffers of texels that the shader addresses and converts itself."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from spvasm.interface import DescriptorKind
+from spvasm.tgsi.context import Context
 from spvasm.tgsi.formats import Format, find_format, pack, unpack
 from spvasm.tgsi.program import Fault, Instruction, Resource, Target
 from spvasm.tgsi.storage import Change, Storage, Words
 from spvasm.tgsi.values import ALL_ONES
 
-if TYPE_CHECKING:
-    from spvasm.tgsi.context import Context
+_PAST_ANY_BUFFER = 0xFFFFFF00  # a byte address
 
 
 def open_surface(context: Context, instruction: Instruction, resource: Resource) -> Storage:
@@ -28,8 +25,8 @@ def open_surface(context: Context, instruction: Instruction, resource: Resource)
     if name is None:
         return _Image(context, instruction, resource, target, None)
     format = find_format(name)
-    # Few drivers have atomics on float images, and none of the compare-and-exchange that ATOMFADD needs.
-    float_atomics = format.kind == "f" and resource.name in context.resources.usage.atomic
+    # Few drivers have atomics on float images, and none has the compare-and-exchange that ATOMFADD uses.
+    float_atomics = format.kind == "f" and resource.name in context.usage.atomic
     wants_buffer = resource.file == "RES" or float_atomics or (surface and surface.as_buffer)
     if format.image_format and (target.multisampled or not wants_buffer):
         return _Image(context, instruction, resource, target, format)
@@ -68,7 +65,7 @@ class _Buffered(_Surface):
         return self.context.parameter(label, surface.extent[axis] if surface else None, 1)
 
     def linear(self, address: list[int], width: int) -> int:
-        """The place of an address among all, where a row has `width` of them."""
+        """An address as one number, counting row by row, where a row is `width` long."""
         context, place = self.context, address[self.axes - 1]
         for axis in reversed(range(self.axes - 1)):
             place = context.op("u", "OpIMul", place, self.extent(axis) if axis else width)
@@ -103,7 +100,10 @@ class _Texels(_Buffered):
     def _inside(
         self, address: list[int], action: Callable[[list[tuple[int, int | None]]], list[int]]
     ) -> list[int]:
-        """Give `action` each unit of the texel: a pointer to its word, and its bit in a shared word."""
+        """Call `action` with the place of each unit of the texel; see `Format.unit`.
+
+        A place is a pointer to a word, and for a unit that is narrower than that, the bit where it starts.
+        """
         context, format = self.context, self.format
         buffer = context.resources.buffer(self.resource.name)
 
@@ -114,14 +114,17 @@ class _Texels(_Buffered):
                 return pointer, None
             return pointer, context.with_word("OpIMul", context.with_word("OpBitwiseAnd", byte, 3), 8)
 
-        def body() -> list[int]:
-            start = context.with_word("OpIMul", self.linear(address, self.extent(0)), format.size)
+        def act_at(start: int) -> list[int]:
             return action([locate(start, unit) for unit in range(format.size // format.unit)])
 
         bounds = [
             context.op("b", "OpULessThan", address[axis], self.extent(axis)) for axis in range(self.axes)
         ]
-        return context.when(context.all(bounds), body)
+        start = context.with_word("OpIMul", self.linear(address, self.extent(0)), format.size)
+        if context.literal:
+            # A texel past the end of a row would land in the next row, where nobody would notice.
+            return act_at(context.select("u", context.all(bounds), start, context.word(_PAST_ANY_BUFFER)))
+        return context.when(context.all(bounds), lambda: act_at(start))
 
     def load(self, address: list[int], channels: list[int]) -> list[int]:
         context = self.context
@@ -203,12 +206,9 @@ class _Image(_Surface):
         image, coordinate, operands = self._texel(address, "Write")
         parts = [words.get(channel, context.word(0)) for channel in range(4)]
         if self.format and self.kind != "f":
-            # Vulkan leaves an integer that does not fit undefined.
-            parts = unpack(
-                context,
-                self.format,
-                [unit for unit, _ in pack(context, self.format, dict(enumerate(parts))).values()],
-            )
+            # Gallium clamps an integer that does not fit, and Vulkan leaves it undefined.
+            units = pack(context, self.format, dict(enumerate(parts)))
+            parts = unpack(context, self.format, [value for value, _ in units.values()])
         texel = context.vector(self.kind, [context.cast((part, "u"), self.kind) for part in parts])
         context.function.do("OpImageWrite", image, coordinate, texel, *operands)
         return []

@@ -1,26 +1,30 @@
 """Sampling, fetching and querying textures, in GL's style (TEX...) and Direct3D's (SAMPLE...).
 
-A compute program has no derivatives, so an implicit level of detail is 0 and a bias is the level itself.
+Only a fragment program has derivatives. In the other stages an implicit level of detail is 0, and a bias is
+the level itself.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from spvasm.interface import DescriptorKind
 from spvasm.tgsi.arithmetic import as_signed
+from spvasm.tgsi.context import Context
+from spvasm.tgsi.families import custom, kinds_of
 from spvasm.tgsi.interface import Binding
-from spvasm.tgsi.program import Fault, Instruction, Opcode, Operand, Resource, Target
+from spvasm.tgsi.program import XYZW, Fault, Instruction, Opcode, Operand, Resource, Target
+from spvasm.tgsi.semantics import FLOAT_ONE
 from spvasm.tgsi.surfaces import as_words, dimensions
 
-if TYPE_CHECKING:
-    from spvasm.tgsi.context import Context
-
 _GATHERS = ("TG4", "GATHER4")
+_BIASED = ("TXB", "TXB2", "SAMPLE_B")
+_GIVEN_A_LEVEL = ("TXL", "TXL2", "SAMPLE_L", *_BIASED)
+_GIVEN_GRADIENTS = ("TXD", "SAMPLE_D")
+_IMPLICIT_LEVEL = ("TEX", "TEX2", "TXP", "SAMPLE", "SAMPLE_C", *_BIASED)
+_COMPARING = ("SAMPLE_C", "SAMPLE_C_LZ")  # in GL's style, the target says whether to compare
+_WITH_SECOND_ADDRESS = ("TEX2", "TXB2", "TXL2", "TG4")
 
 
-class _Lookup:
+class Lookup:
     """One instruction on one view. `arguments` are its other sources, already read, as four words each."""
 
     def __init__(
@@ -28,6 +32,7 @@ class _Lookup:
         context: Context,
         instruction: Instruction,
         view: Resource,
+        sampler: Resource | None,
         arguments: list[list[int]],
         offsets: list[list[int]],
     ) -> None:
@@ -37,13 +42,14 @@ class _Lookup:
         self.view = view
         self.arguments = arguments
         self.offsets = offsets
-        self.sampler = ""
+        self.sampler = sampler.name if sampler else ""
+        self.instruction = instruction
         target = instruction.target or view.target
         assert target
         if not instruction.suits(view):
             raise Fault(f"{view.name} is declared with another target")
         self.target: Target = target
-        self.kind = "s" if view.texel == "i" else view.texel
+        self.kind = view.texel
         self.image_type = context.module.image(
             context.types[self.kind], target.dim, arrayed=target.arrayed, multisampled=target.multisampled
         )
@@ -52,6 +58,8 @@ class _Lookup:
             self.image_type, context.resources.image(view.name, kind, self.image_type)
         )
         self.mipmapped = target.dim != "Buffer" and not target.multisampled
+        # Outside the texture, Direct3D's opcodes give zeros. TGSI leaves GL's undefined.
+        self.guarded = not (self.gl and context.literal)
 
     def require(self, holds: bool, problem: str) -> None:
         if not holds:
@@ -74,7 +82,7 @@ class _Lookup:
         )
 
     def within_levels(self, level: int, body: Callable[[], list[int]]) -> list[int]:
-        if not self.mipmapped or self.context.known.get(level) == 0:
+        if not (self.mipmapped and self.guarded) or self.context.known.get(level) == 0:
             return body()
         return self.context.when(self.context.op("b", "OpULessThan", level, self.levels()), body)
 
@@ -117,31 +125,34 @@ class _Lookup:
             pairs = zip(coordinate, self.sizes(level), strict=True)
             return context.when(context.all([context.op("b", "OpULessThan", *pair) for pair in pairs]), read)
 
-        return self.within_levels(level, read_inside)
+        return self.within_levels(level, read_inside) if self.guarded else read()
 
-    def _extras(self) -> tuple[int | None, int | None]:
-        """The words of the reference value and of the level of detail, where the instruction has them."""
+    def _reference_and_level(self) -> tuple[int | None, int | None]:
+        """The words of the value to compare with and of the level or bias, where there are any."""
         name, target, arguments = self.name, self.target, self.arguments
         if not self.gl:
             last = arguments[1][0] if len(arguments) > 1 else arguments[0][3]  # in 2012, the address's w
-            return last if name.startswith("SAMPLE_C") else None, last if name in (
-                "SAMPLE_L",
-                "SAMPLE_B",
-            ) else None
-        # They follow the coordinates, from z and w on, and run over into the second source.
-        words = [word for argument in arguments[: 2 if name[-1] in "24" else 1] for word in argument]
-        place = max(target.coordinates, 2)
-        reference = place if target.shadow else None
-        level = (
-            max(place + target.shadow, 4 if name[-1] == "2" else 3) if name[:3] in ("TXL", "TXB") else None
-        )
-        self.require(max(reference or 0, level or 0) < len(words), "has no room for this target's operands")
-        return None if reference is None else words[reference], None if level is None else words[level]
+            return last if name in _COMPARING else None, last if name in _GIVEN_A_LEVEL else None
+
+        # In GL's style both follow the coordinates, and may run over into the second source. The reference
+        # is no earlier than z. The level is no earlier than w, or than the second source if there is one.
+        has_second = name in _WITH_SECOND_ADDRESS
+        words = arguments[0] + (arguments[1] if has_second else [])
+        reference = max(target.coordinates, 2)
+        level = max(reference + target.shadow, 4 if has_second else 3)
+
+        def word_at(place: int) -> int:
+            self.require(place < len(words), "has no room for this target's operands")
+            return words[place]
+
+        return word_at(reference) if target.shadow else None, word_at(
+            level
+        ) if name in _GIVEN_A_LEVEL else None
 
     def sample(self) -> list[int]:
         context, target = self.context, self.target
         self.require(self.mipmapped, "cannot sample a buffer or a multisampled target")
-        reference, level = (word and self.floats([word])[0] for word in self._extras())
+        reference, level = (word and self.floats([word])[0] for word in self._reference_and_level())
         self.require(
             not reference or (self.kind == "f" and target.dim != "3D"), "cannot compare with this view"
         )
@@ -160,15 +171,30 @@ class _Lookup:
         head = [self._sampled_image(normalized), context.vector("f", coordinate)]
         if gather:
             texel = self._gather(head, reference)
-        elif reference:
-            passed = context.op("f", "OpImageSampleDrefExplicitLod", *head, reference, *self._operands(level))
-            return [context.cast((passed, "f"), "u")] * 3 + [context.word(0x3F800000)]
-        else:
-            texel = context.op(f"{self.kind}4", "OpImageSampleExplicitLod", *head, *self._operands(level))
+            return as_words(context, self.kind, texel)
+        # A rectangle has one level, and its sampler takes no implicit one.
+        implicit = context.program.stage == "FRAG" and self.name in _IMPLICIT_LEVEL and not target.rectangle
+        operands = self._operands(level, implicit)
+        how = "ImplicitLod" if implicit else "ExplicitLod"
+        if reference:
+            passed = context.op("f", f"OpImageSampleDref{how}", *head, reference, *operands)
+            return [context.cast((passed, "f"), "u")] * 3 + [context.word(FLOAT_ONE)]
+        texel = context.op(f"{self.kind}4", f"OpImageSample{how}", *head, *operands)
         return as_words(context, self.kind, texel)
 
+    def query_level(self) -> list[int]:
+        """The level that sampling would read, and the level of detail before any clamping."""
+        context, target = self.context, self.target
+        self.require(self.mipmapped and not target.rectangle, "needs a target that can have levels")
+        coordinate = context.vector("f", self.floats(self.arguments[0][: target.axes]))
+        levels = context.op("f2", "OpImageQueryLod", self._sampled_image(None), coordinate)
+        return [*context.split("u", context.op("u2", "OpBitcast", levels), 2), *[context.word(0)] * 2]
+
     def _address_rectangle(self, coordinate: list[int], normalize: bool) -> bool:
-        """Vulkan's unnormalized samplers take no offset, and can neither gather nor compare."""
+        """Adjust the coordinate of a RECT target in place. Gives whether the sampler must be normalized.
+
+        Vulkan's unnormalized samplers take no offset, and can neither gather nor compare.
+        """
         context = self.context
         if normalize:
             for axis, size in enumerate(self.sizes(context.word(0))):
@@ -192,18 +218,18 @@ class _Lookup:
             "OpSampledImage", module.sampled_image(self.image_type), self.image, sampler
         )
 
-    def _operands(self, level: int | None) -> list[int]:
+    def _operands(self, level: int | None, implicit: bool) -> list[int]:
         """The image operands of a sample."""
         context, axes = self.context, self.target.axes
-        if self.target.rectangle or not (level or self.name in ("TXD", "SAMPLE_D")):
+        if implicit:
+            names, ids = (["Bias"], [level]) if level else ([], [])
+        elif self.target.rectangle:
             names, ids = ["Lod"], [context.constant("f", 0)]
-        elif level:
-            names, ids = ["Lod"], [level]
+        elif self.name in _GIVEN_GRADIENTS:
+            names = ["Grad"]
+            ids = [context.vector("f", self.floats(words[:axes])) for words in self.arguments[1:]]
         else:
-            names, ids = (
-                ["Grad"],
-                [context.vector("f", self.floats(words[:axes])) for words in self.arguments[1:]],
-            )
+            names, ids = ["Lod"], [level or context.constant("f", 0)]
         if self.offsets:
             offset = self._constant_offset(self.offsets[0])
             self.require(
@@ -211,7 +237,7 @@ class _Lookup:
             )
             names.append("ConstOffset")
             ids.append(offset or 0)
-        return [context.module.enumerant("ImageOperands", "|".join(names)), *ids]
+        return [context.module.enumerant("ImageOperands", "|".join(names)), *ids] if names else []
 
     def _constant_offset(self, words: list[int]) -> int | None:
         context, axes = self.context, self.target.axes
@@ -239,9 +265,16 @@ class _Lookup:
             operands = [module.enumerant("ImageOperands", "ConstOffsets"), table]
         if reference:
             return context.op("f4", "OpImageDrefGather", *head, reference, *operands)
-        component = self.arguments[1][0] if self.gl else context.word(0)
+        component = self._component()
         self.require(context.known.get(component, 4) < 4, "takes its component, 0 to 3, from an immediate")
         return context.op(f"{self.kind}4", "OpImageGather", *head, component, *operands)
+
+    def _component(self) -> int:
+        """Mesa tells some drivers what TG4 gathers by the sampler's swizzle, and others by a source."""
+        swizzle = self.instruction.sources[2].swizzle
+        if swizzle != XYZW:
+            return self.context.word(swizzle[0])
+        return self.arguments[1][0] if self.gl else self.context.word(0)
 
 
 def _view_of(context: Context, sampler: Resource) -> Resource:
@@ -259,28 +292,26 @@ def _read(context: Context, operand: Operand, kind: str) -> list[int]:
     return [context.registers.read(operand, channel, "u") for channel in range(4)]
 
 
-def texture(sources: str, method: str, optional: int = 0) -> Opcode:
-    """An opcode that a method of `_Lookup` carries out. It is in Direct3D's style if it names its view."""
+def texture(signature: str, method: Callable[[Lookup], list[int]], optional: int = 0) -> Opcode:
+    """An opcode that a method of `Lookup` carries out. It is in Direct3D's style if it names its view."""
+    sources = kinds_of(signature).sources
     gl = "V" not in sources
 
     def lower(context: Context, instruction: Instruction) -> None:
         operands = dict(zip(sources, instruction.sources, strict=False))
         listed = zip(sources, instruction.sources, strict=False)
         arguments = [_read(context, operand, kind) for kind, operand in listed if kind.islower()]
-        offsets = [_read(context, operand, "i") for operand in instruction.offsets]
+        offsets = [_read(context, operand, "u") for operand in instruction.offsets]
         if not gl and operands["V"].indirect and "S" in operands and operands["S"].indirect:
             raise Fault("the view and the sampler cannot both be indirect", operands["S"].text)
 
         def run(view: Resource, sampler: Resource | None) -> list[int]:
-            lookup = _Lookup(context, instruction, view, arguments, offsets)
-            lookup.sampler = sampler.name if sampler else ""
-            words: list[int] = getattr(lookup, method)()
-            return words
+            return method(Lookup(context, instruction, view, sampler, arguments, offsets))
 
         def with_view(view: Resource) -> list[int]:
             if "S" not in operands:
                 return run(view, None)
-            return context.resources.each(operands["S"], lambda sampler: run(view, sampler))
+            return context.registers.with_resource(operands["S"], lambda sampler: run(view, sampler))
 
         def with_sampler(sampler: Resource) -> list[int]:
             return run(_view_of(context, sampler), sampler)
@@ -292,11 +323,11 @@ def texture(sources: str, method: str, optional: int = 0) -> Opcode:
             return context.resources.is_bound(view) and instruction.suits(view) and comparable
 
         if gl:
-            words = context.resources.each(operands["S"], with_sampler, eligible=fits)
+            words = context.registers.with_resource(operands["S"], with_sampler, eligible=fits)
         else:
-            words = context.resources.each(operands["V"], with_view)
+            words = context.registers.with_resource(operands["V"], with_view)
         context.registers.write_words(
-            instruction, words, None if gl or method == "query_size" else operands["V"]
+            instruction, words, None if gl or method is Lookup.query_size else operands["V"]
         )
 
-    return Opcode(1, sources, lower, "x", optional, family="texture" if gl else "sample")
+    return custom(signature, lower, "texture" if gl else "sample", optional=optional)

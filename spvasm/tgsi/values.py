@@ -1,8 +1,16 @@
 """Scalars of the few kinds that TGSI has, and short ways to compute with them.
 
-The kinds: `u` and `i` a 32-bit word, `s` one with a signed type, `f` a float, `l` a 64-bit integer,
-`d` a double, `b` a boolean that stands for the word ~0 or 0, and `k` a word known now, held as its bits
-instead of an id.
+A value is the id of a SPIR-V result. Its kind is a letter:
+
+    u  a 32-bit word. SPIR-V's operations say whether they take it as signed
+    s  a word whose type is signed, for the few places that need one
+    f  a float
+    d  a double
+    l  a 64-bit integer
+    b  a boolean, which stands for the word ~0 or 0
+    k  a word that is known now, held as its bits in place of an id
+
+With a count, as in `f4`, it is a vector.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -14,7 +22,6 @@ ALL_ONES = 0xFFFFFFFF
 
 _TYPES: dict[str, Callable[[Module], int]] = {
     "u": Module.uint,
-    "i": Module.uint,  # SPIR-V's operations carry the signedness
     "s": Module.integer,
     "f": Module.floating,
     "b": Module.boolean,
@@ -36,14 +43,15 @@ class _Types(dict[str, int]):
 
 
 class Values:
-    def __init__(self, version: tuple[int, int]) -> None:
-        self.module = Module(version)
+    def __init__(self, version: tuple[int, int], literal: bool) -> None:
+        self.module = Module(version, literal)
         self.function = self.module.function()
         self.types = _Types(self.module)
         self.precise = False
         self.zero_wins = False
         self.known: dict[int, int] = {}  # the id of a constant word → its value
-        # A multiple of four → the (word, factor) terms that it sums. With a factor of 1, the word is one too.
+        # A word that is known to be a multiple of four → the (word, factor) terms that it is the sum of.
+        # A term with the factor 1 is a multiple of four itself. `arithmetic.word_index` uses this.
         self.multiples: dict[int, tuple[tuple[int, int], ...]] = {}
         self._constants: dict[tuple[str, float], int] = {}
         self._words: dict[int, int] = {}
@@ -59,7 +67,7 @@ class Values:
         return result
 
     def constant(self, kind: str, value: float) -> int:
-        if kind in "ui":
+        if kind == "u":
             return self.word(int(value))
         result = self._constants.get((kind, value))
         if result is None:
@@ -107,6 +115,12 @@ class Values:
             result = self.op("b", "OpLogicalAnd", result, condition)
         return result
 
+    def any(self, conditions: Sequence[int]) -> int:
+        result = conditions[0]
+        for condition in conditions[1:]:
+            result = self.op("b", "OpLogicalOr", result, condition)
+        return result
+
     def vector(self, kind: str, parts: Sequence[int]) -> int:
         return parts[0] if len(parts) == 1 else self.op(f"{kind}{len(parts)}", "OpCompositeConstruct", *parts)
 
@@ -119,12 +133,12 @@ class Values:
         """The same 32 bits as another kind. A word is a true boolean unless it is zero."""
         source, held = value
         if held == "k":
-            if kind in "ui":
+            if kind == "u":
                 return self.word(source)
             if kind == "b":
                 return self.constant("b", source != 0)
             return self.module.intern("OpConstant", self.types[kind], source)
-        if held == kind or (held in "ui" and kind in "ui"):
+        if held == kind:
             return source
         result = self.casts.get((source, kind))
         if result is None:

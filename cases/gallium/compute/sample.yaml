@@ -1,4 +1,5 @@
-description: A one-channel texture, sampled on the corner of each texel, reads as (r, 0, 0, 1).
+description: A one-channel texture, sampled at the centre of each texel, reads as (r, 0, 0, 1).
+# Gallium's own test samples on the corners. There, a division that is slightly low picks the wrong texel.
 shaders:
   main:
     tgsi: |
@@ -10,8 +11,10 @@ shaders:
       DCL RES[0], 2D, RAW, WR
       DCL TEMP[0..1], LOCAL
       IMM UINT32 { 4, 0, 0, 0 }
+      IMM FLT32 { 0.5, 0.5, 0, 0 }
       BGNSUB
         U2F TEMP[0].xy, SV[0]
+        ADD TEMP[0].xy, TEMP[0], IMM[1]
         U2F TEMP[0].zw, SV[1].xyxy
         DIV TEMP[0].xy, TEMP[0], TEMP[0].zwzw
         SHL TEMP[1].xy, SV[0], IMM[0]

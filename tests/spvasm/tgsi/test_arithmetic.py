@@ -374,7 +374,8 @@ def check(name, inputs, words):
 
 def test_every_computing_opcode_has_a_reference():
     elsewhere = {"DFRACEXP", "NOP", "CLOCK", "BARRIER", "MEMBAR", "MFENCE", "LFENCE", "SFENCE"}
-    assert {name for name, opcode in OPCODES.items() if not opcode.family} - elsewhere == set(ROWS_BY_NAME)
+    computing = {name for name, opcode in OPCODES.items() if "COMP" in opcode.stages and not opcode.family}
+    assert computing - elsewhere == set(ROWS_BY_NAME)
 
 
 def test_fraction_and_exponent(device):

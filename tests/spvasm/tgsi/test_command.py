@@ -6,6 +6,7 @@ import spvasm
 from spvasm.cli import main
 from vkrunner.errors import Location
 from vkrunner.model.pipelines import Shader
+from vkrunner.planning.tools import Tools
 from vkrunner.planning.validation import validate
 
 PROGRAM = """COMP
@@ -68,7 +69,7 @@ def test_assembly_is_valid_for_each_environment(command, environment, schedule):
     _, _, text = command("-S", "-DSPACE=RLOCAL", f"--target-env={environment}", *schedule)
     binary, version = spvasm.assemble(text.decode()), spvasm.target_version(environment)
     assert spvasm.reflect(binary).version == version
-    validate(Shader("main", "spirv", binary, Location("out"), environment), binary, version, {})
+    validate(Shader("main", "spirv", binary, Location("out"), environment), binary, {}, Tools())
 
 
 def test_an_error_in_a_macro_points_at_its_use(command):

@@ -78,8 +78,8 @@ ERRORS = [
     ("^TEX TEMP[0], TEMP[0], SAMP[0], BUFFER", "cannot sample a buffer"),
     ("^TXL TEMP[0], TEMP[0], SAMP[0], CUBEARRAY", "has no room"),
     ("^TEX TEMP[0], SV[0], SAMP[0], 2D, SV[0].xyz", "must be an immediate"),
-    ("^KILL", "KILL cannot be translated: it belongs to graphics stages"),
-    ("^LODQ TEMP[0], TEMP[0], SAMP[0], 2D", "no derivatives"),
+    ("^KILL", "KILL can only stand in a FRAG program, not in COMP"),
+    ("^LODQ TEMP[0], TEMP[0], SAMP[0], 2D", "LODQ can only stand in a FRAG program"),
     ("^IMG2HND TEMP[0], IMAGE[0]", "no bindless handles"),
     ("^BRK", "BRK is outside any BGNLOOP or SWITCH"),
     ("^ENDIF", "this ENDIF belongs to nothing"),
@@ -100,7 +100,7 @@ ERRORS = [
     ("IMM UINT32 {^1.5}", "is not a UINT32 number"),
     ("IMM FLT32 {^1e39}", "does not fit FLT32"),
     ("IMM FLT64 ^{1, 2, 3}", "at most 2 numbers"),
-    ("PROPERTY ^FS_COORD_ORIGIN UPPER_LEFT", "unknown compute property"),
+    ("PROPERTY ^FS_COORD_ORIGIN UPPER_LEFT", "not a property of a COMP program"),
 ]
 
 
@@ -122,8 +122,8 @@ def calls(levels, fan):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "starts with COMP"),
-        ("FRAG\nEND", "FRAG is a graphics stage"),
+        ("", "starts with its stage"),
+        ("MESH\nEND", "starts with its stage"),
         ("COMP", "has no END"),
         (CLEAN.removesuffix("2: END\n"), "has no END"),
         (calls(60, 2), "with its calls inlined, the program has more than 100000"),

@@ -52,6 +52,8 @@ PLAIN = [
     ("TXF_LZ $, SAMP[0], 2D", PLACES + np.int32([0, 0, 0, 3]), HERE),
     ("TG4 $, IMM[1].zzzz, SAMP[0], 2D", CORNERS, gathered(0)),
     ("TG4 $, IMM[1].xxxx, SAMP[0], 2D, IMM[1].xyx", CORNERS, gathered(1, 1, -1)),
+    ("TG4 $, IMM[1].zzzz, SAMP[0].yyyy, 2D", CORNERS, gathered(1)),
+    ("TG4 $, NULL[0].xxxx, SAMP[0].wwww, 2D", CORNERS, gathered(3)),
     ("TG4 $, IMM[1].zzzz, SAMP[0], RECT", rows(X + 1, Y + 1, 0, 0), gathered(0)),
     ("SAMPLE $, SVIEW[0].wzyx, SAMP[0]", CENTRES, HERE[:, ::-1]),
     ("SAMPLE $, SVIEW[0], SAMP[0], IMM[1].wxx", CENTRES, texel(X + 2, Y + 1)),
@@ -220,4 +222,5 @@ def test_levels_and_samples(run_text, code, expected):
 
 def test_every_texture_opcode_is_tried():
     tried = {row[0].split()[0] for row in PLAIN + SHADOWS + LEVELS + SAMPLES} | {"TXL2", "TXB2"}
+    tried |= {"LODQ", "LOD"}  # in cases/gallium/graphics
     assert tried == {name for name, opcode in OPCODES.items() if opcode.family in ("texture", "sample")}

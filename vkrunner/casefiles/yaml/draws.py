@@ -149,8 +149,8 @@ def _stages(context: Context, fields: dict[str, Node]) -> tuple[Stage, ...]:
     for kind in _STAGES:
         if kind in fields:
             stages.append(context.stage(kind, fields[kind].short_for("stage", "shader"), fields[kind]))
-            if stages[-1].shader.language not in ("spirv", "glsl"):
-                raise fields[kind].error("a draw takes shaders in SPIR-V or GLSL")
+            if stages[-1].shader.language == "opencl":
+                raise fields[kind].error("a draw takes no shader in OpenCL C")
     return tuple(stages)
 
 
@@ -211,7 +211,8 @@ def _pipeline(context: Context, fields: dict[str, Node], node: Node, inputs: lis
         viewport,
         state,
     )
-    return Pipeline(_stages(context, fields), node.where, context.slots(fields), graphics=graphics)
+    stages = _stages(context, fields)
+    return Pipeline(stages, node.where, *context.bind(fields, stages), graphics=graphics)
 
 
 def _is_rectangle(fields: dict[str, Node]) -> bool:

@@ -1,7 +1,7 @@
 """What dispatches and draws share: stages, bindings, arguments and constants."""
 
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import get_args
 
@@ -34,7 +34,7 @@ from vkrunner.model.steps import Dispatch
 MAX_CONSTANT = 1 << 16  # bytes passed by value
 
 _SLOT = re.compile(r"(?:(\d{1,9})\.)?(\d{1,9})", re.ASCII)
-_REGISTER = re.compile(r"[A-Z]+\[\d{1,9}\]|INPUT|GLOBAL", re.ASCII)
+_REGISTER = re.compile(r"(?:[a-z_]+\.)?(?:[A-Z]+\[\d{1,9}\]|INPUT|GLOBAL)", re.ASCII)
 
 
 @dataclass
@@ -139,23 +139,27 @@ class Context:
             raise node.error("the list is empty")
         return tuple(map(self._binding, node.items()))
 
-    def slots(self, fields: dict[str, Node]) -> dict[Slot, tuple[Binding, ...]]:
+    def bind(
+        self, fields: dict[str, Node], stages: Sequence[Stage]
+    ) -> tuple[dict[Slot, tuple[Binding, ...]], dict[str | int, Argument]]:
+        """What is bound to descriptors by number, and what is bound to TGSI registers."""
         slots: dict[Slot, tuple[Binding, ...]] = {}
+        registers: dict[str | int, Argument] = {}
+        is_tgsi = [stage.shader.language == "tgsi" for stage in stages]
         for key, value in fields["bind"].table().items() if "bind" in fields else ():
-            found = _SLOT.fullmatch(key)
+            if any(is_tgsi) and _REGISTER.fullmatch(key):
+                registers[key] = self._bindings(value)
+                continue
+            found = None if all(is_tgsi) else _SLOT.fullmatch(key)
             if found is None:
-                raise fields["bind"].key_error(key, f"expected BINDING or SET.BINDING, not '{key}'")
+                forms = ["a TGSI register such as 'BUFFER[0]'"] if any(is_tgsi) else []
+                forms += [] if all(is_tgsi) else ["BINDING or SET.BINDING"]
+                raise fields["bind"].key_error(key, f"expected {', or '.join(forms)}, not '{key}'")
             slot = int(found[1] or 0), int(found[2])
             if slot in slots:
                 raise fields["bind"].key_error(key, f"the binding {key} is given twice")
             slots[slot] = self._bindings(value)
-        return slots
-
-    def _registers(self, node: Node) -> dict[str | int, Argument]:
-        for key in node.table():
-            if not _REGISTER.fullmatch(key):
-                raise node.key_error(key, f"expected a TGSI register such as 'BUFFER[0]', not '{key}'")
-        return {key: self._bindings(value) for key, value in node.table().items()}
+        return slots, registers
 
     def _argument(self, node: Node) -> Argument:
         if isinstance(node, Table):
@@ -183,13 +187,12 @@ class Context:
             refuse(fields, "args offset", "is only for OpenCL C")
         if language not in ("opencl", "tgsi"):
             refuse(fields, "block", "is only for TGSI and OpenCL C; this module sets its own workgroup size")
-        arguments = self._arguments(fields["args"]) if "args" in fields else {}
-        if language == "tgsi" and "bind" in fields:
-            arguments = self._registers(fields["bind"])
+        slots, registers = self.bind(fields, [stage])
+        arguments = self._arguments(fields["args"]) if "args" in fields else registers
         return Pipeline(
             (stage,),
             node.where,
-            {} if language == "tgsi" else self.slots(fields),
+            slots,
             arguments,
             triple(fields["block"], 1, 1) if "block" in fields else None,
             triple(fields["offset"], 0) if "offset" in fields else (0, 0, 0),

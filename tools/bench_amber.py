@@ -92,6 +92,10 @@ class Cost(NamedTuple):
     megabytes: float  # the largest resident set of any one process
 
 
+def median_cost(costs: list[Cost]) -> Cost:
+    return Cost(statistics.median(c.seconds for c in costs), statistics.median(c.megabytes for c in costs))
+
+
 def write_case(stem: Path, count: int, addend: int) -> tuple[Path, Path]:
     """The same case as AmberScript and as YAML: `dst` = `src` + `addend`."""
     width, rows = min(count, 64), max(count // 4096, 1)
@@ -123,13 +127,14 @@ class Bench:
         self._environment["__GL_SHADER_DISK_CACHE"] = str(int(on))
 
     def _process(self, command: Sequence[str | Path]) -> tuple[int, float]:
+        """Run a command, and return its wait status and its peak memory in megabytes."""
         quiet = subprocess.DEVNULL
         process = subprocess.Popen(command, env=self._environment, stdout=quiet, stderr=quiet)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = status
         return status, usage.ru_maxrss / 1024
 
-    def _together(self, commands: Iterable[Sequence[str | Path]]) -> Cost:
+    def _run_in_parallel(self, commands: Iterable[Sequence[str | Path]]) -> Cost:
         start = time.perf_counter()
         with ThreadPoolExecutor(CORES) as pool:
             statuses, sizes = zip(*pool.map(self._process, commands), strict=True)
@@ -142,13 +147,13 @@ class Bench:
         return [self._amber, "-d", "-q", "-v", "1.1", *paths]
 
     def amber(self, paths: Sequence[Path], batches: int) -> Callable[[], Cost]:
-        return lambda: self._together(self._amber_command(paths[n::batches]) for n in range(batches))
+        return lambda: self._run_in_parallel(self._amber_command(paths[n::batches]) for n in range(batches))
 
     def _our_command(self, paths: Sequence[Path]) -> list[str | Path]:
         return [sys.executable, "-m", "vkrunner", "run", "--driver", self._icd, "-j", str(CORES), *paths]
 
     def ours(self, paths: Sequence[Path]) -> Callable[[], Cost]:
-        return lambda: self._together([self._our_command(paths)])
+        return lambda: self._run_in_parallel([self._our_command(paths)])
 
     def passed_by_both(self, paths: Sequence[Path]) -> list[Path]:
         results = self.scratch / "results.jsonl"
@@ -162,11 +167,12 @@ class Bench:
     def compare(
         self, work: str, theirs: Callable[[], Cost], ours: Callable[[], Cost], warm: bool = False
     ) -> None:
-        """Runs alternate, so that a change in the machine's speed falls on both."""
-        pairs = [(theirs(), ours()) for _ in range(self._repeats + warm)][warm:]
-        amber, we = (
-            Cost(*map(statistics.median, zip(*side, strict=True))) for side in zip(*pairs, strict=True)
-        )
+        """Print a row of medians. The two take turns, so that a busy moment slows both."""
+        if warm:
+            theirs()
+            ours()
+        pairs = [(theirs(), ours()) for _ in range(self._repeats)]
+        amber, we = median_cost([pair[0] for pair in pairs]), median_cost([pair[1] for pair in pairs])
         cells = [f"{cost.seconds:.3f} s, {cost.megabytes:.0f} MB" for cost in (amber, we)]
         print(f"| {work} | {' | '.join(cells)} | {amber.seconds / we.seconds:.2f} |", flush=True)
 

@@ -55,7 +55,7 @@ def command(*words: str) -> Callable[[], object]:
 
 
 def tiny_cases(folder: str, count: int) -> list[Path]:
-    """Each has a module of its own, so that no cache of ours helps."""
+    """Write YAML cases that each have a different module, so that none of our caches helps."""
     os.mkdir(folder)
     pairs = [write_case(Path(folder, f"case{n}"), 16, n + 1) for n in range(count)]
     for amber, _ in pairs:
@@ -64,10 +64,13 @@ def tiny_cases(folder: str, count: int) -> list[Path]:
 
 
 def own_cost(icd: str) -> float:
-    """CPU seconds that a worker spends on a tiny case, less those of creating its pipeline and running it."""
+    """The CPU seconds that our own code spends on a tiny case.
+
+    The time that the driver takes to create the pipeline and to run it is measured and taken off.
+    """
     in_driver = 0.0
 
-    def counted(method: Callable[..., Any]) -> Callable[..., Any]:
+    def timed(method: Callable[..., Any]) -> Callable[..., Any]:
         def call(*arguments: Any) -> Any:
             nonlocal in_driver
             start = time.thread_time()
@@ -78,7 +81,7 @@ def own_cost(icd: str) -> float:
         return call
 
     for owner, name in ((LogicalDevice, "create_pipeline"), (Commands, "finish")):
-        setattr(owner, name, counted(getattr(owner, name)))
+        setattr(owner, name, timed(getattr(owner, name)))
     costs = []
     with closing(Executor(Settings(icd))) as executor:
         for path in tiny_cases("own", 500):

@@ -55,7 +55,7 @@ def cpu_seconds() -> float:
 
 
 def best_times(works: Sequence[Callable[[Any], object]], inputs: Sequence[Any], rounds: int) -> list[float]:
-    """The contenders take turns, so that a busy moment falls on both."""
+    """The least CPU time that each work needs for all inputs. They take turns, so a busy moment slows all."""
     best = [float("inf")] * len(works)
     for _ in range(rounds):
         for place, work in enumerate(works):

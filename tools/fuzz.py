@@ -1,4 +1,4 @@
-"""Coverage-guided fuzzing of the readers: whatever the input, only our own errors may come out.
+"""Coverage-guided fuzzing of the readers: no input may raise an exception other than our own errors.
 
     python tools/fuzz.py TARGET [--seconds N] [--work DIR] [-- LIBFUZZER_FLAG...]
 
@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 
 class Target(NamedTuple):
-    read: Callable[[bytes], object]  # imports what it needs itself, so that it is instrumented
+    read: Callable[[bytes], object]  # does its own imports, since atheris instruments only later ones
     seeds: str  # a glob from the top of the checkout
     prepare: Callable[[bytes], bytes] = bytes  # turns a seed file into an input
 

@@ -50,6 +50,7 @@ def providers(registry: Element) -> list[tuple[str, Element]]:
 
 
 def enum_values(registry: Element) -> dict[str, dict[str, int]]:
+    """The enumerants of each type, with those that versions and extensions add to it."""
     members = [
         (group.attrib["name"], e, "") for group in registry.findall("enums") for e in group.iter("enum")
     ]
@@ -60,6 +61,7 @@ def enum_values(registry: Element) -> dict[str, dict[str, int]]:
     for kind, member, extension in members:
         name = member.attrib["name"]
         if "offset" in member.attrib:
+            # Each extension owns a thousand values, from a billion up.
             block = int(member.get("extnumber", extension)) - 1
             value = 1_000_000_000 + 1000 * block + int(member.attrib["offset"])
             values[kind][name] = -value if "dir" in member.attrib else value
@@ -104,7 +106,7 @@ def features(registry: Element, structure_types: dict[str, int]) -> Table:
         extends = "VkPhysicalDeviceFeatures2" in struct.get("structextends", "").split(",")
         if owners[name] and (extends or name == "VkPhysicalDeviceFeatures"):
             members = [member for member in struct.findall("member") if for_vulkan(member)]
-            # The first features are the members of VkPhysicalDeviceFeatures2, as far as layout goes.
+            # VkPhysicalDeviceFeatures has no sType. It is passed inside VkPhysicalDeviceFeatures2.
             tag = members[0].get("values", "VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2")
             table[name.removeprefix("VkPhysicalDevice")] = {
                 "type": structure_types[tag],
@@ -127,7 +129,7 @@ def extensions(registry: Element) -> Table:
 
 
 def spirv(registry: Element) -> Table:
-    """Each capability and SPIR-V extension, with the requirements of which any one enables it."""
+    """Each capability and SPIR-V extension, with a list of requirements. Any one of them enables it."""
     aliases = struct_aliases(registry)
 
     def requirement(enable: dict[str, str]) -> str:

@@ -48,7 +48,7 @@ class RunMutant(NamedTuple):
                 mutant = mutation.apply(original)
             except spvasm.Error:  # the sibling takes other operands
                 continue
-            object.__setattr__(shader, "source", mutant)  # the steps hold this very object
+            object.__setattr__(shader, "source", mutant)  # in place, because the steps refer to this object
             status = executor.run(case).status
             if status not in _INVALID:
                 return Outcome(status, mutation.describe(original))

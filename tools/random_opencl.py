@@ -1,7 +1,10 @@
 """Seeded random OpenCL C kernels whose results the language defines to the bit.
 
-Signed arithmetic that could overflow goes through unsigned types, divisors are kept from 0 and -1, floats are
-kept from the extremes, and an expression has a side effect only where the order of evaluation is fixed.
+To keep them defined:
+- signed arithmetic that could overflow is done in unsigned types;
+- no divisor is 0 or -1;
+- a float that is very small or very large is replaced (`_tame`);
+- an expression has a side effect only where the order of evaluation is fixed.
 """
 
 import random
@@ -9,10 +12,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 ITEMS = 32  # invocations
-BYTES = 4096  # that each reads, and that each writes: 128 for every variable, and the last 256 as memory
+# Each invocation reads this many bytes and writes as many. Every variable takes 128 of them, and the last 256
+# are memory that the kernel indexes.
+BYTES = 4096
 BITS = {"char": 8, "uchar": 8, "short": 16, "ushort": 16, "int": 32, "uint": 32, "long": 64, "ulong": 64}
 BITS |= {"float": 32, "double": 64}
 _ROUNDINGS = ("", "_rte", "_rtz", "_rtp", "_rtn")
+# Built-in functions, by their number of arguments.
 _INTEGER_FUNCTIONS = {
     1: "clz popcount",
     2: "min max hadd rhadd add_sat sub_sat mul_hi rotate",

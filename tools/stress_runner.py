@@ -1,6 +1,6 @@
 """Runs many generated cases through `vkrunner run`, and checks that no result is lost or doubled.
 
-    python tools/stress_runner.py --cases 2000 --kill 1     # SIGSEGV to a worker costs one case at most
+    python tools/stress_runner.py --cases 2000 --kill 1     # kill a worker; at most one case may crash
     python tools/stress_runner.py --cases 20000             # time and memory, for each tenth of the run
 
 Further options go to `vkrunner run`.
@@ -62,6 +62,11 @@ def generate(folder: Path, count: int) -> set[str]:
     return set(names)
 
 
+# Fields of /proc/PID/stat, counted from after the program's name. The ticks are the user and system time of
+# the process, and then those of its ended children.
+_PARENT, _TICKS, _RESIDENT_PAGES = 1, slice(11, 15), 21
+
+
 class Usage(NamedTuple):
     mebibytes: float
     own_seconds: float  # of CPU
@@ -69,21 +74,22 @@ class Usage(NamedTuple):
 
 
 def usage_by_process(supervisor: int) -> dict[int, Usage]:
-    """Of the supervisor and its workers."""
+    """What the supervisor and each of its workers have used so far, by process id."""
     found = {}
     for path in Path("/proc").glob("[0-9]*/stat"):
         with suppress(OSError):
             pid, fields = int(path.parent.name), path.read_text().rpartition(")")[2].split()
-            if supervisor in (pid, int(fields[1])):
-                seconds = [int(ticks) / os.sysconf("SC_CLK_TCK") for ticks in fields[11:15]]
-                resident = int(fields[21]) * os.sysconf("SC_PAGE_SIZE")
+            if supervisor in (pid, int(fields[_PARENT])):
+                seconds = [int(ticks) / os.sysconf("SC_CLK_TCK") for ticks in fields[_TICKS]]
+                resident = int(fields[_RESIDENT_PAGES]) * os.sysconf("SC_PAGE_SIZE")
                 found[pid] = Usage(resident / 2**20, sum(seconds[:2]), sum(seconds))
     return found
 
 
 def watch(process: subprocess.Popen[bytes], journal: Path, count: int, kills: int) -> None:
     """Print a row at each tenth of the run, and kill a worker at each of the first `kills`."""
-    start, done, tenth = time.monotonic(), -1, 1
+    start, tenth = time.monotonic(), 1
+    done = -1  # the journal's first line is no result
     print("results   wall s    CPU s  supervisor: CPU s     MiB  workers: MiB", flush=True)
     with journal.open("rb") as lines:
         while process.poll() is None and tenth < 10:
@@ -122,13 +128,12 @@ def main() -> int:
         with subprocess.Popen(command) as process:
             watch(process, journal, options.cases, options.kill)
         records = [each for each in map(json.loads, journal.read_text().splitlines()) if "status" in each]
-    lost, doubled = (
-        names - {each["name"] for each in records},
-        len(records) - len({each["name"] for each in records}),
-    )
+    reported = {each["name"] for each in records}
+    lost, doubled = names - reported, len(records) - len(reported)
     others = Counter(each["status"] for each in records if each["status"] != "Pass")
     print(f"{len(lost)} lost, {doubled} doubled, not passed: {dict(others)}")
-    return int(bool(lost or doubled or others.keys() - {"Crash"} or others["Crash"] > options.kill))
+    crashes = others.pop("Crash", 0)  # each killed worker may take one case with it
+    return 1 if lost or doubled or others or crashes > options.kill else 0
 
 
 if __name__ == "__main__":

@@ -11,7 +11,8 @@ ROOT = Path(__file__).parent.parent
 # Each may import only from the rows below its own, and so not from its neighbours.
 LAYERS = [
     ["vkrunner.__main__"],
-    ["vkrunner.cli", "vkrunner.pytest_plugin", "vkrunner.api"],
+    ["vkrunner.cli", "vkrunner.pytest_plugin"],
+    ["vkrunner.api"],
     ["vkrunner.reports"],
     ["vkrunner.runner"],
     ["vkrunner.execute", "vkrunner.casefiles.convert"],
@@ -20,7 +21,7 @@ LAYERS = [
     ["vkrunner.data"],
     ["vkrunner.registry"],
     ["vkrunner.files"],
-    ["vkrunner.errors", "vkrunner.native"],
+    ["vkrunner.constants", "vkrunner.errors", "vkrunner.native"],
     ["spvasm"],
 ]
 STRANGERS = [

@@ -5,21 +5,25 @@ pytest imports this package in every project, so its names are imported only whe
 
 from typing import TYPE_CHECKING
 
+from vkrunner.constants import VERSION
+
 if TYPE_CHECKING:
     from vkrunner.api.device import Device, dispatch, run
     from vkrunner.api.values import Output, Results
     from vkrunner.errors import CaseError, DeviceLost, DriverError, Error, NotSupported, SetupError
-    from vkrunner.model.outcome import Status
+    from vkrunner.model.outcome import Diagnosis, Fault, Status
     from vkrunner.model.pipelines import LocalMemory
     from vkrunner.runner.result import Result, Verdict
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = [
     "CaseError",
     "Device",
     "DeviceLost",
+    "Diagnosis",
     "DriverError",
     "Error",
+    "Fault",
     "LocalMemory",
     "NotSupported",
     "Output",
@@ -32,8 +36,7 @@ __all__ = [
     "run",
 ]
 
-DEFAULT_TIMEOUT = 60.0  # seconds for a case
-
+# The modules that hold those names, the cheapest to import first.
 _HOMES = ("errors", "model.outcome", "runner.result", "api.values", "api.device", "model.pipelines")
 
 if not TYPE_CHECKING:

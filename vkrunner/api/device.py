@@ -10,9 +10,9 @@ from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
-from vkrunner import DEFAULT_TIMEOUT
 from vkrunner.api.values import Results
 from vkrunner.backends.vulkan.drivers import find_driver
+from vkrunner.constants import DEFAULT_TIMEOUT
 from vkrunner.errors import CaseError, DeviceLost, DriverError, Location, NotSupported, SetupError
 from vkrunner.files import PathLike
 from vkrunner.model.outcome import DeviceInfo, Settings, Status

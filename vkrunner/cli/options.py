@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 
-from vkrunner import DEFAULT_TIMEOUT
+from vkrunner.constants import DEFAULT_TIMEOUT
 
 DRIVER_HELP = "lavapipe, swiftshader, reference or an ICD's .json (default: the loader's choice)"
 

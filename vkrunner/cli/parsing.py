@@ -5,7 +5,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import NoReturn
 
-from vkrunner import __version__
+from vkrunner.constants import VERSION
 
 # A command's name → its module in `vkrunner.cli.commands`, and its summary.
 _COMMANDS = {
@@ -54,7 +54,7 @@ def _takes_many_paths(parser: ArgumentParser) -> bool:
 def _answer_without_command(arguments: list[str]) -> NoReturn:
     """Print the help, the version or an error."""
     parser = ArgumentParser(prog="vkrunner", description="Runs shader test cases through Vulkan.")
-    parser.add_argument("--version", action="version", version=f"vkrunner {__version__}")
+    parser.add_argument("--version", action="version", version=f"vkrunner {VERSION}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, (_, summary) in _COMMANDS.items():
         commands.add_parser(name, help=summary)

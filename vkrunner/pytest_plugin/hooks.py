@@ -1,14 +1,22 @@
-"""`pytest --vkrunner PATH`. Every pytest run imports this module, so it only declares the options."""
+"""`pytest --vkrunner PATH`, and a fixture. Every pytest run imports this, so the rest is imported on use."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import pytest
 
-from vkrunner import DEFAULT_TIMEOUT
+from vkrunner.constants import DEFAULT_TIMEOUT
+
+if TYPE_CHECKING:
+    from vkrunner.api.device import Device
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("vkrunner", "shader cases (vkrunner)").addoption
     add("--vkrunner", action="store_true", help="collect each case of the paths given as a test")
-    add("--vkrunner-driver", metavar="DRIVER", help="lavapipe, swiftshader or an ICD's .json")
+    add("--vkrunner-driver", metavar="DRIVER", help="lavapipe, swiftshader, reference or an ICD's .json")
     add("--vkrunner-device", metavar="INDEX|NAME", help="see `vkrunner devices`")
     add("--vkrunner-timeout", metavar="SECONDS", type=float, default=DEFAULT_TIMEOUT, help="for each case")
     add("--vkrunner-target-env", metavar="ENV", help="for shaders that name none")
@@ -20,3 +28,18 @@ def pytest_configure(config: pytest.Config) -> None:
         from vkrunner.pytest_plugin.cases import Cases
 
         config.pluginmanager.register(Cases(config), "vkrunner-cases")
+
+
+@pytest.fixture(scope="session")
+def vkrunner_device(pytestconfig: pytest.Config) -> Iterator[Device]:
+    """A `vkrunner.Device` that follows --vkrunner-driver and the other --vkrunner-* options."""
+    from vkrunner.api.device import Device
+
+    options = pytestconfig.option
+    with Device(
+        options.vkrunner_driver,
+        options.vkrunner_device,
+        timeout=options.vkrunner_timeout,
+        validation=options.vkrunner_validation,
+    ) as device:
+        yield device

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
-from vkrunner import __version__
+from vkrunner.constants import VERSION
 from vkrunner.errors import Location, SetupError
 from vkrunner.files import lock, replace_file, write_all, writing
 from vkrunner.model.outcome import DeviceInfo, Diagnosis, Fault, Status
@@ -31,7 +31,7 @@ def header(run: str, planned: int, shard: Shard | None, driver: str, device: Dev
     described = {key: value for key, value in device._asdict().items() if key != "extensions"}
     return {
         "format": FORMAT,
-        "vkrunner": __version__,
+        "vkrunner": VERSION,
         "run": run,
         "planned": planned,
         "shard": shard,

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import TextIO
 
-from vkrunner import __version__
+from vkrunner.constants import VERSION
 from vkrunner.files import write_all, writing
 from vkrunner.model.outcome import DeviceInfo, Status
 from vkrunner.reports.markup import element, text
@@ -51,7 +51,7 @@ class Log:
         with writing(path):
             self._descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666)
         about = {
-            "releaseName": f"vkrunner-{__version__}",
+            "releaseName": f"vkrunner-{VERSION}",
             "releaseId": "0x00000000",
             "targetName": '"Default"',
             "deviceName": f'"{device.name}"',
@@ -59,7 +59,7 @@ class Log:
         self._write(
             "".join(f"#sessionInfo {key} {value}\n" for key, value in about.items()) + "#beginSession\n"
         )
-        self._print(f"Writing test log into {path}\nvkrunner {__version__} starting..")
+        self._print(f"Writing test log into {path}\nvkrunner {VERSION} starting..")
 
     def _write(self, data: str) -> None:
         with writing(self._path):

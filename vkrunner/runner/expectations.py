@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from vkrunner.backends.vulkan.drivers import version_of
 from vkrunner.errors import SetupError
 from vkrunner.files import replace_file
 from vkrunner.model.outcome import DeviceInfo, Status
@@ -13,6 +14,7 @@ from vkrunner.runner import lists
 from vkrunner.runner.discovery import builtin_suite
 from vkrunner.runner.result import PLAIN, SUCCESSFUL, Result, Verdict, qualified
 
+_FLAKES = ".flakes.txt"
 _FAILURES = (Verdict.FAIL, Verdict.CRASH, Verdict.TIMEOUT)
 
 # A known failure is the driver's. A broken case tests nothing, so only the word `Error` expects one.
@@ -59,11 +61,14 @@ def read_baseline(path: str) -> dict[str, Listed]:
 
 
 def shipped(device: DeviceInfo, suffix: str) -> str | None:
-    """The built-in suite's file for a driver: `llvmpipe-22.3.6.csv`, else `llvmpipe-22.3.csv`, and so on."""
+    """The built-in suite's file for a driver: `llvmpipe-22.3.6.csv`, else `llvmpipe-22.3.csv`, and so on.
+
+    A list of flakes excuses any failure, so it holds only for the versions that its name gives.
+    """
     driver = re.split(r"\W", device.driver.lower())[0]
-    version = re.search(r"\d+(\.\d+)+", device.driver_info)
-    numbers = version[0].split(".") if version else []
-    for length in range(len(numbers), -1, -1):
+    numbers = [str(number) for number in version_of(device)]
+    least = 1 if numbers and suffix == _FLAKES else 0
+    for length in reversed(range(least, len(numbers) + 1)):
         stem = "-".join(filter(None, [driver, ".".join(numbers[:length])]))
         path = os.path.join(builtin_suite(), "baselines", stem + suffix)
         if os.path.isfile(path):
@@ -87,7 +92,7 @@ class Expectations:
 
     def with_shipped(self, device: DeviceInfo) -> tuple["Expectations", list[str]]:
         """With what the built-in suite knows of a driver, and the files that say it."""
-        baseline, flakes = shipped(device, ".csv"), shipped(device, ".flakes.txt")
+        baseline, flakes = shipped(device, ".csv"), shipped(device, _FLAKES)
         known = replace(
             self,
             baseline=read_baseline(baseline) if baseline else self.baseline,

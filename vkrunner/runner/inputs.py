@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import replace
 
-from vkrunner import __version__
+from vkrunner.constants import VERSION
 from vkrunner.files import checksum
 from vkrunner.model.outcome import Status
 from vkrunner.runner.result import Result
@@ -40,7 +40,7 @@ class Inputs:
         self._checksums: dict[str, str] = {}
         expectations = run.expectations
         self._options = _checksum(
-            __version__,
+            VERSION,
             replace(run.pool.settings, icd=None, device=None, evidence=False, timestamps=False),
             run.policy.retries,
             run.policy.allow_flakes,

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from vkrunner import DEFAULT_TIMEOUT
+from vkrunner.constants import DEFAULT_TIMEOUT
 from vkrunner.errors import SetupError
 from vkrunner.model.outcome import DeviceInfo, Settings, Status
 from vkrunner.runner import worker

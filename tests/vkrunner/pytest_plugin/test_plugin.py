@@ -42,7 +42,7 @@ def test_a_run_in_which_nothing_is_supported_is_no_success(suite):
 def test_other_projects_pay_nothing(suite):
     suite.write(good="pass")
     loaded = "sorted(name for name in sys.modules if name.startswith(('vkrunner', 'numpy')))"
-    ours = ["vkrunner", "vkrunner.pytest_plugin", "vkrunner.pytest_plugin.hooks"]
+    ours = ["vkrunner", "vkrunner.constants", "vkrunner.pytest_plugin", "vkrunner.pytest_plugin.hooks"]
     test = f"import sys\ndef test(): assert {loaded} == {ours}"
     Path("test_theirs.py").write_text(test)
     assert " 1 passed in" in run_pytest(suite).stdout
@@ -79,3 +79,12 @@ def test_it_collects_what_the_command_does(suite):
     assert sorted(file.removeprefix("suite/").replace("/", ".") for file in files) == names
     assert len(names) == 9
     assert "1 failed, 7 passed" in run_pytest(suite, "--vkrunner", "suite", "--ignore=suite/venv").stdout
+
+
+def test_the_device_fixture_follows_the_options(suite, executor):
+    suite.write(good="pass")
+    test = "def test(vkrunner_device):\n    assert vkrunner_device.run('suite')\n"
+    test += f"    assert vkrunner_device.info.name == {executor.device.name!r}\n"
+    Path("test_theirs.py").write_text(test)
+    assert " 1 passed in" in run_pytest(suite).stdout
+    assert "there is no device '9'" in run_pytest(suite, "--vkrunner-device=9").stdout

@@ -152,3 +152,15 @@ def test_the_shipped_baseline_is_the_most_specific(tmp_path, monkeypatch, driver
         (tmp_path / "baselines" / f"{name}.csv").touch()
     found = expectations.shipped(DeviceInfo(0, "", "cpu", driver, info, "1.3", ()), ".csv")
     assert found == (stem and f"{tmp_path}/baselines/{stem}.csv")
+
+
+def test_shipped_flakes_hold_only_for_the_versions_that_they_name(tmp_path, monkeypatch):
+    monkeypatch.setattr(expectations, "builtin_suite", lambda: str(tmp_path))
+    (tmp_path / "baselines").mkdir()
+    for name in ("llvmpipe", "llvmpipe-26.2"):
+        (tmp_path / "baselines" / f"{name}.flakes.txt").touch()
+    devices = [
+        DeviceInfo(0, "", "cpu", "llvmpipe", f"Mesa {version}", "1.3", ()) for version in ("26.2.3", "26.3.0")
+    ]
+    found = [expectations.shipped(device, ".flakes.txt") for device in devices]
+    assert found == [f"{tmp_path}/baselines/llvmpipe-26.2.flakes.txt", None]

@@ -1,12 +1,14 @@
 """Finds a driver's ICD file, without loading it."""
 
 import os
-import platform
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from vkrunner.backends.table import NAMED_BACKENDS
 from vkrunner.errors import SetupError
+from vkrunner.model.outcome import DeviceInfo
 
 _BROWSERS = (
     "/usr/lib/chromium",
@@ -28,9 +30,21 @@ def _icd_folders() -> Iterator[Path]:
         yield Path(share, "vulkan/icd.d")
 
 
+def environment_drivers() -> list[str]:
+    """The ICD files of this Python's environment, if the loader does not look there by itself."""
+    own, _, *searched = _icd_folders()
+    return [] if own in searched else sorted(map(str, own.glob("*.json")))
+
+
+def version_of(device: DeviceInfo) -> tuple[int, ...]:
+    """(22, 3, 6) for `Mesa 22.3.6 (LLVM 15.0.6)`. It is empty if the driver gives none."""
+    version = re.search(r"\d+(\.\d+)+", device.driver_info)
+    return tuple(map(int, version[0].split("."))) if version else ()
+
+
 def _lavapipe() -> Iterator[Path]:
     for folder in _icd_folders():
-        yield folder / f"lvp_icd.{platform.machine()}.json"
+        yield folder / f"lvp_icd.{os.uname().machine}.json"
         yield folder / "lvp_icd.json"
 
 
@@ -49,7 +63,9 @@ _NAMED = {
 
 
 def find_driver(name: str) -> str:
-    """The ICD file of `lavapipe` or `swiftshader`, or the absolute path of the one given."""
+    """The value of `Settings.icd`: the path of an ICD file, or the name of a backend that needs none."""
+    if name in NAMED_BACKENDS:
+        return name
     if name in _NAMED:
         candidates, package = _NAMED[name]
         found = next((path for path in candidates() if path.is_file()), None)
@@ -57,5 +73,6 @@ def find_driver(name: str) -> str:
             raise SetupError(f"{name} was not found: install {package}")
         return str(found)
     if not Path(name).is_file():
-        raise SetupError(f"the driver '{name}' is not {', '.join(_NAMED)} or an ICD file that exists")
+        names = ", ".join([*_NAMED, *NAMED_BACKENDS])
+        raise SetupError(f"the driver '{name}' is not {names} or an ICD file that exists")
     return os.path.abspath(name)

@@ -8,6 +8,7 @@ from typing import Any
 
 from vkrunner.backends.vulkan import api
 from vkrunner.backends.vulkan.api import Next, ffi, lib
+from vkrunner.backends.vulkan.drivers import environment_drivers, version_of
 from vkrunner.backends.vulkan.physical import PhysicalDevice
 from vkrunner.errors import DriverError, SetupError
 from vkrunner.model.outcome import Settings
@@ -24,6 +25,9 @@ def _loader_environment(settings: Settings) -> Iterator[None]:
     if settings.icd:
         changes = {"VK_DRIVER_FILES": settings.icd, "VK_ICD_FILENAMES": settings.icd}
         changes["NODEVICE_SELECT"] = "1"  # Mesa's layer for choosing among drivers only costs time
+    elif own := environment_drivers():
+        added = [*own, *os.environ.get("VK_ADD_DRIVER_FILES", "").split(os.pathsep)]
+        changes["VK_ADD_DRIVER_FILES"] = os.pathsep.join(dict.fromkeys(filter(None, added)))
     layers = os.path.join(sys.prefix, "share/vulkan/explicit_layer.d")
     if settings.validation_layer and os.path.isdir(layers) and "VK_LAYER_PATH" not in os.environ:
         changes["VK_LAYER_PATH"] = layers
@@ -93,11 +97,17 @@ class Instance:
         self._teardown.callback(destroy.call, self.handle, messenger, None)
 
     def choose(self, wanted: str | None) -> PhysicalDevice:
-        """The device with that index or with that in its name; by default the most powerful kind."""
+        """The device with that index or name. By default the most powerful kind, in its newest driver."""
         if not self.devices:
             raise SetupError(f"no Vulkan device was found: {_INSTALL_DRIVER}")
         if wanted is None:
-            return min(self.devices, key=lambda device: _PREFERRED_KINDS.index(device.info.kind))
+            best = min(self.devices, key=lambda device: _PREFERRED_KINDS.index(device.info.kind)).info
+            builds = [
+                each
+                for each in self.devices
+                if (each.info.kind, each.info.driver) == (best.kind, best.driver)
+            ]
+            return max(builds, key=lambda device: version_of(device.info))
         for device in self.devices:
             number, name = device.info[:2]
             if wanted == str(number) if wanted.isdecimal() else wanted.casefold() in name.casefold():

@@ -1,15 +1,16 @@
 import json
+from contextlib import closing
 
 import pytest
 
-from vkrunner.backends.vulkan.drivers import find_driver
+from vkrunner.backends.vulkan.drivers import find_driver, version_of
 from vkrunner.errors import SetupError
 from vkrunner.execute import Executor, list_devices
 from vkrunner.model.outcome import Settings
 
 
 def test_an_unknown_driver_is_named():
-    with pytest.raises(SetupError, match="'lavapip' is not lavapipe, swiftshader or an ICD file"):
+    with pytest.raises(SetupError, match=r"'lavapip' is not lavapipe, swiftshader.* or an ICD file"):
         find_driver("lavapip")
 
 
@@ -33,3 +34,12 @@ def test_a_device_is_chosen_by_index_or_name(driver):
         executor.close()
     with pytest.raises(SetupError, match="there is no device '7', only 0"):
         Executor(Settings(icd, "7"))
+
+
+def test_the_newest_of_several_lavapipes_is_the_default():
+    devices = list_devices(Settings())
+    if {device.driver for device in devices} != {"llvmpipe"}:
+        pytest.skip("the loader has another driver")
+    (named,) = list_devices(Settings(find_driver("lavapipe")))
+    with closing(Executor(Settings())) as executor:
+        assert version_of(executor.device) == max(map(version_of, [named, *devices]))

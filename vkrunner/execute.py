@@ -10,6 +10,7 @@ from vkrunner.backends.interface import Session
 from vkrunner.backends.table import backend_for
 from vkrunner.data.values import POISON, Bytes
 from vkrunner.errors import CaseError, DeviceLost, DeviceNotCreated, DriverError, NotSupported, SetupError
+from vkrunner.model import log
 from vkrunner.model.case import Case
 from vkrunner.model.memory import OTHER_POISON
 from vkrunner.model.outcome import DeviceInfo, Mismatch, Outcome, Settings, Status
@@ -19,6 +20,7 @@ from vkrunner.model.steps import Capture, Clear, Copy, Dispatch, Draw, Expectati
 from vkrunner.planning.planner import Planner
 from vkrunner.planning.reach import reach_of
 from vkrunner.planning.spirv_tools import find_validator
+from vkrunner.planning.tools import Tools
 from vkrunner.verify.expectation import verify
 from vkrunner.verify.indices import check_indices
 from vkrunner.verify.poison import PoisonWatch
@@ -148,6 +150,8 @@ class _Walk:
         messages = [*alarms, *(mismatch.message for mismatch in self._mismatches)]
         status = Status.FAIL if messages else Status.PASS
         outcome = Outcome(status, "\n".join(messages), tuple(self._mismatches), modules, self._buffers)
+        if self._plan.print_formats:
+            outcome = replace(outcome, log=log.read_log(self._read(log.RESOURCE), self._plan.print_formats))
         if self._wants_digest:
             outcome = replace(outcome, digest=f"{self._digest:08x}")
         return self._session.annotate(outcome)
@@ -172,7 +176,7 @@ class Executor:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         if settings.validate_modules:
-            find_validator()
+            find_validator(Tools(settings.tools))
         self._backend = backend_for(settings.icd)(settings)
         self.device: DeviceInfo = self._backend.info
 
@@ -208,7 +212,7 @@ class Executor:
 
     def run(self, case: Case) -> Outcome:
         """After an outcome of Crash, this process must run nothing more."""
-        planner = Planner(case, self._backend.offer, self._settings.validate_modules)
+        planner = Planner(case, self._backend.offer, self._settings, self._backend.literal)
         try:
             outcome = self._run(case, planner)
         except tuple(_STATUSES) as error:
@@ -220,7 +224,7 @@ class Executor:
             status = outcome.status if outcome.status == Status.CRASH else Status.FAIL
             message = "\n".join([*complaints[:_MOST_MISMATCHES], outcome.message]).strip()
             outcome = replace(outcome, status=status, message=message)
-        return outcome
+        return replace(outcome, tools=planner.tools)
 
     def close(self) -> None:
         self._backend.close()

@@ -74,6 +74,10 @@ class Constants:
         self.index = index
         self.specialization = specialization
 
+    def value(self, id_: int) -> Value:
+        """None also for an id that is no constant."""
+        return self._values.get(id_)
+
     def integer(self, id_: int, component: int | None = None) -> int:
         """The value of a scalar constant, or of one component of a vector."""
         definition = self.index.definitions[id_]

@@ -99,6 +99,7 @@ class Settings:
     # From `vkrunner.model.tools`: the user's own programs, and a command that every module goes through.
     tools: tuple[tuple[str, str], ...] = ()
     module_filter: tuple[str, ...] = ()
+    printing: bool = True  # rewrite a module's DebugPrintf so that it reaches `Outcome.log`
 
 
 class DeviceInfo(NamedTuple):

@@ -1,13 +1,28 @@
 """A case after compilation: all that a device needs to run it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
+from vkrunner.model.log import PrintFormat
 from vkrunner.model.pipelines import Pipeline
 from vkrunner.model.program import LinkedPipeline
 from vkrunner.model.resources import Resource, Sampler
 from vkrunner.model.steps import Step
+
+
+class MatrixShape(NamedTuple):
+    """A product of cooperative matrices that a device can do: (m x k) * (k x n) + (m x n)."""
+
+    m: int
+    n: int
+    k: int
+    a: str  # the component types, such as f16, i8 and u32; also bf16, e4m3 and e5m2
+    b: str
+    c: str
+    result: str
+    saturating: bool
+    scope: str  # Subgroup or Workgroup
 
 
 class Offer(Protocol):
@@ -16,6 +31,14 @@ class Offer(Protocol):
     @property
     def supported(self) -> Mapping[str, str]:
         """Each requirement that the device meets, with the extension to enable for it, or else ""."""
+
+    @property
+    def shader_limits(self) -> Mapping[str, float]:
+        """Properties by their Vulkan names, such as minTexelOffset. One that is missing limits nothing."""
+
+    @property
+    def matrix_shapes(self) -> Sequence[MatrixShape] | None:
+        """None if any shape will do."""
 
     def require(self, alternatives: Iterable[str], reason: str = "") -> set[str]:
         """What must be enabled to meet one of `alternatives`. Raises NotSupported if none can be met."""
@@ -27,3 +50,4 @@ class Plan:
     resources: Mapping[str, Resource]  # the case's, and those that its compilers made
     samplers: Mapping[str, Sampler]
     steps: tuple[Step, ...]  # each once, whether repeated or not
+    print_formats: tuple[PrintFormat, ...] = ()  # of the messages in the resource `log.RESOURCE`

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from spvasm.interface import Descriptor
 from vkrunner.data.formats import Format
 from vkrunner.errors import CaseError, Location, NotSupported
+from vkrunner.model.languages import LANGUAGES
 from vkrunner.model.pipelines import Binding, Slot
 from vkrunner.model.program import Bound, LinkedStage, slot_label
 from vkrunner.model.resources import Resource
@@ -104,19 +105,53 @@ def _faults(
             yield from _image_faults(descriptor, binding, resources[binding.resource])
 
 
+def _label(descriptor: Descriptor) -> str:
+    name = descriptor.name or (descriptor.block.name if descriptor.block else "")
+    return slot_label(*descriptor[:2]) + (f" ({name})" if name else "")
+
+
+def _wanted(descriptor: Descriptor) -> str:
+    """What a case must bind, such as `a uniform_buffer of 16 bytes`."""
+    length, image, block = descriptor.length, descriptor.image, descriptor.block
+    text = (
+        f"a {descriptor.kind}"
+        if length == 1
+        else f"a list of {length or 'any length'}, each a {descriptor.kind}"
+    )
+    if image:
+        texels = f"{image.sampled_type.kind} texels" if image.format == "Unknown" else image.format
+        shape = f"{image.dim}{' array' * image.arrayed}{' multisampled' * image.multisampled}"
+        return f"{text} ({shape}, {texels})"
+    if block is None or not block.members:
+        return text
+    last = block.members[-1]
+    if not last.dimensions or last.dimensions[0].length:
+        return f"{text} of {block.size} bytes"
+    head = f"{last.offset} bytes and then " if last.offset else ""
+    return f"{text} of {head}{last.dimensions[0].stride} bytes for each element"
+
+
+def _refuse_unbound(missing: Sequence[Descriptor], where: Location) -> None:
+    if len(missing) == 1:
+        label, wanted = _label(missing[0]), _wanted(missing[0])
+        raise CaseError(f"the shader uses {label}, and nothing is bound to it: it takes {wanted}", where)
+    if missing:
+        lines = "".join(f"\n  {_label(each)} takes {_wanted(each)}" for each in missing)
+        raise CaseError(
+            f"the shader uses {len(missing)} bindings, and nothing is bound to them:{lines}", where
+        )
+
+
 def _fill(
     descriptor: Descriptor, elements: tuple[Binding, ...], resources: Mapping[str, Resource], where: Location
 ) -> Descriptor:
     """The descriptor as `elements` fill it, if they can."""
     if descriptor.kind in _UNBINDABLE:
         raise NotSupported(f"vkrunner binds no {descriptor.kind}", where)
-    label = slot_label(*descriptor[:2]) + (f" ({descriptor.name})" if descriptor.name else "")
-    if not elements:
-        raise CaseError(f"the shader uses {label}, and nothing is bound to it", where)
     if descriptor.kind in ("sampler", "sampled_image") and elements[0].kind == _COMBINED:
         descriptor = descriptor._replace(kind="combined_image_sampler")
     for fault in _faults(descriptor, elements, resources):
-        raise CaseError(f"{label} {fault}", where)
+        raise CaseError(f"{_label(descriptor)} {fault}", where)
     return descriptor
 
 
@@ -139,18 +174,24 @@ def bind(
             stages[descriptor[:2]].add(module.stage.kind)
         for descriptor in module.entry.descriptors:
             used[descriptor[:2]].append(descriptor)
+    merged = {slot: _merge(declarations, where) for slot, declarations in sorted(used.items())}
+    unbound = [each for slot, each in merged.items() if not bindings.get(slot)]
+    _refuse_unbound([each for each in unbound if each.kind not in _UNBINDABLE], where)
     result = []
     for slot, descriptor in sorted(declared.items()):
         elements = bindings.get(slot, ())
         if slot in used:
-            descriptor = _fill(_merge(used[slot], where), elements, resources, where)
+            descriptor = _fill(merged[slot], elements, resources, where)
+        elif not elements:
+            continue
         else:
             try:
                 descriptor = _fill(descriptor._replace(writable=False), elements, resources, where)
             except (CaseError, NotSupported):
                 continue
         result.append(Bound(descriptor, frozenset(stages[slot]), elements))
+    may_be_dropped = any(LANGUAGES[module.stage.shader.language].drops_unused for module in modules)
     for slot in sorted(bindings.keys() - declared.keys()):
-        if bindings[slot][0].kind is None:
+        if bindings[slot][0].kind is None and not may_be_dropped:
             raise CaseError(f"the shader has no {slot_label(*slot)}", where)
     return tuple(result)

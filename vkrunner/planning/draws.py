@@ -12,6 +12,7 @@ from vkrunner.model.resources import Resource
 from vkrunner.model.state import STATE
 from vkrunner.model.steps import Draw
 from vkrunner.planning.descriptors import seen_as
+from vkrunner.planning.requirements import Need
 from vkrunner.registry import lookup
 
 _MASKS = ("VkCullMode", "VkColorComponent")
@@ -99,7 +100,7 @@ def _primitive(graphics: Graphics, modules: Sequence[LinkedStage]) -> str:
     return "InputPoints" if "PointMode" in modes else "InputLines" if "Isolines" in modes else "Triangles"
 
 
-def draws_unsized_points(program: LinkedPipeline) -> bool:
+def _draws_unsized_points(program: LinkedPipeline) -> bool:
     graphics, modules = program.pipeline.graphics, [m for m in program.modules if m.stage.kind != "fragment"]
     assert graphics is not None
     as_points = graphics.state.get("polygonMode") == lookup.enumerants("VkPolygonMode")["point"]
@@ -107,16 +108,29 @@ def draws_unsized_points(program: LinkedPipeline) -> bool:
     return points and "PointSize" not in modules[-1].entry.builtins
 
 
-def _interface_faults(graphics: Graphics, modules: Sequence[LinkedStage]) -> Iterator[str]:
-    for number, (earlier, later) in enumerate(pairwise(modules), 1):
+def interface_needs(program: LinkedPipeline) -> Iterator[Need]:
+    if not program.lenient and _draws_unsized_points(program):
+        yield Need(("maintenance5",), "a point without PointSize")
+    for earlier, later in pairwise(program.modules):
+        read = _components(later.entry.inputs)
+        if any(0 < read[each.location, each.scalar] < each.components for each in earlier.entry.outputs):
+            yield Need(("maintenance4",), "an output with more components than its input")
+
+
+def _interface_faults(modules: Sequence[LinkedStage]) -> Iterator[str]:
+    for earlier, later in pairwise(modules):
         for location, scalar in _components(later.entry.inputs) - _components(earlier.entry.outputs):
             yield (
                 f"the {later.stage.kind} shader reads {_type(scalar)} components at location {location} "
                 f"that the {earlier.stage.kind} shader does not write"
             )
-        if later.stage.kind == "geometry":
+
+
+def _primitive_faults(graphics: Graphics, modules: Sequence[LinkedStage]) -> Iterator[str]:
+    for number, module in enumerate(modules):
+        if module.stage.kind == "geometry":
             primitive = _primitive(graphics, modules[:number])
-            if primitive not in later.entry.modes:
+            if primitive not in module.entry.modes:
                 yield f"the geometry shader is given {primitive}, and takes other primitives"
 
 
@@ -154,11 +168,12 @@ def pipeline_faults(program: LinkedPipeline, resources: Mapping[str, Resource]) 
         if attribute.location not in supplied:
             yield f"the vertex shader reads location {attribute.location}, which has no data"
     yield from _attachment_faults(graphics, resources)
+    yield from _interface_faults(program.modules)
     if not program.lenient:
         yield from _state_faults(graphics)
         # Drivers take these, and the values that then arrive are undefined.
         yield from _vertex_faults(graphics, modules["vertex"])
-        yield from _interface_faults(graphics, program.modules)
+        yield from _primitive_faults(graphics, program.modules)
         if "fragment" in modules:
             yield from _output_faults(graphics, modules["fragment"], resources)
 

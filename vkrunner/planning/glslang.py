@@ -3,11 +3,10 @@
 import ctypes
 from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_int, c_size_t, c_void_p
 from functools import cache, lru_cache
-from typing import NamedTuple
 
 from vkrunner.native import declare, load_library
 from vkrunner.planning.places import MAIN_SOURCE
-from vkrunner.planning.sources import Files, folder_with
+from vkrunner.planning.sources import Compilation, Files, Job, folder_with
 from vkrunner.planning.tools import Program, Tools
 
 # Each stage's shaderc_shader_kind, and the program's name for it.
@@ -28,22 +27,6 @@ _STAGES = {
     "mesh": (27, "mesh"),
 }
 _SHADERC_HLSL, _SHADERC_VULKAN = 1, 0
-
-
-class Job(NamedTuple):
-    source: str
-    stage: str
-    vulkan_minor: int
-    spirv_minor: int
-    defines: tuple[tuple[str, str], ...] = ()
-    files: Files = ()
-    with_lines: bool = False
-    hlsl_entry: str | None = None  # None: the source is GLSL
-
-
-class Compilation(NamedTuple):
-    binary: bytes | None  # None if it failed
-    log: str
 
 
 class _IncludeResult(ctypes.Structure):
@@ -124,7 +107,7 @@ class _Shaderc:
         lib.shaderc_compile_options_set_target_spirv(options, 1 << 16 | job.spirv_minor << 8)
         if job.with_lines:
             lib.shaderc_compile_options_set_generate_debug_info(options)
-        if job.hlsl_entry:
+        if job.language == "hlsl":
             lib.shaderc_compile_options_set_source_language(options, _SHADERC_HLSL)
             lib.shaderc_compile_options_set_auto_bind_uniforms(options, True)
             lib.shaderc_compile_options_set_hlsl_16bit_types(options, True)
@@ -140,7 +123,7 @@ class _Shaderc:
             lib.shaderc_compile_options_set_include_callbacks(
                 options, includer.resolve, includer.release, None
             )
-        kind, entry = _STAGES[job.stage][0], job.hlsl_entry or "main"
+        kind, entry = _STAGES[job.stage][0], job.entry or "main"
         result = lib.shaderc_compile_into_spv(
             self._compiler, source, len(source), kind, MAIN_SOURCE.encode(), entry.encode(), options
         )
@@ -167,8 +150,8 @@ def _run_program(program: Program, job: Job) -> Compilation:
     arguments += [f"-D{name}={value}" for name, value in job.defines]
     if job.with_lines:
         arguments.append("-g")
-    if job.hlsl_entry:
-        arguments += ["-D", "-e", job.hlsl_entry, "--auto-map-bindings", "--hlsl-enable-16bit-types"]
+    if job.language == "hlsl":
+        arguments += ["-D", "-e", job.entry or "main", "--auto-map-bindings", "--hlsl-enable-16bit-types"]
     with folder_with(job.files) as folder:
         output = folder / "module.spv"
         succeeded, log, errors = program.run(

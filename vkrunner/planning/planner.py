@@ -1,37 +1,41 @@
 """Compiles a case into a plan: what a device lacks is found first, and then what is wrong."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 
+from vkrunner.data.contents import ZEROS
 from vkrunner.errors import CaseError
+from vkrunner.model import log
 from vkrunner.model.case import Case
 from vkrunner.model.outcome import Settings
-from vkrunner.model.pipelines import Binding, Pipeline
+from vkrunner.model.pipelines import Binding, Pipeline, Slot
 from vkrunner.model.plan import Offer, Plan
-from vkrunner.model.program import LinkedPipeline
+from vkrunner.model.program import LinkedPipeline, LinkedStage
+from vkrunner.model.resources import Resource
 from vkrunner.model.steps import Copy, Dispatch, Draw, Write, each_step
-from vkrunner.planning import descriptors, requirements
-from vkrunner.planning.compiled import CompiledStage, Target
+from vkrunner.planning import block_bounds, descriptors, requirements
+from vkrunner.planning.compiled import CompiledStage
 from vkrunner.planning.preparation import Preparation
 from vkrunner.planning.requirements import Need
-from vkrunner.planning.tools import Tools
 
 
 class Planner:
     """Plans one case. `literal` is as in `Target`."""
 
-    def __init__(self, case: Case, offer: Offer, settings: Settings | bool, literal: bool = False) -> None:
-        settings = Settings(validate_modules=settings) if isinstance(settings, bool) else settings
-        self._case, self._offer = case, offer
-        target = Target(literal, offer.supported, Tools(settings.tools))
-        self._preparation = Preparation(case, target, settings, self._require)
+    def __init__(self, case: Case, offer: Offer, settings: Settings, literal: bool = False) -> None:
+        self._case = case
+        self._preparation = Preparation(case, offer, settings, literal)
+        self._require = self._preparation.require
+        self._prints = settings.printing and not literal  # the reference executes DebugPrintf itself
         self._resources, self._samplers = dict(case.resources), dict(case.samplers)
         self._programs: dict[Pipeline, LinkedPipeline] = {}
+        self._is_robust = any("robustBufferAccess" in name for name in case.requires)
         self._has_formats = any(resource.format for resource in case.resources.values())
-        self.extras: set[str] = set()  # what the device must have enabled
-        # These two are filled as planning goes on, so they also describe a case that it refuses.
+        # These are filled as planning goes on, so they also describe a case that it refuses.
+        self.extras = self._preparation.extras
         self.modules = self._preparation.modules
-        self.tools = target.tools.used
+        self.tools = self._preparation.tools
 
     def plan(self) -> Plan:
         self._require(Need((name,), "") for name in self._case.requires)
@@ -51,11 +55,7 @@ class Planner:
             self._require(requirements.sampler_needs(sampler))
         if any(resource.relocations for resource in self._resources.values()):
             self._require([Need(("Vulkan12Features.bufferDeviceAddress",), "a device address")])
-        return Plan(self._programs, self._resources, self._samplers, steps)
-
-    def _require(self, needs: Iterable[Need]) -> None:
-        for need in needs:
-            self.extras |= self._offer.require(*need)
+        return Plan(self._programs, self._resources, self._samplers, steps, self._preparation.print_formats)
 
     def _check_launch(self, step: Dispatch | Draw) -> None:
         program = self._programs[step.pipeline]
@@ -68,6 +68,8 @@ class Planner:
                     f"the push constants are a block of {program.push_size} bytes, and {given} are given"
                 )
                 raise CaseError(message, step.where)
+            if given + -given % 4 < program.push_size:
+                block_bounds.check_short_push(program.modules, given)
         if isinstance(step, Draw):
             from vkrunner.planning.draws import draw_faults
 
@@ -108,12 +110,17 @@ class Planner:
             self._require(requirements.graphics_needs(pipeline.graphics))
         for stage in pipeline.stages:
             compiled = self._adopt(self._preparation.compile(stage, pipeline))
-            module = self._preparation.link(stage, compiled, pipeline)
-            modules.append(self._preparation.filtered(module, pipeline))
+            modules.append(self._preparation.link(stage, compiled, pipeline))
             bindings.update(compiled.bindings)
             alarms.update(compiled.alarms)
             push = push or compiled.push
+        written = modules
+        if self._prints and any(b"NonSemantic.DebugPrintf" in module.binary for module in modules):
+            modules = self._with_log(modules, bindings, pipeline)
         bound = descriptors.bind(modules, bindings, self._resources, pipeline.where)
+        if not self._is_robust:
+            block_bounds.check_short_blocks(written, bound, self._resources)
+        modules = [self._preparation.filtered(module, pipeline) for module in modules]
         push_size = max(module.entry.push_constant_size for module in modules)
         lenient = self._case.lenient or any(elements[0].kind for elements in pipeline.bindings.values())
         program = LinkedPipeline(
@@ -121,12 +128,24 @@ class Planner:
         )
         for fault in self._faults(program):
             raise CaseError(fault, pipeline.where)
-        if pipeline.graphics and not lenient:
-            from vkrunner.planning.draws import draws_unsized_points
+        if pipeline.graphics:
+            from vkrunner.planning.draws import interface_needs
 
-            if draws_unsized_points(program):
-                self._require([Need(("maintenance5",), "a point without PointSize")])
+            self._require(interface_needs(program))
         return program
+
+    def _with_log(
+        self, modules: list[LinkedStage], bindings: dict[Slot, tuple[Binding, ...]], pipeline: Pipeline
+    ) -> list[LinkedStage]:
+        """Make the modules print, and add the log to `bindings`, at the first slot that nothing has."""
+        declared = (descriptor[:2] for module in modules for descriptor in module.reflection.descriptors)
+        taken = {*bindings, *declared}
+        slot = next((0, number) for number in count() if (0, number) not in taken)
+        printing = [self._preparation.printing(module, slot) for module in modules]
+        if any(new is not old for new, old in zip(printing, modules, strict=True)):
+            self._resources.setdefault(log.RESOURCE, Resource(log.RESOURCE, log.SIZE, pipeline.where, ZEROS))
+            bindings[slot] = (Binding(log.RESOURCE),)
+        return printing
 
     def _faults(self, program: LinkedPipeline) -> Iterator[str]:
         if program.pipeline.graphics:

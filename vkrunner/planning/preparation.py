@@ -1,34 +1,44 @@
 """Takes each stage of a case from its source to a module that the device may be given."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
 from vkrunner.errors import CaseError, DriverError, NotSupported
 from vkrunner.model.case import Case
 from vkrunner.model.languages import LANGUAGES
+from vkrunner.model.log import PrintFormat
 from vkrunner.model.outcome import Settings
-from vkrunner.model.pipelines import Pipeline, Shader, Stage
+from vkrunner.model.pipelines import Pipeline, Shader, Slot, Stage
+from vkrunner.model.plan import Offer
 from vkrunner.model.program import LinkedStage
 from vkrunner.planning import requirements, spirv_tools
-from vkrunner.planning.compiled import CompiledStage, Target
+from vkrunner.planning.compiled import CompiledStage, Target, locate
 from vkrunner.planning.environments import validation_rules
 from vkrunner.planning.modules import compiler_for, link_module, reflect
 from vkrunner.planning.requirements import Need
+from vkrunner.planning.runtime.matrices import uses_matrices
+from vkrunner.planning.runtime.rules import check_stage
+from vkrunner.planning.tools import Tools
 from vkrunner.planning.validation import validate
 
 _OTHER_TARGETS = ("vulkan1.1", "vulkan1.2", "vulkan1.3")
 
 
 class Preparation:
-    """`require` raises NotSupported for a need that the device does not meet."""
-
-    def __init__(
-        self, case: Case, target: Target, settings: Settings, require: Callable[[Iterable[Need]], None]
-    ) -> None:
-        self._case, self._target, self._settings, self._require = case, target, settings, require
+    def __init__(self, case: Case, offer: Offer, settings: Settings, literal: bool) -> None:
+        self._case, self._offer, self._settings = case, offer, settings
+        self._target = Target(literal, offer.supported, Tools(settings.tools))
         self._accepted: set[bytes] = set()
         self.modules: dict[str, bytes] = {}  # all that compiled, even if planning then fails
+        self.tools = self._target.tools.used
+        self.extras: set[str] = set()  # what the device must have enabled
+        self.print_formats: tuple[PrintFormat, ...] = ()
+
+    def require(self, needs: Iterable[Need]) -> None:
+        """Raises NotSupported for a need that the device does not meet."""
+        for need in needs:
+            self.extras |= self._offer.require(*need)
 
     def compile(self, stage: Stage, pipeline: Pipeline) -> CompiledStage:
         """Compile a stage, and check its module apart from how the pipeline uses it."""
@@ -55,9 +65,33 @@ class Preparation:
     def link(self, stage: Stage, compiled: CompiledStage, pipeline: Pipeline) -> LinkedStage:
         binary = self._optimized(stage, compiled.binary, pipeline) if stage.optimizations else compiled.binary
         module = link_module(stage, compiled, binary, pipeline.where)
-        self._require(requirements.implied_needs(module))
         if module.specialization and self._settings.validate_modules:
             self._validate_specialized(module, pipeline)
+        if "CooperativeMatrixKHR" in module.reflection.capabilities and not self._target.literal:
+            module = _with_full_subgroups(module)
+        self.require(requirements.implied_needs(module))
+        if "VK_KHR_portability_subset" in self._target.supported:
+            self.require(requirements.portability_needs(module))
+        self.require(check_stage(module, self._offer, self._case.requires, self._settings.validate_modules))
+        return module
+
+    def printing(self, module: LinkedStage, slot: Slot) -> LinkedStage:
+        """The module, made to print into the log at `slot` if it has DebugPrintf instructions."""
+        from vkrunner.planning.printing import instrument
+
+        stage = module.stage
+        try:
+            binary, formats = instrument(module.binary, slot, len(self.print_formats))
+        except CaseError as error:
+            raise CaseError(error.message, locate(stage.shader, None)) from None
+        if not formats:
+            return module
+        self.print_formats += formats
+        self._accept(stage, binary, f"{stage.shader.name}.printing")
+        reflection = reflect(stage, binary, module.specialization)
+        entry = reflection.entry_points[module.reflection.entry_points.index(module.entry)]
+        module = module._replace(binary=binary, reflection=reflection, entry=entry, edited=True)
+        self.require(requirements.implied_needs(module))
         return module
 
     def filtered(self, module: LinkedStage, pipeline: Pipeline) -> LinkedStage:
@@ -108,14 +142,14 @@ class Preparation:
         except CaseError:
             self._validate(stage, binary)  # it says better what is wrong
             raise
-        self._require(requirements.declared_needs(reflection))
+        self.require(requirements.declared_needs(reflection))
         self._validate(stage, binary)
         self._accepted.add(binary)
 
     def _validate(self, stage: Stage, binary: bytes) -> None:
         if self._settings.validate_modules:
             features = validate(stage.shader, binary, self._target.supported, self._target.tools)
-            self._require(Need((feature,), f"shader '{stage.shader.name}'") for feature in features)
+            self.require(Need((feature,), f"shader '{stage.shader.name}'") for feature in features)
 
     def _optimized(self, stage: Stage, binary: bytes, pipeline: Pipeline) -> bytes:
         result = spirv_tools.optimize(
@@ -134,3 +168,11 @@ class Preparation:
                 self._validate(module.stage, binary)
         except CaseError as error:
             raise CaseError(f"with this specialization, {error.message}", pipeline.where) from None
+
+
+def _with_full_subgroups(module: LinkedStage) -> LinkedStage:
+    """Cooperative matrices need them (VUID-RuntimeSpirv-OpTypeCooperativeMatrixKHR-10770)."""
+    stage = module.stage
+    if stage.kind != "compute" or not uses_matrices(module.entry):
+        return module
+    return module._replace(stage=replace(stage, subgroup=replace(stage.subgroup, full=True)))

@@ -25,6 +25,11 @@ _FLOAT_CONTROLS = (
     "RoundingModeRTE",
     "RoundingModeRTZ",
 )
+_PORTABILITY = {
+    "InterpolationFunction": "shaderSampleRateInterpolationFunctions",
+    "Isolines": "tessellationIsolines",
+    "PointMode": "tessellationPointMode",
+}
 _ATOMIC_PLACES = {"Workgroup": "Shared", "Image": "Image"}
 _FLOAT_ATOMICS = {
     "OpAtomicFAddEXT": "AtomicAdd",
@@ -75,6 +80,8 @@ def _implied_features(module: LinkedStage) -> Iterator[tuple[str, str]]:
         yield "shaderSubgroupExtendedTypes", "a subgroup operation on 8-, 16- or 64-bit numbers"
     if reflection.initializes_workgroup_memory:
         yield "shaderZeroInitializeWorkgroupMemory", "a Workgroup variable with an initializer"
+    if "OpExtInstWithForwardRefsKHR" in entry.opcodes:
+        yield "shaderRelaxedExtendedInstruction", "OpExtInstWithForwardRefsKHR"
     if "LocalSizeId" in entry.modes:
         yield "maintenance4", "the execution mode LocalSizeId"
     if module.stage.subgroup.full:
@@ -85,6 +92,12 @@ def _implied_features(module: LinkedStage) -> Iterator[tuple[str, str]]:
 
 def implied_needs(module: LinkedStage) -> Iterator[Need]:
     return (Need((feature,), reason) for feature, reason in _implied_features(module))
+
+
+def portability_needs(module: LinkedStage) -> Iterator[Need]:
+    """What every device has, unless it offers only VK_KHR_portability_subset."""
+    for name in _PORTABILITY.keys() & {*module.entry.modes, *module.reflection.capabilities}:
+        yield Need((_PORTABILITY[name],), name)
 
 
 def declared_needs(reflection: Reflection) -> Iterator[Need]:

@@ -9,13 +9,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import spvasm
 from vkrunner.errors import CaseError, Location
 from vkrunner.model.includes import DIRECTIVE, SourceFile, find_sources
-from vkrunner.model.pipelines import Shader
-from vkrunner.planning.compiled import case_error, locate
+from vkrunner.model.pipelines import Shader, Stage
+from vkrunner.planning.compiled import Target, case_error, locate
+from vkrunner.planning.environments import spirv_version, vulkan_minor
 from vkrunner.planning.places import MAIN_SOURCE
+from vkrunner.planning.tools import Program
 
 Files = tuple[tuple[str, str], ...]  # the made-up name and the text of each included file
 
@@ -33,7 +36,33 @@ _ERRORS = (
 )
 
 
-def gather(shader: Shader) -> tuple[str, Files]:
+class Job(NamedTuple):
+    """All that a compilation depends on, so that it can be cached."""
+
+    language: str
+    source: str
+    files: Files
+    defines: tuple[tuple[str, str], ...]
+    stage: str
+    vulkan_minor: int
+    spirv_minor: int
+    with_lines: bool
+    entry: str | None = None  # the function to compile, in a language that has a choice
+
+
+class Compilation(NamedTuple):
+    binary: bytes | None  # None if it failed
+    log: str
+
+
+def make_job(stage: Stage, target: Target) -> Job:
+    shader = stage.shader
+    source, files = _gather(shader)
+    defines, versions = tuple(shader.defines.items()), (vulkan_minor(shader), spirv_version(shader)[1])
+    return Job(shader.language, source, files, defines, stage.kind, *versions, with_lines=target.literal)
+
+
+def _gather(shader: Shader) -> tuple[str, Files]:
     """The shader's source and its included files, with each directive naming a file's made-up name."""
     sources = find_sources(shader)
     names = {key: f"included{number}.{shader.language}" for number, key in enumerate(sources)}
@@ -87,6 +116,19 @@ def folder_with(files: Files) -> Iterator[Path]:
         for name, text in files:
             Path(folder, name).write_text(text, "utf-8")
         yield Path(folder)
+
+
+def compile_files(program: Program, job: Job, arguments: list[str], output_option: str) -> Compilation:
+    """Run a compiler that takes its source from a file, and `-D` and `-I` as C compilers do."""
+    main = f"main.{job.language}", f'#line 1 "{MAIN_SOURCE}"\n{job.source}\n'
+    defines = [f"-D{name}={value}" for name, value in job.defines]
+    with folder_with((*job.files, main)) as folder:
+        output = folder / "module.spv"
+        succeeded, log, errors = program.run(
+            [str(folder / main[0]), *arguments, *defines, f"-I{folder}", output_option, str(output)]
+        )
+        binary = output.read_bytes() if succeeded and output.exists() else None
+    return Compilation(binary, log.decode(errors="replace") + errors)
 
 
 def first_error(shader: Shader, log: str, compiler: str) -> CaseError:

@@ -145,8 +145,7 @@ def _library_validator() -> _LibraryValidator | None:
 _program_validator = lru_cache(4)(_ProgramValidator)
 
 
-def find_validator(tools: Tools | None = None) -> Validator:
-    tools = tools or Tools()
+def find_validator(tools: Tools) -> Validator:
     if "spirv-val" not in tools.named and (validator := _library_validator()):
         tools.used["spirv-val"] = validator.version
         return validator

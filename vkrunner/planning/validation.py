@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 import spvasm
+from spvasm import ir
 from vkrunner.errors import CaseError, Location, NotSupported
 from vkrunner.model.pipelines import Shader
 from vkrunner.planning.compiled import locate
@@ -21,6 +22,9 @@ _UNKNOWN_WORD = re.compile(r"Invalid (opcode|extended instruction (number|import
 @lru_cache(64)
 def _complaint(validator: Validator, binary: bytes, rules: str, features: frozenset[str]) -> Complaint | None:
     complaint = validator.check(binary, rules, features)
+    if complaint and complaint.message.startswith("Invalid source language") and _is_in_grammar(binary):
+        binary = _without_source_language(binary)
+        complaint = validator.check(binary, rules, features)
     if complaint and _UNREAD_LAYOUT in complaint.message:
         from vkrunner.planning.unread_layouts import without_unread_layouts
 
@@ -29,6 +33,15 @@ def _complaint(validator: Validator, binary: bytes, rules: str, features: frozen
         if complaint and 0 < complaint.instruction <= len(positions):
             complaint = complaint._replace(instruction=positions[complaint.instruction - 1] + 1)
     return complaint
+
+
+def _without_source_language(binary: bytes) -> bytes:
+    """An old validator has not heard of Slang, and the name of the language changes no rule."""
+    module = ir.parse(binary)
+    for each in module.declarations:
+        if each.op == "OpSource":
+            each.operands = (0, *each.operands[1:])
+    return ir.write(module)
 
 
 def validate(shader: Shader, binary: bytes, supported: Mapping[str, str], tools: Tools) -> list[str]:

@@ -56,7 +56,7 @@ class Instance:
                 raise SetupError(f"{problem} ({error}): {_INSTALL_DRIVER}") from None
         if settings.validation_layer:
             self._listen()
-        self.devices = [PhysicalDevice(number, handle) for number, handle in enumerate(handles)]
+        self.devices = [PhysicalDevice(number, handle, self.handle) for number, handle in enumerate(handles)]
 
     def _create_info(self, settings: Settings) -> api.Fields:
         application = {"pApplicationName": "vkrunner", "apiVersion": _API_VERSION}

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 from vkrunner.backends.vulkan import api, features
 from vkrunner.backends.vulkan.api import Handle, ffi, lib
+from vkrunner.backends.vulkan.shader_limits import PROPERTY_STRUCTS, list_matrix_shapes, numbers_in
 from vkrunner.errors import NotSupported, SetupError
 from vkrunner.model.outcome import DeviceInfo
+from vkrunner.model.plan import MatrixShape
 from vkrunner.registry import lookup
 
 _KINDS = ("other", "integrated", "discrete", "virtual", "cpu")
@@ -26,8 +28,8 @@ class Queue(NamedTuple):
 
 
 class PhysicalDevice:
-    def __init__(self, number: int, handle: Handle) -> None:
-        self.handle = handle
+    def __init__(self, number: int, handle: Handle, instance: Handle) -> None:
+        self.handle, self._instance = handle, instance
         self._properties = api.get("vkGetPhysicalDeviceProperties", handle)
         self.limits = self._properties.limits
         version = self._properties.apiVersion
@@ -76,6 +78,16 @@ class PhysicalDevice:
     def max_allocation(self) -> int:
         return int(self.properties("Maintenance3", 1).maxMemoryAllocationSize)
 
+    @cached_property
+    def shader_limits(self) -> dict[str, float]:
+        structs = [self.limits, *(self.properties(*each) for each in PROPERTY_STRUCTS)]
+        return {name: value for struct in structs for name, value in numbers_in(struct).items()}
+
+    @cached_property
+    def matrix_shapes(self) -> tuple[MatrixShape, ...]:
+        has_matrices = "VK_KHR_cooperative_matrix" in self.extensions
+        return list_matrix_shapes(self._instance, self.handle) if has_matrices else ()
+
     def feature_structs(self, extensions: frozenset[str]) -> list[str]:
         sources = self.versions | extensions
         return [name for name, row in lookup.table("features").items() if not sources.isdisjoint(row["from"])]
@@ -106,6 +118,9 @@ class PhysicalDevice:
             yield "quadOperationsInAllStages"
         controls = self.properties("FloatControls", 2, "VK_KHR_shader_float_controls")
         yield from (name for name in dir(controls) if name.startswith("shader") and getattr(controls, name))
+        if controls.shaderRoundingModeRTEFloat32:
+            independence = ("32_bit_only", "all", "none")[controls.roundingModeIndependence]
+            yield f"roundingModeIndependence.{independence}"
 
     @cached_property
     def _instance_extensions(self) -> frozenset[str]:

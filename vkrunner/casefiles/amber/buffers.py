@@ -45,14 +45,23 @@ def _size_and_fill(script: Script, line: Line, buffer: Buffer) -> None:
     if form == "DATA":
         _read_data(script, line, buffer)
     elif form == "SIZE":
-        buffer.count = line.integer("the number of elements")
+        stated = buffer.count = line.integer("the number of elements")
+        is_file, is_text = line.peek() == "FILE", "TEXT" in line.words[-2:-1]
         _initialize(script, line, buffer)
+        # Some of the CTS's own scripts count a text file of scalars in vectors of four.
+        counts_vectors = is_text and buffer.kind.width == 1 and buffer.count == 4 * stated
+        if is_file and buffer.count != stated and not counts_vectors:
+            line.fail(f"SIZE says {stated} elements, and the file holds {buffer.count}")
     else:
         width = read_extent(line, "the width")
         line.expect("HEIGHT")
-        buffer.resize(width, read_extent(line, "the height"))
+        height = read_extent(line, "the height")
+        buffer.resize(width, height)
+        is_file = line.peek() == "FILE"
         if line.peek():
             _initialize(script, line, buffer)
+        if is_file and buffer.count != width * height:
+            line.fail(f"WIDTH and HEIGHT say {width * height} elements, and the file holds {buffer.count}")
 
 
 def declare_image(script: Script, line: Line) -> None:
@@ -130,7 +139,6 @@ def _set_words(buffer: Buffer, words: list[str], text: str, start: Location) -> 
 
 
 def _load_file(script: Script, line: Line, buffer: Buffer) -> None:
-    """The file decides the size, whatever SIZE says."""
     form = next(line.options(("TEXT", "BINARY", "PNG")), "PNG")
     path = script.folder / line.word("a file name")
     if form == "TEXT":
@@ -143,6 +151,8 @@ def _load_file(script: Script, line: Line, buffer: Buffer) -> None:
             line.fail("a PNG file gives 8-bit RGBA texels, so the format must have 4 bytes")
         size, data = _decode_png(data, line)
         buffer.resize(*size)
+    if len(data) % buffer.kind.stride:
+        line.fail(f"the file's {len(data)} bytes are not a whole number of elements of {buffer.kind.stride}")
     buffer.content = raw(data)
     buffer.count = len(data) // buffer.kind.stride
 

@@ -1,5 +1,6 @@
 """SHADER and VIRTUAL_FILE, and the commands that set a shader up within a pipeline."""
 
+import os
 from dataclasses import replace
 from typing import Literal, get_args
 
@@ -16,6 +17,7 @@ _STAGES: dict[str, StageKind] = {kind: kind for kind in get_args(StageKind)}
 _RAY_STAGES = ("ray_generation", "any_hit", "closest_hit", "miss", "intersection", "callable")
 _LANGUAGES: dict[str, str] = {
     "GLSL": "glsl",
+    "HLSL": "hlsl",
     "SPIRV-ASM": "spirv",
     "SPIRV-HEX": "spirv",
     "SPIRV-BIN": "spirv",
@@ -39,8 +41,6 @@ def declare_shader(script: Script, line: Line) -> None:
         refuse_ray_tracing(script, line)
     kind = None if line.accept("multi") else line.lookup("shader type", _STAGES)
     name = new_name(line, "shader", script.shaders)
-    if line.accept("HLSL"):
-        raise NotSupported("vkrunner does not compile HLSL", line.where)
     form = line.choice("shader format", (*_LANGUAGES, "PASSTHROUGH"))
     if form == "PASSTHROUGH":
         if kind != "vertex":
@@ -48,25 +48,31 @@ def declare_shader(script: Script, line: Line) -> None:
         script.shaders[name] = passthrough(name, line.where)
         return
     target_env = line.word("a target environment") if line.accept("TARGET_ENV") else script.target_env
-    source, where = _read_source(script, line, form)
+    virtual_file = line.choice("virtual file", script.files) if line.accept("VIRTUAL_FILE") else ""
+    source, where = _read_source(script, line, form, virtual_file)
     if form == "SPIRV-HEX" and isinstance(source, str):
         source = decode_hex(source, 1, where)
     # A binary says its own version, and the OpenCL C compiler knows what its kernels need.
-    is_bound_by_env = form in ("GLSL", "SPIRV-ASM")
+    is_bound_by_env = form in ("GLSL", "HLSL", "SPIRV-ASM")
     shader = Shader(name, _LANGUAGES[form], source, where, target_env if is_bound_by_env else None)
-    script.shaders[name] = replace(shader, includes=script.files, stage=kind)
+    script.shaders[name] = replace(shader, includes=_seen_from(virtual_file, script.files), stage=kind)
 
 
-def _read_source(script: Script, line: Line, form: str) -> tuple[str | bytes, Location]:
+def _seen_from(virtual_file: str, files: dict[str, str]) -> dict[str, str]:
+    """The virtual files, also under their paths from the folder of the one that is the shader."""
+    folder = os.path.dirname(virtual_file)
+    return files | {os.path.relpath(name, folder): text for name, text in files.items()} if folder else files
+
+
+def _read_source(script: Script, line: Line, form: str, virtual_file: str) -> tuple[str | bytes, Location]:
+    if virtual_file and form != "SPIRV-BIN":
+        return script.files[virtual_file], script.file_starts[virtual_file]
     if line.accept("FILE"):
         path = script.folder / line.word("a file name")
         read = read_bytes if form == "SPIRV-BIN" else read_text
         return read(path, where=line.where), Location(str(path), 1)
     if form == "SPIRV-BIN":
         line.fail("a SPIRV-BIN shader needs a FILE")
-    if line.accept("VIRTUAL_FILE"):
-        name = line.choice("virtual file", script.files)
-        return script.files[name], script.file_starts[name]
     where = script.source.where
     return script.source.text(line), where
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from types import MappingProxyType
 
 from vkrunner.errors import Location, NotSupported
 from vkrunner.registry import lookup
@@ -45,6 +46,9 @@ def _declarations(name: str) -> list[str] | None:
 
 class Needs:
     """Stands for a device that has everything, and notes what the planner asks of it."""
+
+    shader_limits: Mapping[str, float] = MappingProxyType({})
+    matrix_shapes = None
 
     def __init__(self) -> None:
         self._asked: list[tuple[list[str], str]] = []

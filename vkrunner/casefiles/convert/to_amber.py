@@ -73,7 +73,7 @@ def _sampler(name: str, sampler: Sampler, where: Location) -> str:
 class _Writer:
     def __init__(self, case: Case) -> None:
         self._case, self._names, self._needs = case, Names(), Needs()
-        self._plan = Planner(case, self._needs, Settings()).plan()
+        self._plan = Planner(case, self._needs, Settings(printing=False)).plan()
         self._buffers = Buffers(self._names, dict(self._plan.resources), self._choose_forms())
         self._shaders: dict[bytes, list[str]] = {}
         self._pipelines: dict[tuple[LinkedPipeline, bytes | str], list[str]] = {}

@@ -146,9 +146,10 @@ def probe_buffer(script: Script, line: Line) -> None:
     if operator == "~=":
         for_floats = tuple(script.tolerances) or (dialect.fuzzy_tolerance,)
     for_integers = script.tolerances if operator == "~=" and dialect.is_amber else []
-    script.flush(
-        *expect_values(line, buffer.name, kind, offset, _RELATIONS[operator], for_floats, for_integers)
-    )
+    checks = expect_values(line, buffer.name, kind, offset, _RELATIONS[operator], for_floats, for_integers)
+    if (count := sum(check.count for check in checks)) % kind.width:
+        line.fail(f"{count} values are not a whole number of elements of {kind.width}")
+    script.flush(*checks)
 
 
 def finish_buffers(script: Script) -> None:

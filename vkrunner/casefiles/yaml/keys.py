@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from vkrunner.model.languages import LANGUAGES
+
 if TYPE_CHECKING:
     from vkrunner.model.steps import Relation
 
@@ -20,7 +22,7 @@ _STAGE = "entry specialization subgroup options optimize"
 
 _SPELLED = {
     "case": "description include let params exclude requires structs shaders buffers images samplers steps",
-    "shader": "spirv tgsi glsl opencl target_env defines includes memory schedule",
+    "shader": f"{' '.join(LANGUAGES)} target_env defines includes memory schedule",
     "file": "file!",
     "memory": "local private",
     "member": "type! offset row_major stride matrix_stride",

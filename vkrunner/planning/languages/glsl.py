@@ -8,7 +8,6 @@ from vkrunner.model.case import Case
 from vkrunner.model.pipelines import Pipeline, Shader, Stage
 from vkrunner.planning import glslang, sources
 from vkrunner.planning.compiled import CompiledStage, Target, locate
-from vkrunner.planning.environments import spirv_version, vulkan_minor
 from vkrunner.registry import lookup
 
 _INCLUDE_EXTENSION = "GL_GOOGLE_include_directive"
@@ -18,12 +17,9 @@ _UNKNOWN_EXTENSION = re.compile(r"extension not supported: (\w+)")
 
 def compile_stage(stage: Stage, pipeline: Pipeline, case: Case, target: Target) -> CompiledStage:
     shader = stage.shader
-    source, files = sources.gather(shader)
-    if files and _INCLUDE_EXTENSION not in source:
-        source = _with_include_extension(source)
-    defines = tuple(shader.defines.items())
-    versions = vulkan_minor(shader), spirv_version(shader)[1]
-    job = glslang.Job(source, stage.kind, *versions, defines, files, with_lines=target.literal)
+    job = sources.make_job(stage, target)
+    if job.files and _INCLUDE_EXTENSION not in job.source:
+        job = job._replace(source=_with_include_extension(job.source))
     binary, log = glslang.compile_job(job, target.tools)
     if log:
         _check_extensions(shader, _UNKNOWN_EXTENSION.findall(log), compiled=binary is not None)

@@ -211,7 +211,6 @@ def test_errors_give_line_and_cause(text, message):
 @pytest.mark.parametrize(
     ("text", "name"),
     [
-        ("SHADER fragment f HLSL\nEND", "HLSL"),
         ("SHADER miss m GLSL\nEND", "ray tracing"),
         ("PIPELINE raytracing p\nEND", "ray tracing"),
         ("ACCELERATION_STRUCTURE BOTTOM_LEVEL b\nEND", "ray tracing"),

@@ -1,0 +1,41 @@
+"""The properties of a device that planning holds modules against."""
+
+from typing import Any
+
+from vkrunner.backends.vulkan import api
+from vkrunner.backends.vulkan.api import Handle, lib
+from vkrunner.model.plan import MatrixShape
+
+_NEVER_CORE = 99
+# The arguments of `PhysicalDevice.properties` for each structure, beside the core limits.
+PROPERTY_STRUCTS = (
+    ("FloatControls", 2, "VK_KHR_shader_float_controls", ""),
+    ("TransformFeedback", _NEVER_CORE, "VK_EXT_transform_feedback", "EXT"),
+    ("CooperativeMatrix", _NEVER_CORE, "VK_KHR_cooperative_matrix", "KHR"),
+)
+_COMPONENT_TYPES = {
+    **dict(enumerate(("f16", "f32", "f64", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64"))),
+    1000141000: "bf16",
+    1000491002: "e4m3",
+    1000491003: "e5m2",
+}
+_SCOPES = {1: "Device", 2: "Workgroup", 3: "Subgroup", 5: "QueueFamily"}
+
+
+def numbers_in(struct: Any) -> dict[str, float]:
+    members = ((name, getattr(struct, name)) for name in dir(struct))
+    return {name: value for name, value in members if isinstance(value, int | float)}
+
+
+def list_matrix_shapes(instance: Handle, physical_device: Handle) -> tuple[MatrixShape, ...]:
+    name = "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR"
+    function = api.extension_function(name, lib.vkGetInstanceProcAddr(instance, name.encode()))
+    rows = function.get_all(physical_device)
+    return tuple(map(_shape, rows))
+
+
+def _shape(row: Any) -> MatrixShape:
+    types = (row.AType, row.BType, row.CType, row.ResultType)
+    a, b, c, result = (_COMPONENT_TYPES.get(each, str(each)) for each in types)
+    sizes = row.MSize, row.NSize, row.KSize
+    return MatrixShape(*sizes, a, b, c, result, bool(row.saturatingAccumulation), _SCOPES[row.scope])

@@ -1,0 +1,125 @@
+"""Refuses a shader that uses a member of a block which lies outside the bytes that it is given.
+
+A script may bind fewer bytes than a block holds, as long as the shader leaves the rest alone.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from spvasm import grammar
+from spvasm.interface import Member, Struct
+from spvasm.ir import Instruction
+from vkrunner.errors import CaseError
+from vkrunner.model.pipelines import Slot
+from vkrunner.model.program import Bound, LinkedStage
+from vkrunner.model.resources import Resource
+from vkrunner.planning.code import StageCode
+from vkrunner.planning.places import instruction_location
+
+_CHAINS = ("OpAccessChain", "OpInBoundsAccessChain", "OpCopyObject")
+_PUSH_CONSTANT = grammar.enumerant("StorageClass", "PushConstant")
+
+
+class _Access(NamedTuple):
+    member: str
+    end: int  # the byte after the last that it touches
+    element: int | None  # in an array of descriptors; None where the shader chooses as it runs
+    position: int
+
+
+def check_short_blocks(
+    modules: Sequence[LinkedStage], bound: Sequence[Bound], resources: Mapping[str, Resource]
+) -> None:
+    for each in bound:
+        if each.descriptor.block is None:
+            continue
+        sizes = [binding.extent(resources[binding.resource or ""].size) for binding in each.elements]
+        if each.descriptor.size > min(sizes):
+            for module in modules:
+                _check_block(module, each, sizes)
+
+
+def _check_block(module: LinkedStage, bound: Bound, sizes: list[int]) -> None:
+    slot = bound.descriptor[:2]
+    for descriptor in module.entry.descriptors:
+        if descriptor[:2] == slot and descriptor.block:
+            for access in _accesses(module, descriptor.block, slot):
+                is_known = access.element is not None and access.element < len(sizes)
+                size = sizes[access.element or 0] if is_known else max(sizes)
+                _check(module, access, size, f"{bound.label} has")
+
+
+def check_short_push(modules: Sequence[LinkedStage], size: int) -> None:
+    for module in modules:
+        if block := module.entry.push_constants:
+            for access in _accesses(module, block, None):
+                _check(module, access, size, "the push constants have")
+
+
+def _check(module: LinkedStage, access: _Access, size: int, subject: str) -> None:
+    if access.end > size:
+        message = f"the shader uses {access.member}, which ends at byte {access.end}, and {subject} {size}"
+        raise CaseError(message, instruction_location(module, access.position))
+
+
+def _accesses(module: LinkedStage, block: Struct, slot: Slot | None) -> Iterator[_Access]:
+    """Each access to the block at a slot, or for None to the push constants.
+
+    An index that is no constant counts as 0. A runtime array is left out, since it may be empty.
+    """
+    code = StageCode(module)
+    variables = [each for each in code.index.all("OpVariable") if _is_at(code, each, slot)]
+    chains = {each.result: each.operands for each in code.instructions(_CHAINS)}
+    ops = {"OpLoad", "OpStore", "OpCopyMemory"} | {op for op in code.entry.opcodes if "OpAtomic" in op}
+    contents = {each.result: code.index.type_of(each.result or 0).operands[1] for each in variables}
+    # How many indices pick a descriptor from an array of them, before any picks a member.
+    depths = {variable: code.types.without_arrays(type_id)[2] for variable, type_id in contents.items()}
+    for instruction in code.instructions(ops):
+        for pointer in instruction.operands[: 2 if instruction.op == "OpCopyMemory" else 1]:
+            ids: list[int] = []
+            while pointer in chains:
+                pointer, *outer = chains[pointer]
+                ids[:0] = outer
+            if pointer in depths:
+                indices, depth = [code.integer(each) for each in ids], depths[pointer]
+                element = indices[0] if depth and indices else None
+                if found := _in_struct(block, [index or 0 for index in indices[depth:]]):
+                    yield _Access(found[0].lstrip(".") or block.name, found[1], element, instruction.position)
+
+
+def _is_at(code: StageCode, variable: Instruction, slot: Slot | None) -> bool:
+    if slot is None:
+        return variable.operands[0] == _PUSH_CONSTANT
+    id_ = variable.result or 0
+    return (code.index.decoration("DescriptorSet", id_) or 0, code.index.decoration("Binding", id_)) == slot
+
+
+def _in_struct(struct: Struct, indices: Sequence[int]) -> tuple[str, int] | None:
+    """The name of what the indices pick, and where it ends."""
+    if not indices:
+        return "", struct.size
+    if indices[0] >= len(struct.members):
+        return None  # another variable at the same binding
+    member = struct.members[indices[0]]
+    found = _in_member(member, indices[1:])
+    return found and (f".{member.name or indices[0]}{found[0]}", member.offset + found[1])
+
+
+def _in_member(member: Member, indices: Sequence[int]) -> tuple[str, int] | None:
+    if member.dimensions:
+        (length, stride), *inner = member.dimensions
+        if not length or not indices:
+            return ("", member.size) if length else None
+        element = member._replace(dimensions=tuple(inner), size=member.size - (length - 1) * stride)
+        found = _in_member(element, indices[1:])
+        return found and (f"[{indices[0]}]{found[0]}", indices[0] * stride + found[1])
+    if member.struct:
+        return _in_struct(member.struct, indices)
+    if not indices or member.scalar is None:
+        return "", member.size
+    width = member.scalar.bits // 8
+    if member.columns == 1:
+        return "", (indices[0] + 1) * width
+    column, row = indices[0], indices[1] if len(indices) > 1 else member.rows - 1
+    major, minor = (row, column) if member.row_major else (column, row)
+    return f"[{column}]", major * member.matrix_stride + (minor + 1) * width

@@ -1,12 +1,13 @@
 """Turns the options that several commands share into cases and settings."""
 
+import os
 from argparse import Namespace
 from collections.abc import Sequence
 
 from vkrunner.errors import SetupError
 from vkrunner.model.outcome import Settings
 from vkrunner.runner import history
-from vkrunner.runner.discovery import discover
+from vkrunner.runner.discovery import Entry, discover
 from vkrunner.runner.lists import Patterns, read_caselists
 from vkrunner.runner.selection import Selection, Shard, select
 
@@ -34,6 +35,19 @@ def selected(options: Namespace) -> Selection:
     if not selection.entries and not (caselist and selection.missing):
         raise SetupError(f"none of the {len(found)} cases is selected; `vkrunner list` prints their names")
     return selection.part(Shard(*options.shard)) if options.shard else selection
+
+
+def one_case(path: str, name: str | None) -> Entry:
+    """The only case of a file, or the one that `--case` names."""
+    if os.path.isdir(path):
+        raise SetupError(f"{path}: a folder, and this command takes one file")
+    found = discover([path])
+    if not found:
+        raise SetupError(f"{path}: a fragment, and not a case")
+    chosen = select(found, [name] if name else []).entries
+    if len(chosen) != 1:
+        raise SetupError(f"{path}: choose one of its {len(found)} cases, as with --case {found[0].name}")
+    return chosen[0]
 
 
 def still_failing(selection: Selection, drivers: Sequence[Settings] | None = None) -> Selection:

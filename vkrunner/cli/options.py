@@ -70,15 +70,20 @@ def add_selection(parser: ArgumentParser) -> None:
     )
 
 
+def add_reading(add: Callable[..., object]) -> None:
+    """The options that decide what case a file holds. `add` is an `add_argument`."""
+    add("--target-env", type=target_env, metavar="ENV", help="for shaders that name none, as in vulkan1.2")
+    text = "replace TOKEN in AmberScript and VkScript files"
+    add("-D", dest="tokens", type=token, action="append", default=[], metavar="TOKEN=TEXT", help=text)
+
+
 def add_device(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("running").add_argument
     add("--driver", action="append", default=[], help=f"{DRIVER_HELP}; repeat to compare")
     add("--device", metavar="INDEX|NAME", help="see `vkrunner devices`")
     text = "for each case (default: %(default)g)"
     add("--timeout", type=seconds, default=DEFAULT_TIMEOUT, metavar="SECONDS", help=text)
-    add("--target-env", type=target_env, metavar="ENV", help="for shaders that name none, as in vulkan1.2")
-    text = "replace TOKEN in AmberScript and VkScript files"
-    add("-D", dest="tokens", type=token, action="append", default=[], metavar="TOKEN=TEXT", help=text)
+    add_reading(add)
     add("--validation", action="store_true", help="run under the Khronos layer; its errors fail the case")
     text = "hand modules to the driver without validating them"
     add("--no-spirv-val", dest="validate_modules", action="store_false", help=text)

@@ -62,7 +62,7 @@ class Binding:
     kind: DescriptorKind | None = None
     offset: int = 0
     # None: to the resource's end. The descriptor reaches further, so that a driver which discards stores
-    # outside it cannot hide an overrun; but with both a kind and a size, the range is exact.
+    # outside it cannot hide an overrun.
     size: int | None = None
     dynamic_offset: int | None = None
     level: int = 0  # the first mip level of the view

@@ -118,11 +118,11 @@ class Bindings:
         """How far past its range a descriptor can reach, over bytes that are then checked for changes."""
         size = storage.resource.size
         end = binding.start + binding.extent(size)
-        if binding.kind is not None and (binding.size is not None or bound.descriptor.image):
-            return 0
+        if binding.kind is not None and not bound.descriptor.writable:
+            return 0  # as in a script, which may rely on what its driver reads past the end
         if end == size:
             return GUARD - 4
-        if storage.addressed or storage.resource.shape or not bound.descriptor.writable:
+        if storage.addressed or self._is_bound_as_image(binding) or not bound.descriptor.writable:
             return 0
         stop = min(end + GUARD, size)
         for other in self._program.bound:
@@ -132,6 +132,15 @@ class Bindings:
         if stop > end:
             self.gaps.append(Gap(storage, end, stop))
         return stop - end
+
+    def _is_bound_as_image(self, binding: Binding) -> bool:
+        """Whether the same pipeline has its resource as an image, through which any byte may change."""
+        graphics = self._program.pipeline.graphics
+        names: list[str | None] = [each.resource for each in graphics.attachments()] if graphics else []
+        for bound in self._program.bound:
+            if bound.descriptor.kind == "storage_image":
+                names += [element.resource for element in bound.elements]
+        return binding.resource in names
 
     def _buffer_info(self, bound: Bound, binding: Binding) -> tuple[Handle, int, int]:
         storage, limits = self._use(bound, binding, "buffer"), self._device.physical.limits

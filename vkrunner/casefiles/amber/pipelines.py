@@ -1,6 +1,5 @@
 """PIPELINE and DERIVE_PIPELINE, and the Pipeline objects that run them."""
 
-from dataclasses import replace
 from typing import Literal, cast
 
 from vkrunner.casefiles.amber import bindings, shaders, state
@@ -10,7 +9,7 @@ from vkrunner.casefiles.common.drawing import AMBER_STATE, DEFAULT_FORMAT
 from vkrunner.casefiles.common.line import Line
 from vkrunner.data.formats import find_format
 from vkrunner.errors import CaseError
-from vkrunner.model.pipelines import Attachment, Binding, Graphics, Pipeline, VertexInput
+from vkrunner.model.pipelines import Attachment, Graphics, Pipeline, VertexInput
 
 DEFAULT_FRAMEBUFFER = "framebuffer"
 
@@ -92,18 +91,8 @@ def check_attachments(script: Script, draft: Draft) -> None:
 def build(script: Script, draft: Draft, graphics: Graphics | None = None) -> Pipeline:
     for name in draft.buffer_names():
         script.buffers[name].require_size(draft.where)
-    bound = {
-        slot: tuple(_with_range(script, binding) for binding in array)
-        for slot, array in draft.bindings.items()
-    }
-    return Pipeline(tuple(draft.stages.values()), draft.where, bound, draft.arguments, graphics=graphics)
-
-
-def _with_range(script: Script, binding: Binding) -> Binding:
-    """The range is exact, since a script may test what happens beyond it."""
-    if binding.resource is None or binding.size is not None or not (binding.kind or "").endswith("buffer"):
-        return binding
-    return replace(binding, size=binding.extent(script.buffers[binding.resource].size))
+    stages = tuple(draft.stages.values())
+    return Pipeline(stages, draft.where, draft.bindings, draft.arguments, graphics=graphics)
 
 
 def build_graphics(script: Script, draft: Draft, topology: int, inputs: tuple[VertexInput, ...]) -> Pipeline:

@@ -52,7 +52,7 @@ def test_a_buffer_larger_than_a_block_of_memory(run):
 def test_a_write_past_the_end_fails(run, body):
     outcome = run(case(body, dispatch(5) + ", expect: {of: b, equals: i}"))
     assert outcome.status == "Fail"
-    assert f"wrote past the end of 'b': at byte {3600 if '900' in body else 16}" in outcome.message
+    assert "wrote past the end of 'b': at byte {3600 if '900' in body else 16}" in outcome.message
 
 
 @pytest.mark.parametrize(("count", "limit"), [(4, "it has 16"), (2000, "its bound range ends at 16")])
@@ -173,3 +173,28 @@ def test_an_unused_binding_is_in_the_layout_if_it_can_be_filled(run, monkeypatch
         run(case("b[id] = id;", dispatch(more=f"bind: {{{bind}}}") + ", expect: {of: b, equals: i}"))
     )
     assert [row[0] for row in layouts] == expected
+
+
+STORE_AT = "#version 450\nlayout(binding = 0) buffer B { uint b[]; };\nvoid main() { b[INDEX] = 7; }\n"
+AMBER = f"""SHADER compute main GLSL\n{STORE_AT}END
+BUFFER b DATA_TYPE uint32 SIZE 8 FILL 0
+PIPELINE compute p
+  ATTACH main
+  BIND BUFFER b AS storage DESCRIPTOR_SET 0 BINDING 0 RANGE
+END
+RUN p 1 1 1
+"""
+
+
+@pytest.mark.parametrize(
+    ("suffix", "script", "words"),
+    [
+        (".amber", AMBER.replace("RANGE", ""), 8),
+        (".amber", AMBER.replace("RANGE", "DESCRIPTOR_RANGE 16"), 4),
+        (".shader_test", f"[compute shader]\n{STORE_AT}[test]\nssbo 0 32\ncompute 1 1 1\n", 8),
+    ],
+    ids=["a whole buffer", "a range", "VkScript"],
+)
+def test_a_script_that_writes_past_its_buffer_fails(run, suffix, script, words):
+    assert_passes(run(script.replace("INDEX", str(words - 1)), suffix))
+    assert "wrote past the end of " in run(script.replace("INDEX", str(words)), suffix).message

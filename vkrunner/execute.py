@@ -69,7 +69,7 @@ class _Walk:
         self.sightings = Sightings()  # what the checks saw from that step on
         self._watch = None
         if doubtful_from is None and any(isinstance(step, Expectation) for step in plan.steps):
-            self._watch = PoisonWatch(plan, session.read, self._loaded_by, inits_are_whole=case.lenient)
+            self._watch = PoisonWatch(plan, session.read, self._loaded_by)
         self._wants_digest, self._digest = settings.digest, 0
         self._read = session.read
         self._mismatches: list[Mismatch] = []

@@ -1,10 +1,13 @@
 """What a resource holds before a case's first step, on every backend."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from vkrunner.data.values import POISON, Bytes
+from vkrunner.data.contents import Combined, Store, TexelStore
+from vkrunner.data.values import POISON, Bytes, Content, Raw
 from vkrunner.model.resources import Resource
 
 # For a second run, which tells poison from a result that looks like it. It differs from POISON in every
@@ -19,9 +22,10 @@ def fill_initial(
 
     `address_of` gives a resource's device address. Without it, each pointer holds only its offset.
     """
-    whole_words = len(data) // 4 * 4
-    data[:whole_words].view(np.uint32)[:] = poison
-    data[whole_words:] = list(poison.to_bytes(4, "little")[: len(data) - whole_words])
+    if not covers(resource.content, len(data)):
+        whole_words = len(data) // 4 * 4
+        data[:whole_words].view(np.uint32)[:] = poison
+        data[whole_words:] = list(poison.to_bytes(4, "little")[: len(data) - whole_words])
     if resource.content:
         resource.content(data)
     if address_of:
@@ -34,3 +38,36 @@ def initial_bytes(resource: Resource, poison: int = POISON) -> Bytes:
     data = np.empty(resource.size, np.uint8)
     fill_initial(resource, data, poison)
     return data
+
+
+def covers(content: Content | None, size: int) -> bool:
+    """Whether it is sure to write every byte of a resource of this size, and so to leave no poison."""
+    if isinstance(content, Combined) and content.over_zeros:
+        return True
+    return any(piece.size >= size for piece in _pieces(content))
+
+
+def store_unit(content: Content | None) -> int:
+    """The most bytes, up to 4, of which every run of bytes that it writes is an aligned multiple."""
+    return math.gcd(4, *(piece.unit for piece in _pieces(content)))
+
+
+class _Piece(NamedTuple):
+    size: int  # of all that it writes
+    unit: int
+
+
+def _pieces(content: Content | None) -> Iterator[_Piece]:
+    match content:
+        case Combined():
+            for each in content.contents:
+                yield from _pieces(each)
+        case Store(view=view):
+            width = view.dtype.itemsize
+            yield _Piece(content.count * width, math.gcd(width, view.offset, view.stride, *view.components))
+        case TexelStore():
+            yield _Piece(content.texels * content.format.size, content.format.size)
+        case Raw():
+            yield _Piece(content.data.nbytes, math.gcd(content.offset, content.data.nbytes))
+        case _ if content is not None:  # nothing is known of it
+            yield _Piece(0, 1)

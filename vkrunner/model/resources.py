@@ -46,14 +46,14 @@ class Resource:
     where: Location
     content: Content | None = None  # None: poison
     shape: Shape | None = None
-    texel_format: Format | None = None  # for a texel buffer; defaults to the shape's
+    texel_format: Format | None = None  # for a texel buffer that has no shape
     handle: int = 0  # TGSI: the 32-bit address of its first byte in global memory
     relocations: tuple[Relocation, ...] = ()
     element: Element | None = None  # the type that it was declared with, for showing its values
 
     @property
     def format(self) -> Format | None:
-        return self.texel_format or (self.shape.format if self.shape else None)
+        return self.shape.format if self.shape else self.texel_format
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from vkrunner.data.values import Bytes, listed
+from vkrunner.data.values import Bytes, Listed
 from vkrunner.model.outcome import Mismatch
 from vkrunner.model.resources import Resource
 from vkrunner.model.steps import Expectation, ExpectPixels, ExpectSimilar, ExpectValues
@@ -36,11 +36,11 @@ def checked_names(step: Expectation) -> tuple[str, ...]:
 def changes_between(step: Expectation, resource: Resource, before: Bytes, after: Bytes) -> Mismatch | None:
     """The values that an expectation compares in `resource`, where `after` differs from `before`."""
     if isinstance(step, ExpectPixels):
-        texels = listed(texel_values(step, resource, before))
+        texels = Listed(texel_values(step, resource, before))
         same_texels = replace(step, values=texels, relation="==", tolerances=(), alternatives=())
         return verify_pixels(same_texels, resource, after, evidence=False)
     first = step.first if isinstance(step, ExpectValues) else 0
-    values = listed(step.view.read(before, first, first + step.count))
+    values = Listed(step.view.read(before, first, first + step.count))
     if isinstance(step, ExpectValues):
         same = replace(step, values=values, relation="==", tolerances=(), alternatives=())
     else:

@@ -23,8 +23,7 @@ MAX_ARRAY = 2048 * 2048
 
 class _Region:
     def __init__(self, step: ExpectPixels, resource: Resource, data: Bytes) -> None:
-        shape = resource.shape
-        format = shape.format if shape else resource.texel_format
+        shape, format = resource.shape, resource.format
         if format is None:
             raise CaseError(f"{resource.name} has no pixel format", step.where)
         self.step, self.data = step, data

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from vkrunner.data.values import POISON, Array, Bytes, chunks
-from vkrunner.model.memory import OTHER_POISON, initial_bytes
+from vkrunner.model.memory import covers, store_unit
 from vkrunner.model.pipelines import Pipeline
 from vkrunner.model.plan import Plan
 from vkrunner.model.resources import Resource
@@ -51,25 +51,23 @@ class PoisonWatch:
     """Follows the steps of a run whose memory began as POISON."""
 
     def __init__(
-        self,
-        plan: Plan,
-        read: Callable[[str], Bytes],
-        loaded_by: Callable[[Pipeline], Iterable[str]],
-        inits_are_whole: bool,
+        self, plan: Plan, read: Callable[[str], Bytes], loaded_by: Callable[[Pipeline], Iterable[str]]
     ) -> None:
-        """`inits_are_whole`: a resource that has content has no poison, not even as padding."""
         self._plan, self._read, self._loaded_by = plan, read, loaded_by
-        self._inits_are_whole = inits_are_whole
         # Each resource that may still hold poison, with the fewest bytes that can be written apart.
-        self._units = {
-            name: self._narrowest_store(resource)
-            for name, resource in plan.resources.items()
-            if resource.content is None
-        }
+        self._units: dict[str, int] = {}
+        # The same for those whose only poison can be padding.
+        # Shaders are trusted to compute nothing from it.
+        self._padded: dict[str, int] = {}
+        for name, resource in plan.resources.items():
+            if resource.content is None:
+                self._units[name] = self._narrowest_store(resource)
+            elif not covers(resource.content, resource.size):
+                self._padded[name] = math.gcd(store_unit(resource.content), resource.size)
 
     def _narrowest_store(self, resource: Resource) -> int:
         sizes = [_WORD, resource.size]
-        sizes += [format.size for format in (resource.texel_format, resource.format) if format]
+        sizes += [resource.format.size] if resource.format else []
         for program in self._plan.programs.values():
             for module in program.modules:
                 sizes += map(
@@ -81,26 +79,32 @@ class PoisonWatch:
         """Take note of a step that has just passed or is about to run: may it use poison?"""
         if isinstance(step, Expectation):
             return any(self._may_compare_poison(step, name) for name in checked_names(step))
-        if not self._units:
-            return False
         if isinstance(step, Dispatch | Draw):
             pushed = [step.push] if isinstance(step.push, str) else []
-            return any(map(self._may_hold_poison, [*self._loaded_by(step.pipeline), *pushed]))
+            loaded = [*self._loaded_by(step.pipeline), *pushed] if self._units else []
+            return any(map(self._may_hold_poison, loaded))
         if isinstance(step, Copy):
             if self._may_hold_poison(step.source):
                 return True
-            self._narrow(step.target, self._plan.resources[step.source].size)
+            size = self._plan.resources[step.source].size
+            self._note_write(step.target, size >= self._plan.resources[step.target].size, size)
+            if step.source in self._padded:
+                unit = self._padded.get(step.target, _WORD)
+                self._padded[step.target] = math.gcd(unit, self._padded[step.source])
         elif isinstance(step, Write):
-            self._narrow(step.resource, 1)
+            is_whole = covers(step.content, self._plan.resources[step.resource].size)
+            self._note_write(step.resource, is_whole, store_unit(step.content))
         elif isinstance(step, Clear):
             shape = self._plan.resources[step.target.resource].shape
             if shape and shape.levels == 1:
                 self._units.pop(step.target.resource, None)
         return False
 
-    def _narrow(self, name: str, size: int) -> None:
-        if name in self._units:
-            self._units[name] = math.gcd(self._units[name], size)
+    def _note_write(self, name: str, is_whole: bool, unit: int) -> None:
+        if is_whole and not _hides_poison(self._plan.resources[name]):
+            self._units.pop(name, None)
+        elif name in self._units:
+            self._units[name] = math.gcd(self._units[name], unit)
 
     def _may_hold_poison(self, name: str) -> bool:
         if name not in self._units:
@@ -111,19 +115,14 @@ class PoisonWatch:
         return False
 
     def _may_compare_poison(self, step: Expectation, name: str) -> bool:
-        resource, data = self._plan.resources[name], self._read(name)
         if name in self._units:
-            return _hides_poison(resource) or self._compares_poison(step, name, data, self._units[name])
-        if self._inits_are_whole:
-            return False
-        # Padding is poison. A shader may have copied it here, or the check may read it as another type.
-        if self._compares_poison(step, name, data, _WORD):
-            return True
-        if not isinstance(step, ExpectValues) or step.view.dtype.itemsize >= _WORD:
-            return False
-        return self._compares_poison(step, name, data, step.view.dtype.itemsize) and _has_padding(resource)
+            is_hidden = _hides_poison(self._plan.resources[name])
+            return is_hidden or self._compares_poison(step, name, self._units[name])
+        # A check may read padding as another type, and a shader may have copied padding anywhere.
+        return bool(self._padded) and self._compares_poison(step, name, self._padded.get(name, _WORD))
 
-    def _compares_poison(self, step: Expectation, name: str, data: Bytes, unit: int) -> bool:
+    def _compares_poison(self, step: Expectation, name: str, unit: int) -> bool:
+        data = self._read(name)
         start, stop = 0, len(data)
         if isinstance(step, ExpectValues):
             start = step.view.position(step.first) // _WORD * _WORD
@@ -135,9 +134,3 @@ class PoisonWatch:
         altered = data.copy()
         altered[start : start + len(poisoned)] ^= poisoned.view(np.uint8) * np.uint8(0xFF)
         return changes_between(step, self._plan.resources[name], data, altered) is not None
-
-
-def _has_padding(resource: Resource) -> bool:
-    if resource.content is None:
-        return False
-    return not np.array_equal(initial_bytes(resource), initial_bytes(resource, OTHER_POISON))

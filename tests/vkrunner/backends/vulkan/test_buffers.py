@@ -52,7 +52,7 @@ def test_a_buffer_larger_than_a_block_of_memory(run):
 def test_a_write_past_the_end_fails(run, body):
     outcome = run(case(body, dispatch(5) + ", expect: {of: b, equals: i}"))
     assert outcome.status == "Fail"
-    assert "wrote past the end of 'b': at byte {3600 if '900' in body else 16}" in outcome.message
+    assert f"wrote past the end of 'b': at byte {3600 if '900' in body else 16}" in outcome.message
 
 
 @pytest.mark.parametrize(("count", "limit"), [(4, "it has 16"), (2000, "its bound range ends at 16")])

@@ -8,7 +8,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from vkrunner.cli.common import selected, still_failing
 from vkrunner.cli.drivers import Driver, open_drivers
@@ -28,27 +28,47 @@ if TYPE_CHECKING:
     from vkrunner.cli.records import Records
 
 
-def run_cases(options: Namespace, pools: Mapping[str | None, Pool]) -> int:
+class Observer(Protocol):
+    """Follows a session that is one of several on the same workers, as under `--watch`."""
+
+    def add(self, result: Result) -> None: ...
+
+    def wants_to_stop(self) -> bool: ...
+
+
+def run_once(options: Namespace, pools: Mapping[str | None, Pool]) -> int:
     """`pools` has one for each value of `--driver`. Returns the exit status."""
     selection = selected(options)
     next(iter(pools.values())).start(len(selection.entries))
+    return run_session(options, selection, open_drivers(options, pools, selection))
+
+
+def run_session(
+    options: Namespace, selection: Selection, drivers: Sequence[Driver], observer: Observer | None = None
+) -> int:
     if not (options.output or options.results):
-        return Session(options, selection, open_drivers(options, pools, selection), None).run()
+        return Session(options, selection, drivers, None, observer).run()
     from vkrunner.cli.records import Records
     from vkrunner.reports.folder import ReportFolder
 
-    drivers = open_drivers(options, pools, selection)
     with ReportFolder(options.output) if options.output else nullcontext() as folder:
-        return Session(options, selection, drivers, Records(options, selection, drivers, folder)).run()
+        records = Records(options, selection, drivers, folder)
+        return Session(options, selection, drivers, records, observer).run()
 
 
 class Session:
     def __init__(
-        self, options: Namespace, selection: Selection, drivers: Sequence[Driver], records: Records | None
+        self,
+        options: Namespace,
+        selection: Selection,
+        drivers: Sequence[Driver],
+        records: Records | None,
+        observer: Observer | None,
     ) -> None:
         if options.rerun_failed and not (records and records.continues_a_run):
             selection = still_failing(selection, [driver.run.pool.settings for driver in drivers])
         self._options, self._selection, self._records = options, selection, records
+        self._observer = observer
         self._drivers = {driver.label: driver for driver in drivers}
         self._kept = {result.key: result for result in records.kept} if records else {}
         planned = {
@@ -70,9 +90,17 @@ class Session:
                 self._terminal.say(
                     f"Dropped {self._records.stale} results whose case or options have changed."
                 )
-        for number in STOP_SIGNALS:
-            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+        handlers = {number: signal.getsignal(number) for number in STOP_SIGNALS}
+        for number, handler in handlers.items():
+            if (number, handler) != (signal.SIGHUP, signal.SIG_IGN):  # as under nohup
                 signal.signal(number, self._interrupt)
+        try:
+            return self._run_all()
+        finally:
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+
+    def _run_all(self) -> int:
         if self._kept:
             action = "Resuming after" if self._options.resume else "Keeping"
             self._terminal.say(f"{action} {len(self._kept)} results.")
@@ -80,8 +108,7 @@ class Session:
             self._count(result)
         try:
             for driver in self._drivers.values():
-                with driver.run.pool:
-                    self._run_on(driver)
+                self._run_on(driver)
         except SetupError:
             self._finish(quietly=True)
             raise
@@ -94,6 +121,8 @@ class Session:
 
     def _should_stop(self) -> bool:
         self._terminal.refresh()
+        if self._observer and self._observer.wants_to_stop():
+            return True
         return bool(self._signal or self._terminal.failure or (self._options.fail_fast and self._has_failure))
 
     def _run_on(self, driver: Driver) -> None:
@@ -105,6 +134,8 @@ class Session:
                 f"Using this driver's baseline of known failures: {', '.join(driver.shipped_files)}"
             )
         remaining = self._selection.narrowed(lambda name: qualified(driver.label, name) not in self._kept)
+        if self._observer:  # Someone is waiting, and the retry and the diagnosis can follow the verdict.
+            driver.run.tracks_reads, driver.run.preview = True, self._terminal.preview
         successes = set()
         try:
             for result in driver.run.results(remaining, self._should_stop):
@@ -115,6 +146,8 @@ class Session:
                 if self._records:
                     self._records.add(result, driver)
         finally:
+            if driver.run.pool.busy or not self._observer:
+                driver.run.pool.close()
             history.remember(
                 driver.run.pool.settings, {each: each.name in successes for each in remaining.entries}
             )
@@ -122,6 +155,8 @@ class Session:
     def _count(self, result: Result) -> None:
         self._tally.add(result)
         self._comparison.add(result)
+        if self._observer:
+            self._observer.add(result)
         if result.ok:
             return
         self._has_failure = True

@@ -118,21 +118,23 @@ class ReportFolder:
     def add_evidence(self, place: str) -> str:
         """Move a failure's files in from `place` among the drafts. Returns where they are now.
 
-        That is `place` too, unless a file there is in their way.
+        That is `place` too, unless a file there has one of their names and another content.
         """
 
         def is_free(candidate: str) -> bool:
             folder = self.path / candidate
             if not folder.is_dir():
                 return not os.path.lexists(folder)
-            return not any(os.path.lexists(folder / draft.name) for draft in drafts)
+            taken = (draft for draft in drafts if os.path.lexists(folder / draft.name))
+            return all(checksum(folder / draft.name) == checksum(draft) for draft in taken)
 
         with writing(self.path / place):
             drafts = list((self.drafts / place).iterdir())
             free = next(filter(is_free, (f"{place}-{n}" if n > 1 else place for n in count(1))))
             (self.path / free).mkdir(parents=True, exist_ok=True)
             for draft in drafts:
-                self._move_in(draft, f"{free}/{draft.name}")
+                if not os.path.lexists(self.path / free / draft.name):
+                    self._move_in(draft, f"{free}/{draft.name}")
         return free
 
     def write_reports(self) -> Path:

@@ -50,11 +50,22 @@ class Terminal:
         self._bar = ""
         self._pending: list[str] = []
         self._reasons: Counter[str] = Counter()
+        self._previewed: dict[str, Verdict] = {}  # by key
 
     def say(self, text: str) -> None:
         self._pending.append(text.translate(_CONTROLS) + "\n")
 
+    def preview(self, result: Result) -> None:
+        """Show a result now. When it is added, only what has become known since then is shown."""
+        self.add(result)
+        self.refresh()
+        self._previewed[result.key] = result.verdict
+
     def add(self, result: Result) -> None:
+        if self._previewed.pop(result.key, None) == result.verdict:
+            if result.diagnosis:
+                self.say(f"{'':12} {result.key}{_indented(str(result.diagnosis), '    ')}")
+            return
         notable = not result.ok or result.verdict in (Verdict.FLAKE, Verdict.KNOWN_FLAKE)
         is_short_log = not self._interactive and self._tally.planned <= _MOST_LISTED
         routine = self._verbosity > 0 or (self._verbosity == 0 and is_short_log)

@@ -61,6 +61,11 @@ def entries_of(path: str, name: str) -> list[Entry]:
     return [Entry(_printable(name + variant), path, variant) for variant in variants]
 
 
+def same_variants(entries: Sequence[Entry]) -> bool:
+    """Whether a file still has exactly these cases, which were found in it earlier."""
+    return {each.variant for each in entries_of(entries[0].path, "")} == {each.variant for each in entries}
+
+
 def _printable(name: str) -> str:
     """Lists and reports hold a name a line, and spaces around it do not count."""
     if not name.isprintable():

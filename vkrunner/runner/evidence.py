@@ -78,6 +78,5 @@ def _mismatch(folder: Path, number: int, mismatch: Mismatch) -> dict[str, Any]:
     return {
         "where": str(mismatch.where),
         "resource": mismatch.resource,
-        "differences": mismatch.differences,
         "pictures": pictures,
     }

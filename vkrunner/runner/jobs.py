@@ -58,3 +58,12 @@ class Inspect(NamedTuple):
         modules = evidence.compile_modules(case)
         if self.evidence:
             evidence.save_inputs(Path(self.evidence), case, modules)
+
+
+class LoadedLibraries:
+    """Asks which shared libraries a worker has loaded. The driver is among them."""
+
+    def perform(self, executor: Executor) -> set[str]:
+        with open("/proc/self/maps", errors="surrogateescape") as maps:
+            paths = {line[line.find("/") :].rstrip("\n") for line in maps if "/" in line}
+        return {path for path in paths if ".so" in Path(path).suffixes}

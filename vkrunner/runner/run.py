@@ -38,6 +38,7 @@ class Run:
     driver: str = ""  # its label, in a run on several
     evidence_root: str | None = None  # a failure leaves its files in `Result.evidence` below this folder
     tracks_reads: bool = False  # find out `Result.reads` even for a case that took its worker down
+    preview: Callable[[Result], None] | None = None  # is given an unexpected result before its follow-up
     _waiting: dict[str, tuple[_FollowUp, Result]] = field(default_factory=dict)  # by the case's name
 
     def results(self, selection: Selection, stop: Callable[[], bool] = lambda: False) -> Iterator[Result]:
@@ -114,6 +115,8 @@ class Run:
 
     def _follow_up(self, entry: Entry, first: Reply) -> _FollowUp:
         result = self._judge(entry, first)
+        if self.preview and not result.ok:
+            self.preview(result)
         if not result.ok and result.status != Status.ERROR and not first.no_device:
             result = yield from self._retry(entry, result)
         lacks_evidence = result.evidence and result.status in (Status.CRASH, Status.TIMEOUT)

@@ -66,7 +66,7 @@ def test_the_page_shows_a_failure_in_a_browser(suite):
     dom = subprocess.run([*command, page], capture_output=True, text=True, timeout=120).stdout
     shown = dom.partition("<script")[0]
     assert "1 of 2 results are unexpected" in shown
-    assert re.search(r"<td[^>]*>7\b.*?<td[^>]*>8\b", shown)
+    assert shown.count("8 (0x00000008)") == 1
     assert "OpAtomicExchange" in shown
     assert re.findall(r'<img[^>]*src="data:image/png[^>]*alt="(\w+)"', shown) == [
         "expected",

@@ -4,11 +4,12 @@ import math
 import os
 import re
 from functools import lru_cache
-from itertools import product
+from itertools import compress, product
 from pathlib import Path
 
 from vkrunner.casefiles.files import read_text
 from vkrunner.casefiles.yaml.document import parse
+from vkrunner.casefiles.yaml.exclusion import kept_combinations
 from vkrunner.casefiles.yaml.nodes import Node, Table
 from vkrunner.casefiles.yaml.templates import Choice, Expand, Variables
 
@@ -78,12 +79,10 @@ class Family:
         }
         if math.prod(map(len, params.values())) > MAX_VARIANTS:
             raise last.error(f"params may make at most {MAX_VARIANTS} cases")
-        rules = [_rule(rule, params) for node in self._sections.get("exclude", []) for rule in node.flat()]
+        rules = [rule for node in self._sections.get("exclude", []) for rule in node.flat()]
         variants: dict[str, dict[str, Choice]] = {}
-        for combination in product(*params.values()):
+        for combination in compress(product(*params.values()), kept_combinations(params, rules)):
             choices = dict(zip(params, combination, strict=True))
-            if any(all(choices[name] in hits for name, hits in rule) for rule in rules):
-                continue
             suffix = "".join("_" + re.sub(r"[^\w+-]", "_", choice.label.text()) for choice in combination)
             if suffix in variants:
                 raise last.error(f"two combinations of params both give the name '{suffix}'")
@@ -121,20 +120,3 @@ def _choices(name: str, node: Node) -> list[Choice]:
         if label.templated or not 0 < len(label.text()) <= 100:
             raise label.error("this value cannot be part of a name; give it a label")
     return choices
-
-
-def _rule(rule: Node, params: dict[str, list[Choice]]) -> list[tuple[str, set[Choice]]]:
-    """For each parameter that a rule of `exclude` names, the choices that it matches."""
-    result = []
-    for path, wanted in rule.table().items():
-        name, _, key = path.partition(".")
-        if name not in params:
-            raise wanted.unknown("parameter", params, name)
-        spelled: dict[str, set[Choice]] = {}
-        for choice in params[name]:
-            node = choice.value.table().get(key) if key else choice.label
-            if node is not None:
-                spelled.setdefault(node.text(), set()).add(choice)
-        hits = (spelled[item.choice(spelled, f"value of {path}")] for item in wanted.items())
-        result.append((name, set[Choice]().union(*hits)))
-    return result

@@ -17,6 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("-j", "--jobs", type=at_least(1), metavar="N", help="worker processes (default: one for each core)")
     add("-x", "--fail-fast", action="store_true", help="stop at the first unexpected result")
+    add("--watch", action="store_true", help="go on, and rerun the cases that each saved file affects")
     add("-v", "--verbose", action="store_true", help="show every case, and all that the driver prints")
     add("-q", "--quiet", action="store_true", help="show only unexpected results and the summary")
     add = parser.add_argument_group("expectations").add_argument
@@ -37,6 +38,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def execute(options: Namespace) -> int:
     if options.update_baseline and not options.baseline:
         raise SetupError("--update-baseline needs --baseline FILE")
+    if options.update_baseline and options.watch:
+        raise SetupError("--update-baseline would accept every slip, so it cannot go with --watch")
     if options.resume and not (options.output or options.results):
         raise SetupError("--resume needs the --output or --results of the run to resume")
     if options.resume and options.rerun_failed:
@@ -48,9 +51,17 @@ def execute(options: Namespace) -> int:
         pools = {}
         for driver in drivers:
             settings = replace(settings_for(options, driver), digest=len(drivers) > 1)
-            pools[driver] = stack.enter_context(Pool(settings, options.jobs, options.timeout, fork=True))
+            # A forked worker would hold the pipes of the other drivers' workers, which --watch keeps.
+            pool = Pool(
+                settings, options.jobs, options.timeout, fork=not (options.watch and len(drivers) > 1)
+            )
+            pools[driver] = stack.enter_context(pool)
         # A worker takes longest to start, so everything else, imports too, happens meanwhile.
         pools[drivers[0]].start()
-        from vkrunner.cli.session import run_cases
+        if options.watch:
+            from vkrunner.cli.watch import Watch
 
-        return run_cases(options, pools)
+            return Watch(options, pools).run()
+        from vkrunner.cli.session import run_once
+
+        return run_once(options, pools)

@@ -1,3 +1,6 @@
+import itertools
+import random
+
 import pytest
 
 from vkrunner import casefiles
@@ -17,6 +20,24 @@ let:
   names: {u: unsigned, i: signed}
   both: ${sign}${width}
 """
+
+
+def test_random_rules_exclude_exactly_what_they_match(write_case):
+    chance = random.Random(1)
+    params = {"a": [0, 1, 2], "b": [0], "c": [0, 1, 2, 3, 4], "d": [0, 1]}
+    for _ in range(20):
+        rules = [
+            {name: chance.choices(params[name], k=2) for name in ("c", *chance.sample("abd", 2))}
+            for _ in range(2)
+        ]
+        combinations = [dict(zip(params, each, strict=True)) for each in itertools.product(*params.values())]
+        kept = [
+            each
+            for each in combinations
+            if not any(all(each[key] in rule[key] for key in rule) for rule in rules)
+        ]
+        path = write_case(f"params: {params}\nexclude: {rules}\n")
+        assert casefiles.variants(path) == ["".join(f"_{value}" for value in each.values()) for each in kept]
 
 
 def test_names(load, tmp_path):

@@ -15,7 +15,10 @@ LAYERS = [
     ["vkrunner.api"],
     ["vkrunner.reports"],
     ["vkrunner.runner"],
-    ["vkrunner.execute", "vkrunner.casefiles.convert"],
+    ["vkrunner.execute", "vkrunner.casefiles.writing"],
+    # These write what a case compiles to, since their formats have fewer languages.
+    ["vkrunner.casefiles.amber.writer", "vkrunner.casefiles.vkscript.writer"],
+    ["vkrunner.casefiles.common.checks"],
     ["vkrunner.backends", "vkrunner.planning", "vkrunner.verify", "vkrunner.casefiles"],
     ["vkrunner.model"],
     ["vkrunner.data"],

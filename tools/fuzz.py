@@ -73,9 +73,10 @@ def script(suffix: str, fence: str) -> Target:
     """Seeded with the manual's first example in that language."""
 
     def read(data: bytes) -> object:
-        from vkrunner.casefiles import amber, vkscript
+        from vkrunner.casefiles.amber.loader import load_amber
+        from vkrunner.casefiles.vkscript.loader import load_vkscript
 
-        load = amber.load if suffix == "amber" else vkscript.load
+        load = load_amber if suffix == "amber" else load_vkscript
         return load(data.decode("utf-8", "replace"), Path(f"/nonexistent/case.{suffix}"))
 
     return Target(

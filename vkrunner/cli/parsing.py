@@ -13,7 +13,8 @@ _COMMANDS = {
     "list": ("list_cases", "print the names of cases"),
     "devices": ("devices", "print the Vulkan devices"),
     "merge": ("merge", "join the outputs of several shards"),
-    "convert": ("convert", "rewrite a script as YAML, or a YAML case as AmberScript"),
+    "show": ("show", "print a case as one YAML file that runs as it stands"),
+    "convert": ("convert", "rewrite a case as YAML, AmberScript or VkScript"),
     "deqp": ("deqp", "behave as a dEQP test program, for tools that drive one"),
 }
 

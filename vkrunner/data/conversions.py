@@ -23,6 +23,14 @@ class ToType:
 
 
 @dataclass(frozen=True)
+class AsWritten:
+    """For expected values that are not rounded to the type of what they are compared with."""
+
+    def __call__(self, numbers: Array, where: Location | None) -> Array:
+        return convert(numbers, _DOUBLE, where)
+
+
+@dataclass(frozen=True)
 class ToTruth:
     def __call__(self, numbers: Array, where: Location | None) -> Array:
         return truth(numbers)
@@ -75,4 +83,4 @@ class ToChannels:
             raise CaseError(f"{misfit:g} does not fit {self.format.name}, from {low:g} to {high:g}", where)
 
 
-Conversion = ToType | ToTruth | ToMargin | ToChannels
+Conversion = ToType | AsWritten | ToTruth | ToMargin | ToChannels

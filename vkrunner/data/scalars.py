@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from vkrunner.data.values import Array, Values, chunks
+from vkrunner.data.values import CHUNK, Array, Values, chunks
 from vkrunner.errors import CaseError, Location
 
 DType = np.dtype[Any]
@@ -43,10 +43,10 @@ def limits(dtype: DType) -> tuple[int, int]:
     return _LIMITS[dtype]
 
 
-def gather(values: Values, count: int) -> Array:
-    """The first `count` of `values` in one array."""
-    result = np.empty(count, values(0, 1).dtype)
-    for start, stop in chunks(count):
+def gather(values: Values, count: int, group: int = 1) -> Array:
+    """The first `count` of `values` in one array. They are asked for in whole groups, such as texels."""
+    result = np.empty(count, values(0, group).dtype)
+    for start, stop in chunks(count, CHUNK // group * group):
         result[start:stop] = values(start, stop)
     return result
 

@@ -239,6 +239,8 @@ class BoxWalk:
         y = self.origin[1] + texel // width % height
         z = self.origin[2] + texel // (width * height)
         first = ((z * size[1] + y) * size[0] + x) * len(stored)
+        if not set(self.channels) <= set(stored):
+            raise CaseError(f"{self.target.format.name} lacks a channel of '{self.channels}', so give a list")
         picked = np.array([stored.index(channel) for channel in self.channels])
         return np.asarray(first[:, None] + picked).reshape(-1)
 

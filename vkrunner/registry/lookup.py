@@ -53,6 +53,11 @@ def enumerant(kind: str, word: str, where: Location) -> int:
     return result
 
 
+def enumerant_name(kind: str, value: int) -> str:
+    """The short name of a value."""
+    return next(name for name, known in enumerants(kind).items() if known == value)
+
+
 @cache
 def requirement_names() -> frozenset[str]:
     """All that a case can require. A feature is named alone, or after its structure where that matters."""

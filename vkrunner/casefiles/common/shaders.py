@@ -1,10 +1,14 @@
 """Shader sources that are not given as a compiler takes them."""
 
 import re
+import struct
 
+import spvasm
 from spvasm.errors import quoted
 from vkrunner.errors import CaseError, Location
 from vkrunner.model.pipelines import Shader
+
+_MAX_BOUND = 0x3FFFFF  # of a valid module's ids
 
 _PASSTHROUGH = """\
 OpCapability Shader
@@ -59,3 +63,19 @@ def decode_hex(text: str, size: int, where: Location) -> bytes:
                 f"{quoted(word)} is not a hex number of {8 * size} bits", where._replace(line=line)
             )
     return b"".join(int(word, 16).to_bytes(size, "little") for word in words)
+
+
+def assembly_of(binary: bytes, target_env: str | None) -> str | None:
+    """Text that assembles to the same module, but for the numbers of its ids. None if there is none."""
+    try:
+        text = spvasm.disassemble(binary, indent=False)
+        again = spvasm.assemble(text, target_env, on_warning=lambda warning: None)
+        text.encode()  # a string in the module may not be UTF-8
+        highest_id = max(map(int, re.findall(r"%(\d+)", spvasm.disassemble(binary, raw_id=True))), default=0)
+    except (spvasm.Error, UnicodeError):
+        return None
+    _, version, _, bound, schema = struct.unpack_from("<5I", binary)
+    is_same = (len(again), again[4:8]) == (len(binary), version.to_bytes(4, "little"))
+    if not is_same or schema or not highest_id < bound <= _MAX_BOUND:
+        return None
+    return re.sub(r"^; (SPIR-V|Generator|Bound|Schema).*\n", "", text, count=4, flags=re.MULTILINE)

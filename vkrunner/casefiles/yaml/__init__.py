@@ -1,1 +1,1 @@
-"""The YAML case format. `families` needs no NumPy, so that listing cases stays quick."""
+"""vkrunner's own format, which docs/cases.md defines: `loader` reads it, and `writer` writes it."""

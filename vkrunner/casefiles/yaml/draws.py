@@ -1,5 +1,6 @@
 """The steps `draw` and `clear`."""
 
+from dataclasses import dataclass
 from typing import Literal, get_args
 
 import numpy as np
@@ -9,8 +10,9 @@ from vkrunner.casefiles.yaml.numbers import flag, integer, integer_at, number, r
 from vkrunner.casefiles.yaml.pipelines import Context
 from vkrunner.data.conversions import ToChannels
 from vkrunner.data.formats import Format, find_format, plain_format
+from vkrunner.data.scalars import MAX_REAL, MAX_UINT32
 from vkrunner.data.targets import Components, Texels
-from vkrunner.data.values import raw
+from vkrunner.data.values import Bytes
 from vkrunner.errors import Location
 from vkrunner.model.pipelines import Attachment, Graphics, Pipeline, Shader, Stage, StageKind, VertexInput
 from vkrunner.model.resources import Resource, Shape
@@ -21,10 +23,11 @@ from vkrunner.registry.lookup import enumerant
 _STAGES: tuple[StageKind, ...] = tuple(kind for kind in get_args(StageKind) if kind != "compute")
 _PER_DRAW = ("count", "first", "vertex_offset", "instances", "first_instance", "push")
 _RECTANGLE_VERTICES = 6
+_VERTEX_SIZE = 16
 _INDEX_BYTES: dict[str, Literal[1, 2, 4]] = {"uint8": 1, "uint16": 2, "uint32": 4}
 
 # The scripts' shader has a block of built-ins, which the next stage would have to match. This has none.
-_PASS_THROUGH = Shader(
+PASS_THROUGH = Shader(
     "pass-through",
     "spirv",
     """
@@ -107,19 +110,40 @@ def _vertex_format(target: Components) -> Format | None:
     return plain_format(view.dtype, width)
 
 
-def _rectangle(context: Context, node: Node, box: list[float], size: tuple[int, int]) -> VertexInput:
-    """Two counter-clockwise triangles over a box of pixels."""
-    x, y, width, height, depth = [*box, 0][:5]
-    left, right = (2 * edge / size[0] - 1 for edge in (x, x + width))
-    top, bottom = (2 * edge / size[1] - 1 for edge in (y, y + height))
-    corners = [(left, top), (left, bottom), (right, top), (right, top), (left, bottom), (right, bottom)]
-    with np.errstate(over="ignore"):
-        data = np.array([(*corner, depth, 1) for corner in corners], np.float32).tobytes()
+@dataclass(frozen=True)
+class Rectangle:
+    """The content of a vertex buffer: two counter-clockwise triangles over a box of pixels."""
+
+    box: tuple[float, ...]  # x, y, width, height, and perhaps a depth
+    frame: tuple[int, int]  # the framebuffer's size
+
+    def __call__(self, data: Bytes) -> None:
+        x, y, width, height, depth = [*self.box, 0][:5]
+        left, right = (2 * edge / self.frame[0] - 1 for edge in (x, x + width))
+        top, bottom = (2 * edge / self.frame[1] - 1 for edge in (y, y + height))
+        corners = [(left, top), (left, bottom), (right, top), (right, top), (left, bottom), (right, bottom)]
+        with np.errstate(over="ignore"):
+            data[:] = np.array([(*corner, depth, 1) for corner in corners], np.float32).ravel().view(np.uint8)
+
+    def is_drawn_by(self, step: Draw) -> bool:
+        """Whether the step draws it as the key `rectangle` would."""
+        graphics = step.pipeline.graphics
+        assert graphics is not None
+        inputs = (_rectangle_input(graphics.vertex_inputs[0].resource),)
+        is_whole = (step.first, step.count, step.indexed) == (0, _RECTANGLE_VERTICES, False)
+        return is_whole and (graphics.size, graphics.vertex_inputs) == (self.frame, inputs)
+
+
+def _rectangle_input(name: str) -> VertexInput:
+    return VertexInput(0, name, find_format("R32G32B32A32_SFLOAT"), 0, _VERTEX_SIZE)
+
+
+def _add_rectangle(context: Context, node: Node, rectangle: Rectangle) -> VertexInput:
     name = f"rectangle {len(context.resources)}"
     while name in context.resources:
         name += "'"
-    context.resources[name] = Resource(name, len(data), node.where, raw(data))
-    return VertexInput(0, name, find_format("R32G32B32A32_SFLOAT"), 0, 16)
+    context.resources[name] = Resource(name, _RECTANGLE_VERTICES * _VERTEX_SIZE, node.where, rectangle)
+    return _rectangle_input(name)
 
 
 def _state(node: Node, prefix: str = "") -> dict[str, int | float]:
@@ -145,7 +169,7 @@ def _state_value(kind: str, node: Node) -> int | float:
 
 
 def _stages(context: Context, fields: dict[str, Node]) -> tuple[Stage, ...]:
-    stages = [] if "vertex" in fields else [Stage("vertex", _PASS_THROUGH)]
+    stages = [] if "vertex" in fields else [Stage("vertex", PASS_THROUGH)]
     for kind in _STAGES:
         if kind in fields:
             stages.append(context.stage(kind, fields[kind].short_for("stage", "shader"), fields[kind]))
@@ -161,6 +185,10 @@ def _framebuffer_size(
         return triple(fields["size"], 1, 1)[:2]
     if not attached:
         raise node.error("a draw needs a color or depth attachment, or a size")
+    return smallest_size(attached)
+
+
+def smallest_size(attached: list[tuple[Attachment, Shape]]) -> tuple[int, int]:
     width, height = (min(max(shape.extent[axis] >> at.level, 1) for at, shape in attached) for axis in (0, 1))
     return width, height
 
@@ -189,7 +217,7 @@ def _pipeline(context: Context, fields: dict[str, Node], node: Node, inputs: lis
     size = _framebuffer_size(fields, [*colors.values(), *depths.values()], node)
     if _is_rectangle(fields):
         box = reals(fields["rectangle"], 4, 5) if "rectangle" in fields else [0.0, 0.0, *size]
-        inputs = [_rectangle(context, node, box, size)]
+        inputs = [_add_rectangle(context, node, Rectangle(tuple(box), size))]
     state = _state(fields["state"]) if "state" in fields else {}
     if "tessellation_evaluation" in fields:
         state.setdefault("topology", enumerant("VkPrimitiveTopology", "patch_list", node.where))
@@ -268,11 +296,12 @@ def clear(context: Context, node: Node) -> Clear:
         if len(color) != 4:
             raise fields["color"].error(f"expected 4 numbers, not {len(color)}")
         stored = np.array([color["rgba".index(channel)] for channel in format.channels], object)
-        ToChannels(format, format.channels, rounded=False)(stored, fields["color"].where)
+        if not context.lenient:
+            ToChannels(format, format.channels, rounded=False)(stored, fields["color"].where)
     red, green, blue, alpha = (
         value if channel in format.channels else 0 for channel, value in zip("rgba", color, strict=True)
     )
-    depth = real(fields["depth"], 0, 1) if "depth" in fields else 1.0
-    return Clear(
-        node.where, attachment, (red, green, blue, alpha), depth, integer_at(fields, "stencil", 0, 0, 255)
-    )
+    depths, most_stencil = ((-MAX_REAL, MAX_REAL), MAX_UINT32) if context.lenient else ((0, 1), 255)
+    depth = real(fields["depth"], *depths) if "depth" in fields else 1.0
+    stencil = integer_at(fields, "stencil", 0, 0, most_stencil)
+    return Clear(node.where, attachment, (red, green, blue, alpha), depth, stencil)

@@ -9,11 +9,11 @@ import numpy as np
 from vkrunner.casefiles.yaml.catalog import Declared, by_member, store_components
 from vkrunner.casefiles.yaml.keys import LAYOUT_KEYS, MARGINS, RELATIONS
 from vkrunner.casefiles.yaml.nodes import Node, Scalar, Sequence, refuse
-from vkrunner.casefiles.yaml.numbers import integer, integer_at, real, triple
+from vkrunner.casefiles.yaml.numbers import flag, integer, integer_at, real, triple
 from vkrunner.casefiles.yaml.pipelines import Context
 from vkrunner.casefiles.yaml.resources import MAX_SIZE, reinterpret
 from vkrunner.casefiles.yaml.sources import Given, read_source
-from vkrunner.data.conversions import Conversion, ToChannels, ToMargin, ToTruth, ToType
+from vkrunner.data.conversions import AsWritten, Conversion, ToChannels, ToMargin, ToTruth, ToType
 from vkrunner.data.sources import Window, is_periodic
 from vkrunner.data.targets import BoxWalk, Components, Target, Texels, Walk
 from vkrunner.data.values import CHUNK, Values, View, chunks
@@ -35,7 +35,7 @@ Fields = dict[str, Node]
 def _select(context: Context, fields: Fields, name: Node) -> tuple[Declared, Target]:
     """The values that the keys `type` and `offset` and a name such as `lights.color` pick."""
     declared, member = context.catalog.find_member(name)
-    if declared.shape and declared.shape.samples > 1:
+    if declared.shape and declared.shape.samples > 1 and not context.lenient:
         raise name.error(f"{declared.name} is multisampled; resolve it, or read it in a shader")
     target = declared.target
     if "type" in fields:
@@ -72,6 +72,7 @@ class _Check(NamedTuple):
     expected: list[Given]
     mask: Given | None
     margins: dict[str, Given]
+    rounded: bool  # the expected values take the type or format of what they are compared with
 
     def check_lengths(self, count: int) -> None:
         for given in (*self.expected, *self.margins.values(), *([self.mask] if self.mask else [])):
@@ -81,6 +82,8 @@ class _Check(NamedTuple):
         return self.mask.spread(walk, ToTruth()) if self.mask else None
 
     def values(self, walk: Walk, conversion: Conversion, mask: Values | None) -> list[Values]:
+        is_integer = isinstance(conversion, ToType) and conversion.dtype.kind != "f"
+        conversion = conversion if self.rounded or is_integer else AsWritten()
         return [given.spread(walk, conversion, mask) for given in self.expected]
 
     def tolerances(self, walk: Walk, mask: Values | None) -> tuple[Tolerance, ...]:
@@ -104,7 +107,9 @@ def _check(context: Context, fields: Fields, target: Target, key: str, node: Nod
         raise node.error("the list is empty")
     mask = source(fields["where"]) if "where" in fields else None
     margins = {name: source(fields[name]) for name in MARGINS if name in fields}
-    return _Check(node, RELATIONS[key], list(map(source, options)), mask, margins)
+    return _Check(
+        node, RELATIONS[key], list(map(source, options)), mask, margins, flag(fields, "rounded", True)
+    )
 
 
 def picks_any(mask: Values | None, walk: Walk) -> bool:
@@ -152,16 +157,18 @@ def _box(
     return origin, extent
 
 
-def _channels(fields: Fields, target: Texels) -> str:
+def _channels(fields: Fields, target: Texels, rounded: bool) -> str:
     stored = target.format.channels
     channels = fields["channels"].text() if "channels" in fields else stored
+    if not rounded:
+        stored = "".join(dict.fromkeys(f"rgba{stored}"))  # a shader sees 0, or 1 for alpha, in those it lacks
     if not channels or len(set(channels) & set(stored)) != len(channels):
         raise fields["channels"].error(f"expected some of the channels '{stored}', not '{channels[:20]}'")
     return channels
 
 
 def _pixels(check: _Check, fields: Fields, name: str, target: Texels) -> Iterator[Expectation]:
-    channels = _channels(fields, target)
+    channels = _channels(fields, target, check.rounded)
     mask: Values | None
     if "count" in fields or isinstance(fields.get("at"), Scalar):
         # A run of components is no box, so the walk covers the image and a mask picks the run.
@@ -213,37 +220,45 @@ def _related(
     return steps
 
 
-def _texel_view(target: Texels, exact: bool, node: Node) -> tuple[View, int]:
-    """An image as its channels' codes, or as bytes where only equality matters."""
+def similar_views(target: Target, exact: bool) -> list[tuple[View, int]]:
+    """What `same_as` compares, each with its count. For an image these are the codes of its channels.
+
+    Where the codes are not scalars of one type, an `exact` comparison takes the bytes and any other nothing.
+    """
+    if isinstance(target, Components):
+        return [(walk.part.view, walk.length) for walk in target.walks(0, target.count)]
     format, texels = target.format, target.count // len(target.format.channels)
     first = format.fields[0]
     if all(field.is_whole and field.storage == first.storage for field in format.fields):
         offsets = tuple(sorted(field.offset // 8 for field in format.fields))
-        return View(first.storage, format.size, offsets), target.count
-    if not exact:
-        raise node.error(f"the channels of {format.name} are not scalars of one type; give a type")
-    return View.packed(np.dtype(np.uint8)), texels * format.size
+        return [(View(first.storage, format.size, offsets), target.count)]
+    return [(View.packed(np.dtype(np.uint8)), texels * format.size)] if exact else []
 
 
-def _outline(declared: Declared) -> object:
+def outline(target: Target) -> object:
     """Equal for resources whose values have the same names, types and places."""
-    target = declared.texels or declared.target
     return target if isinstance(target, Texels) else [(part.name, part.view) for part in target.parts]
 
 
 def _similar(context: Context, fields: Fields, declared: Declared, target: Target) -> list[Expectation]:
     node = fields["same_as"]
-    refuse(fields, " ".join([*RELATIONS, *MARGINS, "where at count size channels"]), "cannot go with same_as")
+    refuse(
+        fields,
+        " ".join([*RELATIONS, *MARGINS, "where at count size channels rounded"]),
+        "cannot go with same_as",
+    )
     other, _ = _select(context, {}, node)
-    if other is declared:
+    if other is declared and not context.lenient:
         raise node.error(f"{other.name} is always the same as itself")
-    if other.size != declared.size or ("type" not in fields and _outline(other) != _outline(declared)):
+    if other.size != declared.size or (
+        "type" not in fields
+        and outline(other.texels or other.target) != outline(declared.texels or declared.target)
+    ):
         raise node.error(f"{declared.name} and {other.name} differ in size or type")
     metrics = [metric for metric in _METRICS if metric in fields]
-    if isinstance(target, Texels):
-        views = [_texel_view(target, not metrics, node)]
-    else:
-        views = [(walk.part.view, walk.length) for walk in target.walks(0, target.count)]
+    views = similar_views(target, exact=not metrics)
+    if not views:
+        raise node.error(f"the channels of {declared.name} are not scalars of one type; give a type")
     if metrics and len(views) > 1:
         raise node.error(f"{metrics[0]} needs components of one type; name a member or give a type")
     equal = [ExpectSimilar(node.where, declared.name, other.name, "equal", *view) for view in views]

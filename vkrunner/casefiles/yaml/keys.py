@@ -21,13 +21,14 @@ LAYOUT_KEYS = "layout row_major stride matrix_stride"
 _STAGE = "entry specialization subgroup options optimize"
 
 _SPELLED = {
-    "case": "description include let params exclude requires structs shaders buffers images samplers steps",
-    "shader": f"{' '.join(LANGUAGES)} target_env defines includes memory schedule",
-    "file": "file!",
+    "case": "description lenient include let params exclude requires structs shaders buffers images samplers"
+    " steps",
+    "shader": f"{' '.join(LANGUAGES)} stage target_env defines includes memory schedule",
+    "code": "file bytes",
     "memory": "local private",
     "member": "type! offset row_major stride matrix_stride",
-    "buffer": f"type format count init {LAYOUT_KEYS}",
-    "image": "format! size! layers levels samples type init",
+    "buffer": f"type format count init padding address {LAYOUT_KEYS}",
+    "image": "format! size! layers levels samples type count init padding address",
     "sampler": "filter mag_filter min_filter mipmap address border min_lod max_lod normalized compare",
     "values": "file cycle",
     "data": f"type! values! count {LAYOUT_KEYS}",
@@ -42,7 +43,7 @@ _SPELLED = {
     " size viewport state bind push",
     "attachment": "image! level",
     "attribute": "buffer! format offset stride per_instance",
-    "expect": f"of! {' '.join(RELATIONS)} same_as where {' '.join(MARGINS)} rmse histogram_emd"
+    "expect": f"of! {' '.join(RELATIONS)} same_as where {' '.join(MARGINS)} rmse histogram_emd rounded"
     f" at count size channels type offset {LAYOUT_KEYS}",
     "clear": "image! level color depth stencil",
     "copy": "from! to!",

@@ -37,7 +37,7 @@ def _quickly(words: list[str]) -> Array | None:
     return None
 
 
-def read_list(node: Node, names: Names, pointers: dict[int, Node] | None = None) -> Array:
+def read_list(node: Node, names: Names | None, pointers: dict[int, Node] | None = None) -> Array:
     """Where `pointers` is given, it gets the buffer of each `device_address(...)`, by place in the list."""
     words = node.words if isinstance(node, Packed) else [item.text() for item in node.flat()]
     if not words:
@@ -48,7 +48,7 @@ def read_list(node: Node, names: Names, pointers: dict[int, Node] | None = None)
     return array
 
 
-def _item(place: int, item: Node, names: Names, pointers: dict[int, Node] | None) -> Number:
+def _item(place: int, item: Node, names: Names | None, pointers: dict[int, Node] | None) -> Number:
     pointer = _POINTER.fullmatch(item.text())
     if pointer is None:
         return number(item, names)

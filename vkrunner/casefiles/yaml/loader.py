@@ -27,8 +27,9 @@ def _case(family: Family, variant: str, target_env: str | None) -> Case:
     structs, buffers, images, samplers, shaders = (
         merged(sections.get(key, [])) for key in ("structs", "buffers", "images", "samplers", "shaders")
     )
+    lenient = "lenient" in sections and sections["lenient"][0].boolean()
     types = Types(structs)
-    catalog = declare(buffers, images, types)
+    catalog = declare(buffers, images, types, lenient)
     for name in samplers.keys() & catalog.declared.keys():
         raise samplers[name].error(f"{name} is both a sampler and a resource")
     context = Context(
@@ -37,6 +38,7 @@ def _case(family: Family, variant: str, target_env: str | None) -> Case:
         {name: shader(name, node, target_env, expand) for name, node in shaders.items()},
         {name: sampler(node) for name, node in samplers.items()},
         {name: resource(declared, catalog) for name, declared in catalog.declared.items()},
+        lenient,
     )
     required = (item for node in sections.get("requires", []) for item in node.flat())
     return Case(
@@ -47,4 +49,5 @@ def _case(family: Family, variant: str, target_env: str | None) -> Case:
         context.samplers,
         tuple(dict.fromkeys(check_requirement(item.text(), item.where) for item in required)),
         sections["description"][0].text() if "description" in sections else "",
+        lenient,
     )

@@ -46,6 +46,7 @@ class Context:
     shaders: dict[str, Shader]
     samplers: dict[str, Sampler]
     resources: dict[str, Resource]
+    lenient: bool  # as in Case
     _pipelines: dict[Hashable, Pipeline] = field(default_factory=dict)
 
     def pipeline(

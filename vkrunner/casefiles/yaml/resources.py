@@ -1,6 +1,8 @@
 """`buffers`, `images` and `samplers`."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from vkrunner.casefiles.files import MAX_DATA, file_size
 from vkrunner.casefiles.yaml import lists
@@ -12,6 +14,7 @@ from vkrunner.casefiles.yaml.sources import file_name
 from vkrunner.casefiles.yaml.types import Types
 from vkrunner.data.formats import find_format
 from vkrunner.data.layout import Element, round_up
+from vkrunner.data.scalars import MAX_UINT32
 from vkrunner.data.targets import Components, Target, Texels
 from vkrunner.model.resources import Resource, Sampler, Shape
 from vkrunner.registry.lookup import enumerant
@@ -97,7 +100,7 @@ def reinterpret(
     return Components(element, count, offset, image=image)
 
 
-def _image(name: str, node: Node, types: Types) -> Declared:
+def _image(name: str, node: Node, types: Types, lenient: bool) -> Declared:
     fields = node.fields("image")
     format = find_format(fields["format"].text(), fields["format"].where)
     extent, dimensions = triple(fields["size"], 1, 1), len(fields["size"].items())
@@ -108,29 +111,60 @@ def _image(name: str, node: Node, types: Types) -> Declared:
     layers, samples = integer_at(fields, "layers", 1, 1), integer_at(fields, "samples", 1, 1, 64)
     if samples & (samples - 1):
         raise fields["samples"].error("samples must be a power of two")
-    if samples > 1:
+    if samples > 1 and not lenient:
         refuse(fields, "init levels", "is not for a multisampled image")
     levels = integer_at(fields, "levels", 1, 1, max(extent).bit_length())
     shape = Shape(format, extent, dimensions, layers, levels, samples)
     texels = Texels(format, (extent[0], extent[1], extent[2] * layers))
     size = _checked_size(shape.size, name, node)
     declared = Declared(name, node, size, texels, fields.get("init"), texels, shape)
-    if "type" in fields:
-        declared.target = reinterpret(types.element(fields), declared, fields["type"])
+    if "type" not in fields:
+        refuse(fields, "count", "needs a type")
+        return declared
+    element = types.element(fields)
+    if "count" in fields:
+        declared.size = _checked_size(element.buffer_size(integer(fields["count"], 1, 1 << 62)), name, node)
+        if declared.size < shape.size:
+            raise fields["count"].error(
+                f"{declared.size} bytes are fewer than the {shape.size} of the texels"
+            )
+    declared.target = reinterpret(element, declared, fields["type"])
     return declared
 
 
-def declare(buffers: dict[str, Node], images: dict[str, Node], types: Types) -> Catalog:
-    catalog, handle = Catalog(), _FIRST_HANDLE
-    for section, read in ((buffers, _buffer), (images, _image)):
-        for name, node in section.items():
-            if name in catalog.declared:
-                raise node.error(f"{name} is both a buffer and an image")
-            declared = catalog.declared[name] = read(name, node, types)
-            if handle + declared.size < 1 << 32:
-                declared.handle = handle
-                handle += round_up(declared.size, _HANDLE_ALIGNMENT) + _HANDLE_ALIGNMENT
-    return catalog
+def default_handles(sizes: Iterable[int]) -> Iterator[int]:
+    """The addresses of resources in TGSI's global memory, or 0 for one that no longer fits in 32 bits."""
+    handle = _FIRST_HANDLE
+    for size in sizes:
+        fits = handle + size < 1 << 32
+        yield handle if fits else 0
+        if fits:
+            handle += round_up(size, _HANDLE_ALIGNMENT) + _HANDLE_ALIGNMENT
+
+
+def declare(buffers: dict[str, Node], images: dict[str, Node], types: Types, lenient: bool) -> Catalog:
+    for name in buffers.keys() & images.keys():
+        raise images[name].error(f"{name} is both a buffer and an image")
+    resources = [_buffer(name, node, types) for name, node in buffers.items()]
+    resources += (_image(name, node, types, lenient) for name, node in images.items())
+    for declared, handle in zip(resources, default_handles(each.size for each in resources), strict=True):
+        fields = declared.node.table()
+        declared.handle = integer_at(fields, "address", handle, 1, MAX_UINT32 - declared.size)
+        if "padding" in fields:
+            declared.zero_padding = fields["padding"].choice(("poison", "zero"), "padding") == "zero"
+            if declared.init is None:
+                refuse(fields, "padding", "needs an init")
+    if any("address" in each.node.table() for each in resources):
+        _check_addresses(resources)
+    return Catalog({each.name: each for each in resources})
+
+
+def _check_addresses(resources: list[Declared]) -> None:
+    for low, high in pairwise(
+        sorted((each for each in resources if each.handle), key=lambda each: each.handle)
+    ):
+        if low.handle + low.size > high.handle:
+            raise high.node.error(f"the addresses of {low.name} and {high.name} overlap")
 
 
 def resource(declared: Declared, catalog: Catalog) -> Resource:

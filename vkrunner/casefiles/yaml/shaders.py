@@ -1,20 +1,27 @@
 """`shaders`, and the keys that make a stage of one."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from spvasm.binary import is_binary
 from vkrunner.casefiles.files import decode, read_bytes
+from vkrunner.casefiles.yaml.lists import read_list
 from vkrunner.casefiles.yaml.nodes import Node, Scalar, Source, refuse
 from vkrunner.casefiles.yaml.numbers import flag, integer, integer_at
 from vkrunner.casefiles.yaml.templates import Expand
+from vkrunner.data.scalars import SCALARS, convert
 from vkrunner.model.languages import LANGUAGES
-from vkrunner.model.pipelines import Shader, SubgroupControl
+from vkrunner.model.pipelines import Shader, StageKind, SubgroupControl
 
 
 def _code(node: Node, language: str, expand: Expand) -> Scalar | bytes:
     if isinstance(node, Scalar):
         return node
-    name = node.fields("file")["file"]
+    fields = node.fields("code")
+    if len(fields) != 1 or ("bytes" in fields and language != "spirv"):
+        raise node.error("expected the shader's text or {file: PATH}, or for SPIR-V {bytes: LIST}")
+    if "bytes" in fields:
+        return convert(read_list(fields["bytes"], None), SCALARS["u8"], node.where).tobytes()
+    name = fields["file"]
     data = read_bytes(name.path(), where=name.where)
     if language == "spirv" and is_binary(data):
         return data
@@ -52,6 +59,7 @@ def shader(name: str, node: Node, target_env: str | None, expand: Expand) -> Sha
         local_memory=integer_at(memory, "local", 0),
         private_memory=integer_at(memory, "private", 0),
         lockstep=schedule == "lockstep",
+        stage=fields["stage"].choice(get_args(StageKind), "stage") if "stage" in fields else None,
         origins=() if isinstance(code, bytes) or code.literal else code.line_origins(),
     )
 

@@ -40,6 +40,8 @@ class StepReader:
 
     def read_all(self, node: Node) -> tuple[Step, ...]:
         steps = self._read(node, 1)
+        if self._context.lenient:
+            return steps
         if not self._expectations:
             raise node.error("the case has no expect step, so it would pass whatever happened")
         if not self._meaningful:
@@ -73,6 +75,8 @@ class StepReader:
         return [_SIMPLE[kind](context, node)]
 
     def _note(self, step: Step, node: Node) -> None:
+        if self._context.lenient:
+            return
         if isinstance(step, Dispatch | Draw):
             if step.pipeline not in self._pipelines:
                 self._pipelines.add(step.pipeline)

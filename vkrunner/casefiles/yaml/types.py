@@ -25,7 +25,7 @@ def _numerics() -> dict[str, Numeric]:
     return names
 
 
-_NUMERICS = _numerics()
+NUMERICS = _numerics()
 
 
 class Types:
@@ -35,7 +35,7 @@ class Types:
         self._depths: dict[Type, int] = {}
         self._open: list[str] = []
         for name, node in structs.items():
-            if name in _NUMERICS:
+            if name in NUMERICS:
                 raise node.error(f"a struct cannot be called {name}")
             self._struct(name, node)
 
@@ -49,13 +49,13 @@ class Types:
 
     def _type(self, fields: dict[str, Node]) -> Type:
         node = fields["type"]
-        kind: Type | None = _NUMERICS.get(node.text())
+        kind: Type | None = NUMERICS.get(node.text())
         lengths = []
         if kind is None:
             array = _ARRAY.fullmatch(node.text().replace(" ", ""))
-            if array is None or not (array[1] in _NUMERICS or array[1] in self._declared):
-                raise node.unknown("type", [*self._declared, *_NUMERICS])
-            kind = _NUMERICS.get(array[1]) or self._struct(array[1], node)
+            if array is None or not (array[1] in NUMERICS or array[1] in self._declared):
+                raise node.unknown("type", [*self._declared, *NUMERICS])
+            kind = NUMERICS.get(array[1]) or self._struct(array[1], node)
             lengths = re.findall(r"\[(\d*)\]", array[2])
         if isinstance(kind, Numeric) and kind.columns > 1:
             stride = optional_integer(fields, "matrix_stride", 1)

@@ -4,36 +4,38 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from vkrunner.casefiles import YAML_SUFFIXES
+from vkrunner.cli.common import one_case
 from vkrunner.cli.exits import complain
-from vkrunner.errors import CaseError, NotSupported, SetupError
+from vkrunner.cli.options import add_reading
+from vkrunner.errors import CaseError, NotSupported
 from vkrunner.files import write_output
-from vkrunner.runner.discovery import discover
-from vkrunner.runner.selection import select
+from vkrunner.runner.jobs import Reading
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("paths", nargs=1, metavar="FILE")
-    parser.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
-    parser.add_argument("--case", metavar="NAME", help="which one, if the file has `params`")
+    add = parser.add_argument
+    add("paths", nargs=1, metavar="FILE")
+    text = "its suffix picks the format (default: print a script as YAML, and YAML as AmberScript)"
+    add("-o", "--output", metavar="FILE", help=text)
+    add("--case", metavar="NAME", help="which one, if the file has `params`")
+    add_reading(add)
 
 
 def execute(options: Namespace) -> int:
-    from vkrunner.casefiles.convert import convert as converted
+    from vkrunner.casefiles.writing import writer_for
 
     (path,) = options.paths
-    if Path(path).is_dir():
-        raise SetupError(f"{path}: a folder; convert takes one file")
-    found = discover([path])
-    chosen = select(found, [options.case] if options.case else []).entries
-    if len(chosen) != 1:
-        raise SetupError(f"{path}: choose one of its {len(found)} cases, as with --case {found[0].name}")
+    entry = one_case(path, options.case)
+    default_suffix = ".amber" if Path(path).suffix.lower() in YAML_SUFFIXES else ".yaml"
+    write = writer_for(Path(options.output or "").suffix or default_suffix)
     try:
-        text = converted(Path(path), chosen[0].variant)
+        text = write(Reading(options.target_env, tuple(options.tokens)).load(entry))
     except (CaseError, NotSupported) as error:
         complain(error)
         return 1
     if options.output:
         write_output(options.output, text, inputs=[path])
     else:
-        sys.stdout.write(text)
+        sys.stdout.buffer.write(text.encode())
     return 0

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from vkrunner.casefiles import amber
+from vkrunner.casefiles.amber.loader import load_amber
 from vkrunner.errors import CaseError, NotSupported
 
 
 def load(text, path=Path("case.amber")):
-    return amber.load(f"#!amber\n{text}\n", path)
+    return load_amber(f"#!amber\n{text}\n", path)
 
 
 def contents(text, path=Path("case.amber")):

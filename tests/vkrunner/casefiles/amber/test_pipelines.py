@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import spvasm
-from vkrunner.casefiles import amber
+from vkrunner.casefiles.amber.loader import load_amber
 from vkrunner.errors import CaseError
 from vkrunner.model.pipelines import Binding, Constant, SubgroupControl
 from vkrunner.model.steps import Draw
@@ -170,7 +170,7 @@ SCRIPTS = {
 
 
 def load(text):
-    return amber.load(f"#!amber\n{text}", Path("case.amber"))
+    return load_amber(f"#!amber\n{text}", Path("case.amber"))
 
 
 @pytest.mark.parametrize("name", SCRIPTS)

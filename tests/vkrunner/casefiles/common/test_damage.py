@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from vkrunner.casefiles import amber, vkscript
+from vkrunner.casefiles.amber.loader import load_amber
+from vkrunner.casefiles.vkscript.loader import load_vkscript
 from vkrunner.errors import CaseError, NotSupported
 
 MANUAL = (Path(__file__).parents[4] / "docs" / "amber.md").read_text()
@@ -34,7 +35,7 @@ ODD_WORDS = [
 @pytest.mark.parametrize(("suffix", "text"), SAMPLES, ids=range(len(SAMPLES)))
 def test_damaged_scripts(suffix, text):
     generator, pieces = random.Random(1), re.split(r"(\s+)", text)
-    load = amber.load if suffix == "amber" else vkscript.load
+    load = load_amber if suffix == "amber" else load_vkscript
     refused = 0
     for _ in range(300):
         damaged = list(pieces)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import spvasm
-from vkrunner.casefiles import vkscript
+from vkrunner.casefiles.vkscript.loader import load_vkscript
 from vkrunner.errors import CaseError, NotSupported
 
 AMBER, VKRUNNER = ".vkscript", ".shader_test"
@@ -86,7 +86,7 @@ probe all rgb 0 1 1""",
 
 
 def load(text, suffix=VKRUNNER):
-    return vkscript.load(text, Path(f"case{suffix}"))
+    return load_vkscript(text, Path(f"case{suffix}"))
 
 
 def contents(commands, suffix):

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from vkrunner.casefiles.common.checks import Check, whole
 from vkrunner.casefiles.common.data import format_type
-from vkrunner.casefiles.convert.checks import Check, whole
 from vkrunner.data.compare import Margins
 from vkrunner.data.formats import Format
 from vkrunner.data.values import Array, View, listed

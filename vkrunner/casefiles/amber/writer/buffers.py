@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkrunner.casefiles.common import literals
+from vkrunner.casefiles.common.checks import EXACT, Check
 from vkrunner.casefiles.common.data import format_type
+from vkrunner.casefiles.common.names import Names
 from vkrunner.casefiles.common.spelling import AMBER_RELATIONS, AMBER_SCALARS
-from vkrunner.casefiles.convert import numbers
-from vkrunner.casefiles.convert.checks import EXACT, Check
-from vkrunner.casefiles.convert.survey import Names
 from vkrunner.data.formats import Format
 from vkrunner.data.layout import byte_positions
 from vkrunner.data.scalars import SCALARS, DType, type_name, unsigned
 from vkrunner.data.values import POISON, Array, Bytes, poison
 from vkrunner.errors import Location, NotSupported
+from vkrunner.model.memory import initial_bytes
 from vkrunner.model.resources import Resource, Shape
 from vkrunner.model.steps import ExpectSimilar
 
@@ -57,7 +58,7 @@ class Form(NamedTuple):
 
 def _literals(values: Array, where: Location) -> list[str]:
     """Amber has no word for infinity, but lets a number overflow to it."""
-    words = numbers.literals(values, where)
+    words = literals.literals(values, where)
     return [word.replace("inf", "1.0e999") for word in words] if np.isinf(values).any() else words
 
 
@@ -68,8 +69,13 @@ def _misread_halves(values: Array) -> Array:
     return np.asarray(~np.isfinite(values) | (values != 0) & (np.abs(values) < np.finfo(np.float16).tiny))
 
 
+def starting_bytes(resource: Resource) -> Bytes:
+    literals.check_size(resource.size, resource.where)
+    return initial_bytes(resource)
+
+
 def is_writable(data: Bytes, dtype: DType) -> bool:
-    return numbers.is_writable(data.view(dtype)) and not _misread_halves(data.view(dtype)).any()
+    return literals.is_writable(data.view(dtype)) and not _misread_halves(data.view(dtype)).any()
 
 
 class Buffers:
@@ -93,13 +99,13 @@ class Buffers:
             self.declarations.append(f"{head} SAMPLES {form.shape.samples}")
             return name
         first = values[:1].tolist()[0] if form.dtype.kind != "f" else _literals(values[:1], where)[0]
-        step = numbers.series_step(values) if form.width == 1 and not form.format else None
-        if numbers.is_constant(values):
+        step = literals.series_step(values) if form.width == 1 and not form.format else None
+        if literals.is_constant(values):
             self.declarations.append(f"{head}{size} FILL {first}")
         elif step is not None:
             self.declarations.append(f"{head}{size} SERIES_FROM {first} INC_BY {step}")
         else:
-            self.declarations += [f"{head} DATA", *numbers.rows(_literals(values, where), " "), "END"]
+            self.declarations += [f"{head} DATA", *literals.rows(_literals(values, where), " "), "END"]
         return name
 
     def fill(self, resource: str, data: Bytes, where: Location) -> str:
@@ -111,7 +117,7 @@ class Buffers:
 
     def declare_resource(self, resource: Resource) -> Iterator[str]:
         """Yields a command if the contents cannot stand in the declaration."""
-        data, form = numbers.initial_bytes(resource), self.forms[resource.name]
+        data, form = starting_bytes(resource), self.forms[resource.name]
         if len(data) % form.stride or (form.shape and form.shape.size != len(data)):
             raise NotSupported(f"{resource.name} is not a whole number of {form.spelled()}", resource.where)
         direct = is_writable(data, form.dtype)
@@ -173,7 +179,7 @@ class Buffers:
             )
             return
         head = f"EXPECT {name} IDX {offset} {_tolerance(run)}{_RELATION_NAMES[run.relation]}"
-        rows = list(numbers.rows(_literals(values, run.where), " "))
+        rows = list(literals.rows(_literals(values, run.where), " "))
         commands.append(" \\\n  ".join([head, *rows]) if len(rows) > 1 else f"{head} {rows[0]}")
 
     def expect_similar(self, step: ExpectSimilar) -> list[str]:

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from vkrunner.casefiles.files import MAX_TEXT
 from vkrunner.data.scalars import DType, unsigned
-from vkrunner.data.values import Array, Bytes, poison
+from vkrunner.data.values import Array, Bytes, Content, Raw
 from vkrunner.errors import Location, NotSupported
 from vkrunner.model.resources import Resource
 
@@ -15,15 +16,22 @@ MAX_LISTED = 1 << 22  # values written out one by one
 
 def check_size(size: int, where: Location) -> None:
     if size > MAX_BYTES:
-        raise NotSupported(f"convert takes resources of up to {MAX_BYTES >> 20} MiB", where)
+        raise NotSupported(f"a resource of over {MAX_BYTES >> 20} MiB cannot be written as numbers", where)
 
 
-def initial_bytes(resource: Resource) -> Bytes:
+def check_text_size(text: str, where: Location) -> None:
+    if len(text) > MAX_TEXT:
+        raise NotSupported(f"the written case would be larger than {MAX_TEXT >> 20} MiB", where)
+
+
+def written_pieces(content: Content, resource: Resource) -> list[Raw]:
+    """The stretches of bytes that a content sets: those that come out the same over zeros and over ones."""
     check_size(resource.size, resource.where)
-    data = poison(resource.size)
-    if resource.content:
-        resource.content(data)
-    return data
+    over_zeros, over_ones = (np.full(resource.size, byte, np.uint8) for byte in (0, 255))
+    content(over_zeros)
+    content(over_ones)
+    edges = np.flatnonzero(np.diff(over_zeros == over_ones, prepend=False, append=False))
+    return [Raw(over_zeros[start:stop], start) for start, stop in edges.reshape(-1, 2).tolist()]
 
 
 def is_writable(values: Array) -> bool:
@@ -60,7 +68,7 @@ def series_step(values: Array) -> int | None:
 def literals(values: Array, where: Location) -> list[str]:
     """The shortest decimals that give the values again, with a point in every finite float."""
     if len(values) > MAX_LISTED:
-        raise NotSupported(f"convert writes out at most {MAX_LISTED} values at a time", where)
+        raise NotSupported(f"a written case can list at most {MAX_LISTED} values at a time", where)
     if values.dtype.kind == "f":
         with np.errstate(invalid="ignore"):
             words = values.astype(str)
@@ -71,11 +79,15 @@ def literals(values: Array, where: Location) -> list[str]:
             word if "." in word else word.replace("e", ".0e")
             for word in np.where(inexact, exact, words).tolist()
         ]
+    if values.dtype == bool:
+        values = values.astype(np.uint8)
     # Large unsigned numbers are mostly bit patterns.
     is_bits = values.dtype.kind == "u" and values.itemsize >= 4 and int(values.max()) >> 24
     return list(map(hex if is_bits else str, values.tolist()))
 
 
-def rows(words: list[str], separator: str) -> Iterator[str]:
-    length = 16 if max(map(len, words)) < 5 else 8
+def rows(words: list[str], separator: str, width: int = 110) -> Iterator[str]:
+    """Lines of at most `width` characters, each with a power of two of words."""
+    room = max(width // (max(map(len, words)) + len(separator)), 1)
+    length = min(1 << room.bit_length() - 1, 16)
     return (separator.join(words[start : start + length]) for start in range(0, len(words), length))

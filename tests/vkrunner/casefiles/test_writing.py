@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from vkrunner import casefiles
+from vkrunner.casefiles.common.checks import Check
+from vkrunner.casefiles.common.literals import literals
+from vkrunner.casefiles.common.names import Names
 from vkrunner.casefiles.common.numbers import Notation, parse_array
-from vkrunner.casefiles.convert import convert
-from vkrunner.casefiles.convert.checks import Check
-from vkrunner.casefiles.convert.numbers import literals
-from vkrunner.casefiles.convert.survey import Names
+from vkrunner.casefiles.writing import WRITERS
 from vkrunner.data.compare import Margins
 from vkrunner.data.scalars import SCALARS
 from vkrunner.errors import CaseError, Location, NotSupported
@@ -41,7 +42,9 @@ def copying(kind, values, check):
 
 @pytest.fixture
 def converted(write_case):
-    return lambda text, suffix: convert(write_case(text, suffix))
+    return lambda text, suffix: WRITERS[".amber" if suffix == ".yaml" else ".yaml"](
+        casefiles.load(write_case(text, suffix))
+    )
 
 
 @pytest.fixture
@@ -225,10 +228,8 @@ def test_features_are_declared_as_amber_spells_them(converted):
             ".yaml",
             "cannot require multiview",
         ),
-        ("[test]\nclear\nprobe all rgb 0 0 0", ".vkscript", "compute cases only"),
-        (VKSCRIPT.partition("probe")[0], ".vkscript", "no expect step"),
     ],
-    ids=["any_of", "write", "feature", "graphics", "unchecked"],
+    ids=["any_of", "write", "feature"],
 )
 def test_what_the_other_format_cannot_say_is_refused(converted, text, suffix, reason):
     with pytest.raises(NotSupported, match=reason):
@@ -241,7 +242,7 @@ def test_a_broken_case_is_not_converted(converted):
 
 
 def test_names_are_distinct_words():
-    names = Names()
+    names = Names("END|NaN")
     given = [names.of(name) for name in ("a b", "a.b", "a_b", "END", "NaN", "3", "", "a b")]
     assert given[0] == given[-1] == "a_b"
     assert len(set(given)) == 7

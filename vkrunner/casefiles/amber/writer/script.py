@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 import spvasm
+from vkrunner.casefiles.amber.writer.buffers import Buffers, Form, is_writable, starting_bytes
+from vkrunner.casefiles.amber.writer.needs import Needs
+from vkrunner.casefiles.amber.writer.texels import texel_check
+from vkrunner.casefiles.common import literals
+from vkrunner.casefiles.common.checks import Check
+from vkrunner.casefiles.common.names import Names
 from vkrunner.casefiles.common.spelling import AMBER_DESCRIPTORS
-from vkrunner.casefiles.convert import numbers
-from vkrunner.casefiles.convert.amber_buffers import Buffers, Form, is_writable
-from vkrunner.casefiles.convert.amber_needs import Needs
-from vkrunner.casefiles.convert.checks import Check
-from vkrunner.casefiles.convert.survey import Names, enumerant_name, refuse_graphics
-from vkrunner.casefiles.convert.texels import texel_check
 from vkrunner.data.scalars import SCALARS, DType, unsigned
 from vkrunner.data.values import POISON
 from vkrunner.errors import Location, NotSupported
@@ -34,9 +34,12 @@ from vkrunner.model.steps import (
 )
 from vkrunner.planning.environments import vulkan_for
 from vkrunner.planning.planner import Planner
+from vkrunner.registry.lookup import enumerant_name
 
 MAX_UNROLLED = 1 << 20  # commands; AmberScript's REPEAT does not nest
 
+# AmberScript's keywords are all capitals.
+_RESERVED = r"[A-Z0-9_]{2,}|_.*|(?i:nan)|framebuffer"
 _ROLES = {ours: theirs for theirs, ours in AMBER_DESCRIPTORS.items()}
 
 
@@ -48,7 +51,7 @@ def _shader(name: str, module: LinkedStage) -> Iterator[str]:
     if isinstance(text, bytes) or is_changed or "END" in text or "#include" in text or version > (1, 5):
         form, text = "SPIRV-ASM", spvasm.disassemble(module.binary)
     if "END" in text:
-        form, text = "SPIRV-HEX", "\n".join(numbers.rows(module.binary.hex(" ").split(), " "))
+        form, text = "SPIRV-HEX", "\n".join(literals.rows(module.binary.hex(" ").split(), " "))
     yield from (f"SHADER compute {name} {form} TARGET_ENV spv1.{version[1]}", text.rstrip(), "END", "")
 
 
@@ -72,7 +75,7 @@ def _sampler(name: str, sampler: Sampler, where: Location) -> str:
 
 class _Writer:
     def __init__(self, case: Case) -> None:
-        self._case, self._names, self._needs = case, Names(), Needs()
+        self._case, self._names, self._needs = case, Names(_RESERVED), Needs()
         self._plan = Planner(case, self._needs, Settings(printing=False)).plan()
         self._buffers = Buffers(self._names, dict(self._plan.resources), self._choose_forms())
         self._shaders: dict[bytes, list[str]] = {}
@@ -108,8 +111,8 @@ class _Writer:
             if resource.relocations:
                 raise NotSupported("AmberScript cannot put a device address in a buffer", resource.where)
             if name not in forms:
-                data = numbers.initial_bytes(resource)
-                dtype = numbers.fitting_type(sorted(checked[name], key=lambda each: each.itemsize), data)
+                data = starting_bytes(resource)
+                dtype = literals.fitting_type(sorted(checked[name], key=lambda each: each.itemsize), data)
                 forms[name] = Form(dtype if is_writable(data, dtype) else unsigned(dtype))
         return forms
 
@@ -263,5 +266,4 @@ class _Writer:
 
 
 def write_amber(case: Case) -> str:
-    refuse_graphics(case)
     return "".join(f"{line}\n" for line in _Writer(case).lines())

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vkrunner.casefiles.convert.numbers import check_size
+from vkrunner.casefiles.common.literals import check_size
 from vkrunner.data.compare import Margins, float_ordinal, holds
 from vkrunner.data.layout import byte_positions
 from vkrunner.data.scalars import DType, unsigned

@@ -1,0 +1,31 @@
+"""Names for what a writer declares."""
+
+import re
+
+
+class Names:
+    """Distinct identifiers, as close as can be to the case's own names."""
+
+    def __init__(self, reserved: str) -> None:
+        """`reserved` is a pattern for the words that mean something else in the format."""
+        self._reserved = re.compile(reserved)
+        self._given: dict[object, str] = {}
+        self._taken: set[str] = set()
+
+    def of(self, owner: object, wanted: str | None = None) -> str:
+        """The same owner always gets the same name. By default it wants to be called what it prints as."""
+        if owner not in self._given:
+            self._given[owner] = self._unused(wanted or str(owner))
+        return self._given[owner]
+
+    def _unused(self, wanted: str) -> str:
+        stem = re.sub(r"\W+", "_", wanted, flags=re.ASCII)
+        if stem != wanted:
+            stem = stem.strip("_")
+        if not stem.isidentifier() or self._reserved.fullmatch(stem):
+            stem = f"the_{stem}"
+        name, number = stem, len(self._taken)
+        while name in self._taken:
+            name, number = f"{stem}_{number}", number + 1
+        self._taken.add(name)
+        return name

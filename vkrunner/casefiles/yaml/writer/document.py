@@ -1,0 +1,150 @@
+"""A case's top-level keys and its steps.
+
+To write a new field of the model, spell it where its neighbours are spelled and name it in `COVERAGE`.
+A new kind of step also gets a branch in `_Writer._step`. Until then, a case that uses it is refused.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from vkrunner.casefiles.common.coverage import Coverage, check_coverage
+from vkrunner.casefiles.common.literals import check_text_size
+from vkrunner.casefiles.yaml.resources import default_handles
+from vkrunner.casefiles.yaml.writer.expectations import ExpectationWriter
+from vkrunner.casefiles.yaml.writer.pipelines import PipelineWriter
+from vkrunner.casefiles.yaml.writer.resources import ResourceWriter, sampler_fields
+from vkrunner.casefiles.yaml.writer.text import Fields, Item, Lines, dump
+from vkrunner.casefiles.yaml.writer.types import TypeWriter
+from vkrunner.casefiles.yaml.writer.values import SaveArray, ValueWriter
+from vkrunner.model import pipelines, resources, steps
+from vkrunner.model.case import Case
+from vkrunner.model.steps import Step
+
+_CHECK = "where resource values relation tolerances mask alternatives"
+
+COVERAGE: Coverage = {
+    Case: "where resources steps shaders samplers requires description lenient",
+    resources.Resource: "name size where content shape texel_format handle relocations element",
+    resources.Shape: "format extent dimensions layers levels samples",
+    resources.Relocation: "offset target",
+    resources.Sampler: "mag_filter min_filter mipmap_mode address border min_lod max_lod normalized compare",
+    pipelines.Shader: "name language source where target_env defines includes local_memory private_memory"
+    " lockstep stage origins",
+    pipelines.Stage: "kind shader entry specialization compile_options optimizations subgroup",
+    pipelines.SubgroupControl: "full varying size",
+    pipelines.Binding: "resource sampler kind offset size dynamic_offset level",
+    pipelines.Constant: "value",
+    pipelines.LocalMemory: "size",
+    pipelines.VertexInput: "location resource format offset stride per_instance",
+    pipelines.Attachment: "resource level",
+    pipelines.Graphics: "size colors depth_stencil resolves vertex_inputs indices index_bytes viewport state",
+    pipelines.Pipeline: "stages where bindings arguments block global_offset work_dim graphics",
+    steps.Dispatch: "where pipeline groups push",
+    steps.Draw: "where pipeline count first indexed instances first_instance push vertex_offset",
+    steps.Clear: "where target color depth stencil",
+    steps.Write: "where resource content",
+    steps.Copy: "where source target",
+    steps.Tolerance: "absolute relative ulp",
+    steps.ExpectValues: f"{_CHECK} view first count member member_type",
+    steps.ExpectPixels: f"{_CHECK} origin extent channels",
+    steps.ExpectSimilar: "where resource other metric view count limit",
+    steps.Capture: "where resource",
+    steps.Repeat: "where count steps",
+}
+
+
+def write_yaml(case: Case, save_array: SaveArray | None = None) -> str:
+    """The text of a file that needs no other, unless `save_array` is there to take its long lists.
+
+    Raises NotSupported for a case that is too large, and CaseError if its values cannot be worked out.
+    """
+    text = dump(case_fields(case, save_array))
+    check_text_size(text, case.where)
+    return text
+
+
+def case_fields(case: Case, save_array: SaveArray | None = None) -> Fields:
+    check_coverage(case, COVERAGE, "YAML")
+    return _Writer(case, save_array).document()
+
+
+class _Writer:
+    def __init__(self, case: Case, save_array: SaveArray | None) -> None:
+        self._case, self._types = case, TypeWriter()
+        self._resources = ResourceWriter(case, self._types, ValueWriter(save_array))
+        self._pipelines = PipelineWriter(self._resources)
+        self._expectations = ExpectationWriter(self._resources)
+
+    def document(self) -> Fields:
+        case = self._case
+        written_steps = self._steps(case.steps)
+        buffers, images = self._declarations()
+        samplers: Fields = {
+            self._resources.sampler_name(name): sampler_fields(each) for name, each in case.samplers.items()
+        }
+        sections: dict[str, Fields] = {
+            "structs": self._types.structs,
+            "shaders": self._pipelines.shaders(),
+            "buffers": buffers,
+            "images": images,
+            "samplers": samplers,
+        }
+        return {
+            "description": case.description or None,
+            "lenient": case.lenient or None,
+            "requires": list(case.requires) or None,
+            **{key: Lines(entries) for key, entries in sections.items() if entries},
+            "steps": written_steps,
+        }
+
+    def _declarations(self) -> tuple[Fields, Fields]:
+        declared = [
+            each for name, each in self._case.resources.items() if name not in self._pipelines.implied
+        ]
+        declared.sort(key=lambda resource: resource.shape is not None)
+        buffers: Fields = {}
+        images: Fields = {}
+        for resource, handle in zip(declared, default_handles(each.size for each in declared), strict=True):
+            fields = self._resources.fields(resource.name)
+            # Only TGSI can see the address, and no other format gives a resource one.
+            if resource.handle not in (0, handle) and any(
+                each.language == "tgsi" for each in self._case.shaders
+            ):
+                fields = {"address": hex(resource.handle), **fields}
+            (images if resource.shape else buffers)[self._resources.names.of(resource.name)] = fields
+        return buffers, images
+
+    def _steps(self, given: Sequence[Step]) -> list[Item]:
+        written: list[Item] = []
+        position = 0
+        while position < len(given):
+            step, taken = given[position], 1
+            if isinstance(step, steps.ExpectValues | steps.ExpectPixels):
+                fields, taken = self._expectations.expect(given, position)
+                written.append(Lines(expect=fields))
+            else:
+                written += (Lines({key: item}) for key, item in self._step(step))
+            position += taken
+        return written
+
+    def _step(self, step: Step) -> Iterator[tuple[str, Item]]:
+        name = self._resources.names.of
+        match step:
+            case steps.Dispatch():
+                yield "dispatch", self._pipelines.dispatch(step)
+            case steps.Draw():
+                yield "draw", self._pipelines.draw(step)
+            case steps.Clear():
+                yield "clear", self._pipelines.clear(step)
+            case steps.Write():
+                yield from (("write", fields) for fields in self._expectations.writes(step))
+            case steps.Copy():
+                yield "copy", {"from": name(step.source), "to": name(step.target)}
+            case steps.ExpectSimilar():
+                yield "expect", self._expectations.same_as(step)
+            case steps.Repeat():
+                if inner := self._steps(step.steps):
+                    yield "repeat", {"count": step.count, "steps": inner}
+            case steps.Capture():
+                pass  # it hands bytes to a caller, and has no bearing on the status
+            case _:
+                raise AssertionError(f"{type(step).__name__} is in COVERAGE, but has no branch here")

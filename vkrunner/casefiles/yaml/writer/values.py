@@ -1,0 +1,88 @@
+"""Numbers in the shortest of the forms that `init` and `equals` take."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from vkrunner.casefiles.common import literals
+from vkrunner.casefiles.yaml.writer.text import Fields, Item, Words
+from vkrunner.data.scalars import DType, gather, type_name, unsigned
+from vkrunner.data.sources import Series
+from vkrunner.data.values import Array, Bytes, Cyclic, Values
+from vkrunner.errors import Location
+
+# Saves an array as a `.npy` file beside the case, and returns the file's name. It gets a name to start from.
+SaveArray = Callable[[str, Array], str]
+
+LONG_LIST = 4096  # more values than this go to a file, where there is a place for one
+
+_LONGEST_CYCLE = 64
+_SHORT_LIST = 16  # so few values read best as they are
+_ORDINARY_FLOATS = (1e-6, 1e9)
+
+
+class ValueWriter:
+    def __init__(self, save_array: SaveArray | None = None) -> None:
+        self._save_array = save_array
+
+    def listed(self, items: Array, name: str, where: Location) -> Item:
+        if self._save_array and len(items) > LONG_LIST and items.dtype != object:
+            return {"file": self._save_array(name, items)}
+        return Words(literals.literals(items, where))
+
+    def cycle(self, items: Array, where: Location) -> Item:
+        words = Words(literals.literals(items, where))
+        return words[0] if len(set(words)) == 1 else {"cycle": words}
+
+    def array(self, items: Array, name: str, where: Location, first: int | None = 0) -> Item:
+        """`first` is the `i` of the first item, or None where the items do not follow `i`."""
+        if items.dtype == object:
+            return self.listed(items, name, where)
+        bits = items.view(unsigned(items.dtype)) if items.dtype.kind == "f" else items
+        for period in range(1, _LONGEST_CYCLE + 1 if len(items) > _SHORT_LIST else 2):
+            if len(items) % period == 0 and _repeats(bits, period):
+                return self.cycle(items[:period], where)
+        step = literals.series_step(items) if first is not None and items.dtype != bool else None
+        if step is None:
+            return self.listed(items, name, where)
+        return _linear(int(items[0]) - step * (first or 0), step)
+
+    def values(self, values: Values, count: int, name: str, where: Location, first: int | None = 0) -> Item:
+        """The first `count` values. Those that follow a rule are not worked out."""
+        if isinstance(values, Cyclic) and count % len(values.items) == 0:
+            return self.cycle(values.items, where)
+        if isinstance(values, Series) and first == 0:
+            text = _linear(values.first, values.step)
+            return text if values.dtype.kind == "f" else f"{type_name(values.dtype)}({text})"
+        literals.check_size(count, where)
+        return self.array(gather(values, count), name, where, first)
+
+
+def _repeats(items: Array, period: int) -> bool:
+    if 2 * period > len(items):
+        return len(items) == 1
+    starts_alike = np.array_equal(items[:period], items[period : 2 * period])
+    return starts_alike and np.array_equal(items[period:], items[:-period])
+
+
+def _linear(first: float, step: float) -> str:
+    product = "i" if repr(step) == "1" else f"{step} * i"
+    return product if repr(first) == "0" else f"{first} + {product}"
+
+
+def likely_type(data: Bytes) -> DType:
+    """For bytes that have no type: floats if each word is zero or an ordinary float, and else words."""
+    dtype = literals.fitting_type([], data)
+    if dtype.itemsize < 4:
+        return dtype
+    sizes = np.abs(data.view(np.float32)[data.view(dtype) != 0])
+    least, greatest = _ORDINARY_FLOATS
+    with np.errstate(invalid="ignore"):
+        return np.dtype(np.float32) if len(sizes) and ((sizes > least) & (sizes < greatest)).all() else dtype
+
+
+def by_value(data: bytes, where: Location) -> Fields:
+    """Push constants, a specialization constant or a kernel's argument."""
+    array = np.frombuffer(data, np.uint8)
+    dtype = likely_type(array)
+    return {"type": type_name(dtype), "values": Words(literals.literals(array.view(dtype), where))}

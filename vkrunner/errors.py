@@ -31,6 +31,14 @@ class CaseError(Error):
     """The case itself is broken: status Error."""
 
 
+class Undefined(CaseError):
+    """The reference has found undefined behaviour in a shader: status Error."""
+
+
+class OutOfTime(Error):
+    """The reference has reached the limit that it was given: status Timeout."""
+
+
 class NotSupported(Error):
     """The device, or vkrunner, lacks something that the case needs: status NotSupported."""
 

@@ -9,7 +9,16 @@ from functools import partial
 from vkrunner.backends.interface import Session
 from vkrunner.backends.table import backend_for
 from vkrunner.data.values import POISON, Bytes
-from vkrunner.errors import CaseError, DeviceLost, DeviceNotCreated, DriverError, NotSupported, SetupError
+from vkrunner.errors import (
+    CaseError,
+    DeviceLost,
+    DeviceNotCreated,
+    DriverError,
+    NotSupported,
+    OutOfTime,
+    SetupError,
+    Undefined,
+)
 from vkrunner.model import log
 from vkrunner.model.case import Case
 from vkrunner.model.memory import OTHER_POISON
@@ -33,6 +42,8 @@ _STATUSES = {
     DriverError: Status.FAIL,
     DeviceNotCreated: Status.FAIL,
     DeviceLost: Status.CRASH,
+    Undefined: Status.ERROR,
+    OutOfTime: Status.TIMEOUT,
 }
 _MOST_MISMATCHES = 10
 
@@ -187,7 +198,12 @@ class Executor:
         robust = any(name.startswith("robustBufferAccess") for name in enabled)
         with closing(self._backend.open(plan, enabled, poison)) as session:
             walk = _Walk(case, plan, session, self._settings, robust, doubtful_from)
-            return walk.run(planner.modules), walk
+            try:
+                return walk.run(planner.modules), walk
+            except (Undefined, OutOfTime) as error:
+                status, undefined = _STATUSES[type(error)], isinstance(error, Undefined)
+                outcome = Outcome(status, str(error), modules=planner.modules, undefined=undefined)
+                return session.annotate(outcome), walk
 
     def _run(self, case: Case, planner: Planner) -> Outcome:
         plan = planner.plan()

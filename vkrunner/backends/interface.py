@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from vkrunner.data.values import Bytes
+from vkrunner.errors import SetupError
 from vkrunner.model.outcome import DeviceInfo, Outcome, Settings
 from vkrunner.model.plan import Offer, Plan
 from vkrunner.model.resources import Resource
@@ -17,6 +18,19 @@ class Overrun(NamedTuple):
     resource: Resource
     offset: int  # of the first byte that was written
     end: int  # of the range that it lies past
+
+
+def choose_named(devices: list[DeviceInfo], wanted: str) -> DeviceInfo:
+    """The first device with that index, or with that in its name."""
+    for device in devices:
+        if (
+            wanted == str(device.number)
+            if wanted.isdecimal()
+            else wanted.casefold() in device.name.casefold()
+        ):
+            return device
+    names = ", ".join(f"{device.number} ({device.name})" for device in devices)
+    raise SetupError(f"there is no device '{wanted}', only {names}")
 
 
 class Session(ABC):

@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from vkrunner.backends.interface import Backend
 
 # The module and class of each backend that `--driver` names. Any other driver is an ICD file for Vulkan.
-NAMED_BACKENDS: dict[str, tuple[str, str]] = {}
+NAMED_BACKENDS: dict[str, tuple[str, str]] = {
+    "reference": ("vkrunner.backends.reference.backend", "ReferenceBackend"),
+}
 _VULKAN = ("vkrunner.backends.vulkan.backend", "VulkanBackend")
 
 

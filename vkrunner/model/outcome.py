@@ -69,6 +69,27 @@ class Mismatch:
     pictures: Pictures | None = None
 
 
+class Latitude(NamedTuple):
+    """What Vulkan lets a driver leave in a resource, by the reference."""
+
+    # In the resource's layout, each float's least and greatest value. Where it is exact, they are equal.
+    low: Bytes
+    high: Bytes
+    chosen: Array  # a bool for each byte: it is the driver's choice, or nothing wrote it
+
+
+@dataclass
+class Trace:
+    """What the reference met while it ran a case."""
+
+    instructions: int = 0  # executed, counting one for all the invocations that run it together
+    uses_subgroup_size: bool = False
+    uses_atomics: bool = False
+    waited: bool = False  # an invocation spun until another had run, which Vulkan need not let it
+    swayed_at: Location | None = None  # here a branch or an address hangs on the driver's choice
+    log: list[str] = field(default_factory=list)
+
+
 @dataclass(frozen=True)
 class Outcome:
     status: Status
@@ -82,6 +103,23 @@ class Outcome:
     gpu_seconds: tuple[float, ...] = ()  # of each dispatch and draw, under `Settings.timestamps`
     no_device: bool = False  # it failed in creating the device, which no retry or list of flakes excuses
     digest: str = ""  # a checksum of the resources that were checked, under `Settings.digest`
+    # From the reference:
+    undefined: bool = False  # the Error is undefined behaviour
+    latitudes: Mapping[str, Latitude] = field(default_factory=dict)  # of captures, under `Behaviour.bounds`
+    trace: Trace | None = None
+
+
+class Behaviour(NamedTuple):
+    """How the reference runs. Its subgroup size is chosen like a device."""
+
+    bounds: bool = False  # work out what else a driver may give, which makes floats several times slower
+    # Other orders that Vulkan allows. By default all invocations advance together, and the first goes first.
+    backwards: bool = False
+    staggered: bool = False  # some run up to the next barrier before the others start
+    literal: bool = True  # false: run the very module that a driver gets
+    # Past either of these a case ends as a Timeout.
+    seconds: float = float("inf")
+    most_instructions: float = float("inf")  # as `Trace` counts them
 
 
 @dataclass(frozen=True)
@@ -99,6 +137,7 @@ class Settings:
     # From `vkrunner.model.tools`: the user's own programs, and a command that every module goes through.
     tools: tuple[tuple[str, str], ...] = ()
     module_filter: tuple[str, ...] = ()
+    behaviour: Behaviour = field(default_factory=Behaviour)
     printing: bool = True  # rewrite a module's DebugPrintf so that it reaches `Outcome.log`
 
 
@@ -110,3 +149,4 @@ class DeviceInfo(NamedTuple):
     driver_info: str  # such as `Mesa 22.3.6 (LLVM 15.0.6)`
     api_version: str
     extensions: tuple[str, ...]
+    subgroup_sizes: tuple[int, ...] = ()  # that it may give a compute shader, its usual one first

@@ -28,7 +28,9 @@ def new_run_id() -> str:
 
 def header(run: str, planned: int, shard: Shard | None, driver: str, device: DeviceInfo) -> Header:
     """The line before a driver's results. `run` and `planned` cover all drivers, and outlast a resume."""
-    described = {key: value for key, value in device._asdict().items() if key != "extensions"}
+    described = {
+        key: value for key, value in device._asdict().items() if key not in ("extensions", "subgroup_sizes")
+    }
     return {
         "format": FORMAT,
         "vkrunner": VERSION,
@@ -113,7 +115,11 @@ def _result(record: dict[str, Any]) -> Result:
 def _header(record: dict[str, Any], where: Location) -> Header:
     if record["format"] > FORMAT:
         raise SetupError(f"format {record['format']} needs a newer vkrunner", where)
-    device = {key: record["device"][key] for key in DeviceInfo._fields if key != "extensions"}
+    device = {
+        key: record["device"][key]
+        for key in DeviceInfo._fields
+        if key not in ("extensions", "subgroup_sizes")
+    }
     shard = record["shard"] and Shard(*map(int, record["shard"]))
     return record | {
         "run": str(record["run"]),

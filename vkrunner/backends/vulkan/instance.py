@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from vkrunner.backends.interface import choose_named
 from vkrunner.backends.vulkan import api
 from vkrunner.backends.vulkan.api import Next, ffi, lib
 from vkrunner.backends.vulkan.drivers import environment_drivers, version_of
@@ -108,12 +109,8 @@ class Instance:
                 if (each.info.kind, each.info.driver) == (best.kind, best.driver)
             ]
             return max(builds, key=lambda device: version_of(device.info))
-        for device in self.devices:
-            number, name = device.info[:2]
-            if wanted == str(number) if wanted.isdecimal() else wanted.casefold() in name.casefold():
-                return device
-        names = ", ".join(f"{device.info.number} ({device.info.name})" for device in self.devices)
-        raise SetupError(f"there is no device '{wanted}', only {names}")
+        chosen = choose_named([device.info for device in self.devices], wanted)
+        return next(device for device in self.devices if device.info is chosen)
 
     def close(self) -> None:
         self._teardown.close()

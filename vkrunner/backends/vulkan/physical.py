@@ -47,7 +47,13 @@ class PhysicalDevice:
             api.text(driver.driverInfo),
             f"{version >> 22}.{version >> 12 & 0x3FF}.{version & 0xFFF}",
             tuple(sorted(self.extensions)),
+            self._possible_subgroup_sizes(),
         )
+
+    def _possible_subgroup_sizes(self) -> tuple[int, ...]:
+        usual, control = self.properties("Subgroup", 1).subgroupSize, self.subgroup_sizes
+        others = (1 << n for n in range(8) if control.minSubgroupSize <= 1 << n <= control.maxSubgroupSize)
+        return tuple(dict.fromkeys((usual, *others)))
 
     def properties(self, name: str, minor_version: int, extension: str = "", suffix: str = "") -> Any:
         """VkPhysicalDevice<name>Properties; all zero where the device does not know it."""

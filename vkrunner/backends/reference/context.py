@@ -1,0 +1,193 @@
+"""What an instruction's row is given to compile it: the module's declarations, and the machine."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from spvasm import grammar, ir
+from spvasm.ir import Instruction
+from vkrunner.backends.reference.intervals import HALF, Precision, Rounding
+from vkrunner.backends.reference.lanes import Cell
+from vkrunner.backends.reference.layouts import Type
+from vkrunner.backends.reference.machine import Machine
+from vkrunner.backends.reference.memory import Site
+from vkrunner.backends.reference.ordering import DEVICE, INVOCATION, SUBGROUP, WORKGROUP
+from vkrunner.backends.reference.pointers import Families
+from vkrunner.backends.reference.values import DType, Value, data_of
+from vkrunner.errors import NotSupported
+from vkrunner.model.program import LinkedStage
+
+Action = Callable[[], None]
+Row = Callable[["Context", Instruction], Action | None]  # None: there is nothing to do at run time
+
+_SCOPES = {2: WORKGROUP, 3: SUBGROUP, 4: INVOCATION}  # the others reach the whole device
+_ROUNDINGS: tuple[Rounding, ...] = ("nearest", "zero", "up", "down")  # by FPRoundingMode
+_NO_SPECIAL_VALUES = 0x7  # NotNaN, NotInf and NSZ of FPFastMathMode
+_FUSABLE = ("OpFAdd", "OpFSub", "OpFMul", "OpVectorTimesScalar", "OpDot")
+
+
+def enumerant_name(kind: str, value: int) -> str:
+    return grammar.table(kind).by_value[value].name
+
+
+class CellPath(NamedTuple):
+    """A pointer into a variable that lives in cells."""
+
+    root: int  # the variable, or a parameter that stands for one
+    indices: tuple[int, ...] = ()
+
+
+@dataclass
+class Effects:
+    """What a segment can change, for when it is the driver's choice whether the segment runs."""
+
+    cells: list[Cell] = field(default_factory=list)
+    families: set[int] = field(default_factory=set)  # of the pointers that it writes through
+    unknown: bool = False
+
+
+class Context:
+    families: Families
+
+    def __init__(self, stage: LinkedStage, machine: Machine, subgroup_size: int) -> None:
+        self.stage, self.machine, self.subgroup_size = stage, machine, subgroup_size
+        self.module = ir.parse(stage.binary)
+        self.definitions = self.module.definitions()
+        self.types: dict[int, Type] = {}
+        # By id: each constant, and what the running lanes have for the ids of the running segment.
+        self.values: list[Value] = [None] * (max(self.definitions) + 1)
+        self.constants: set[int] = set()
+        self.decorations: dict[tuple[int, int], dict[str, tuple[int, ...]]] = defaultdict(dict)
+        self.modes: dict[str, list[tuple[int, ...]]] = defaultdict(list)  # of the entry point
+        self.has_vulkan_memory_model = False
+        self.pointees: dict[int, Type] = {}  # of access chains, which know the layout of a matrix
+        self.paths: dict[int, CellPath] = {}
+        self.variables: dict[int, Any] = {}  # the cells of each variable, in the shape of its value
+        self.cells: list[Cell] = []
+        self.names: dict[int, str] = {}
+        self.descriptor_counts: dict[int, int] = {}  # by variable
+        self.atomics: dict[int, Any] = {}  # the row of each atomic instruction, by its position
+        self.effects = Effects()  # of the segment that is being compiled
+
+    def type_of(self, id_: int | None) -> Type:
+        return self.types[self.definitions[id_ or 0].type or 0]
+
+    def result_type(self, instruction: Instruction) -> Type:
+        return self.types[instruction.type or 0]
+
+    def pointee(self, pointer: int) -> Type:
+        return self.pointees.get(pointer) or self.types[self.type_of(pointer).operands[1]]
+
+    def constant(self, id_: int) -> int:
+        if id_ not in self.constants:
+            raise NotSupported(f"the reference needs id {id_} to be a constant")
+        return int(data_of(self.values[id_]))
+
+    def scope(self, id_: int) -> int:
+        return _SCOPES.get(self.constant(id_), DEVICE)
+
+    def decoration(self, id_: int | None, name: str, member: int = -1) -> tuple[int, ...] | None:
+        found = self.decorations.get((id_ or 0, member))
+        return found.get(name) if found else None
+
+    def new_cell(self) -> Cell:
+        self.cells.append(Cell())
+        return self.cells[-1]
+
+    def site(self, instruction: Instruction, non_private: bool = True, alignment: int = 1) -> Site:
+        private = self.has_vulkan_memory_model and not non_private
+        return Site(instruction, private, alignment)
+
+    def note_write(self, pointer: int) -> None:
+        self.effects.families.add(self.families.family(pointer))
+        self.effects.unknown |= self.type_of(pointer).storage == "PhysicalStorageBuffer"
+
+    def name(self, id_: int, otherwise: str) -> str:
+        return f"'{self.names[id_]}'" if self.names.get(id_) else otherwise
+
+    def unsupported(self, instruction: Instruction, what: str) -> NotSupported:
+        return NotSupported(f"the reference lacks {what}", self.machine.faults.locate(instruction))
+
+    @cached_property
+    def _may_fuse(self) -> bool:
+        return sum(each.op in _FUSABLE for each in self.module.instructions()) > 1
+
+    def precision(self, instruction: Instruction, dtype: DType) -> Precision:
+        """The floating-point environment in which an instruction works on this type."""
+        width = (8 * dtype.itemsize,)
+        modes = {name for name, uses in self.modes.items() if width in uses}
+        rounding: Rounding | None = None
+        if decorated := self.decoration(instruction.result, "FPRoundingMode"):
+            rounding = _ROUNDINGS[decorated[0]]
+        elif modes & {"RoundingModeRTE", "RoundingModeRTZ"}:
+            rounding = "nearest" if "RoundingModeRTE" in modes else "zero"
+        fast_math = self.decoration(instruction.result, "FPFastMathMode") or next(
+            (
+                (self.constant(flags),)
+                for kind, flags in self.modes["FPFastMathDefault"]
+                if self.types[kind].dtype == dtype
+            ),
+            None,
+        )
+        keeps_special = (
+            not fast_math[0] & _NO_SPECIAL_VALUES if fast_math else "SignedZeroInfNanPreserve" in modes
+        )
+        if "DenormPreserve" in modes:
+            return Precision(dtype, rounding, "preserve", keeps_special)
+        return Precision(dtype, rounding, "flush" if "DenormFlushToZero" in modes else None, keeps_special)
+
+    def promised_precision(self, instruction: Instruction, dtype: DType) -> Precision:
+        """The same, less what a driver may give up by relaxing the instruction or fusing it with another."""
+        precision = self.precision(instruction, dtype)
+        if self.decoration(instruction.result, "RelaxedPrecision") is not None and dtype.itemsize == 4:
+            return Precision(HALF)
+        may_contract = self.decoration(instruction.result, "NoContraction") is None
+        if instruction.op in _FUSABLE and may_contract and self._may_fuse:
+            return precision._replace(rounding=None)
+        return precision
+
+    def compute(
+        self, instruction: Instruction, function: Callable[..., Value], operands: Sequence[int] | None = None
+    ) -> Action:
+        """Makes the result `function` of these ids, by default all the operands."""
+        values, result = self.values, instruction.result or 0
+        ids = instruction.operands if operands is None else operands
+        if len(ids) == 2:
+            first, second = ids
+
+            def binary() -> None:
+                values[result] = function(values[first], values[second])
+
+            return binary
+
+        def general() -> None:
+            values[result] = function(*[values[id_] for id_ in ids])
+
+        return general
+
+    def compute_each(
+        self, instruction: Instruction, function: Callable[..., Value], operands: Sequence[int] | None = None
+    ) -> Action:
+        """The same, with `function` applied to each component."""
+        is_scalar = self.result_type(instruction).is_scalar
+        return self.compute(instruction, function if is_scalar else componentwise(function), operands)
+
+
+def componentwise(function: Callable[..., Value]) -> Callable[..., Value]:
+    """A scalar operand goes with every component of the others."""
+
+    def apply(*operands: Value) -> Value:
+        length = next((len(operand) for operand in operands if type(operand) is tuple), None)
+        if length is None:
+            return function(*operands)
+        columns = [operand if type(operand) is tuple else (operand,) * length for operand in operands]
+        return tuple(map(apply, *columns))
+
+    return apply
+
+
+def pure(function: Callable[..., Value]) -> Row:
+    """The row of an instruction whose result is a function of its operands."""
+    return lambda context, instruction: context.compute(instruction, function)

@@ -1,0 +1,1 @@
+"""What each instruction does. `table` joins the tables of the other modules."""

@@ -1,0 +1,36 @@
+"""DebugPrintf."""
+
+import numpy as np
+
+from spvasm.ir import Instruction
+from vkrunner.backends.reference.context import Action, Context, Row
+from vkrunner.backends.reference.values import Value, data_of, picked, scalars, signed
+from vkrunner.data.printf import Argument, format_message
+
+MOST_MESSAGES = 10_000
+
+
+def _print(context: Context, instruction: Instruction) -> Action:
+    machine, values = context.machine, context.values
+    format_id, *ids = instruction.operands
+    format = context.definitions[format_id].string()
+
+    def argument(id_: int, place: int) -> Argument:
+        if context.definitions[id_].op == "OpString":
+            return context.definitions[id_].string()
+        kind = context.type_of(id_)
+        scalar = kind.element or kind
+        data: Value = np.array([data_of(each) for each in scalars(picked(values[id_], place))])
+        return signed(data) if scalar.kind == "Int" and scalar.operands[1] else data  # type: ignore[no-any-return]
+
+    def print_all() -> None:
+        log = machine.trace.log
+        for place in range(min(machine.lanes.count, MOST_MESSAGES - len(log))):
+            log.append(format_message(format, [argument(id_, place) for id_ in ids]))
+        if len(log) == MOST_MESSAGES:
+            log.append(f"(only the first {MOST_MESSAGES} messages are kept)\n")
+
+    return print_all
+
+
+ROWS: dict[str, Row] = {"DebugPrintf": _print}

@@ -1,0 +1,133 @@
+"""Bytes that remember the marks of the values stored in them."""
+
+from typing import Literal
+
+import numpy as np
+
+from vkrunner.backends.reference.values import (
+    UNSIGNED,
+    Data,
+    DType,
+    Marked,
+    Value,
+    all_bits,
+    bits,
+    bits_type,
+    data_of,
+    marked,
+    where,
+)
+from vkrunner.data.values import Array, Bytes
+
+Owner = Literal["dispatch", "workgroup", "invocation"]
+
+
+def _padded(size: int, fill: int = 0) -> Bytes:
+    """Memory that can be viewed as any scalar type. Zeros cost nothing until they are touched."""
+    padded_size = size + -size % 8
+    return np.full(padded_size, fill, np.uint8) if fill else np.zeros(padded_size, np.uint8)
+
+
+class Region:
+    """A resource, a level of an image, or a variable with a copy for each owner in the batch.
+
+    Marks are kept in planes of the same layout as the data, which exist once they are needed. In each of
+    them zero means no mark: `low` and `high` hold their difference from the data, as an exclusive or.
+    """
+
+    def __init__(self, name: str, size: int, owner: Owner = "dispatch", copies: int = 1) -> None:
+        self.name, self.size, self.owner = name, size, owner
+        self.stride = size + -size % 8  # from one owner's copy to the next
+        self._memory = _padded(self.stride * copies)
+        self._views: dict[DType, Array] = {}
+        self.planes: dict[str, Bytes] = {}
+        self._causes: Array | None = None
+        self.unset_cause = np.uint16(0)  # of undefined bytes that no store made so
+        self.swayed = False  # whether the driver's choice decides what is stored where
+        self.writable = owner != "dispatch"  # by the running dispatch
+
+    @property
+    def bytes(self) -> Bytes:
+        return self._memory[: self.size]
+
+    def plane(self, name: str) -> Bytes:
+        if name not in self.planes:
+            self.planes[name] = _padded(len(self._memory))
+        return self.planes[name]
+
+    def unset(self) -> None:
+        self.planes = {"undefined": _padded(len(self._memory), 0xFF)}
+        self._causes = None
+
+    def reset_copies(self, owners: Array | int) -> None:
+        """Make these owners' copies undefined, as a call does with its function's variables."""
+        self.plane("undefined").reshape(-1, self.stride)[owners] = 0xFF
+
+    def end_dispatch(self) -> None:
+        if self.swayed:
+            self.plane("chosen")[:] = 0xFF
+        self.swayed = False
+        # Planes that have become empty would only slow down later loads.
+        self.planes = {
+            name: plane
+            for name, plane in self.planes.items()
+            if name in ("low", "high") or plane[: self.size].any()
+        }
+
+    def copy(self) -> "Region":
+        twin = Region(self.name, self.size)
+        twin.assign(self)
+        return twin
+
+    def assign(self, source: "Region") -> None:
+        """Take all the bytes of another, with their marks, to the start."""
+        self.bytes[: source.size] = source.bytes
+        for name in {*self.planes, *source.planes}:
+            self.plane(name)[: source.size] = (
+                source.planes[name][: source.size] if name in source.planes else 0
+            )
+
+    def view(self, dtype: DType) -> Array:
+        if dtype not in self._views:
+            self._views[dtype] = self._memory.view(dtype)
+        return self._views[dtype]
+
+    def load(self, index: Data, dtype: DType) -> Value:
+        """The scalars with these indices, where the region is an array of them."""
+        data = self.view(dtype)[index]
+        if not (self.planes or self.swayed):
+            return data
+        raw = UNSIGNED[dtype.itemsize]
+        found = {name: plane.view(raw)[index] for name, plane in self.planes.items()}
+        undefined, cause, low, high = found.get("undefined"), self.unset_cause, None, None
+        if undefined is not None:
+            undefined = undefined.astype(bits_type(dtype), copy=False)
+            if self._causes is not None:
+                stored = self._causes[index * dtype.itemsize]
+                cause = where(stored != 0, stored, cause)
+        if "low" in found:
+            low, high = ((data.view(raw) ^ found[end]).view(dtype) for end in ("low", "high"))
+        chosen = np.True_ if self.swayed else found["chosen"] != 0 if "chosen" in found else None
+        return marked(data, undefined, cause, chosen, low, high)
+
+    def store(self, index: Data, value: Value) -> None:
+        """Where lanes share an index, the last one's value stays."""
+        data = data_of(value)
+        self.view(data.dtype)[index] = data
+        raw = UNSIGNED[data.itemsize]
+        marks = self._marks(index, value) if type(value) is Marked else {}
+        for name in (*self.planes, *marks):
+            self.plane(name).view(raw)[index] = marks.get(name, 0)
+
+    def _marks(self, index: Data, value: Marked) -> dict[str, Data]:
+        marks, data = {}, value.data
+        if value.undefined is not None:
+            marks["undefined"] = value.undefined
+            if self._causes is None:
+                self._causes = np.zeros(len(self._memory), np.uint16)
+            self._causes[index * data.itemsize] = value.cause
+        if value.chosen is not None:
+            marks["chosen"] = all_bits(value.chosen, data.dtype)
+        if value.low is not None:
+            marks["low"], marks["high"] = bits(value.low) ^ bits(data), bits(value.high) ^ bits(data)
+        return marks

@@ -1,0 +1,129 @@
+"""A case's resources as regions, and the windows through which descriptors show them."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from vkrunner.backends.reference.machine import Window, address
+from vkrunner.backends.reference.races import BUFFER_MEMORY, IMAGE_MEMORY
+from vkrunner.backends.reference.regions import Region
+from vkrunner.backends.reference.views import ImageView
+from vkrunner.data.values import Bytes
+from vkrunner.model.memory import fill_initial
+from vkrunner.model.outcome import Latitude
+from vkrunner.model.pipelines import Binding
+from vkrunner.model.plan import Plan
+from vkrunner.model.program import Bound
+from vkrunner.model.steps import Clear
+
+
+def _mark_written(region: Region, write: Callable[[Bytes], None]) -> None:
+    """Let the host write. The bytes that it sets are those that come out alike on a different background."""
+    other = ~region.bytes
+    write(region.bytes)
+    if region.planes:
+        write(other)
+        written = other == region.bytes
+        for plane in region.planes.values():
+            plane[: region.size][written] = 0
+
+
+class Resources:
+    def __init__(self, plan: Plan, poison: int) -> None:
+        self._plan, self._poison = plan, poison
+        self._regions: dict[str, Region] = {}
+        self._levels: dict[str, list[Region]] = {}
+        targets = {each.target for resource in plan.resources.values() for each in resource.relocations}
+        self._addressed = {name: number for number, name in enumerate(sorted(targets), 1)}  # their windows
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._regions
+
+    def __getitem__(self, name: str) -> Region:
+        if name not in self._regions:
+            resource = self._plan.resources[name]
+            region = self._regions[name] = Region(f"'{name}'", resource.size)
+            fill_initial(
+                resource, region.bytes, self._poison, lambda target: int(address(self._addressed[target]))
+            )
+            if resource.content is None:
+                region.unset()
+        return self._regions[name]
+
+    def regions(self) -> set[Region]:
+        return {*self._regions.values(), *(level for levels in self._levels.values() for level in levels)}
+
+    def write(self, name: str, content: Callable[[Bytes], None]) -> None:
+        _mark_written(self[name], content)
+
+    def levels(self, name: str) -> list[Region]:
+        """An image's levels. Those that are not the resource's own bytes start as its first texel."""
+        if name not in self._levels:
+            shape, own = self._plan.resources[name].shape, self[name]
+            assert shape is not None
+            levels = self._levels[name] = [own] if shape.samples == 1 else []
+            for level in range(len(levels), shape.levels):
+                texels = (
+                    np.prod([max(size >> level, 1) for size in shape.extent]) * shape.layers * shape.samples
+                )
+                region = Region(
+                    f"level {level} of {own.name}" if level else own.name, int(texels) * shape.format.size
+                )
+                region.bytes.reshape(texels, -1)[:] = own.bytes[: shape.format.size]
+                if "undefined" in own.planes and own.planes["undefined"][0]:
+                    region.unset()
+                levels.append(region)
+        return self._levels[name]
+
+    def clear(self, step: Clear) -> None:
+        shape = self._plan.resources[step.target.resource].shape
+        assert shape is not None
+        given = dict(zip("rgbads", (*step.color, step.depth, step.stencil), strict=True))
+        texel = shape.format.encode(
+            np.array([given[channel] for channel in shape.format.channels], np.float64)
+        )
+
+        def fill(data: Bytes) -> None:
+            data[: len(data) // len(texel) * len(texel)].reshape(-1, len(texel))[:] = texel
+
+        _mark_written(self.levels(step.target.resource)[step.target.level], fill)
+
+    def addressed_windows(self) -> dict[int, Window]:
+        """Those of the resources that have a device address, by their numbers."""
+        regions = {number: self[name] for name, number in self._addressed.items()}
+        return {number: Window(region, region.size, 0, BUFFER_MEMORY) for number, region in regions.items()}
+
+    def descriptor_windows(self, bound: Bound, reach: int) -> Iterator[Window]:
+        return (self._window(bound.descriptor.kind, binding, reach) for binding in bound.elements)
+
+    def _window(self, kind: str, binding: Binding, reach: int) -> Window:
+        sampler = self._plan.samplers[binding.sampler] if binding.sampler else None
+        if kind == "sampler":
+            return Window(Region("a sampler", 0), 0, sampler=sampler)
+        name = binding.resource or ""
+        resource, region = self._plan.resources[name], self[name]
+        size = binding.extent(resource.size)
+        if kind in ("storage_buffer", "uniform_buffer"):
+            return Window(region, size, binding.start, BUFFER_MEMORY, reach)
+        if kind.endswith("texel_buffer"):
+            assert resource.format is not None
+            extent = (size // resource.format.size, 1, 1)
+            view = ImageView(resource.format, [region], extent, is_buffer=True, start=binding.start)
+            return Window(region, size, binding.start, IMAGE_MEMORY, reach, view)
+        shape, levels = resource.shape, self.levels(name)[binding.level :]
+        assert shape is not None
+        width, height, depth = (max(size >> binding.level, 1) for size in shape.extent)
+        levels = levels[:1] if kind == "storage_image" else levels
+        view = ImageView(shape.format, levels, (width, height, depth), shape.layers, shape.samples)
+        return Window(levels[0], levels[0].size, 0, IMAGE_MEMORY, reach, view, sampler)
+
+    def latitude(self, name: str) -> Latitude:
+        region = self[name]
+        planes = {key: plane[: region.size] for key, plane in region.planes.items()}
+        low, high = (region.bytes ^ planes.get(end, 0) for end in ("low", "high"))
+        chosen = np.zeros(region.size, bool)
+        for key in planes.keys() & {"chosen", "undefined"}:
+            chosen |= planes[key] != 0
+        for relocation in self._plan.resources[name].relocations:
+            chosen[relocation.offset : relocation.offset + 8] = True
+        return Latitude(low, high, chosen)

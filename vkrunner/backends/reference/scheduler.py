@@ -1,0 +1,249 @@
+"""Decides which lanes run next.
+
+Lanes wait at *positions*: a segment within a chain of calls. Those at the earliest position run first, so
+lanes that part at a branch meet again at its merge, and all of a workgroup reaches a barrier together.
+Lanes that spin until another invocation acts are set aside, so that it can.
+"""
+
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from vkrunner.backends.reference.context import Context
+from vkrunner.backends.reference.instructions.access import cells_of
+from vkrunner.backends.reference.lanes import Batch, Cell, Lanes, joined
+from vkrunner.backends.reference.ordering import INVOCATION, WORKGROUP
+from vkrunner.backends.reference.segments import Routine, Segment
+from vkrunner.backends.reference.sway import Sway
+from vkrunner.backends.reference.values import Data, Marked, first_lane
+from vkrunner.errors import OutOfTime, Undefined
+
+Position = tuple[
+    int, ...
+]  # the order of each call's segment, outermost first, and then of the segment itself
+_SPINS = 4  # idle rounds of a loop after which its lanes are set aside
+_TEAMS = 4  # into which a staggered run divides its lanes
+
+
+@dataclass(eq=False)
+class Frame:
+    """A chain of calls. SPIR-V has no recursion, so a function's cells serve all its frames."""
+
+    calls: Position = ()
+    caller: "Frame | None" = None
+    call: Segment | None = None
+    arguments: dict[int, Any] = field(default_factory=dict)  # as in `Machine`
+    callees: dict[Segment, "Frame"] = field(default_factory=dict)
+
+
+@dataclass
+class Strand:
+    frame: Frame
+    segment: Segment
+    parts: list[Lanes]
+
+
+class Scheduler:
+    """Runs one batch to its end."""
+
+    def __init__(
+        self, context: Context, routines: Mapping[int, Routine], batch: Batch, sway: Sway, deadline: float
+    ) -> None:
+        self._context, self._machine, self._routines = context, context.machine, routines
+        self._batch, self._sway, self._deadline = batch, sway, deadline
+        self._frame = Frame()
+        self._ready: dict[Position, Strand] = {}
+        self._aside: deque[Strand] = deque()
+        self._at_barriers: dict[Position, Strand] = {}
+        self._is_skewed = False  # whether lanes have run out of order, and may come to a barrier apart
+        self._spins = self._atomic_reads = self._atomic_changes = 0
+
+    def run(self, entry: Routine) -> None:
+        self._start(entry.segments[0], self._batch.everyone)
+        while self._ready or self._aside:
+            self._follow(self._ready.pop(min(self._ready)) if self._ready else self._aside.popleft())
+        for strand in self._at_barriers.values():
+            raise self._divergence(strand.segment, joined(strand.parts))
+
+    def _start(self, segment: Segment, lanes: Lanes) -> None:
+        if not self._machine.behaviour.staggered:
+            self._queue(self._frame, segment, lanes)
+            return
+        teams = (lanes.subgroup if self._machine.trace.uses_subgroup_size else lanes.index) % _TEAMS
+        self._is_skewed = True
+        for team in np.unique(teams)[:: -1 if self._machine.behaviour.backwards else 1]:
+            self._aside.append(Strand(self._frame, segment, [lanes.subset(teams == team)]))
+
+    def _queue(self, frame: Frame, segment: Segment, lanes: Lanes) -> None:
+        position = (*frame.calls, segment.order)
+        self._ready.setdefault(position, Strand(frame, segment, [])).parts.append(lanes)
+
+    def _follow(self, strand: Strand) -> None:
+        """Run these lanes until they part, end, or catch up with others."""
+        machine, frame, trace = self._machine, strand.frame, self._machine.trace
+        self._frame, machine.arguments, machine.lanes = frame, frame.arguments, joined(strand.parts)
+        others = min(self._ready, default=None)
+        segment: Segment | None = strand.segment
+        while segment:
+            if self._sway.pending:
+                self._sway.arrive(segment)
+            for action in segment.routine.compile(segment) if segment.actions is None else segment.actions:
+                action()
+            trace.instructions += len(segment.instructions) + 1
+            following = _EXITS.get(segment.exit.op, Scheduler._unknown_exit)(self, segment)
+            if following and following.order <= segment.order and self._is_spinning(segment):
+                self._aside.append(Strand(frame, following, [machine.lanes]))
+                return
+            if following and others and (*frame.calls, following.order) >= others:
+                self._queue(frame, following, machine.lanes)
+                return
+            segment = following
+
+    def _is_spinning(self, segment: Segment) -> bool:
+        """Called for each round of a loop."""
+        machine = self._machine
+        self._check_limits(segment)
+        if machine.atomic_reads == self._atomic_reads:
+            return False
+        is_idle = machine.atomic_changes == self._atomic_changes
+        self._atomic_reads, self._atomic_changes = machine.atomic_reads, machine.atomic_changes
+        self._spins = self._spins + 1 if is_idle else 0
+        if self._spins < _SPINS or not (self._ready or self._aside):
+            return False
+        self._spins, self._is_skewed, machine.trace.waited = 0, True, True
+        if machine.behaviour.bounds:
+            machine.sway(segment.exit)
+        return True
+
+    def _check_limits(self, segment: Segment) -> None:
+        machine = self._machine
+        if machine.trace.instructions > machine.behaviour.most_instructions:
+            limit = f"{machine.behaviour.most_instructions} instructions"
+        elif time.monotonic() > self._deadline:
+            limit = f"{machine.behaviour.seconds:g} s"
+        else:
+            return
+        where = machine.faults.locate(segment.exit)
+        raise OutOfTime(f"{machine.lanes.describe(0)} is still running here after {limit}", where)
+
+    def _decision(self, segment: Segment) -> Data:
+        value = self._context.values[segment.exit.operands[0]]
+        if type(value) is not Marked:
+            return value
+        data = self._machine.decisive(segment.exit, value, "a branch depends on an undefined value:")
+        self._sway.branch(segment, value, is_entry=self._frame.caller is None)
+        return data
+
+    def _part(self, segment: Segment, ways: list[tuple[Segment, Data]]) -> None:
+        """Each way is a target, and the flags of the lanes that take it."""
+        for target, flags in ways:
+            if target.order <= segment.order:
+                self._check_limits(segment)
+            self._queue(self._frame, target, self._machine.lanes.subset(flags))
+
+    def _branch_conditionally(self, segment: Segment) -> Segment | None:
+        condition, (if_true, if_false) = self._decision(segment), segment.targets
+        if not condition.ndim:
+            return if_true if condition else if_false
+        count = np.count_nonzero(condition)
+        if count in (0, len(condition)):
+            return if_true if count else if_false
+        self._part(segment, [(if_true, condition), (if_false, ~condition)])
+        return None
+
+    def _switch(self, segment: Segment) -> Segment | None:
+        selector = self._decision(segment)
+        if not selector.ndim:
+            return segment.targets[segment.cases.index(selector) + 1 if selector in segment.cases else 0]
+        choices = np.zeros(len(selector), np.intp)
+        for number, case in enumerate(segment.cases, 1):
+            choices[selector == case] = number
+        taken = np.flatnonzero(np.bincount(choices)).tolist()
+        if len(taken) == 1:
+            target: Segment = segment.targets[taken[0]]
+            return target
+        self._part(segment, [(segment.targets[choice], choices == choice) for choice in taken])
+        return None
+
+    def _call(self, segment: Segment) -> None:
+        context, lanes, (function, *arguments) = self._context, self._machine.lanes, segment.exit.operands
+        callee = self._routines[function]
+        pairs = list(zip(callee.parameters, arguments, strict=True))
+        if segment not in self._frame.callees:
+            cells = {
+                parameter: cells_of(context, id_)() for parameter, id_ in pairs if parameter in context.paths
+            }
+            self._frame.callees[segment] = Frame(
+                (*self._frame.calls, segment.order), self._frame, segment, cells
+            )
+        for parameter, id_ in pairs:
+            if parameter in callee.cells:
+                callee.cells[parameter].write(lanes, context.values[id_])
+        self._check_limits(segment)
+        self._queue(self._frame.callees[segment], callee.segments[0], lanes)
+
+    def _return(self, segment: Segment) -> None:
+        caller, call, lanes = self._frame.caller, self._frame.call, self._machine.lanes
+        if caller is None or call is None:
+            return
+        result: Cell | None = call.routine.cells.get(call.exit.result or 0)
+        if result and segment.exit.operands:
+            result.write(lanes, self._context.values[segment.exit.operands[0]])
+        self._queue(caller, call.targets[0], lanes)
+
+    def _barrier(self, segment: Segment) -> Segment | None:
+        machine, scope = self._machine, min(self._context.scope(segment.exit.operands[0]), WORKGROUP)
+        lanes, following = machine.lanes, segment.targets[0]
+        if scope == WORKGROUP and (lanes.count < self._batch.count or self._is_skewed):
+            self._wait_for_workgroups(segment)
+            return None
+        if scope != INVOCATION:
+            machine.races.control_barrier(lanes, scope)
+        return following
+
+    def _wait_for_workgroups(self, segment: Segment) -> None:
+        position = (*self._frame.calls, segment.order)
+        earlier = self._at_barriers.pop(position, None)
+        lanes = joined([self._machine.lanes, *(earlier.parts if earlier else ())])
+        is_complete = np.bincount(lanes.group)[lanes.group] == self._batch.grid.group_size
+        if not is_complete.all():
+            if not self._is_skewed:
+                raise self._divergence(segment, lanes.subset(~is_complete))
+            self._at_barriers[position] = Strand(self._frame, segment, [lanes.subset(~is_complete)])
+            lanes = lanes.subset(is_complete)
+        if lanes.count:
+            self._machine.races.control_barrier(lanes, WORKGROUP)
+            self._start(segment.targets[0], lanes)
+
+    def _divergence(self, segment: Segment, lanes: Lanes) -> Undefined:
+        grid, group = self._batch.grid, int(lanes.group[0])
+        arrived = lanes.local[lanes.group == group]
+        missing = first_lane(~np.isin(np.arange(grid.group_size), arrived))
+        text = (
+            f"only {len(arrived)} of the workgroup's {grid.group_size} invocations reach this barrier; "
+            f"{grid.describe(self._batch.first_group + group, missing)} does not"
+        )
+        return self._machine.faults.error(segment.exit, text, lanes, 0)
+
+    def _unreachable(self, segment: Segment) -> None:
+        self._machine.forbid(segment.exit, np.True_, "it reaches OpUnreachable")
+
+    def _unknown_exit(self, segment: Segment) -> None:
+        raise self._context.unsupported(segment.exit, segment.exit.op)
+
+
+# Each gives the segment with which all the running lanes go on, or else has queued them itself.
+_EXITS: dict[str, Callable[[Scheduler, Segment], Segment | None]] = {
+    "OpBranch": lambda scheduler, segment: segment.targets[0],
+    "OpBranchConditional": Scheduler._branch_conditionally,
+    "OpSwitch": Scheduler._switch,
+    "OpFunctionCall": Scheduler._call,
+    "OpReturn": Scheduler._return,
+    "OpReturnValue": Scheduler._return,
+    "OpControlBarrier": Scheduler._barrier,
+    "OpUnreachable": Scheduler._unreachable,
+}

@@ -1,0 +1,78 @@
+"""One run of one case on the reference."""
+
+import time
+from dataclasses import replace
+
+import numpy as np
+
+from vkrunner.backends.interface import Session
+from vkrunner.backends.reference.dispatch import Kernel
+from vkrunner.backends.reference.offer import ReferenceOffer
+from vkrunner.backends.reference.resources import Resources
+from vkrunner.data.values import Bytes
+from vkrunner.errors import CaseError
+from vkrunner.model.outcome import Behaviour, Latitude, Outcome, Trace
+from vkrunner.model.pipelines import Pipeline
+from vkrunner.model.plan import Plan
+from vkrunner.model.steps import Clear, Copy, Dispatch, Draw, Write
+
+
+class ReferenceSession(Session):
+    def __init__(
+        self, plan: Plan, offer: ReferenceOffer, enabled: frozenset[str], poison: int, behaviour: Behaviour
+    ) -> None:
+        self._plan, self._offer, self._enabled, self._behaviour = plan, offer, enabled, behaviour
+        self._resources, self._trace = Resources(plan, poison), Trace()
+        self._kernels: dict[Pipeline, Kernel] = {}
+        self._latitudes: dict[str, Latitude] = {}
+        self._deadline = time.monotonic() + behaviour.seconds
+
+    def _kernel(self, pipeline: Pipeline) -> Kernel:
+        if pipeline not in self._kernels:
+            program = self._plan.programs[pipeline]
+            size = program.modules[0].stage.subgroup.size
+            if not isinstance(size, int):
+                size = int(self._offer.shader_limits[f"{size}SubgroupSize" if size else "subgroupSize"])
+            kernel = Kernel(program, self._resources, size, self._behaviour, self._enabled, self._trace)
+            self._kernels[pipeline] = kernel
+        return self._kernels[pipeline]
+
+    def launch(self, step: Dispatch | Draw, push: bytes) -> None:
+        assert isinstance(step, Dispatch)
+        # Overflow and the like are the shader's business, and are judged by SPIR-V's rules.
+        with np.errstate(all="ignore"):
+            self._kernel(step.pipeline).dispatch(step.groups, push, self._deadline)
+
+    def clear(self, step: Clear) -> None:
+        self._resources.clear(step)
+
+    def read(self, name: str) -> Bytes:
+        resource = self._plan.resources[name]
+        if resource.shape and resource.shape.samples > 1:
+            raise CaseError(f"'{name}' is multisampled: resolve it, and read that", resource.where)
+        return self._resources[name].bytes
+
+    def changed(self, name: str, start: int, stop: int) -> None:
+        for plane in self._resources[name].planes.values():
+            plane[start:stop] = 0
+
+    def write(self, step: Write) -> None:
+        self._resources.write(step.resource, step.content)
+
+    def copy(self, step: Copy) -> None:
+        self._resources[step.target].assign(self._resources[step.source])
+
+    def capture(self, name: str) -> Bytes:
+        if self._behaviour.bounds:
+            self._latitudes[name] = self._resources.latitude(name)
+        return super().capture(name)
+
+    def is_evidence(self, name: str) -> bool:
+        shape = self._plan.resources[name].shape
+        return name in self._resources and not (shape and shape.samples > 1)
+
+    def annotate(self, outcome: Outcome) -> Outcome:
+        return replace(outcome, latitudes=self._latitudes, log=tuple(self._trace.log), trace=self._trace)
+
+    def close(self) -> None:
+        self._kernels.clear()

@@ -104,6 +104,8 @@ class EntryPoint(NamedTuple):
     builtins: frozenset[str]  # BuiltIn enumerants of the variables and members that it accesses
     opcodes: frozenset[str]  # every opcode in its call tree, as OpName
     push_constants: Struct | None = None
+    task_payload: int = 0  # bytes of the TaskPayloadWorkgroupEXT variable that it uses
+    per_primitive: frozenset[int] = frozenset()  # the locations of its PerPrimitiveEXT inputs or outputs
 
 
 class Reflection(NamedTuple):

@@ -215,6 +215,8 @@ class _Reflector:
             builtins=frozenset(name_of("BuiltIn", each) for each in self._accessed_builtins(functions, used)),
             opcodes=frozenset().union(*(self.index.functions[each].ops for each in functions)),
             push_constants=push_constants,
+            task_payload=self.types.std430_members(tuple(contents["TaskPayloadWorkgroupEXT"]))[0],
+            per_primitive=self._per_primitive(interface, model),
         )
 
     def _local_size(self, modes: Mapping[str, Words]) -> tuple[int, int, int] | None:
@@ -249,6 +251,19 @@ class _Reflector:
                 type_id = type_id if per_patch else operands[0]
             attributes += self.types.attributes(type_id, index.decoration("Location", id_))
         return tuple(sorted(attributes))
+
+    def _per_primitive(self, interface: Words, model: str) -> frozenset[int]:
+        if model not in ("MeshEXT", "MeshNV", "Fragment"):
+            return frozenset()
+        # A block has the decoration on its members.
+        marked = tuple(
+            id_
+            for id_ in self.variables.keys() & interface
+            if self.index.has("PerPrimitiveEXT", id_)
+            or self.index.has("PerPrimitiveEXT", self.types.without_arrays(self.variables[id_].type)[0], 0)
+        )
+        attributes = self._attributes(marked, "Input" if model == "Fragment" else "Output", model)
+        return frozenset(attribute.location for attribute in attributes)
 
     def _accessed_builtins(self, functions: list[int], used: list[int]) -> Iterator[int]:
         for id_ in used:

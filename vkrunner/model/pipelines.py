@@ -10,8 +10,16 @@ from vkrunner.data.plain import Plain
 from vkrunner.errors import Location
 
 StageKind = Literal[
-    "compute", "vertex", "tessellation_control", "tessellation_evaluation", "geometry", "fragment"
+    "compute",
+    "task",
+    "mesh",
+    "vertex",
+    "tessellation_control",
+    "tessellation_evaluation",
+    "geometry",
+    "fragment",
 ]
+WITH_WORKGROUPS = ("compute", "task", "mesh")
 
 
 @dataclass(frozen=True, eq=False)

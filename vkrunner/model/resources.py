@@ -1,6 +1,6 @@
 """The memory and samplers that a case owns. Pipelines and steps refer to them by name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from vkrunner.data.formats import Format
 from vkrunner.data.layout import Element
@@ -28,6 +28,24 @@ class Shape:
     def size(self) -> int:
         return self.texels * self.format.size
 
+    def of_level(self, level: int) -> "Shape":
+        width, height, depth = (max(side >> level, 1) for side in self.extent)
+        return replace(self, extent=(width, height, depth), levels=1)
+
+
+@dataclass(frozen=True)
+class MipLevel:
+    """Makes a resource stand for the bytes of an image's level. Without content, it begins as every texel
+    of that level does: as the image's first texel. It can be checked and written, and not bound as an image.
+    """
+
+    image: str
+    level: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.image}.level{self.level}"
+
 
 @dataclass(frozen=True)
 class Relocation:
@@ -50,6 +68,7 @@ class Resource:
     handle: int = 0  # TGSI: the 32-bit address of its first byte in global memory
     relocations: tuple[Relocation, ...] = ()
     element: Element | None = None  # the type that it was declared with, for showing its values
+    level_of: MipLevel | None = None
 
     @property
     def format(self) -> Format | None:

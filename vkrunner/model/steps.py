@@ -12,11 +12,28 @@ from vkrunner.model.pipelines import Attachment, Pipeline
 
 
 @dataclass(frozen=True)
+class Indirect:
+    """Where a launch finds its numbers. Those in the step itself then mean nothing."""
+
+    resource: str
+    offset: int = 0
+    draws: int = 1  # how many commands a draw reads; with `count_resource`, at most
+    stride: int = 0
+    count_resource: str | None = None
+    count_offset: int = 0
+
+    @property
+    def resources(self) -> list[str]:
+        return [self.resource, self.count_resource] if self.count_resource else [self.resource]
+
+
+@dataclass(frozen=True)
 class Dispatch:
     where: Location
     pipeline: Pipeline
     groups: tuple[int, int, int]
     push: bytes | str = b""  # push constants, or the resource that holds them at this step
+    indirect: Indirect | None = None
 
 
 @dataclass(frozen=True)
@@ -30,6 +47,8 @@ class Draw:
     first_instance: int = 0
     push: bytes | str = b""
     vertex_offset: int = 0  # added to each index
+    groups: tuple[int, int, int] | None = None  # of a draw with a mesh shader, which has no `count`
+    indirect: Indirect | None = None
 
 
 @dataclass(frozen=True, eq=False)

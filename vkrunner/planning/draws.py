@@ -6,12 +6,13 @@ from itertools import pairwise
 
 from spvasm.interface import Attribute, Scalar
 from vkrunner.data.formats import Format
-from vkrunner.model.pipelines import Graphics
+from vkrunner.model.pipelines import Graphics, StageKind
 from vkrunner.model.program import LinkedPipeline, LinkedStage
 from vkrunner.model.resources import Resource
 from vkrunner.model.state import STATE
 from vkrunner.model.steps import Draw
 from vkrunner.planning.descriptors import seen_as
+from vkrunner.planning.meshes import mesh_faults
 from vkrunner.planning.requirements import Need
 from vkrunner.registry import lookup
 
@@ -95,7 +96,7 @@ def _primitive(graphics: Graphics, modules: Sequence[LinkedStage]) -> str:
     modes = {mode for module in modules for mode in module.entry.modes}
     if modules[-1].stage.kind == "vertex":
         return _PRIMITIVES[int(graphics.state.get("topology", STATE["topology"].default))]
-    if modules[-1].stage.kind == "geometry":
+    if modules[-1].stage.kind in ("geometry", "mesh"):
         return "InputPoints" if "OutputPoints" in modes else "Triangles"
     return "InputPoints" if "PointMode" in modes else "InputLines" if "Isolines" in modes else "Triangles"
 
@@ -151,9 +152,25 @@ def pipeline_faults(program: LinkedPipeline, resources: Mapping[str, Resource]) 
     graphics = program.pipeline.graphics
     assert graphics is not None
     modules = {module.stage.kind: module for module in program.modules}
-    if "vertex" not in modules or "compute" in modules:
-        yield "a draw needs a vertex shader, and takes no compute shader"
+    if modules.keys() & {"task", "mesh"}:
+        yield from mesh_faults(modules)
+    elif "vertex" in modules and "compute" not in modules:
+        yield from _assembly_faults(graphics, modules)
+    else:
+        yield "a draw needs a vertex or a mesh shader, and takes no compute shader"
         return
+    yield from _attachment_faults(graphics, resources)
+    yield from _interface_faults(program.modules)
+    if not program.lenient:
+        yield from _state_faults(graphics)
+        # Drivers take these, and the values that then arrive are undefined.
+        yield from _vertex_faults(graphics, program.modules[0])
+        yield from _primitive_faults(graphics, program.modules)
+        if "fragment" in modules:
+            yield from _output_faults(graphics, modules["fragment"], resources)
+
+
+def _assembly_faults(graphics: Graphics, modules: Mapping[StageKind, LinkedStage]) -> Iterator[str]:
     tessellates = "tessellation_control" in modules
     if tessellates != ("tessellation_evaluation" in modules):
         yield "tessellation needs both of its stages"
@@ -167,15 +184,6 @@ def pipeline_faults(program: LinkedPipeline, resources: Mapping[str, Resource]) 
     for attribute in modules["vertex"].entry.inputs:
         if attribute.location not in supplied:
             yield f"the vertex shader reads location {attribute.location}, which has no data"
-    yield from _attachment_faults(graphics, resources)
-    yield from _interface_faults(program.modules)
-    if not program.lenient:
-        yield from _state_faults(graphics)
-        # Drivers take these, and the values that then arrive are undefined.
-        yield from _vertex_faults(graphics, modules["vertex"])
-        yield from _primitive_faults(graphics, program.modules)
-        if "fragment" in modules:
-            yield from _output_faults(graphics, modules["fragment"], resources)
 
 
 def draw_faults(step: Draw, resources: Mapping[str, Resource]) -> Iterator[str]:

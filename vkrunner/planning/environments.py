@@ -1,11 +1,16 @@
 """Target environments, under SPIRV-Tools' names."""
 
+from dataclasses import replace
+
 import spvasm
 from vkrunner.errors import CaseError
-from vkrunner.model.pipelines import Shader
+from vkrunner.model.pipelines import Shader, Stage
 
 # SPIR-V 1.3: the last version that takes 1.0's modules as they are, and the first with subgroups.
 DEFAULT = "vulkan1.1"
+
+# These stages need SPIR-V 1.4, which the core of Vulkan takes from 1.2 on.
+_STAGE_DEFAULTS = dict.fromkeys(("task", "mesh"), "vulkan1.2")
 
 _VULKAN_FOR_SPIRV = ("vulkan1.0", *["vulkan1.1"] * 3, "vulkan1.2", "vulkan1.2", "vulkan1.3")
 
@@ -13,6 +18,16 @@ _VULKAN_FOR_SPIRV = ("vulkan1.0", *["vulkan1.1"] * 3, "vulkan1.2", "vulkan1.2", 
 def vulkan_for(version: tuple[int, int]) -> str:
     """The first Vulkan whose core takes that version of SPIR-V."""
     return _VULKAN_FOR_SPIRV[min(version[1], 6)]
+
+
+def with_default_target(stage: Stage) -> Stage:
+    """A stage that DEFAULT is too old for gets a target of its own, unless its shader names one."""
+    shader = stage.shader
+    if stage.kind not in _STAGE_DEFAULTS or shader.target_env or isinstance(shader.source, bytes):
+        return stage
+    if shader.language == "spirv" and spvasm.header_version(shader.source):
+        return stage
+    return replace(stage, shader=replace(shader, target_env=_STAGE_DEFAULTS[stage.kind]))
 
 
 def spirv_version(shader: Shader) -> tuple[int, int]:

@@ -15,6 +15,8 @@ from vkrunner.planning.compiled import CompiledStage, Compiler, locate
 
 _MODELS = {
     "compute": "GLCompute",
+    "task": "TaskEXT",
+    "mesh": "MeshEXT",
     "vertex": "Vertex",
     "tessellation_control": "TessellationControl",
     "tessellation_evaluation": "TessellationEvaluation",

@@ -9,7 +9,7 @@ from vkrunner.errors import CaseError
 from vkrunner.model import log
 from vkrunner.model.case import Case
 from vkrunner.model.outcome import Settings
-from vkrunner.model.pipelines import Binding, Pipeline, Slot
+from vkrunner.model.pipelines import WITH_WORKGROUPS, Binding, Pipeline, Slot
 from vkrunner.model.plan import Offer, Plan
 from vkrunner.model.program import LinkedPipeline, LinkedStage
 from vkrunner.model.resources import Resource
@@ -24,7 +24,7 @@ class Planner:
     """Plans one case. `literal` is as in `Target`."""
 
     def __init__(self, case: Case, offer: Offer, settings: Settings, literal: bool = False) -> None:
-        self._case = case
+        self._case, self._offer = case, offer
         self._preparation = Preparation(case, offer, settings, literal)
         self._require = self._preparation.require
         self._prints = settings.printing and not literal  # the reference executes DebugPrintf itself
@@ -70,11 +70,11 @@ class Planner:
                 raise CaseError(message, step.where)
             if given + -given % 4 < program.push_size:
                 block_bounds.check_short_push(program.modules, given)
-        if isinstance(step, Draw):
-            from vkrunner.planning.draws import draw_faults
+        if isinstance(step, Draw) or step.indirect:
+            from vkrunner.planning.launches import check_launch, launch_needs
 
-            for fault in draw_faults(step, self._resources):
-                raise CaseError(fault, step.where)
+            self._require(launch_needs(step))
+            check_launch(step, self._resources, self._offer)
 
     def _check_target(self, step: Copy | Write) -> None:
         target = self._resources[step.target if isinstance(step, Copy) else step.resource]
@@ -130,8 +130,10 @@ class Planner:
             raise CaseError(fault, pipeline.where)
         if pipeline.graphics:
             from vkrunner.planning.draws import interface_needs
+            from vkrunner.planning.workgroups import check_mesh_stages
 
             self._require(interface_needs(program))
+            check_mesh_stages(program, self._offer.shader_limits)
         return program
 
     def _with_log(
@@ -157,8 +159,8 @@ class Planner:
         for stage in program.pipeline.stages:
             if stage.subgroup.varying and stage.subgroup.size:
                 yield "a subgroup's size cannot be both given and varying"
-            if stage.subgroup.full and stage.kind != "compute":
-                yield "only a compute shader can ask for full subgroups"
+            if stage.subgroup.full and stage.kind not in WITH_WORKGROUPS:
+                yield "only a compute, task or mesh shader can ask for full subgroups"
         if self._has_formats:
             from vkrunner.planning.images import image_faults
 

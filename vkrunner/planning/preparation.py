@@ -14,7 +14,7 @@ from vkrunner.model.plan import Offer
 from vkrunner.model.program import LinkedStage
 from vkrunner.planning import requirements, spirv_tools
 from vkrunner.planning.compiled import CompiledStage, Target, locate
-from vkrunner.planning.environments import validation_rules
+from vkrunner.planning.environments import validation_rules, with_default_target
 from vkrunner.planning.modules import compiler_for, link_module, reflect
 from vkrunner.planning.requirements import Need
 from vkrunner.planning.runtime.matrices import uses_matrices
@@ -117,7 +117,9 @@ class Preparation:
         return module._replace(binary=binary, edited=True)
 
     def _translate(self, stage: Stage, pipeline: Pipeline) -> CompiledStage:
-        return compiler_for(stage.shader.language)(stage, pipeline, self._case, self._target)
+        return compiler_for(stage.shader.language)(
+            with_default_target(stage), pipeline, self._case, self._target
+        )
 
     def _mending_target(self, stage: Stage, pipeline: Pipeline, error: CaseError) -> str | None:
         """Another target environment, for which the shader would compile and be valid."""

@@ -37,6 +37,11 @@ def reach_of(program: LinkedPipeline, resources: Mapping[str, Resource]) -> Reac
             reach.stored.update(addressed)
     if program.pipeline.graphics:
         _add_graphics(program.pipeline.graphics, reach)
+    for name, resource in resources.items():
+        if resource.level_of:
+            for reached in (reach.loaded, reach.stored):
+                if resource.level_of.image in reached:
+                    reached.add(name)
     return reach
 
 

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from spvasm.interface import Reflection, Scalar
-from vkrunner.model.pipelines import Graphics
+from vkrunner.model.pipelines import WITH_WORKGROUPS, Graphics
 from vkrunner.model.program import LinkedStage
 from vkrunner.model.resources import Sampler
 from vkrunner.registry import lookup
@@ -61,7 +61,9 @@ def _atomic_feature(opcode: str, storage: str, scalar: Scalar) -> str | None:
 def _implied_features(module: LinkedStage) -> Iterator[tuple[str, str]]:
     """Features that Vulkan's rules tie to a use, where no capability stands for them."""
     reflection, entry, kind = module.reflection, module.entry, module.stage.kind
-    if kind != "compute" and any(descriptor.writable for descriptor in entry.descriptors):
+    if kind in ("task", "mesh"):
+        yield f"MeshShaderFeaturesEXT.{kind}Shader", f"the {kind} stage"
+    if kind not in WITH_WORKGROUPS and any(descriptor.writable for descriptor in entry.descriptors):
         pipeline_part = "fragment" if kind == "fragment" else "vertexPipeline"
         yield f"{pipeline_part}StoresAndAtomics", f"a writable resource in the {kind} stage"
     for mode in entry.modes.keys() & _FLOAT_CONTROLS:

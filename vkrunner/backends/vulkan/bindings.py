@@ -12,11 +12,12 @@ from vkrunner.backends.vulkan.storage import GUARD, Home, Storage, Use
 from vkrunner.model.pipelines import Binding
 from vkrunner.model.program import Bound, LinkedPipeline
 from vkrunner.model.resources import Sampler
+from vkrunner.registry import lookup
 
 
 @cache
 def stage_flags(stages: frozenset[str]) -> int:
-    return sum(api.constant("SHADER_STAGE", stage, "_BIT") for stage in stages)
+    return sum(lookup.enumerants("VkShaderStage")[stage] for stage in stages)
 
 
 def _descriptor_type(bound: Bound) -> int:

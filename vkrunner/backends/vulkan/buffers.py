@@ -14,6 +14,7 @@ _ALWAYS = (
     "storage_buffer",
     "index_buffer",
     "vertex_buffer",
+    "indirect_buffer",
 )
 
 

@@ -1,16 +1,25 @@
 """Compute pipelines."""
 
+from collections.abc import Mapping
+
 from vkrunner.backends.vulkan.api import Handle, lib
 from vkrunner.backends.vulkan.bindings import Bindings
 from vkrunner.backends.vulkan.device import LogicalDevice
 from vkrunner.backends.vulkan.stages import stage_info, stage_key
+from vkrunner.backends.vulkan.storage import Storage
 from vkrunner.model.program import LinkedPipeline
 from vkrunner.model.steps import Dispatch
 
 
 class ComputePipeline:
-    def __init__(self, device: LogicalDevice, program: LinkedPipeline, bindings: Bindings) -> None:
-        self._bindings = bindings
+    def __init__(
+        self,
+        device: LogicalDevice,
+        program: LinkedPipeline,
+        bindings: Bindings,
+        storages: Mapping[str, Storage],
+    ) -> None:
+        self._bindings, self._storages = bindings, storages
         (module,) = program.modules
         self._handle = device.shared(
             (stage_key(module), bindings.layout),
@@ -22,4 +31,8 @@ class ComputePipeline:
     def record(self, commands: Handle, step: Dispatch, push: bytes) -> None:
         lib.vkCmdBindPipeline(commands, lib.VK_PIPELINE_BIND_POINT_COMPUTE, self._handle)
         self._bindings.bind(commands, lib.VK_PIPELINE_BIND_POINT_COMPUTE, push)
-        lib.vkCmdDispatch(commands, *step.groups)
+        if step.indirect:
+            buffer = self._storages[step.indirect.resource].buffer
+            lib.vkCmdDispatchIndirect(commands, buffer.handle, step.indirect.offset)
+        else:
+            lib.vkCmdDispatch(commands, *step.groups)

@@ -13,7 +13,7 @@ from vkrunner.backends.vulkan.storage import Storage, Use
 from vkrunner.model.pipelines import Attachment, Graphics
 from vkrunner.model.program import LinkedPipeline
 from vkrunner.model.state import STATE
-from vkrunner.model.steps import Draw
+from vkrunner.model.steps import Draw, Indirect
 
 _UNUSED = (0xFFFFFFFF, lib.VK_IMAGE_LAYOUT_UNDEFINED)
 _BIND_POINT = lib.VK_PIPELINE_BIND_POINT_GRAPHICS
@@ -140,9 +140,25 @@ class GraphicsPipeline:
         if step.indexed:
             indices = self._storages[graphics.indices or ""].buffer.handle
             lib.vkCmdBindIndexBuffer(commands, indices, 0, _INDEX_TYPES[graphics.index_bytes])
+        if step.indirect:
+            self._draw_indirectly(commands, step, step.indirect)
+        elif step.groups:
+            self._device.function("vkCmdDrawMeshTasksEXT").call(commands, *step.groups)
+        elif step.indexed:
             lib.vkCmdDrawIndexed(
                 commands, step.count, step.instances, step.first, step.vertex_offset, step.first_instance
             )
         else:
             lib.vkCmdDraw(commands, step.count, step.instances, step.first, step.first_instance)
         lib.vkCmdEndRenderPass(commands)
+
+    def _draw_indirectly(self, commands: Handle, step: Draw, indirect: Indirect) -> None:
+        places = [self._storages[indirect.resource].buffer.handle, indirect.offset]
+        if indirect.count_resource:
+            places += [self._storages[indirect.count_resource].buffer.handle, indirect.count_offset]
+        count = "Count" if indirect.count_resource else ""
+        if step.groups:
+            name = f"vkCmdDrawMeshTasksIndirect{count}EXT"
+        else:
+            name = f"vkCmdDraw{'Indexed' if step.indexed else ''}Indirect{count}"
+        self._device.function(name).call(commands, *places, indirect.draws, indirect.stride)

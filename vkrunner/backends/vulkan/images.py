@@ -111,9 +111,10 @@ class Image:
         """Whether copies go through the host, which interleaves depth and stencil, and checks depth."""
         return bool(self._aspects & _DEPTH)
 
-    def _region(self, aspect: int, offset: int = 0) -> Fields:
-        layers = {"aspectMask": aspect, "layerCount": self.shape.layers}
-        return {"bufferOffset": offset, "imageSubresource": layers, "imageExtent": self.shape.extent}
+    def _region(self, aspect: int, level: int, offset: int = 0) -> Fields:
+        layers = {"aspectMask": aspect, "mipLevel": level, "layerCount": self.shape.layers}
+        extent = self.shape.of_level(level).extent
+        return {"bufferOffset": offset, "imageSubresource": layers, "imageExtent": extent}
 
     def _copy(self, buffer: Buffer, regions: list[Fields], upload: bool) -> None:
         commands = self._device.commands.next()
@@ -126,18 +127,20 @@ class Image:
                 "vkCmdCopyImageToBuffer", commands, self.handle, GENERAL, buffer.handle, len(regions), regions
             )
 
-    def copy(self, buffer: Buffer, upload: bool) -> None:
-        """Copy level 0 from or to `buffer`, which for a planar image is on the host."""
+    def copy(self, buffer: Buffer, level: int, upload: bool) -> None:
+        """Copy a level from or to `buffer`, which for a planar image is on the host."""
         if not self.planar:
-            self._copy(buffer, [self._region(self._aspects)], upload)
+            self._copy(buffer, [self._region(self._aspects, level)], upload)
             return
-        format, count = self.shape.format, self.shape.texels
+        format, count = self.shape.format, self.shape.of_level(level).texels
         depth_size = 2 if format.name.startswith("D16") else 4
-        self._planes = self._planes or Buffer(self._device, 5 * count, "host")
+        self._planes = self._planes or Buffer(self._device, 5 * self.shape.texels, "host")
         depth = self._planes.bytes[: count * depth_size].reshape(count, depth_size)
-        stencil = self._planes.bytes[4 * count :]
+        stencil = self._planes.bytes[4 * count : 5 * count]
         texels = buffer.bytes[: count * format.size].reshape(count, format.size)
-        regions = [self._region(_DEPTH), self._region(_STENCIL, 4 * count)][: 1 + format.has_stencil]
+        regions = [self._region(_DEPTH, level)]
+        if format.has_stencil:
+            regions.append(self._region(_STENCIL, level, 4 * count))
         if upload:
             self._device.commands.finish()
             depth[:], stencil[:] = texels[:, :depth_size], texels[:, -1]

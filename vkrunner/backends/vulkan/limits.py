@@ -110,7 +110,7 @@ class Limits:
 
     def _check_module(self, module: LinkedStage) -> None:
         entry, kind, control = module.entry, module.stage.kind, module.stage.subgroup
-        if size := entry.local_size:
+        if kind == "compute" and (size := entry.local_size):
             self._each_at_most("the workgroup size", size, "maxComputeWorkGroupSize")
             self._at_most("the workgroup size", math.prod(size), "maxComputeWorkGroupInvocations")
             self._at_most("the workgroup memory", entry.workgroup_memory, "maxComputeSharedMemorySize")

@@ -26,6 +26,9 @@ class VulkanSession(Session):
         self.storages: dict[str, Storage] = {}
         for name, resource in plan.resources.items():
             self.storages[name] = Storage(device, resource, uses.get(name, ()), poison, self._address_of)
+        for name, resource in plan.resources.items():
+            if resource.level_of:
+                self.storages[resource.level_of.image].adopt_level(self.storages[name])
         targets = dict.fromkeys(r.target for each in plan.resources.values() for r in each.relocations)
         self._addressed = [self.storages[name] for name in targets]
         for storage in self._addressed:
@@ -42,7 +45,7 @@ class VulkanSession(Session):
         bindings.uses += [Use(storage, "buffer", 1) for storage in self._addressed]
         pipeline: Any
         if program.pipeline.graphics is None:
-            pipeline = ComputePipeline(self._device, program, bindings)
+            pipeline = ComputePipeline(self._device, program, bindings, self.storages)
         else:
             from vkrunner.backends.vulkan.graphics import GraphicsPipeline
 
@@ -58,6 +61,8 @@ class VulkanSession(Session):
         gaps = [(gap, gap.storage.read()[gap.start : gap.stop].copy()) for gap in bindings.gaps]
         for storage, home, _ in bindings.uses:
             storage.move_to(home)
+        for name in step.indirect.resources if step.indirect else ():
+            self.storages[name].move_to("buffer")
         if self._settings.timestamps:
             with self._device.commands.timed() as commands:
                 pipeline.record(commands, step, push)

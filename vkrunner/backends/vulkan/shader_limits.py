@@ -3,13 +3,16 @@
 from typing import Any
 
 from vkrunner.backends.vulkan import api
-from vkrunner.backends.vulkan.api import Handle, lib
+from vkrunner.backends.vulkan.api import Handle, ffi, lib
 from vkrunner.model.plan import MatrixShape
 
 _NEVER_CORE = 99
 # The arguments of `PhysicalDevice.properties` for each structure, beside the core limits.
 PROPERTY_STRUCTS = (
     ("FloatControls", 2, "VK_KHR_shader_float_controls", ""),
+    ("Subgroup", 1, "", ""),
+    ("SubgroupSizeControl", 3, "VK_EXT_subgroup_size_control", ""),
+    ("MeshShader", _NEVER_CORE, "VK_EXT_mesh_shader", "EXT"),
     ("TransformFeedback", _NEVER_CORE, "VK_EXT_transform_feedback", "EXT"),
     ("CooperativeMatrix", _NEVER_CORE, "VK_KHR_cooperative_matrix", "KHR"),
 )
@@ -23,8 +26,15 @@ _SCOPES = {1: "Device", 2: "Workgroup", 3: "Subgroup", 5: "QueueFamily"}
 
 
 def numbers_in(struct: Any) -> dict[str, float]:
-    members = ((name, getattr(struct, name)) for name in dir(struct))
-    return {name: value for name, value in members if isinstance(value, int | float)}
+    """An array's items are named like `maxComputeWorkGroupCount[0]`."""
+    numbers = {}
+    for name in dir(struct):
+        value = getattr(struct, name)
+        if isinstance(value, int | float):
+            numbers[name] = value
+        elif ffi.typeof(value).kind == "array":
+            numbers.update({f"{name}[{index}]": item for index, item in enumerate(value)})
+    return numbers
 
 
 def list_matrix_shapes(instance: Handle, physical_device: Handle) -> tuple[MatrixShape, ...]:

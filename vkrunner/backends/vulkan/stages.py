@@ -3,8 +3,8 @@
 from collections.abc import Hashable
 from itertools import accumulate
 
-from vkrunner.backends.vulkan import api
 from vkrunner.backends.vulkan.api import Fields, Next, lib
+from vkrunner.backends.vulkan.bindings import stage_flags
 from vkrunner.backends.vulkan.device import LogicalDevice
 from vkrunner.backends.vulkan.physical import PhysicalDevice
 from vkrunner.model.pipelines import SubgroupControl
@@ -27,7 +27,7 @@ def stage_info(device: LogicalDevice, module: LinkedStage) -> Fields:
     info = {
         "flags": control.full * lib.VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT
         | control.varying * lib.VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT,
-        "stage": api.constant("SHADER_STAGE", module.stage.kind, "_BIT"),
+        "stage": stage_flags(frozenset([module.stage.kind])),
         "module": device.shared(module.binary, lambda: device.create("ShaderModule", code)),
         "pName": module.entry.name,
     }

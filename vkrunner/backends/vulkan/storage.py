@@ -50,6 +50,14 @@ class Storage:
         self._buffer_filled = False
         self.addressed = False  # whether any shader may reach it through a pointer
         self._exposed = False  # whether a shader could have written past the end
+        # A mip level shares the image of its `_owner`, which lists it among its `_levels`.
+        self._owner: Storage | None = None
+        self._levels: list[Storage] = []
+        self._level = resource.level_of.level if resource.level_of else 0
+
+    def adopt_level(self, level: "Storage") -> None:
+        level._owner = self
+        self._levels.append(level)
 
     @cached_property
     def _host(self) -> Buffer:
@@ -65,6 +73,8 @@ class Storage:
 
     @cached_property
     def image(self) -> Image:
+        if self._owner:
+            return self._owner.image
         assert self.resource.shape is not None
         return Image(self._device, self.resource.shape, self._image_uses, self._poison)
 
@@ -85,7 +95,17 @@ class Storage:
         data[size:] = self._guard
 
     def move_to(self, home: Home) -> None:
-        home = self._buffer_home if home == "buffer" else home
+        if self._owner and not self._current and self.resource.content is None:
+            self._owner.move_to("image")  # which gives the level its first contents
+        self._move_own_bytes(self._buffer_home if home == "buffer" else home)
+        if home == "image":
+            for level in self._levels:
+                if level._current or level.resource.content:
+                    level._move_own_bytes("image")
+                else:
+                    level._current = {"image"}
+
+    def _move_own_bytes(self, home: Home) -> None:
         if home in self._current:
             return
         if not self._filled:
@@ -97,7 +117,7 @@ class Storage:
                 if not self.readable:
                     message = f"'{self.resource.name}' is multisampled: resolve it, and read that"
                     raise CaseError(message, self.resource.where)
-                self.image.copy(self._host, upload=False)
+                self.image.copy(self._host, self._level, upload=False)
                 self._current.add("host")
             if home == "buffer":
                 # The guard goes up once; after that it may hold the traces of an overrun.
@@ -113,14 +133,17 @@ class Storage:
         if shape.samples > 1:
             self.image.fill_from(self.read(), [0])
             return
-        if first_time and shape.levels > 1:
+        if first_time and shape.levels > 1 and not self._owner:
             self.image.fill_from(self.read(), range(1, shape.levels))
         self.move_to("host")
-        self.image.copy(self._host, upload=True)
+        self.image.copy(self._host, self._level, upload=True)
 
     def changed_in(self, home: Home) -> None:
         self._exposed |= home == "buffer"
         self._current = {self._buffer_home if home == "buffer" else home}
+        if home == "image":
+            for level in self._levels:
+                level._current = {"image"}
 
     def read(self) -> Bytes:
         """The latest bytes, in mapped memory: good until the next step."""

@@ -39,6 +39,9 @@ class Usage:
         for step in self._plan.steps:
             if isinstance(step, Clear):
                 self._uses[step.target.resource].add("transfer_dst")
+        for resource in self._plan.resources.values():
+            if resource.level_of:
+                self._uses[resource.level_of.image].add("transfer_dst")
         for name, uses in self._uses.items():
             if image_uses := {use for use in uses if not use.endswith("buffer")}:
                 self._check_image(self._plan.resources[name], image_uses)

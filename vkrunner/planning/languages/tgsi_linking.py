@@ -141,7 +141,11 @@ class Link:
         if self._kind != "vertex" or "shaderDrawParameters" in self._target.supported:
             return None
         draws = [step for step in each_step(self._case.steps) if isinstance(step, Draw)]
-        firsts = {draw.first_instance for draw in draws if draw.pipeline == self._pipeline}
+        firsts = {
+            None if draw.indirect else draw.first_instance
+            for draw in draws
+            if draw.pipeline == self._pipeline
+        }
         return firsts.pop() if len(firsts) == 1 else None
 
     def check_inputs(self, translation: tgsi.Translation) -> None:

@@ -101,7 +101,7 @@ ERRORS = {
     "minSampleShading": draw("state: {minSampleShading: 2}"),
     "topology takes one value": draw("state: {topology: [patch_list, triangle_fan]}"),
     "both an attachment": draw("bind: {0: {resource: picture, sampler: s}}", fragment=FETCHES),
-    "only a compute shader": draw().replace("x: vertex", "x: {shader: vertex, subgroup: {full: true}}"),
+    "full subgroups": draw().replace("x: vertex", "x: {shader: vertex, subgroup: {full: true}}"),
 }
 UNSUPPORTED = {
     "maxViewportDimensions": draw("viewport: [0, 0, 1e6, 2]"),

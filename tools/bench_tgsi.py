@@ -2,15 +2,17 @@
 
     python tools/bench_tgsi.py [--driver NAME] [FOLDER]
 
-FOLDER holds cases NAME.yaml with a TGSI shader, each beside the same program as GLSL in NAME.comp.
-Translation is timed on those, or else on the kernels of tools/tgsi_kernels: the best of several CPU times,
-from the text. Run it where libshaderc loads. A kernel's time is the device's own, the best of 15 dispatches.
+FOLDER holds cases NAME.yaml with TGSI shaders, each beside the same programs as GLSL in NAME.comp, NAME.frag
+and so on. Translation is timed on those, or else on the kernels of tools/tgsi_kernels, and then on the five
+graphics stages of its draw.yaml. Each time is the best of several CPU times, starting from the text. Run this
+where libshaderc loads. A kernel's time is the device's own, the best of 15 dispatches.
 """
 
 import argparse
 import statistics
 import sys
 import time
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -23,29 +25,51 @@ from vkrunner.execute import Executor
 from vkrunner.model.case import Case
 from vkrunner.model.outcome import Settings, Status
 from vkrunner.model.pipelines import Pipeline, Shader, Stage
+from vkrunner.model.steps import Dispatch, Draw, each_step
 from vkrunner.planning.compiled import Target
 from vkrunner.planning.languages import glsl
 
 KERNELS = [
     Path(__file__).parent / "tgsi_kernels" / f"{name}.yaml" for name in ("matrix_product", "scan", "hash")
 ]
+DRAW = KERNELS[0].with_name("draw.yaml")
+SUFFIXES = {
+    "compute": ".comp",
+    "vertex": ".vert",
+    "tessellation_control": ".tesc",
+    "tessellation_evaluation": ".tese",
+    "geometry": ".geom",
+    "fragment": ".frag",
+}
 ROUNDS = 20
 
 
-def compile_times(path: Path) -> tuple[float, float]:
+def twins(path: Path) -> Iterator[tuple[Stage, Shader]]:
+    """Each TGSI stage of a case, with the same program in GLSL: from the case, or from a file beside it."""
+    launches = [step for step in each_step(casefiles.load(path).steps) if isinstance(step, Dispatch | Draw)]
+    stages = {
+        (stage.shader.language, stage.kind): stage for step in launches for stage in step.pipeline.stages
+    }
+    for (language, kind), stage in stages.items():
+        if language == "tgsi" and ("glsl", kind) in stages:
+            yield stage, stages["glsl", kind].shader
+        elif language == "tgsi":
+            source = path.with_suffix(SUFFIXES[kind]).read_text("utf-8")
+            yield stage, Shader("peer", "glsl", source, Location(str(path)))
+
+
+def compile_times(ours: Stage, peer: Shader) -> tuple[float, float]:
     """The translator's and the GLSL compiler's. They take turns, so that a busy moment falls on both."""
-    shaders = {shader.language: shader for shader in casefiles.load(path).shaders}
-    ours, where = shaders["tgsi"], Location(str(path))
-    peer = shaders.get("glsl") or Shader("peer", "glsl", path.with_suffix(".comp").read_text("utf-8"), where)
-    options = tgsi.Options(local_memory=ours.local_memory, private_memory=ours.private_memory)
+    shader, target = ours.shader, Target()
+    options = tgsi.Options(local_memory=shader.local_memory, private_memory=shader.private_memory)
     times = []
     for number in range(ROUNDS):
-        stage = Stage("compute", replace(peer, source=f"{peer.source!s}\n// {number}"))  # defeats the cache
-        pipeline, case = Pipeline((stage,), where), Case(where, {}, ())
+        stage = Stage(ours.kind, replace(peer, source=f"{peer.source!s}\n// {number}"))  # defeats the cache
+        pipeline, case = Pipeline((stage,), peer.where), Case(peer.where, {}, ())
         start = time.process_time()
-        tgsi.translate(str(ours.source), options)
+        tgsi.translate(str(shader.source), options)
         middle = time.process_time()
-        glsl.compile_stage(stage, pipeline, case, Target())
+        glsl.compile_stage(stage, pipeline, case, target)
         times.append((middle - start, time.process_time() - middle))
     return min(first for first, _ in times), min(second for _, second in times)
 
@@ -54,7 +78,8 @@ def report_translation(paths: list[Path]) -> None:
     times = {}
     for path in paths:
         try:
-            times[path.stem] = compile_times(path)
+            for stage, peer_shader in twins(path):
+                times[f"{path.stem}, {stage.kind}"] = compile_times(stage, peer_shader)
         except Error as error:
             print(f"left out {path.stem}: {error.message}")
     ratios = {name: ours / peer for name, (ours, peer) in times.items()}
@@ -92,6 +117,7 @@ def main() -> None:
     parser.add_argument("--driver", default="", help="as for vkrunner run")
     args = parser.parse_args()
     report_translation(sorted(args.folder.glob("*.yaml")) if args.folder else KERNELS)
+    report_translation([DRAW])
     report_growth()
     report_kernels(args.driver)
 

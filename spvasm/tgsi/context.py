@@ -11,6 +11,7 @@ from spvasm.tgsi.resources import Resources
 from spvasm.tgsi.usage import Usage
 
 MAX_IDS = 1_000_000
+_TOO_LARGE = f"the module grows past {MAX_IDS} ids here"
 # For each stage, a system value whose x is below 2^31 and which no compiler can know.
 _OPAQUE = {
     "VERT": "INSTANCEID",
@@ -41,13 +42,10 @@ class Context(Builder):
             self.mark_line(instruction)
         try:
             instruction.opcode.lower(self, instruction)
-            self.check_size()
+            if self.module.bound > MAX_IDS:
+                raise Fault(_TOO_LARGE)
         except Fault as fault:
             raise self.program.error(fault, instruction.offset) from None
-
-    def check_size(self) -> None:
-        if self.module.bound > MAX_IDS:
-            raise Fault(f"the module grows past {MAX_IDS} ids here")
 
     def mark_line(self, instruction: Instruction) -> None:
         """In a literal translation, say which line the code that follows comes from."""
@@ -94,4 +92,5 @@ class Context(Builder):
         """Before the invocation ends. A geometry program hands its outputs over at each EMIT instead."""
         if self.program.stage in ("VERT", "TESS_EVAL", "FRAG"):
             self.registers.export()
-            self.check_size()
+            if self.module.bound > MAX_IDS:
+                raise Fault(_TOO_LARGE)

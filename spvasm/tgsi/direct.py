@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from spvasm.emit import Function, If, Loop, Switch
 from spvasm.tgsi.context import Context
-from spvasm.tgsi.program import Instruction
+from spvasm.tgsi.program import Fault, Instruction
 from spvasm.tgsi.registers import Channel
 from spvasm.tgsi.structure import Routines, case_value
 
@@ -64,17 +64,19 @@ class Direct:
                     context.lower(instruction)
                     continue
                 context.mark_line(instruction)
-                with context.at(instruction.offset):
+                try:
                     if instruction.name == "BGNLOOP":
                         self.begin_loop(_loop_body(instructions, index))
                     else:
                         self.control(instruction)
-            if is_entry:
-                with context.at(0):
-                    context.leave()
-            else:
+                except Fault as fault:
+                    raise context.program.error(fault, instruction.offset) from None
+            if not is_entry:
                 context.registers.flush()
                 context.registers.forget()
+        if not context.is_compute:
+            with context.at(0):
+                context.leave()  # the entry was lowered last
 
     def begin_loop(self, body: list[Instruction]) -> None:
         self.context.registers.flush()

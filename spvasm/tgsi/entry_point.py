@@ -16,7 +16,8 @@ _STRAYED = (
 
 def finish(context: Context, lockstep: bool) -> Translation:
     module, program = context.module, context.program
-    context.ports.declare_outputs()
+    if program.stage in ("TESS_CTRL", "GEOM"):  # the others write every output as they end
+        context.ports.declare_outputs()
     main = _main(context)
     if context.is_compute:
         module.entry_point(main, local_size=context.block or (1, 1, 1))
@@ -27,8 +28,7 @@ def finish(context: Context, lockstep: bool) -> Translation:
             if mode == "PostDepthCoverage":
                 module.extension("SPV_KHR_post_depth_coverage")
     declare_float_controls(module, main, context.options.float_controls)
-    with context.at(0):
-        bindings = context.resources.number()
+    bindings = context.resources.number()
     varyings = sorted(context.ports.varyings, key=lambda each: (each.register[0], each.location))
     parameters = tuple(context.parameters)
     return Translation(

@@ -20,7 +20,7 @@ from spvasm.tgsi.program import (
 
 _INDEX = r"\[(?:(\d{1,10})|(\w+\[\d{1,10}\](?:\.[XYZW]+)?)([-+]\d{1,10})?)\](?:\((\d{1,10})\))?"
 _OPERAND = re.compile(rf"(-?)(\|?)(\w+)(?:(?:{_INDEX})??{_INDEX})?(?:\.(\w+))?(\|?)")
-_PLAIN = re.compile(r"\s*(TEMP|IMM|SV|IN|OUT)\[(\d{1,10})\](?:\.(\w+))?")
+_PLAIN = re.compile(r"\s*(TEMP|ADDR|IMM|SV|IN|OUT)\[(\d{1,10})\](?:\.(\w+))?")
 
 # In the dialect of 2012, these indices of RES need no declaration and name the four address spaces.
 _SPACE_OF_INDEX = {32767: "GLOBAL", 32766: "LOCAL", 32765: "PRIVATE", 32764: "INPUT"}
@@ -42,7 +42,11 @@ def _channels(letters: str | None) -> tuple[tuple[int, ...], tuple[int, ...]]:
 def _read_plain(text: str) -> Operand | None:
     """Most operands are this simple, and are the same in any program, so one object serves them all."""
     found = _PLAIN.fullmatch(text)
-    return Operand(text, found[1], int(found[2]), *_channels(found[3])) if found else None
+    if not found:
+        return None
+    operand = Operand(text, found[1], int(found[2]), *_channels(found[3]))
+    operand.is_simple = True
+    return operand
 
 
 def read_operand(program: Program, text: str) -> Operand:

@@ -100,7 +100,7 @@ class _Parser:
                 raise Fault(f"{name} gives no floating-point result to saturate")
         if opcode.destinations or opcode.sources:
             found = _PRINTED_ITEMS.match(text, position) or _ITEMS.match(text, position)
-            if found and opcode.optional == len(opcode.sources) and "[" not in found[0]:
+            if opcode.optional and found and not opcode.destinations and "[" not in found[0]:
                 found = None  # its operand is left out, and this word starts the next statement
             self.fill(instruction, found[0].split(",") if found else [])
             position = found.end() if found else position
@@ -121,6 +121,8 @@ class _Parser:
             if operand.file != "TEMP" or not operand.mask or instruction.name == "STORE":
                 _check_destination(instruction, operand)
         for letter, operand in zip(opcode.sources, instruction.sources, strict=False):
+            if operand.is_simple and letter not in _FILES:
+                continue
             files, description = _FILES.get(letter, _VALUES)
             # Where TG4 has its component in the sampler's swizzle, Mesa leaves the source for it NULL.
             if operand.file not in files and (instruction.name, letter, operand.file) != ("TG4", "f", "NULL"):

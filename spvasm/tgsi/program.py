@@ -116,6 +116,7 @@ class Operand:
         self.indirect: Operand | None = None  # its x is added to `index`
         self.negate = False
         self.absolute = False
+        self.is_simple = False  # it is known to have one constant index and no modifier
 
 
 class Opcode(NamedTuple):

@@ -32,7 +32,6 @@ class _Property(NamedTuple):
     names: tuple[str, ...] = ()  # of its values, in the order of their numbers; none if it is just a number
     modes: dict[str, str] | None = None  # a value's name → its execution mode. Other values are refused
     refusal: str = ""  # why no value but 0 can be translated
-    required: bool = False
 
 
 _ANY_STAGE = tuple(STAGES)
@@ -48,12 +47,11 @@ _PROPERTIES = {
     "LAYER_VIEWPORT_RELATIVE": _Property(_GRAPHICS),
     "VS_WINDOW_SPACE_POSITION": _Property(("VERT",), refusal="Vulkan always clips and applies the viewport"),
     "VS_BLIT_SGPRS_AMD": _Property(("VERT",), refusal="it is private to one driver"),
-    "TCS_VERTICES_OUT": _Property(("TESS_CTRL",), required=True),
+    "TCS_VERTICES_OUT": _Property(("TESS_CTRL",)),
     "TES_PRIM_MODE": _Property(
         ("TESS_EVAL",),
         _PRIMITIVES,
         {"LINES": "Isolines", "TRIANGLES": "Triangles", "QUADS": "Quads"},
-        required=True,
     ),
     "TES_SPACING": _Property(
         ("TESS_EVAL",),
@@ -79,13 +77,11 @@ _PROPERTIES = {
             "LINES_ADJACENCY": "InputLinesAdjacency",
             "TRIANGLES_ADJACENCY": "InputTrianglesAdjacency",
         },
-        required=True,
     ),
     "GS_OUTPUT_PRIMITIVE": _Property(
         ("GEOM",),
         _PRIMITIVES,
         {"POINTS": "OutputPoints", "LINE_STRIP": "OutputLineStrip", "TRIANGLE_STRIP": "OutputTriangleStrip"},
-        required=True,
     ),
     "GS_MAX_OUTPUT_VERTICES": _Property(("GEOM",)),
     "GS_INVOCATIONS": _Property(("GEOM",)),
@@ -105,6 +101,11 @@ _PROPERTIES = {
     ),
     "FS_EARLY_DEPTH_STENCIL": _Property(("FRAG",)),
     "FS_POST_DEPTH_COVERAGE": _Property(("FRAG",)),
+}
+_REQUIRED = {
+    "TESS_CTRL": ("TCS_VERTICES_OUT",),
+    "TESS_EVAL": ("TES_PRIM_MODE",),
+    "GEOM": ("GS_INPUT_PRIMITIVE", "GS_OUTPUT_PRIMITIVE"),
 }
 # These are hints to a driver, or switch off what Vulkan does not have.
 _WITHOUT_EFFECT = (
@@ -150,8 +151,8 @@ def _number(name: str, row: _Property, value: str) -> int:
 
 def check_properties(program: Program) -> None:
     """Once the whole program is read."""
-    for name, row in _PROPERTIES.items():
-        if row.required and program.stage in row.stages and name not in program.properties:
+    for name in _REQUIRED.get(program.stage, ()):
+        if name not in program.properties:
             raise Fault(f"a {program.stage} program needs PROPERTY {name}")
     if not 0 < program.properties.get("TCS_VERTICES_OUT", 1) <= _MAX_PATCH_VERTICES:
         raise Fault(f"TCS_VERTICES_OUT must be from 1 to {_MAX_PATCH_VERTICES}", "TCS_VERTICES_OUT")

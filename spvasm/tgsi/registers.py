@@ -77,6 +77,12 @@ class Registers:
     def read(self, operand: Operand, channel: int, kind: str) -> int:
         """A channel of a source, after its swizzle and modifiers. A 64-bit kind takes the next one too."""
         builder = self.builder
+        if operand.is_simple:  # a short cut for most operands
+            if operand.file == "IMM" and kind == "u":
+                return builder.word(self.program.immediates[operand.index][operand.swizzle[channel]])
+            held = self._current.get((operand.file, operand.index, operand.swizzle[channel]))
+            if held and held[1] == kind:
+                return held[0]
         if kind in "dl":
             low, high = (builder.cast(self._fetch(operand, channel + n), "u") for n in (0, 1))
             result = builder.join(kind, low, high)
@@ -238,7 +244,7 @@ class Registers:
             return
         if file in self._in_place:
             self.with_port(operand, partial(self._write_port, list(results)), storing=True)
-        elif operand.indirect or (file, index) in self._arrays:
+        elif self._arrays and (operand.indirect or (file, index) in self._arrays):
             # Find every pointer before the first store, since the index may lie in this array too.
             stores = [(self._element(operand, c, storing=True), value) for c, value in results]
             for pointer, value in stores:

@@ -1,5 +1,6 @@
 """The variables and descriptors behind a program's resources, each made on first use."""
 
+from spvasm.errors import Error
 from spvasm.interface import DescriptorKind
 from spvasm.tgsi.builder import Builder
 from spvasm.tgsi.interface import Binding
@@ -140,7 +141,7 @@ class Resources:
 
         builder, module = self.builder, self.builder.module
         if not builder.is_compute and len(self._descriptors) > _BINDINGS_PER_STAGE:
-            raise Fault(f"a graphics stage can use at most {_BINDINGS_PER_STAGE} resources")
+            raise Error(f"a graphics stage can use at most {_BINDINGS_PER_STAGE} resources")
         first = _BINDINGS_PER_STAGE * _STAGES_BY_FIRST_BINDING.index(builder.program.stage)
         numbered = []
         for number, binding in enumerate(sorted(self._descriptors, key=rank), first):

@@ -87,19 +87,18 @@ class Routines:
         program = self.program
         if self.entry in program.subroutines:
             return program.instructions[self.entry + 1 : program.subroutines[self.entry]]
+        outside: list[tuple[int, Instruction]] = list(enumerate(program.instructions))
+        for start, end in reversed(program.subroutines.items()):
+            del outside[start : end + 1]
         body: list[Instruction] = []
-        depth, subroutine_end = 0, -1
-        for index, instruction in enumerate(program.instructions):
-            subroutine_end = program.subroutines.get(index, subroutine_end)
-            if index <= subroutine_end:
-                continue
+        depth = 0
+        for index, instruction in outside:
             if body or (index == self.entry and not depth):
                 body.append(instruction)
             if instruction.opcode.family == "flow":
-                name = instruction.name
-                if body and not depth and name in ("END", "RET"):
+                if body and not depth and instruction.name in ("END", "RET"):
                     return body
-                depth += _DEEPER.get(name, 0)
+                depth += _DEEPER.get(instruction.name, 0)
         if body or not (self.entry or program.instructions):
             raise program.error(Fault("the program has no END"), len(program.text.rstrip()))
         raise Error(f"the program cannot start at instruction {self.entry}; {self._starts()}")

@@ -1,5 +1,7 @@
 """From a program to a module: chooses the schedule, runs it, and adds the entry point."""
 
+from itertools import chain
+
 from spvasm.errors import Error
 from spvasm.tgsi.context import Context
 from spvasm.tgsi.direct import Direct
@@ -22,7 +24,7 @@ def translate(program: str | Program, options: Options | None = None) -> Transla
     if not is_compute and (options.lockstep or options.block):
         raise Error(f"a {program.stage} program has neither a schedule nor a block")
     routines = Routines(program, options.entry)
-    usage = Usage(instruction for body in routines.bodies.values() for instruction in body)
+    usage = Usage(list(chain.from_iterable(routines.bodies.values())))
 
     if options.lockstep or (is_compute and "BGNLOOP" in usage.opcodes):
         code = list(routines.inlined())

@@ -1,6 +1,6 @@
 """What the code that an entry point reaches does to each resource."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from spvasm.tgsi.program import Instruction, Operand
 
@@ -10,16 +10,15 @@ _SYNCHRONIZING = ("BARRIER", "MEMBAR", "MFENCE", "LFENCE", "SFENCE")
 class Usage:
     """Resources go by their names, such as BUFFER[0] or LOCAL."""
 
-    def __init__(self, instructions: Iterable[Instruction]) -> None:
+    def __init__(self, instructions: Sequence[Instruction]) -> None:
         self.written: set[str] = set()
         self.atomic: set[str] = set()
         self.coherent: set[str] = set()
         self.volatile: set[str] = set()
-        self.opcodes: set[str] = set()
+        self.opcodes = {instruction.name for instruction in instructions}
         self.subgroups = False
         self._shared: dict[Operand, bool] = {}
-        for instruction in instructions:
-            self.opcodes.add(instruction.name)
+        for instruction in [each for each in instructions if each.opcode.family]:
             if instruction.opcode.family == "memory":
                 self._note(instruction)
             elif instruction.opcode.family == "subgroup":

@@ -17,7 +17,7 @@ _COMMANDS = {
     "as": "assemble SPIR-V, as spirv-as does",
     "dis": "disassemble SPIR-V, as spirv-dis does",
     "reflect": "show what a module asks of the program that runs it",
-    "tgsi": "translate a TGSI compute program to SPIR-V",
+    "tgsi": "translate a TGSI program of any stage to SPIR-V",
     "cl": "compile OpenCL C to SPIR-V for Vulkan",
 }
 _COMPILERS = {"tgsi": "spvasm.tgsi.command", "cl": "spvasm.opencl.command"}

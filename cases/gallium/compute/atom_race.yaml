@@ -2,6 +2,7 @@ description: >
   Each of invocations 0 to 31 flips a word between 0 and a pattern with atomic additions. Its partner, 32
   higher, watches for 128 flips, giving up if it ever sees a torn value, and then exchanges a mark into the
   word. The flipper must get the mark back from its next addition, and find the sum of the two in memory.
+# Gallium's own test watches with a plain load, which is a data race. This one reads with an atomic.
 params:
   memory:
     global: {words: "RES[0]", base: 256}
@@ -31,13 +32,14 @@ shaders:
         UMAD place.xz, SV[1].xxxx, IMM[1].wwzz, test.xxxx
         XOR place.y, place.xxxx, IMM[0].wwww
         STORE WORDS.x, place, zero
+        MFENCE WORDS
         BARRIER
         AND test.x, place, IMM[0].wwww
         IF test
           MOV step.x, IMM[0].wwww   // flips left to see
           MOV awaited.x, pattern
           BGNLOOP
-            LOAD seen.x, WORDS, place.yyyy
+            ATOMOR seen.x, WORDS, place.yyyy, zero
             LFENCE WORDS
             XOR test.x, seen, awaited
             IF test
@@ -67,7 +69,7 @@ shaders:
             ENDIF
             INEG step.x, step
           ENDLOOP
-          LOAD seen.x, WORDS, place
+          ATOMOR seen.x, WORDS, place, zero
           UADD seen.x, seen, -step
           USEQ test.x, seen, mark
           STORE RES[0].x, place.zzzz, test

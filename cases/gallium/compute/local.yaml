@@ -1,6 +1,7 @@
 description: >
-  Invocations 32 apart shake hands through local memory with no barrier. The upper one sets its word to 1,
-  the lower one answers with 1, and the upper one ends with 2, which the lower one waits to see.
+  Invocations 32 apart shake hands through local memory, with no barrier between the steps. The upper one sets
+  its word to 1, the lower one answers with 1, and the upper one ends with 2, which the lower one waits to see.
+# Gallium's own test does this with plain loads and stores, which is a data race. This one uses atomics.
 shaders:
   main:
     memory: {local: 256}
@@ -20,13 +21,13 @@ shaders:
       #define AWAIT(channel) MOV state.x, IMM[0].channel CAL :4
 
       0: BGNSUB
-      1:   STORE RLOCAL.x, mine, state
+      1:   ATOMXCHG scratch.x, RLOCAL, mine, state
       2:   MFENCE RLOCAL
       3: ENDSUB
 
       4: BGNSUB
       5:   BGNLOOP
-      6:     LOAD scratch.x, RLOCAL, partners
+      6:     ATOMOR scratch.x, RLOCAL, partners, IMM[0].xxxx
       7:     XOR scratch.x, scratch, state
       8:     IF scratch
       9:       CONT
@@ -38,7 +39,8 @@ shaders:
       14: BGNSUB
         SHL mine.x, SV[0], IMM[0].zzzz
         XOR partners.x, mine, IMM[0].wwww
-        ANNOUNCE(xxxx)
+        STORE RLOCAL.x, mine, IMM[0].xxxx
+        BARRIER
         AND scratch.x, mine, IMM[0].wwww
         IF scratch
           AWAIT(xxxx)
@@ -50,7 +52,7 @@ shaders:
           ANNOUNCE(yyyy)
           AWAIT(zzzz)
         ENDIF
-        LOAD state.x, RLOCAL, mine
+        ATOMOR state.x, RLOCAL, mine, IMM[0].xxxx
         UMAD scratch.x, SV[1], IMM[1], mine
         STORE RES[0].x, scratch, state
       ENDSUB

@@ -16,11 +16,13 @@ FRAGMENT = """FRAG
 DCL IN[0], GENERIC[2], CONSTANT DCL IN[1], COLOR, LINEAR DCL OUT[0], COLOR DCL CONST[0][0]
 MUL OUT[0].xy, IN[1], CONST[0][0].xxxx I2F OUT[0].zw, IN[0].xxxy END"""
 GLSL_VERTEX = """#version 450
-layout(location = 0) in vec4 corner; layout(location = 2) out ivec2 whole; layout(location = 24) out vec3 color;
+layout(location = 0) in vec4 corner;
+layout(location = 2) out ivec2 whole; layout(location = 24) out vec3 color;
 layout(binding = 0) uniform Given { vec4 given; };
 void main() { gl_Position = corner; whole = ivec2(3, 4); color = given.xyz; }"""
 GLSL_FRAGMENT = """#version 450
-layout(location = 2) flat in ivec2 whole; layout(location = 24) in vec2 color; layout(location = 0) out vec4 o;
+layout(location = 2) flat in ivec2 whole; layout(location = 24) in vec2 color;
+layout(location = 0) out vec4 o;
 layout(binding = 0) uniform Given { vec4 given; };
 void main() { o = vec4(color * given.x, whole); }"""
 CASE = """shaders:

@@ -2,27 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from vkrunner.model.log import PrintFormat
+from vkrunner.model.matrices import MatrixShape
 from vkrunner.model.pipelines import Pipeline
 from vkrunner.model.program import LinkedPipeline
 from vkrunner.model.resources import Resource, Sampler
 from vkrunner.model.steps import Step
-
-
-class MatrixShape(NamedTuple):
-    """A product of cooperative matrices that a device can do: (m x k) * (k x n) + (m x n)."""
-
-    m: int
-    n: int
-    k: int
-    a: str  # the component types, such as f16, i8 and u32; also bf16, e4m3 and e5m2
-    b: str
-    c: str
-    result: str
-    saturating: bool
-    scope: str  # Subgroup or Workgroup
 
 
 class Offer(Protocol):

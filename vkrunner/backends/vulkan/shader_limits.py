@@ -4,7 +4,7 @@ from typing import Any
 
 from vkrunner.backends.vulkan import api
 from vkrunner.backends.vulkan.api import Handle, ffi, lib
-from vkrunner.model.plan import MatrixShape
+from vkrunner.model.matrices import MatrixShape
 
 _NEVER_CORE = 99
 # The arguments of `PhysicalDevice.properties` for each structure, beside the core limits.

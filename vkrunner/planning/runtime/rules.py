@@ -8,7 +8,8 @@ from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from vkrunner.errors import CaseError, Location, NotSupported
-from vkrunner.model.plan import MatrixShape, Offer
+from vkrunner.model.matrices import MatrixShape
+from vkrunner.model.plan import Offer
 from vkrunner.model.program import LinkedStage
 from vkrunner.planning.code import StageCode
 from vkrunner.planning.compiled import locate

@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 
 from spvasm.errors import Error
 from spvasm.preprocess.condition import Condition
 from spvasm.preprocess.macros import NAME, NUMBER, TOKEN, Expander, Macro, Token, parse_definition, tokenize
 from spvasm.preprocess.source import MAX_CHARACTERS, QUOTED, File, Preprocessed
+from spvasm.records import record
 
 MAX_INCLUDE_DEPTH = 64
 MAX_INCLUDES = 10_000
@@ -18,7 +18,7 @@ _DIRECTIVE = re.compile(r"^[ \t\f\v]*+(#)[ \t]*(\w*)(.*)", re.MULTILINE)
 _WORD = re.compile(rf"{NAME}|{NUMBER}|{QUOTED}", re.ASCII)
 
 
-@dataclass
+@record
 class _Conditional:
     offset: int
     active: bool

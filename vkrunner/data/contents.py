@@ -1,14 +1,13 @@
 """What a resource starts with, or what the host writes to it. Each is made only when it is filled in."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from spvasm.records import record
 from vkrunner.data.formats import Format
 from vkrunner.data.values import CHUNK, Bytes, Content, Values, View, chunks
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Store:
     """`count` values go to a view's components from number `first`. The padding stays as it is."""
 
@@ -22,7 +21,7 @@ class Store:
         view.write(data, self.values, self.count)
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class TexelStore:
     """The stored channels of the first `texels` texels, as a shader sees them."""
 
@@ -41,7 +40,7 @@ class TexelStore:
             data[start * format.size : stop * format.size] = encoded[: (stop - start) * format.size]
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Combined:
     """Several contents, the later over the earlier."""
 

@@ -1,9 +1,8 @@
 """How the numbers that a case gives become the values of a type, a format, a mask or a tolerance."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from spvasm.records import record
 from vkrunner.data.channels import Field
 from vkrunner.data.expressions.arithmetic import truth
 from vkrunner.data.formats import Format
@@ -14,7 +13,7 @@ from vkrunner.errors import CaseError, Location
 _DOUBLE = np.dtype(np.float64)
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class ToType:
     dtype: DType
 
@@ -22,7 +21,7 @@ class ToType:
         return convert(numbers, self.dtype, where)
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class AsWritten:
     """For expected values that are not rounded to the type of what they are compared with."""
 
@@ -30,13 +29,13 @@ class AsWritten:
         return convert(numbers, _DOUBLE, where)
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class ToTruth:
     def __call__(self, numbers: Array, where: Location | None) -> Array:
         return truth(numbers)
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class ToMargin:
     def __call__(self, numbers: Array, where: Location | None) -> Array:
         margins = convert(numbers, _DOUBLE, where)
@@ -45,7 +44,7 @@ class ToMargin:
         return margins
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class ToChannels:
     """Checks that the format can hold the numbers. If `rounded`, it gives what the format then holds."""
 

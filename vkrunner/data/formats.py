@@ -1,13 +1,14 @@
 """Pixel formats, under Vulkan's and Gallium's names: bytes to what a shader sees, and back."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, cached_property
 from typing import cast
 
 import numpy as np
 
 from spvasm.errors import suggestion
+from spvasm.records import record
 from vkrunner.data.channels import Field, Numeric, decode_shared, encode_shared
 from vkrunner.data.scalars import DType
 from vkrunner.data.values import Array, Bytes
@@ -20,7 +21,7 @@ _GALLIUM_PREFIX = "PIPE_FORMAT_"
 _GALLIUM_GROUP = r"((?:[RGBAXLIZSE]\d{1,2}){1,4})_(UNORM|SNORM|USCALED|SSCALED|UINT|SINT|SRGB|FLOAT)"
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Format:
     name: str  # Vulkan's without its prefix; Gallium's in full where Vulkan lacks it
     value: int | None  # the VkFormat

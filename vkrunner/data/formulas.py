@@ -1,12 +1,13 @@
 """An expression as plain data: its text, with the initial contents of the resources that it names."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property, lru_cache, partial
 from typing import Protocol
 
 import numpy as np
 
+from spvasm.records import record
 from vkrunner.data.contents import Store
 from vkrunner.data.expressions.arithmetic import positions
 from vkrunner.data.expressions.compiler import Expression, Variable, compile_expression
@@ -20,7 +21,7 @@ from vkrunner.errors import CaseError, Location
 MAX_COPY = 1 << 30
 
 
-@dataclass(frozen=True, eq=False)
+@record(frozen=True, eq=False)
 class Operand(Plain):
     """What `src` or `lights.color` stands for: the initial values of a resource, or of one of its members."""
 
@@ -90,7 +91,7 @@ class Resources(Protocol):
     def address(self, name: str) -> int: ...
 
 
-@dataclass
+@record
 class Scope:
     """The names in an expression over a target, or with no target in an item of a list.
 
@@ -133,7 +134,7 @@ def _needs_index(name: str, lanes: Lanes) -> Array:
     raise CaseError(f"an item of a list is one number; pick one, as in {name}[0]")
 
 
-@dataclass(frozen=True, eq=False)
+@record(frozen=True, eq=False)
 class Formula(Plain):
     text: str
     where: Location

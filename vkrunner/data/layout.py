@@ -1,11 +1,12 @@
 """Where the components of vectors, matrices, arrays and structs lie, by Vulkan's layout rules."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from spvasm.records import record
 from vkrunner.data.plain import Plain
 from vkrunner.data.scalars import DType
 from vkrunner.data.values import Array, View
@@ -18,7 +19,7 @@ MAX_COMPONENTS = 1 << 16  # in one element; a buffer may have any number of elem
 _MISPLACED_RUNTIME_ARRAY = "a runtime array can only be the last member of a buffer's own struct"
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Numeric:
     """A scalar, a vector of `rows`, or a matrix. A matrix's components count column by column."""
 
@@ -29,7 +30,7 @@ class Numeric:
     matrix_stride: int | None = None
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class ArrayOf:
     element: "Type"
     length: int | None  # None: a runtime array, which ends a buffer's struct
@@ -42,7 +43,7 @@ class Member(NamedTuple):
     offset: int | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@record(frozen=True, eq=False)
 class Struct(Plain):
     members: tuple[Member, ...]
     name: str = ""
@@ -60,7 +61,7 @@ class Part(NamedTuple):
     type: Type | None = None  # of the member that `name` stands for
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Element:
     """A type laid out as the element of an array. Only structs and row-major matrices have several parts."""
 

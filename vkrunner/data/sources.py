@@ -1,10 +1,10 @@
 """Values that a case states in short, as an expression or a cycle, and that are made a chunk at a time."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from spvasm.records import record
 from vkrunner.data.conversions import Conversion
 from vkrunner.data.expressions.lanes import Lanes
 from vkrunner.data.formulas import Formula
@@ -18,7 +18,7 @@ from vkrunner.errors import Location
 FEW = 4096
 
 
-@dataclass(frozen=True, eq=False)
+@record(frozen=True, eq=False)
 class Numbers(Plain):
     """Numbers as they were written, in a list or in a file, before they take a type."""
 
@@ -30,7 +30,7 @@ class Numbers(Plain):
 Source = Formula | Numbers
 
 
-@dataclass(frozen=True, eq=False)
+@record(frozen=True, eq=False)
 class Spread(Plain):
     """The values that a source gives the components of a walk."""
 
@@ -74,7 +74,7 @@ def is_periodic(source: Source, group: int) -> bool:
     return not uses or (group > 1 and uses == {"c"})
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Window:
     """A mask that is true for values `first` to `stop`, wherever the `inner` mask is."""
 
@@ -88,7 +88,7 @@ class Window:
         return np.asarray(inside & self.inner(start, stop) if self.inner else inside)
 
 
-@dataclass(frozen=True, eq=False)
+@record(frozen=True, eq=False)
 class Series(Plain):
     """`first + step * i`. Floats are worked out as doubles and then rounded; integers wrap around."""
 

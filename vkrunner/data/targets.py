@@ -6,13 +6,14 @@ values in the order in which one step stores or compares them.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from spvasm.errors import suggestion
+from spvasm.records import record
 from vkrunner.data.formats import CHANNEL_ORDER, Format
 from vkrunner.data.layout import Element, Part, byte_positions
 from vkrunner.data.plain import Plain
@@ -37,7 +38,7 @@ class Section(NamedTuple):
         return self.start + self.width * self.elements
 
 
-@dataclass(frozen=True, eq=False)
+@record(frozen=True, eq=False)
 class Components(Plain):
     """Bytes as an array of a type, or one member of every element of such an array."""
 
@@ -132,7 +133,7 @@ class Components(Plain):
         return result
 
 
-@dataclass(frozen=True, eq=False)
+@record(frozen=True, eq=False)
 class PartWalk(Plain):
     """Those of a target's components `first` to `stop` that lie in one of its parts."""
 
@@ -183,7 +184,7 @@ class PartWalk(Plain):
         return np.asarray(element * section.width + component + (part.first + shift))
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Texels:
     format: Format
     size: Triple  # the last counts layers too
@@ -208,7 +209,7 @@ class Texels:
         return BoxWalk(self, (0, 0, 0), self.size, self.format.channels)
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class BoxWalk:
     """Some channels of a box of texels. It is always asked for whole texels."""
 

@@ -1,13 +1,13 @@
 """Typed views of a resource's bytes, and sequences of numbers that are made a chunk at a time."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from spvasm.records import record
 from vkrunner.data.plain import Plain
 
 Array = NDArray[Any]
@@ -37,7 +37,7 @@ def chunks(count: int, size: int = CHUNK) -> Iterator[tuple[int, int]]:
     return ((start, min(start + size, count)) for start in range(0, count, size))
 
 
-@dataclass(frozen=True, eq=False)
+@record(frozen=True, eq=False)
 class Listed(Plain):
     """One item for each component."""
 
@@ -47,7 +47,7 @@ class Listed(Plain):
         return self.items[start:stop]
 
 
-@dataclass(frozen=True, eq=False)
+@record(frozen=True, eq=False)
 class Cyclic(Plain):
     """The items over and over."""
 
@@ -68,7 +68,7 @@ class Cyclic(Plain):
         return self._tiled(CHUNK)
 
 
-@dataclass(frozen=True, eq=False)
+@record(frozen=True, eq=False)
 class Raw(Plain):
     """The bytes of a flat array, from byte `offset` of the resource. The rest stays as it is."""
 
@@ -96,7 +96,7 @@ def raw(data: bytes | Bytes) -> Raw:
     return Raw(np.frombuffer(data, np.uint8))
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class View:
     """Where components of one scalar type lie: elements `stride` bytes apart, from byte `offset`.
 

@@ -1,15 +1,16 @@
 """A case, whichever format it came from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from spvasm.records import record
 from vkrunner.errors import Location
 from vkrunner.model.pipelines import Shader
 from vkrunner.model.resources import Resource, Sampler
 from vkrunner.model.steps import Step
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Case:
     """Plain data, down to its values: it can be pickled, compared, and edited with `dataclasses.replace`."""
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
+from spvasm.records import record
 from vkrunner.errors import Location
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ class Difference(NamedTuple):
     expected: str
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Pictures:
     """The region of a failed image check, each of shape (height, width, 4) and type uint8."""
 
@@ -56,7 +57,7 @@ class Pictures:
     difference: Array
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Mismatch:
     """An expectation that did not hold."""
 
@@ -78,7 +79,7 @@ class Latitude(NamedTuple):
     chosen: Array  # a bool for each byte: it is the driver's choice, or nothing wrote it
 
 
-@dataclass
+@record
 class Trace:
     """What the reference met while it ran a case."""
 
@@ -90,7 +91,7 @@ class Trace:
     log: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Outcome:
     status: Status
     message: str = ""
@@ -122,7 +123,7 @@ class Behaviour(NamedTuple):
     most_instructions: float = float("inf")  # as `Trace` counts them
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Settings:
     """How one process runs its cases."""
 

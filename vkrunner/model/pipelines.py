@@ -1,10 +1,11 @@
 """Shaders, and pipelines: shaders with everything that is bound to them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
 from spvasm.interface import DescriptorKind
+from spvasm.records import record
 from vkrunner.data.formats import Format
 from vkrunner.data.plain import Plain
 from vkrunner.errors import Location
@@ -22,7 +23,7 @@ StageKind = Literal[
 WITH_WORKGROUPS = ("compute", "task", "mesh")
 
 
-@dataclass(frozen=True, eq=False)
+@record(frozen=True, eq=False)
 class Shader(Plain):
     name: str
     language: str  # a key of `vkrunner.model.languages.LANGUAGES`
@@ -41,14 +42,14 @@ class Shader(Plain):
         return hash((self.name, self.source))  # `origins` may be long
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class SubgroupControl:
     full: bool = False
     varying: bool = False
     size: int | Literal["min", "max"] | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@record(frozen=True, eq=False)
 class Stage(Plain):
     kind: StageKind
     shader: Shader
@@ -60,7 +61,7 @@ class Stage(Plain):
     subgroup: SubgroupControl = SubgroupControl()
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Binding:
     """One descriptor: a resource, a sampler, or both."""
 
@@ -84,14 +85,14 @@ class Binding:
         return resource_size - self.start if self.size is None else self.size
 
 
-@dataclass(frozen=True, eq=False)
+@record(frozen=True, eq=False)
 class Constant(Plain):
     """A kernel argument passed by value: numbers, converted to the parameter's type, or its bytes."""
 
     value: tuple[int | float, ...] | bytes
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class LocalMemory:
     size: int
 
@@ -100,7 +101,7 @@ Slot = tuple[int, int]  # descriptor set, binding
 Argument = tuple[Binding, ...] | Constant | LocalMemory
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class VertexInput:
     location: int
     resource: str
@@ -114,13 +115,13 @@ class VertexInput:
         return self.offset + index * self.stride + self.format.size
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Attachment:
     resource: str
     level: int = 0
 
 
-@dataclass(frozen=True, eq=False)
+@record(frozen=True, eq=False)
 class Graphics(Plain):
     size: tuple[int, int]  # of the framebuffer
     colors: Mapping[int, Attachment]  # by location
@@ -138,7 +139,7 @@ class Graphics(Plain):
         return [*self.colors.values(), *depth, *self.resolves.values()]
 
 
-@dataclass(frozen=True, eq=False)
+@record(frozen=True, eq=False)
 class Pipeline(Plain):
     """Steps with equal pipelines share its compilation and its descriptor sets."""
 

@@ -1,10 +1,10 @@
 """A pipeline after compilation: SPIR-V, and bindings that have been checked against it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from spvasm.interface import Descriptor, EntryPoint, Reflection
+from spvasm.records import record
 from vkrunner.model.pipelines import Binding, Pipeline, Stage
 
 
@@ -33,7 +33,7 @@ class Bound(NamedTuple):
         return slot_label(self.descriptor.set, self.descriptor.binding)
 
 
-@dataclass(frozen=True, eq=False)
+@record(frozen=True, eq=False)
 class LinkedPipeline:
     pipeline: Pipeline
     modules: tuple[LinkedStage, ...]

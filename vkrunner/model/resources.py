@@ -1,14 +1,15 @@
 """The memory and samplers that a case owns. Pipelines and steps refer to them by name."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from spvasm.records import record
 from vkrunner.data.formats import Format
 from vkrunner.data.layout import Element
 from vkrunner.data.values import Content
 from vkrunner.errors import Location
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Shape:
     """What makes a resource an image. Its bytes are level 0, tightly packed: x, y, z, then layers."""
 
@@ -33,7 +34,7 @@ class Shape:
         return replace(self, extent=(width, height, depth), levels=1)
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class MipLevel:
     """Makes a resource stand for the bytes of an image's level. Without content, it begins as every texel
     of that level does: as the image's first texel. It can be checked and written, and not bound as an image.
@@ -47,7 +48,7 @@ class MipLevel:
         return f"{self.image}.level{self.level}"
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Relocation:
     """The device address of `target` is added to the 64-bit integer at byte `offset`."""
 
@@ -55,7 +56,7 @@ class Relocation:
     target: str
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Resource:
     """Bytes on the device. One with a shape can be bound as an image or as a buffer, even in turn."""
 
@@ -75,7 +76,7 @@ class Resource:
         return self.shape.format if self.shape else self.texel_format
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Sampler:
     """Each `int` is the value of Vulkan's enumerant; see `vkrunner.registry.lookup.enumerant`."""
 

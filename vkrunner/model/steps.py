@@ -1,9 +1,9 @@
 """What a case does, in order."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Literal
 
+from spvasm.records import record
 from vkrunner.data.layout import Type
 from vkrunner.data.plain import Plain
 from vkrunner.data.values import Content, Values, View
@@ -11,7 +11,7 @@ from vkrunner.errors import Location
 from vkrunner.model.pipelines import Attachment, Pipeline
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Indirect:
     """Where a launch finds its numbers. Those in the step itself then mean nothing."""
 
@@ -27,7 +27,7 @@ class Indirect:
         return [self.resource, self.count_resource] if self.count_resource else [self.resource]
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Dispatch:
     where: Location
     pipeline: Pipeline
@@ -36,7 +36,7 @@ class Dispatch:
     indirect: Indirect | None = None
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Draw:
     where: Location
     pipeline: Pipeline
@@ -51,7 +51,7 @@ class Draw:
     indirect: Indirect | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@record(frozen=True, eq=False)
 class Clear(Plain):
     where: Location
     target: Attachment
@@ -60,7 +60,7 @@ class Clear(Plain):
     stencil: int = 0
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Write:
     """The host changes part of a resource: `content` is given its current bytes."""
 
@@ -69,7 +69,7 @@ class Write:
     content: Content
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Copy:
     """All the bytes of `source` go to the start of `target`."""
 
@@ -78,7 +78,7 @@ class Copy:
     target: str
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Tolerance:
     """A value passes if it is within any one of these; with all zero it must be equal.
 
@@ -93,7 +93,7 @@ class Tolerance:
 Relation = Literal["==", "!=", "<", "<=", ">", ">="]
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class ExpectValues:
     """Components `first` to `first + count` of a view stand in `relation` to `values` 0 to `count`."""
 
@@ -111,7 +111,7 @@ class ExpectValues:
     member_type: Type | None = None  # of what the view picks from each element, for naming its components
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class ExpectPixels:
     """A box of texels, as a shader sees them, equals `values`: channel, then x, y and z or layer."""
 
@@ -127,7 +127,7 @@ class ExpectPixels:
     relation: Relation = "=="
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class ExpectSimilar:
     """Two resources, as they are at this step, are equal or within `limit` by a metric."""
 
@@ -140,7 +140,7 @@ class ExpectSimilar:
     limit: float = 0
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Capture:
     """Hands a copy of a resource's bytes to the caller, in `Outcome.buffers`."""
 
@@ -148,7 +148,7 @@ class Capture:
     resource: str
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Repeat:
     where: Location
     count: int

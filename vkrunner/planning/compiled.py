@@ -1,9 +1,10 @@
 """What every language is compiled to, and what its compiler is told."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import spvasm
+from spvasm.records import record
 from vkrunner.errors import CaseError, Location
 from vkrunner.model.case import Case
 from vkrunner.model.pipelines import Binding, Pipeline, Shader, Slot, Stage
@@ -11,7 +12,7 @@ from vkrunner.model.resources import Resource, Sampler
 from vkrunner.planning.tools import Tools
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Target:
     """What a compiler is told about the device that will run its module."""
 
@@ -21,7 +22,7 @@ class Target:
     tools: Tools = field(default_factory=Tools)
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class CompiledStage:
     """A stage as SPIR-V, with the pipeline's arguments turned into plain Vulkan inputs."""
 

@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Literal
 
+from spvasm.records import record
 from vkrunner.backends.vulkan.drivers import version_of
 from vkrunner.errors import SetupError
 from vkrunner.files import replace_file
@@ -76,7 +77,7 @@ def shipped(device: DeviceInfo, suffix: str) -> str | None:
     return None
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Expectations:
     """What is expected of one driver."""
 

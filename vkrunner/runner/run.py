@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
 
+from spvasm.records import record
 from vkrunner.model.outcome import Status
 from vkrunner.runner.discovery import Entry
 from vkrunner.runner.expectations import Expectations
@@ -29,7 +30,7 @@ class Policy(NamedTuple):
     allow_flakes: bool = False
 
 
-@dataclass
+@record
 class Run:
     pool: Pool
     expectations: Expectations = field(default_factory=Expectations)

@@ -1,11 +1,12 @@
 """What the checks of values and of pixels share: judging a chunk, and telling what failed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 import numpy as np
 
+from spvasm.records import record
 from vkrunner.data.compare import Margin, Margins, Ordinal, holds
 from vkrunner.data.scalars import unsigned
 from vkrunner.data.values import POISON, Array, Bytes, Values, cyclic
@@ -53,7 +54,7 @@ def margin(tolerances: tuple[Tolerance, ...], name: str, start: int, stop: int) 
     return cyclic(np.array(given, np.float64))(start, stop)
 
 
-@dataclass
+@record
 class Judge:
     """Takes the compared values a chunk at a time."""
 

@@ -1,10 +1,11 @@
 """What an AmberScript has declared so far."""
 
 from collections.abc import Container
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 
 from spvasm.errors import quoted
+from spvasm.records import record
 from vkrunner.casefiles.amber.source import Source
 from vkrunner.casefiles.common.data import DataType, Elements
 from vkrunner.casefiles.common.drawing import DEFAULT_SIZE
@@ -27,7 +28,7 @@ from vkrunner.model.pipelines import (
 from vkrunner.model.resources import Resource, Sampler, Shape
 
 
-@dataclass(eq=False)
+@record(eq=False)
 class Buffer:
     """A BUFFER or an IMAGE. Pipelines and copies may still change its size and make it an image."""
 
@@ -94,7 +95,7 @@ class Buffer:
         return Combined((Raw(self.content.data[: self.size]),), over_zeros=True) if self.content else ZEROS
 
 
-@dataclass(eq=False)
+@record(eq=False)
 class Draft:
     """A PIPELINE as declared. Each way of running it becomes a Pipeline once the buffers' sizes are known."""
 
@@ -136,7 +137,7 @@ class Draft:
         return [*self.colors.values(), *filter(None, [self.depth_stencil])]
 
 
-@dataclass
+@record
 class Script:
     source: Source
     folder: Path

@@ -1,12 +1,13 @@
 """Buffers of typed elements: their types, their contents, and checks of their values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from itertools import takewhile
 
 import numpy as np
 
+from spvasm.records import record
 from vkrunner.casefiles.common.line import Line
 from vkrunner.casefiles.common.numbers import Notation, parse_array
 from vkrunner.data.contents import Combined, Store
@@ -21,7 +22,7 @@ from vkrunner.model.steps import ExpectValues, Relation, Tolerance
 AMBER_EPSILON = Tolerance(relative=1e-8)
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class DataType:
     element: Element
     rows: int  # components of a vector, or of a matrix's column: tolerances repeat after so many
@@ -93,7 +94,7 @@ def parse_elements(words: list[str], kind: DataType, where: Location, notation: 
     return Elements(kind, tuple(map(Listed, arrays)), count)
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Elements:
     """The values of `count` elements, as a script gives them."""
 

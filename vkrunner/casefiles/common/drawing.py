@@ -1,11 +1,12 @@
 """Rectangles, topologies, clears and colour probes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from spvasm.records import record
 from vkrunner.casefiles.common.line import Line
 from vkrunner.data.formats import Format, find_format
 from vkrunner.data.layout import Numeric, lay_out
@@ -63,7 +64,7 @@ class Box(NamedTuple):
     height: float
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Grid:
     """The content of a vertex buffer that covers a box with cells."""
 

@@ -1,8 +1,9 @@
 """What a VkScript has declared, and the state that its [test] section changes."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from spvasm.interface import DescriptorKind
+from spvasm.records import record
 from vkrunner.casefiles.common import drawing
 from vkrunner.casefiles.common.data import DataType
 from vkrunner.casefiles.vkscript.dialects import Dialect
@@ -18,7 +19,7 @@ from vkrunner.model.steps import Clear, Step, Tolerance
 FRAMEBUFFER, DEPTH_STENCIL, INDICES = "framebuffer", "depthstencil", "indices"
 
 
-@dataclass
+@record
 class Buffer:
     """It grows to hold all that the script puts in it."""
 
@@ -32,7 +33,7 @@ class Buffer:
     first_type: DataType | None = None
 
 
-@dataclass
+@record
 class Script:
     dialect: Dialect
     target_env: str

@@ -1,10 +1,11 @@
 """A case's resources as the rest of the loader sees them: by name, and as the names in expressions."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
 
 import numpy as np
 
+from spvasm.records import record
 from vkrunner.casefiles.yaml.lists import is_npy, read_raw
 from vkrunner.casefiles.yaml.nodes import Node, Table
 from vkrunner.casefiles.yaml.sources import Given, file_name, read_source
@@ -24,7 +25,7 @@ class Fill(NamedTuple):
     relocations: tuple[Relocation, ...] = ()
 
 
-@dataclass(eq=False)
+@record(eq=False)
 class Declared:
     name: str
     node: Node
@@ -38,7 +39,7 @@ class Declared:
     zero_padding: bool = False
 
 
-@dataclass
+@record
 class Catalog:
     declared: dict[str, Declared] = field(default_factory=dict)
     _fills: dict[str, Fill | None] = field(default_factory=dict)  # None while it is being read

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import get_args
 
 import numpy as np
 
 from spvasm.interface import DescriptorKind
+from spvasm.records import record
 from vkrunner.casefiles.yaml.catalog import Catalog
 from vkrunner.casefiles.yaml.nodes import Node, Scalar, Table, refuse
 from vkrunner.casefiles.yaml.numbers import integer, integer_at, literal, number, optional_integer, triple
@@ -37,7 +38,7 @@ _SLOT = re.compile(r"(?:(\d{1,9})\.)?(\d{1,9})", re.ASCII)
 _REGISTER = re.compile(r"(?:[a-z_]+\.)?(?:[A-Z]+\[\d{1,9}\]|INPUT|GLOBAL)", re.ASCII)
 
 
-@dataclass
+@record
 class Context:
     """All that steps refer to."""
 

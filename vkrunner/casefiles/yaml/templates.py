@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
+from spvasm.records import record
 from vkrunner.casefiles.files import MAX_TEXT
 from vkrunner.casefiles.yaml.document import MAX_GROWTH
 from vkrunner.casefiles.yaml.nodes import MAX_DEPTH, Node, Scalar, Sequence, Table
@@ -36,7 +36,7 @@ class Choice(NamedTuple):
     value: Node
 
 
-@dataclass
+@record
 class _Budget:
     """What the expansion of one case may still add."""
 

@@ -4,13 +4,13 @@ import ast
 import math
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from spvasm.errors import suggestion
+from spvasm.records import record
 from vkrunner.data.expressions import arithmetic as ops
 from vkrunner.data.expressions.functions import FUNCTIONS
 from vkrunner.data.expressions.lanes import ZERO, Lanes, Term
@@ -71,7 +71,7 @@ class Names(Protocol):
     def known(self) -> list[str]: ...
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Expression:
     term: Term
     uses: frozenset[str]  # its variables; with none it is a constant

@@ -1,10 +1,10 @@
 """`sum(a[k] for k in range(...))` and its kin, with every lane's own range."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from spvasm.records import record
 from vkrunner.data.expressions import arithmetic as ops
 from vkrunner.data.expressions.functions import maximum, minimum
 from vkrunner.data.expressions.lanes import ZERO, Lanes, Term
@@ -41,7 +41,7 @@ class _Partial(NamedTuple):
         return _Partial(self.values[start:stop], self.present[start:stop])
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Reduction:
     reducer: Reducer
     variable: str

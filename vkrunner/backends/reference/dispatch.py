@@ -99,7 +99,10 @@ class Kernel:
         inside = [each for function in functions for each in function.instructions()]
         used = {word for each in inside if each.op not in ir.DEBUG_LINES for word in each.operands}
         outside = [each for each in context.module.declarations if each.op == "OpVariable"]
-        used.update(initializer for each in outside for initializer in each.operands[1:])
+        # One with an initializer counts even if it is unused, since it may share its memory.
+        used.update(
+            id_ or 0 for each in outside if each.operands[1:] for id_ in (each.result, each.operands[1])
+        )
         for instruction in (*(each for each in outside if each.result in used), *inside):
             id_ = instruction.result or 0
             if instruction.op == "OpVariable":
@@ -160,7 +163,7 @@ class Kernel:
                     owner,
                 )
                 return
-            self._shared_block = id_
+            self._shared_block, context.has_workgroup_block = id_, True
         self._per_batch[self._allot(id_).start] = name, max(size, 1), owner
 
     def _declare_descriptors(self, id_: int) -> None:

@@ -141,7 +141,7 @@ class Span:
         return self + -self.like(number)
 
     def __rsub__(self, number: Number) -> "Span":
-        return -self + number
+        return self.like(number) - self
 
     def __mul__(self, number: Number) -> "Span":
         corners = self.corners(self.like(number))

@@ -71,11 +71,11 @@ class Lanes:
         return self.index // self.batch.grid.group_size
 
     @cached_property
-    def local(self) -> Array:
+    def local(self) -> Data:
         return self.index - self.group * self.batch.grid.group_size
 
     @cached_property
-    def subgroup(self) -> Array:
+    def subgroup(self) -> Data:
         """Each lane's subgroup, counted within the batch."""
         grid = self.batch.grid
         return self.group * grid.subgroups_per_group + self.local // grid.subgroup_size
@@ -128,7 +128,7 @@ class Cell:
         if lanes.count == lanes.batch.count:
             self.whole = self.value
         else:
-            self.whole = placed(self.whole, lanes.places, self.value, lanes.batch.count)
+            self.whole = placed(self.whole, lanes.index, self.value, lanes.batch.count)
         self.changed = False
 
     def read(self, lanes: Lanes) -> Value:

@@ -120,7 +120,7 @@ class Resources:
     def latitude(self, name: str) -> Latitude:
         region = self[name]
         planes = {key: plane[: region.size] for key, plane in region.planes.items()}
-        low, high = (region.bytes ^ planes.get(end, 0) for end in ("low", "high"))
+        low, high = (region.bytes ^ planes.get(end, np.uint8(0)) for end in ("low", "high"))
         chosen = np.zeros(region.size, bool)
         for key in planes.keys() & {"chosen", "undefined"}:
             chosen |= planes[key] != 0

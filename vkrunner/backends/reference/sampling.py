@@ -95,7 +95,7 @@ class Lookup:
             wrapped = column if self.is_cube else _WRAPS[self.sampler.address[axis]](column, sizes[axis])
             axes[axis] = np.clip(wrapped, 0, sizes[axis] - 1)
             is_border |= (axes[axis] != wrapped) & (not self.is_cube)
-        indices = view.word_indices(view.texel_number(level, *axes, layer))
+        indices = view.word_indices(view.texel_number(level, axes[0], axes[1], axes[2], layer))
         words = [view.levels[level].load(index, view.word) for index in indices]
         rows = np.empty((len(position), 6))
         rows[:, :4] = np.stack(view.decode([data_of(word) for word in words], DOUBLE, False), axis=1)

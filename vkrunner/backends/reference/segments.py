@@ -93,7 +93,8 @@ class Routine:
         return postorder[::-1]
 
     def _cut(self, block: ir.Block) -> None:
-        terminator, run = block.terminator, []
+        terminator = block.terminator
+        run: list[Instruction] = []
         for instruction in block.instructions:
             if instruction is terminator or instruction.op in _SPLITTING:
                 self.segments.append(Segment(self, len(self.segments), run, instruction))

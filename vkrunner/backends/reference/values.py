@@ -62,7 +62,8 @@ def some(flags: Data) -> bool:
 
 
 def where(condition: Data, if_true: Data, if_false: Data) -> Data:
-    return np.where(condition, if_true, if_false)[()]
+    result: Data = np.where(condition, if_true, if_false)
+    return result[()]
 
 
 def bits_type(dtype: DType) -> DType:

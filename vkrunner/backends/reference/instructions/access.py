@@ -175,6 +175,17 @@ def _bounds_of(context: Context, kind: Type, stride: int, pointer: int) -> tuple
     return range(-farthest if is_robust else 0, farthest), "a runtime array"
 
 
+def _stride_of(context: Context, pointer: int) -> int:
+    """In workgroup memory, an ArrayStride has no meaning where a module lays out blocks and has none."""
+    kind, capabilities = context.type_of(pointer), context.stage.reflection.capabilities
+    is_ignored = (
+        kind.storage == "Workgroup"
+        and "WorkgroupMemoryExplicitLayoutKHR" in capabilities
+        and not context.has_workgroup_block
+    )
+    return kind.stride if kind.stride and not is_ignored else context.pointee(pointer).padded_size
+
+
 def _access_chain(context: Context, instruction: Instruction) -> Action | None:
     base, *indices = instruction.operands
     result = instruction.result or 0
@@ -183,7 +194,7 @@ def _access_chain(context: Context, instruction: Instruction) -> Action | None:
     kind, fixed = context.pointee(base), 0
     dynamic: list[tuple[int, int, range, str]] = []
     if "Ptr" in instruction.op:
-        stride = context.type_of(base).stride or kind.padded_size
+        stride = _stride_of(context, base)
         farthest = FARTHEST // 2 // stride
         dynamic.append((indices.pop(0), stride, range(-farthest, farthest), "any array"))
     for index in indices:
@@ -238,8 +249,7 @@ def _array_length(context: Context, instruction: Instruction) -> Action:
 
 
 def _pointer_difference(context: Context, instruction: Instruction) -> Action:
-    first = instruction.operands[0]
-    stride = context.type_of(first).stride or context.pointee(first).padded_size
+    stride = _stride_of(context, instruction.operands[0])
     return Integer(lambda a, b: (a - b) // stride)(context, instruction)
 
 

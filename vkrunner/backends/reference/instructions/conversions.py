@@ -50,7 +50,7 @@ def _recut(parts: list[Data], dtype: DType) -> list[Data]:
         return [
             (bits(part) >> shift).astype(UNSIGNED[target]).view(dtype) for part in parts for shift in shifts
         ]
-    results = []
+    results: list[Data] = []
     for start in range(0, len(parts), target // source):
         pieces = enumerate(parts[start : start + target // source])
         results.append(sum(bits(part).astype(UNSIGNED[target]) << 8 * source * n for n, part in pieces))

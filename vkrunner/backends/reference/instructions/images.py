@@ -90,7 +90,7 @@ class ImageInstruction:
         layer = given[self.dimensions] if has_layer else _ZERO
         sample = self.integers(operands["Sample"])[0] if "Sample" in operands else _ZERO
         full = [*position, *[_ZERO] * (3 - self.dimensions), layer, sample]
-        outside = np.False_
+        outside: Data = np.False_
         for coordinate, size in zip(full, (*view.extent_of(level), view.layers, view.samples), strict=True):
             outside = outside | (coordinate < 0) | (coordinate >= size)
         shown = position + [layer] * has_layer + [sample] * (view.samples > 1)

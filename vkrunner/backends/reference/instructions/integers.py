@@ -98,7 +98,7 @@ def width(data: Data) -> int:
 def _promised_not_to_wrap(
     context: Context, instruction: Instruction, function: Callable[..., Data]
 ) -> tuple[Rule, ...]:
-    exact = (lambda a, b: a * 2.0**b) if function is _shift_left else function
+    exact: Callable[..., Data] = (lambda a, b: a * 2.0**b) if function is _shift_left else function
 
     def wraps(read: Callable[[Data], Data], *operands: Data) -> Data:
         # Wrapping is off by a multiple of 2**width, which the rounding of float64 cannot hide.

@@ -34,7 +34,7 @@ def _shape(context: Context, kind: Type) -> tuple[int, int]:
 
 
 def _need_whole_subgroups(context: Context, instruction: Instruction, table: Table) -> None:
-    is_partial = (table.places < 0).any(axis=1)[table.row]
+    is_partial = table.places.min(axis=1)[table.row] < 0
     context.machine.forbid(
         instruction, is_partial, "not all of its subgroup reaches a cooperative matrix instruction"
     )

@@ -59,19 +59,17 @@ class Table:
         table[self.row, self.column] = data
         return table
 
-    def fold(self, function: np.ufunc, data: Data, identity: Data, operation: int, cluster: int = 0) -> Array:
+    def fold(self, function: np.ufunc, data: Data, identity: Data, operation: int, cluster: int = 0) -> Data:
         """For each lane, its result of a reduction or a scan."""
         table = self.laid_out(data, identity)
         if operation in (REDUCE, CLUSTERED_REDUCE):
             width = cluster or self.size
             folded = function.reduce(table.reshape(len(table), -1, width), axis=2, dtype=table.dtype)
-            result: Array = folded[self.row, self.column // width]
-            return result
+            return folded[self.row, self.column // width]
         if operation == EXCLUSIVE_SCAN:
             table = np.roll(table, 1, axis=1)
             table[:, 0] = identity
-        result = function.accumulate(table, axis=1, dtype=table.dtype)[self.row, self.column]
-        return result
+        return function.accumulate(table, axis=1, dtype=table.dtype)[self.row, self.column]
 
     def shared_marks(
         self, result: Value, operands: list[Value], operation: int = REDUCE, cluster: int = 0

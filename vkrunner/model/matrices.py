@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from vkrunner.errors import CaseError, Location
+from vkrunner.errors import CaseError, Location, NotSupported
 
 REQUIREMENT = "cooperative_matrix"
 GLSL_TYPES = {
@@ -107,3 +107,20 @@ def required_fields(requirement: str, where: Location | None = None) -> dict[str
         else:
             raise CaseError(f"expected a key of m, n, k, {', '.join(_KEYS)}, not '{word[:40]}'", where)
     return fields
+
+
+def checked_requirement(requirement: str, where: Location) -> str:
+    """The requirement in VkRunner's spelling, which every format then takes."""
+    words = [REQUIREMENT]
+    for field, value in required_fields(requirement, where).items():
+        key = "saturating_accumulation" if field == "saturating" else field
+        spelled = GLSL_TYPES.get(str(value)) or re.sub("(?<=[a-z])(?=[A-Z])", "_", str(value)).lower()
+        words.append(f"{key}={spelled}")
+    return " ".join(words)
+
+
+def check_listed(requirement: str, shapes: Sequence[MatrixShape] | None) -> None:
+    """`shapes` is as `Offer.matrix_shapes`."""
+    wanted = required_fields(requirement).items()
+    if shapes is not None and not any(wanted <= shape._asdict().items() for shape in shapes):
+        raise NotSupported(f"the device lists no {requirement}")

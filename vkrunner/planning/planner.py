@@ -6,7 +6,7 @@ from itertools import count
 
 from vkrunner.data.contents import ZEROS
 from vkrunner.errors import CaseError
-from vkrunner.model import log
+from vkrunner.model import log, matrices
 from vkrunner.model.case import Case
 from vkrunner.model.outcome import Settings
 from vkrunner.model.pipelines import WITH_WORKGROUPS, Binding, Pipeline, Slot
@@ -38,7 +38,12 @@ class Planner:
         self.tools = self._preparation.tools
 
     def plan(self) -> Plan:
-        self._require(Need((name,), "") for name in self._case.requires)
+        for name in self._case.requires:
+            if matrices.is_requirement(name):
+                self._require([Need(("CooperativeMatrixFeaturesKHR.cooperativeMatrix",), "")])
+                matrices.check_listed(name, self._offer.matrix_shapes)
+            else:
+                self._require([Need((name,), "")])
         steps = tuple(each_step(self._case.steps))
         for step in steps:
             if isinstance(step, Dispatch | Draw):

@@ -17,6 +17,7 @@ from vkrunner.data.formats import Format, find_format, plain_format
 from vkrunner.data.scalars import SCALARS
 from vkrunner.data.values import raw
 from vkrunner.errors import CaseError, Location, NotSupported
+from vkrunner.model import matrices
 from vkrunner.model.pipelines import Shader, StageKind, VertexInput
 from vkrunner.model.resources import Resource
 
@@ -52,9 +53,10 @@ def read_requirements(script: Script, section: Section) -> None:
             if script.target_env.endswith("1.0"):
                 script.target_env = "vulkan1.1"
         elif line.accept("cooperative_matrix"):
-            if line.peek():
-                raise NotSupported("vkrunner cannot check for a cooperative matrix configuration", line.where)
-            script.requires.append("cooperativeMatrix")
+            words = [matrices.REQUIREMENT]
+            while line.peek():
+                words.append(line.word("KEY=VALUE"))
+            script.requires.append(matrices.checked_requirement(" ".join(words), line.where))
         else:
             script.requires.append(read_requirement(line))
         line.finish()

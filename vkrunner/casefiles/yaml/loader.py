@@ -3,12 +3,14 @@
 from pathlib import Path
 
 from vkrunner.casefiles.yaml.families import Family, merged, read_family
+from vkrunner.casefiles.yaml.nodes import Node
 from vkrunner.casefiles.yaml.pipelines import Context
 from vkrunner.casefiles.yaml.resources import declare, resource, sampler
 from vkrunner.casefiles.yaml.shaders import shader
 from vkrunner.casefiles.yaml.steps import StepReader
 from vkrunner.casefiles.yaml.types import Types
 from vkrunner.errors import CaseError, Location
+from vkrunner.model import matrices
 from vkrunner.model.case import Case
 from vkrunner.registry.lookup import check_requirement
 
@@ -18,6 +20,11 @@ def load_yaml(text: str, path: Path, variant: str = "", target_env: str | None =
         return _case(read_family(text, path), variant, target_env)
     except RecursionError:
         raise CaseError("values refer to one another too deeply", Location(str(path))) from None
+
+
+def _requirement(node: Node) -> str:
+    check = matrices.checked_requirement if matrices.is_requirement(node.text()) else check_requirement
+    return check(node.text(), node.where)
 
 
 def _case(family: Family, variant: str, target_env: str | None) -> Case:
@@ -47,7 +54,7 @@ def _case(family: Family, variant: str, target_env: str | None) -> Case:
         StepReader(context).read_all(sections["steps"][0]),
         tuple(context.shaders.values()),
         context.samplers,
-        tuple(dict.fromkeys(check_requirement(item.text(), item.where) for item in required)),
+        tuple(dict.fromkeys(map(_requirement, required))),
         sections["description"][0].text() if "description" in sections else "",
         lenient,
     )

@@ -15,6 +15,7 @@ LAYERS = [
     ["vkrunner.api"],
     ["vkrunner.reports"],
     ["vkrunner.runner"],
+    ["vkrunner.authoring"],
     ["vkrunner.execute", "vkrunner.casefiles.writing"],
     # These write what a case compiles to, since their formats have fewer languages.
     ["vkrunner.casefiles.amber.writer", "vkrunner.casefiles.vkscript.writer"],

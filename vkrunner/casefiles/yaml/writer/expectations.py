@@ -5,6 +5,7 @@ has changed, is written with its values worked out.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -14,11 +15,9 @@ from vkrunner.casefiles.yaml.expectations import outline, picks_any, similar_vie
 from vkrunner.casefiles.yaml.keys import MARGINS, RELATIONS
 from vkrunner.casefiles.yaml.writer.resources import (
     ResourceWriter,
-    as_components,
     fills,
     flattened,
     statements,
-    texels_of,
     whole,
 )
 from vkrunner.casefiles.yaml.writer.text import Fields, Item
@@ -31,6 +30,7 @@ from vkrunner.data.sources import Spread, Window
 from vkrunner.data.targets import BoxWalk, Components, PartWalk, Walk
 from vkrunner.data.values import Array, Content, Cyclic, Listed, Raw, Values, View
 from vkrunner.errors import CaseError, NotSupported
+from vkrunner.model.numbering import as_components, texels_of
 from vkrunner.model.steps import ExpectPixels, ExpectSimilar, ExpectValues, Step, Write
 
 Check = ExpectValues | ExpectPixels
@@ -133,6 +133,8 @@ class ExpectationWriter:
             raise CaseError(f"{step.resource} has no pixel format", step.where)
         walk = BoxWalk(texels, step.origin, step.extent, step.channels)
         is_finer = not all(_is_storable(each, walk) for each in (step.values, *step.alternatives))
+        if not is_finer and not step.alternatives:
+            step = replace(step, values=_with_few_digits(step.values, walk))
         picked = {"of": self._resources.names.of(step.resource), **self._box(step.resource, walk)}
         return {**picked, **self._comparison(step, walk.length, None, is_finer)}
 
@@ -292,3 +294,18 @@ def _is_storable(values: Values, walk: BoxWalk) -> bool:
     except CaseError:
         return False
     return np.array_equal(stored, items, equal_nan=stored.dtype.kind == "f")
+
+
+def _with_few_digits(values: Values, walk: BoxWalk) -> Values:
+    """The same texels in fewer digits, where rounding to the format restores them: 0.502 for 128 / 255."""
+    if not isinstance(values, Listed) or values.items.dtype.kind != "f":
+        return values
+    items = values.items
+    with suppress(CaseError), np.errstate(all="ignore"):
+        for digits in (3, 5, 8):
+            short = items.astype(np.float64).round(digits)
+            if np.array_equal(
+                ToChannels(walk.target.format, walk.channels, rounded=True)(short, None), items
+            ):
+                return Listed(short)
+    return values

@@ -19,14 +19,15 @@ from vkrunner.casefiles.yaml.writer.values import ValueWriter, likely_type
 from vkrunner.data.contents import ZEROS, Combined, Store, TexelStore
 from vkrunner.data.conversions import ToType
 from vkrunner.data.formulas import Formula
-from vkrunner.data.layout import ArrayOf, Element, Numeric, byte_positions, lay_out
-from vkrunner.data.scalars import DType, unsigned
+from vkrunner.data.layout import ArrayOf, byte_positions, lay_out
+from vkrunner.data.scalars import unsigned
 from vkrunner.data.sources import Series, Spread
 from vkrunner.data.targets import BoxWalk, Components, PartWalk, Target, Texels
 from vkrunner.data.values import Array, Bytes, Content, Cyclic, Listed
 from vkrunner.errors import NotSupported
 from vkrunner.model.case import Case
 from vkrunner.model.memory import initial_bytes
+from vkrunner.model.numbering import as_components, as_scalars, texels_of
 from vkrunner.model.pipelines import Binding
 from vkrunner.model.resources import Resource, Sampler
 from vkrunner.model.steps import Dispatch, Draw, ExpectPixels, each_step
@@ -85,25 +86,6 @@ def fills(walk: PartWalk | BoxWalk, view: object, first: int, count: int) -> boo
     )
 
 
-def texels_of(resource: Resource) -> Texels | None:
-    if resource.shape:
-        width, height, depth = resource.shape.extent
-        return Texels(resource.shape.format, (width, height, depth * resource.shape.layers))
-    format = resource.texel_format
-    return Texels(format, (resource.size // format.size, 1, 1)) if format else None
-
-
-def as_components(resource: Resource, element: Element, offset: int = 0) -> Components:
-    """What the keys `type` and `offset` make of a resource."""
-    is_one_part = len(element.parts) == 1 and not element.tail
-    image = texels_of(resource) if resource.shape and is_one_part else None
-    return Components(element, element.capacity(resource.size - offset), offset, image=image)
-
-
-def _scalars(dtype: DType) -> Element:
-    return lay_out(Numeric(dtype), "std430", None)
-
-
 class ResourceWriter:
     def __init__(self, case: Case, types: TypeWriter, values: ValueWriter) -> None:
         self.case, self.types, self.values = case, types, values
@@ -151,6 +133,14 @@ class ResourceWriter:
             items = items.astype(
                 np.float64
             )  # a narrow float's shortest digits are exact only in its own type
+        if (
+            isinstance(spread.conversion, ToType)
+            and items.dtype.kind == "i"
+            and spread.conversion.dtype.kind == "u"
+        ):
+            items = (
+                items.astype(np.uint64) if items.min() >= 0 else items
+            )  # large ones are then written in hex
         if source.cyclic:
             return self.values.cycle(items, source.where)
         return self.values.listed(items, name, source.where)
@@ -227,7 +217,7 @@ class ResourceWriter:
     def _as_numbers(self, resource: Resource) -> Declaration:
         if resource.content is None and not resource.relocations:
             size = self._index_sizes.get(resource.name) or np.gcd(resource.size, 4)
-            return Declaration(as_components(resource, _scalars(np.dtype(f"u{size}"))))
+            return Declaration(as_scalars(resource, np.dtype(f"u{size}")))
         literals.check_size(resource.size, resource.where)
         data = initial_bytes(resource)
         for target in self._candidates(resource, data):
@@ -245,7 +235,7 @@ class ResourceWriter:
             dtypes = [np.dtype(f"u{size}")]
         for dtype in dtypes:
             if resource.size % dtype.itemsize == 0:
-                yield as_components(resource, _scalars(dtype))
+                yield as_scalars(resource, dtype)
 
     def _numbers(self, resource: Resource, target: Components, data: Bytes) -> Item:
         """A mapping from members for structs, and else one sequence."""

@@ -13,7 +13,9 @@ def _numeric_name(kind: Numeric) -> str:
     scalar = type_name(kind.dtype)
     if kind.rows == 1:
         return scalar
-    shape = f"mat{kind.columns}x{kind.rows}" if kind.columns > 1 else f"vec{kind.rows}"
+    shape = {1: f"vec{kind.rows}", kind.rows: f"mat{kind.rows}"}.get(
+        kind.columns, f"mat{kind.columns}x{kind.rows}"
+    )
     return shape if scalar == "f32" else f"{shape}<{scalar}>"
 
 

@@ -1,5 +1,6 @@
 """Where the process starts and ends. Whatever goes wrong, the user gets one line and an exit status."""
 
+import gc
 import os
 import sys
 from typing import NoReturn
@@ -11,7 +12,10 @@ from vkrunner.errors import Error, describe_unexpected
 
 def _execute(arguments: list[str]) -> int:
     try:
+        gc.disable()  # Imports make many objects and no garbage.
         command, options = parse(arguments)
+        gc.freeze()
+        gc.enable()
         status: int = command.execute(options)
     except SystemExit as leaving:  # argparse's
         status = int(leaving.code or 0)

@@ -1,6 +1,7 @@
 """The table of commands, and the command line. Only the command that is asked for is imported."""
 
-from argparse import ArgumentParser, Namespace
+import os
+from argparse import ArgumentParser, HelpFormatter, Namespace
 from importlib import import_module
 from types import ModuleType
 from typing import NoReturn
@@ -23,6 +24,14 @@ _COMMANDS = {
 _NEVER_EMPTY = ("driver", "device", "baseline", "output", "results")
 
 
+class _Formatter(HelpFormatter):
+    """argparse makes one for each option, and would import `shutil` just to find the terminal's width."""
+
+    def __init__(self, prog: str) -> None:
+        columns = os.get_terminal_size().columns if os.isatty(1) else 0
+        super().__init__(prog, width=(columns or 80) - 2)
+
+
 def parse(arguments: list[str]) -> tuple[ModuleType, Namespace]:
     """The command's module, and its options."""
     if not arguments or arguments[0] not in _COMMANDS:
@@ -31,7 +40,9 @@ def parse(arguments: list[str]) -> tuple[ModuleType, Namespace]:
     module, summary = _COMMANDS[name]
     command = import_module(f"vkrunner.cli.commands.{module}")
     description = f"{summary[0].upper()}{summary[1:]}."
-    parser = ArgumentParser(prog=f"vkrunner {name}", description=description, allow_abbrev=False)
+    parser = ArgumentParser(
+        prog=f"vkrunner {name}", description=description, allow_abbrev=False, formatter_class=_Formatter
+    )
     command.add_arguments(parser)
     if name == "deqp":
         rest = command.without_unknown_flags(parser, rest)

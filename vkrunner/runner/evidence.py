@@ -1,39 +1,58 @@
-"""What a worker leaves of a failure: modules, buffers, pictures, and `details.json` for the HTML report."""
+"""What a worker leaves of a failure: the case, modules, buffers, pictures, and the HTML report's details."""
 
 import json
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import spvasm
+from vkrunner.casefiles.yaml.writer import write_yaml
+from vkrunner.data.values import Array
+from vkrunner.errors import Error
 from vkrunner.model.case import Case
 from vkrunner.model.memory import initial_bytes
 from vkrunner.model.outcome import Mismatch, Outcome, Status
 from vkrunner.model.pipelines import Shader
-from vkrunner.model.steps import Dispatch, Draw, ExpectValues, each_step
+from vkrunner.model.steps import Dispatch, Draw, each_step
 from vkrunner.planning.compiled import Target
 from vkrunner.planning.modules import compiler_for
-from vkrunner.runner.files import DETAILS, file_name
+from vkrunner.runner.arrays import checked_values, resource_values
+from vkrunner.runner.files import DETAILS, SHOWN_STEM, file_name
 
 
 def save(folder: Path, case: Case, outcome: Outcome) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for label, binary in outcome.modules.items():
         (folder / f"{file_name(label)}.spv").write_bytes(binary)
-    checked_as = {
-        step.resource: step.view.dtype for step in each_step(case.steps) if isinstance(step, ExpectValues)
-    }
+    _save_case(folder, case)
     for name, data in outcome.buffers.items():
-        dtype = checked_as.get(name, data.dtype)
-        np.save(folder / f"{file_name(name)}.npy", data if len(data) % dtype.itemsize else data.view(dtype))
+        np.save(folder / f"{file_name(name)}.npy", resource_values(case.resources[name], data, case))
+    for number, mismatch in enumerate(outcome.mismatches, 1):
+        for role, values in checked_values(mismatch, outcome.buffers.get(mismatch.resource), case).items():
+            if values is not None:
+                np.save(folder / f"{file_name(mismatch.resource)}.{number}.{role}.npy", values)
     details = {
         "description": case.description,
         "shaders": [_shader(shader) for shader in case.shaders],
         "mismatches": [_mismatch(folder, *each) for each in enumerate(outcome.mismatches, 1)],
     }
     (folder / DETAILS).write_text(json.dumps(details))
+
+
+def _save_case(folder: Path, case: Case) -> None:
+    """As `vkrunner show` prints it, but with its long lists in files beside it."""
+    numbers = count(1)
+
+    def save_array(name: str, values: Array) -> str:
+        file = f"{SHOWN_STEM}.{next(numbers)}.{file_name(name)}.npy"
+        np.save(folder / file, values)
+        return file
+
+    with suppress(Error):  # The supervisor then copies the case's own file.
+        (folder / f"{SHOWN_STEM}.yaml").write_text(write_yaml(case, save_array), "utf-8")
 
 
 def compile_modules(case: Case) -> dict[str, bytes]:
@@ -65,9 +84,6 @@ def _shader(shader: Shader) -> dict[str, Any]:
 
 def _mismatch(folder: Path, number: int, mismatch: Mismatch) -> dict[str, Any]:
     stem = f"{file_name(mismatch.resource)}.{number}"
-    for role, values in (("expected", mismatch.expected), ("actual", mismatch.actual)):
-        if values is not None:
-            np.save(folder / f"{stem}.{role}.npy", values)
     pictures = {}
     if mismatch.pictures:
         from PIL import Image

@@ -1,5 +1,6 @@
 """A worker process, as the supervisor holds it."""
 
+import ctypes
 import os
 import signal
 import sys
@@ -115,13 +116,12 @@ class Process:
 
 
 def _nameless_file() -> int:
-    """In memory, where a full disk cannot hurt it, except on conda-forge's Python, which lacks the call."""
-    if hasattr(os, "memfd_create"):
-        return os.memfd_create("vkrunner-log")
-    import tempfile
-
-    with tempfile.TemporaryFile() as file:
-        return os.dup(file.fileno())
+    """In memory, where a full disk cannot hurt it. conda-forge's Python lacks `os.memfd_create`."""
+    close_on_exec = 1
+    descriptor: int = ctypes.CDLL(None, use_errno=True).memfd_create(b"vkrunner-log", close_on_exec)
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return descriptor
 
 
 def _ending(code: int) -> str:

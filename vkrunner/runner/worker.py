@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import ctypes
 import fcntl
 import gc
 import os
 import select
 import signal
 import time
+from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn
 
+from vkrunner.backends.table import NAMED_BACKENDS
 from vkrunner.errors import Error, NotSupported, SetupError, describe_unexpected
 from vkrunner.files import take_noted_inputs
 from vkrunner.model.outcome import Outcome, Settings, Status
@@ -22,9 +25,14 @@ if TYPE_CHECKING:
 GROWTH_LIMIT = 128 << 20
 
 
-def import_engine() -> type[Executor]:
-    # NumPy's BLAS would start a thread for each core, and no case multiplies large matrices.
+def _import_numpy() -> None:
+    # Its BLAS would start a thread for each core, and no case multiplies large matrices.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    import_module("numpy")
+
+
+def import_engine() -> type[Executor]:
+    _import_numpy()
     from vkrunner.execute import Executor
 
     return Executor
@@ -60,8 +68,6 @@ def _die_with_supervisor(lifeline: int) -> None:
 
 def _unbuffer_c_stdout() -> None:
     """What a driver prints must reach the log during its own case, and before a crash."""
-    import ctypes
-
     libc, unbuffered = ctypes.CDLL(None), 2
     libc.setvbuf(ctypes.c_void_p.in_dll(libc, "stdout"), None, unbuffered, ctypes.c_size_t(0))
 
@@ -69,6 +75,12 @@ def _unbuffer_c_stdout() -> None:
 def _start(settings: Settings) -> Executor:
     gc.disable()  # Imports make many objects and no garbage.
     _unbuffer_c_stdout()
+    if settings.icd not in NAMED_BACKENDS:
+        from vkrunner.backends.vulkan.loader import loading_drivers
+
+        _import_numpy()  # It sets environment variables, and its libraries would wait for the driver's.
+        with loading_drivers(settings):
+            import_engine()
     executor = import_engine()(settings)
     gc.freeze()
     gc.enable()

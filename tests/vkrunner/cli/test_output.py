@@ -1,5 +1,7 @@
 """Baselines, `--output` and `merge`, end to end."""
 
+import re
+import shutil
 import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
@@ -46,10 +48,67 @@ def test_a_failure_leaves_what_is_needed_to_study_and_repeat_it(suite, monkeypat
     assert np.load(folder / "out.1.expected.npy").tolist() == [8]
     assert (folder / "main.spv").stat().st_size > 100
     assert "vkCreateDevice" in (folder / "driver.log").read_text()
-    again = subprocess.run([(folder / "repeat.sh").resolve()], cwd="/", capture_output=True, text=True)
-    assert (again.returncode, "1 case: 1 Fail" in again.stdout) == (1, True)
+    assert not re.search(r"[\s='\"]/(?!case\.yaml)", (folder / "repeat.sh").read_text())
+    attached = Path(shutil.copytree(folder, "an attachment")).resolve()
     suite.run("-o", "out", "--case", "*7")
     assert not folder.exists()
+    shutil.rmtree("suite")
+    again = subprocess.run([attached / "repeat.sh"], cwd="/", capture_output=True, text=True)
+    assert (again.returncode, "1 case: 1 Fail" in again.stdout) == (1, True)
+    elsewhere = subprocess.run(
+        [attached / "repeat.sh", "--driver", "reference"], capture_output=True, text=True
+    )
+    assert elsewhere.stdout.startswith("Device: reference")
+
+
+def test_the_copy_of_a_case_in_a_report_is_not_another_case(suite):
+    suite.write(bad="fail", broken="steps: nonsense")
+    for _ in range(2):
+        suite.run("-o", "suite/out")
+        assert suite.results() == {"bad": "Fail", "broken": "Error"}
+    assert suite.command("list", "suite/out/failures").stdout == "bad.case\nbroken.case\n"
+
+
+WRITES_STRUCTS = """\
+shaders:
+  main:
+    glsl: |
+      #version 450
+      layout(local_size_x = 2) in;
+      layout(binding = 0) buffer Out { uint words[]; };
+      layout(binding = 1, rgba8) uniform writeonly image2D picture;
+      void main() {
+        uint i = gl_GlobalInvocationID.x;
+        for (uint k = i; k < 16; k += 2) words[k] = 0xc1234567u + k * 0x01000001u;
+        imageStore(picture, ivec2(i, 0), vec4(0.1, 0.3, i, 0.7));
+      }
+structs: {Item: MEMBERS}
+buffers: {out: {type: Item, count: 2}}
+images: {picture: {format: R8G8B8A8_UNORM, size: [2, 1]}}
+steps:
+  - dispatch: {groups: [1], bind: {0: out, 1: picture}}
+  - expect: {of: out, equals: OUT}
+  - expect: {of: picture, equals: PICTURE}
+"""
+
+
+def test_saved_arrays_load_back_as_expectations(suite):
+    structs = {"mixed": "{id: u32, place: vec3<f32>, more: i32}", "long": "{a: u64, b: f32, c: i64, d: f64}"}
+
+    def write(out, picture):
+        for name, members in structs.items():
+            text = WRITES_STRUCTS.replace("MEMBERS", members).replace("OUT", out).replace("PICTURE", picture)
+            suite.write(**{name: text.replace("NAME", name)})
+
+    write("1", "0")
+    suite.run("-o", "out")
+    assert np.load("out/failures/mixed/out.1.expected.npy").tolist() == [1] * 10
+    write("{file: ../out/failures/NAME/out.npy}", "{file: ../out/failures/NAME/picture.npy}")
+    assert suite.run().returncode == 0, suite.results("message")
+    write(
+        "{file: ../out/failures/NAME/out.1.actual.npy}", "{file: ../out/failures/mixed/picture.4.actual.npy}"
+    )
+    assert suite.run().returncode == 0, suite.results("message")
 
 
 def test_shards_merge_into_the_whole(suite):

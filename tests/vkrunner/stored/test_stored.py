@@ -4,10 +4,13 @@ Release 0.1.0 wrote the files in that folder with `convert`, `--output`, `--resu
 `--update-baseline`. Only the paths in `repeat.sh` were changed afterwards.
 """
 
+import re
 import shutil
 from pathlib import Path
 
 import pytest
+
+from vkrunner.reports.journal import new_run_id
 
 STATUSES = {"converted": "Pass", "script": "Pass", "halve_0": "Pass", "halve_1": "Fail"}
 
@@ -37,10 +40,18 @@ def test_a_report_folder_can_be_used_again(suite):
     Path("report/failures/halve_1/mine.npy").write_text("mine")
     assert suite.run("-o", "report").returncode == 1
     assert suite.results(path="report/results.jsonl") == STATUSES
-    assert suite.results("evidence")["halve_1"] == "failures/halve_1"
+    assert Path("report", suite.results("evidence")["halve_1"], "case.yaml").exists()
     assert suite.run("-o", "report", "--exclude", "halve_1").returncode == 0
     assert not Path("report/failures/halve_1/message.txt").exists()
     assert Path("report/failures/halve_1/mine.npy").read_text() == "mine"
+
+
+def test_a_folder_that_was_never_copied_is_cleared_of_every_old_file(suite):
+    journal = Path("report/results.jsonl")
+    journal.write_text(re.sub(r'(?<="run": ")[^"]*', new_run_id(), journal.read_text()))
+    Path("report/failures/halve_1/repeat.sh").touch()  # It was written last.
+    assert suite.run("-o", "report", "--exclude", "halve_1").returncode == 0
+    assert not Path("report/failures/halve_1").exists()
 
 
 def test_an_old_flake_keeps_its_meaning(suite):

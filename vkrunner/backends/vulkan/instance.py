@@ -1,15 +1,13 @@
 """The Vulkan instance, with the validation layer where it is asked for."""
 
-import os
-import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from typing import Any
 
 from vkrunner.backends.interface import choose_named
 from vkrunner.backends.vulkan import api
 from vkrunner.backends.vulkan.api import Next, ffi, lib
-from vkrunner.backends.vulkan.drivers import environment_drivers, version_of
+from vkrunner.backends.vulkan.drivers import version_of
+from vkrunner.backends.vulkan.loader import loader_environment
 from vkrunner.backends.vulkan.physical import PhysicalDevice
 from vkrunner.errors import DriverError, SetupError
 from vkrunner.model.outcome import Settings
@@ -20,33 +18,11 @@ _INSTALL_DRIVER = "install a GPU's driver, mesa-vulkan-drivers (apt) or mesa-lav
 _PREFERRED_KINDS = ("discrete", "integrated", "virtual", "cpu", "other")
 
 
-@contextmanager
-def _loader_environment(settings: Settings) -> Iterator[None]:
-    changes = {}
-    if settings.icd:
-        changes = {"VK_DRIVER_FILES": settings.icd, "VK_ICD_FILENAMES": settings.icd}
-        changes["NODEVICE_SELECT"] = "1"  # Mesa's layer for choosing among drivers only costs time
-    elif own := environment_drivers():
-        added = [*own, *os.environ.get("VK_ADD_DRIVER_FILES", "").split(os.pathsep)]
-        changes["VK_ADD_DRIVER_FILES"] = os.pathsep.join(dict.fromkeys(filter(None, added)))
-    layers = os.path.join(sys.prefix, "share/vulkan/explicit_layer.d")
-    if settings.validation_layer and os.path.isdir(layers) and "VK_LAYER_PATH" not in os.environ:
-        changes["VK_LAYER_PATH"] = layers
-    before = {name: os.environ[name] for name in changes if name in os.environ}
-    os.environ.update(changes)
-    try:
-        yield
-    finally:
-        for name in changes:
-            del os.environ[name]
-        os.environ.update(before)
-
-
 class Instance:
     def __init__(self, settings: Settings) -> None:
         self.layer_errors: list[str] = []
         self._teardown = ExitStack()
-        with _loader_environment(settings):
+        with loader_environment(settings):
             try:
                 self.handle = api.get("vkCreateInstance", self._create_info(settings), None)
                 self._teardown.callback(lib.vkDestroyInstance, self.handle, api.NULL)

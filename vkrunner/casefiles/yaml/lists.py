@@ -68,9 +68,20 @@ def read_npy(name: Node) -> Array:
         array = np.lib.format.open_memmap(name.path(), mode="r")
     except Exception as error:  # NumPy's header parser raises errors of many kinds
         raise name.error(f"cannot read {name.path()} as a NumPy array: {error}") from None
-    if array.dtype.kind not in "biuf" or array.itemsize > 8 or not array.size:
+    if array.dtype.kind not in "biuf" or not array.size:
         raise name.error(f"{name.path()} holds no integers or floats")
-    return np.asarray(array, array.dtype.newbyteorder("=")).reshape(-1)
+    numbers = np.asarray(array, array.dtype.newbyteorder("=")).reshape(-1)
+    return _from_long_doubles(numbers) if array.itemsize > 8 else numbers
+
+
+def _from_long_doubles(numbers: Array) -> Array:
+    """A failure saves a struct of floats and 64-bit integers in that type, since it holds both."""
+    with np.errstate(all="ignore"):
+        exact = numbers.astype(np.float64).astype(object)
+        for dtype, least, end in ((np.int64, -(2.0**63), -(2.0**53)), (np.uint64, 2.0**53, 2.0**64)):
+            is_long = (numbers >= least) & (numbers < end)
+            exact[is_long] = numbers[is_long].astype(dtype).astype(object)
+    return exact
 
 
 def read_raw(name: Node) -> Bytes:

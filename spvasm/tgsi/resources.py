@@ -81,6 +81,16 @@ class Resources:
         builder = self.builder
         return builder.function.op("OpAccessChain", self._pointer, buffer, builder.word(0), index)
 
+    def narrow_element(self, register: str, size: int, index: int) -> int:
+        """A pointer into a storage buffer whose elements have 1 or 2 bytes. Few drivers have such buffers."""
+        builder, module = self.builder, self.builder.module
+        module.capability(f"StorageBuffer{8 * size}BitAccess")
+        module.extension(f"SPV_KHR_{8 * size}bit_storage")
+        element = module.uint(8 * size)
+        block = module.struct([module.runtime_array(element, size)], [0], block=True)
+        buffer = self.descriptor(Binding(0, register, "storage_buffer"), "StorageBuffer", block)
+        return builder.function.access("StorageBuffer", element, buffer, builder.word(0), index)
+
     def array(self, space: str) -> tuple[int, int]:
         """The variable of LOCAL or PRIVATE memory, and its length in words."""
         if space not in self._arrays:

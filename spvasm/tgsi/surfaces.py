@@ -10,6 +10,8 @@ from spvasm.tgsi.storage import Change, Storage, Words
 from spvasm.tgsi.values import ALL_ONES
 
 _PAST_ANY_BUFFER = 0xFFFFFF00  # a byte address
+# Of a unit of a texel: a pointer, and if the unit shares a word with others, the bit where it starts.
+_Place = tuple[int, int | None]
 
 
 def open_surface(context: Context, instruction: Instruction, resource: Resource) -> Storage:
@@ -30,6 +32,8 @@ def open_surface(context: Context, instruction: Instruction, resource: Resource)
     wants_buffer = resource.file == "RES" or float_atomics or (surface and surface.as_buffer)
     if format.image_format and (target.multisampled or not wants_buffer):
         return _Image(context, instruction, resource, target, format)
+    if context.literal and format.unit < 4:
+        return _NarrowTexels(context, instruction, resource, target, format)
     return _Texels(context, instruction, resource, target, format)
 
 
@@ -97,25 +101,41 @@ class _Texels(_Buffered):
 
     format: Format
 
-    def _inside(
-        self, address: list[int], action: Callable[[list[tuple[int, int | None]]], list[int]]
-    ) -> list[int]:
-        """Call `action` with the place of each unit of the texel; see `Format.unit`.
-
-        A place is a pointer to a word, and for a unit that is narrower than that, the bit where it starts.
-        """
-        context, format = self.context, self.format
+    def _locate(self, byte: int) -> _Place:
+        context = self.context
         buffer = context.resources.buffer(self.resource.name)
+        pointer = context.resources.word(buffer, context.with_word("OpShiftRightLogical", byte, 2))
+        if self.format.unit == 4:
+            return pointer, None
+        return pointer, context.with_word("OpIMul", context.with_word("OpBitwiseAnd", byte, 3), 8)
 
-        def locate(start: int, unit: int) -> tuple[int, int | None]:
-            byte = context.add(start, unit * format.unit)
-            pointer = context.resources.word(buffer, context.with_word("OpShiftRightLogical", byte, 2))
-            if format.unit == 4:
-                return pointer, None
-            return pointer, context.with_word("OpIMul", context.with_word("OpBitwiseAnd", byte, 3), 8)
+    def _read_unit(self, place: _Place) -> int:
+        context, (pointer, bit) = self.context, place
+        word = context.function.load(context.types["u"], pointer)
+        return word if bit is None else context.op("u", "OpShiftRightLogical", word, bit)
+
+    def _write_unit(self, place: _Place, value: int, mask: int) -> None:
+        """`mask` is a number, with the bits of the unit that are to change."""
+        context, (pointer, bit) = self.context, place
+        if mask == ALL_ONES:
+            context.function.store(pointer, value)
+            return
+        # The rest of the word may be another invocation's.
+        changed = context.word(mask)
+        if bit is not None:
+            value, changed = (context.op("u", "OpShiftLeftLogical", part, bit) for part in (value, changed))
+        order = (context.scope("Device"), context.semantics())
+        context.op("u", "OpAtomicAnd", pointer, *order, context.op("u", "OpNot", changed))
+        context.op("u", "OpAtomicOr", pointer, *order, value)
+
+    def _inside(self, address: list[int], action: Callable[[list[_Place]], list[int]]) -> list[int]:
+        """Call `action` with the place of each unit of the texel; see `Format.unit`."""
+        context, format = self.context, self.format
 
         def act_at(start: int) -> list[int]:
-            return action([locate(start, unit) for unit in range(format.size // format.unit)])
+            return action(
+                [self._locate(context.add(start, byte)) for byte in range(0, format.size, format.unit)]
+            )
 
         bounds = [
             context.op("b", "OpULessThan", address[axis], self.extent(axis)) for axis in range(self.axes)
@@ -127,34 +147,16 @@ class _Texels(_Buffered):
         return context.when(context.all(bounds), lambda: act_at(start))
 
     def load(self, address: list[int], channels: list[int]) -> list[int]:
-        context = self.context
-
-        def read(places: list[tuple[int, int | None]]) -> list[int]:
-            units = []
-            for pointer, bit in places:
-                word = context.function.load(context.types["u"], pointer)
-                units.append(word if bit is None else context.op("u", "OpShiftRightLogical", word, bit))
-            words = unpack(context, self.format, units)
+        def read(places: list[_Place]) -> list[int]:
+            words = unpack(self.context, self.format, [self._read_unit(place) for place in places])
             return [words[channel] for channel in channels]
 
         return self._inside(address, read)
 
     def store(self, address: list[int], words: dict[int, int]) -> list[int]:
-        context = self.context
-
-        def write(places: list[tuple[int, int | None]]) -> list[int]:
-            for unit, (value, mask) in pack(context, self.format, words).items():
-                pointer, bit = places[unit]
-                if mask == ALL_ONES:
-                    context.function.store(pointer, value)
-                    continue
-                # The rest of the word may be another invocation's.
-                mask = context.word(mask)
-                if bit is not None:
-                    value, mask = (context.op("u", "OpShiftLeftLogical", part, bit) for part in (value, mask))
-                order = (context.scope("Device"), context.word(0))
-                context.op("u", "OpAtomicAnd", pointer, *order, context.op("u", "OpNot", mask))
-                context.op("u", "OpAtomicOr", pointer, *order, value)
+        def write(places: list[_Place]) -> list[int]:
+            for unit, (value, mask) in pack(self.context, self.format, words).items():
+                self._write_unit(places[unit], value, mask)
             return []
 
         return self._inside(address, write)
@@ -162,6 +164,30 @@ class _Texels(_Buffered):
     def atomic(self, address: list[int], change: Change) -> int:
         self.check_atomic()
         return self._inside(address, lambda places: [change(places[0][0], "Device", "u")])[0]
+
+
+class _NarrowTexels(_Texels):
+    """For a literal translation: units of 1 or 2 bytes, each accessed alone.
+
+    Whole words would make neighbouring texels seem to race, and could reach past the end of the image.
+    """
+
+    def _locate(self, byte: int) -> _Place:
+        context, size = self.context, self.format.unit
+        index = context.with_word("OpUDiv", byte, size)
+        return context.resources.narrow_element(self.resource.name, size, index), None
+
+    def _read_unit(self, place: _Place) -> int:
+        context = self.context
+        unit = context.function.load(context.module.uint(8 * self.format.unit), place[0])
+        return context.op("u", "OpUConvert", unit)
+
+    def _write_unit(self, place: _Place, value: int, mask: int) -> None:
+        context, bits = self.context, 8 * self.format.unit
+        if mask != (1 << bits) - 1:
+            kept = context.with_word("OpBitwiseAnd", self._read_unit(place), ~mask)
+            value = context.op("u", "OpBitwiseOr", kept, value)
+        context.function.store(place[0], context.function.op("OpUConvert", context.module.uint(bits), value))
 
 
 class _Image(_Surface):

@@ -60,6 +60,7 @@ class Device:
             "COMP DCL SV[0], THREAD_ID DCL SV[1], BLOCK_ID DCL SV[2], BLOCK_SIZE",
             f"DCL BUFFER[0..{len(inputs)}] DCL TEMP[0..9] DCL ADDR[0] IMM UINT32 {{16, 0, 1, 2}}",
             declare,
+            *(f"MOV TEMP[{n}], IMM[0].yyyy" for n in range(10)),  # the reference leaves registers unset
             "UMAD TEMP[9].x, SV[1], SV[2], SV[0] UMUL TEMP[9].x, TEMP[9], IMM[0]",
             *(f"LOAD TEMP[{n}], BUFFER[{n}], TEMP[9]" for n in numbers),
             code,

@@ -59,6 +59,7 @@ def power(v: Values, kind: str, a: int, b: int) -> int:
     """As in C. SPIR-V's Pow is only defined for a positive base."""
     of_zero = pick("OpFOrdLessThan", 0, v, kind, b, v.constant(kind, math.inf), v.constant(kind, 0))
     size = pick("OpFOrdEqual", 0, v, kind, a, of_zero, v.op(kind, "Pow", v.op(kind, "FAbs", a), b))
+    # 0 for an even exponent and 0.5 for an odd one. With any other, a negative base gives NaN.
     parity = fraction(v, kind, v.op(kind, "OpFMul", b, v.constant(kind, 0.5)))
     unless_even = pick(
         "OpFOrdEqual", 0.5, v, kind, parity, v.op(kind, "OpFNegate", size), v.constant(kind, math.nan)
@@ -102,6 +103,10 @@ def clamp(v: Values, kind: str, a: int, low: int, high: int) -> int:
 def pick(relation: str, threshold: float, v: Values, kind: str, test: int, a: int, b: int) -> int:
     """`a` where `test` stands in a relation to the threshold, else `b`."""
     return v.select(kind, v.compare(relation, test, threshold, kind), a, b)
+
+
+def pick_above_half(v: Values, kind: str, a: int, b: int, test: int) -> int:
+    return pick("OpFOrdGreaterThan", 0.5, v, kind, test, a, b)
 
 
 def set_on(relation: str, v: Values, kind: str, a: int, b: int) -> int:
@@ -152,7 +157,7 @@ def split_double(v: Values, a: int) -> tuple[int, int]:
 
 def to_integer(source: str, signed: bool, v: Values, kind: str, a: int) -> int:
     """Truncate. What is out of range saturates and NaN gives 0, alike on every driver."""
-    limit = 1 << _BITS[kind] - signed
+    limit = 1 << (_BITS[kind] - 1 if signed else _BITS[kind])
     lowest = -limit if signed else 0
     below = v.compare("OpFOrdLessThan", a, limit, source)
     inside = v.all([below, v.compare("OpFOrdGreaterThan", a, lowest, source)])
@@ -239,8 +244,16 @@ def divide_unsigned(opcode: str, v: Values, kind: str, a: int, b: int) -> int:
     return v.select(kind, zero, v.constant(kind, -1), result)
 
 
-def divide_signed(remainder: bool, v: Values, kind: str, a: int, b: int) -> int:
-    """As in C. A zero divisor gives the quotient 0 and the remainder -1; the one overflow wraps."""
+def signed_quotient(v: Values, kind: str, a: int, b: int) -> int:
+    return _divide_signed(v, kind, a, b, remainder=False)
+
+
+def signed_remainder(v: Values, kind: str, a: int, b: int) -> int:
+    return _divide_signed(v, kind, a, b, remainder=True)
+
+
+def _divide_signed(v: Values, kind: str, a: int, b: int, remainder: bool) -> int:
+    """As in C. A zero divisor gives the quotient 0 and the remainder -1; the lowest over -1 wraps."""
     zero = None
     if v.known.get(b, 0) not in (0, 0xFFFFFFFF):
         quotient = v.op(kind, "OpSDiv", a, b)
@@ -250,7 +263,7 @@ def divide_signed(remainder: bool, v: Values, kind: str, a: int, b: int) -> int:
         quotient = v.select(kind, minus_one, v.op(kind, "OpSNegate", a), v.op(kind, "OpSDiv", a, safe))
     # Vulkan leaves OpSRem undefined for negative operands.
     result = v.op(kind, "OpISub", a, v.op(kind, "OpIMul", quotient, b)) if remainder else quotient
-    return result if zero is None else v.select(kind, zero, v.constant(kind, -remainder), result)
+    return result if zero is None else v.select(kind, zero, v.constant(kind, -1 if remainder else 0), result)
 
 
 def shift(opcode: str, v: Values, kind: str, a: int, count: int) -> int:
@@ -276,6 +289,15 @@ def dot(v: Values, a: Vector, b: Vector, count: int) -> int:
     for channel in range(1, count):
         total = multiply_add(v, "f", a[channel], b[channel], total)
     return total
+
+
+def dot2_plus(v: Values, a: Vector, b: Vector, c: Vector) -> list[int]:
+    return [v.op("f", "OpFAdd", dot(v, a, b, 2), c[0])]
+
+
+def homogeneous_dot(v: Values, a: Vector, b: Vector) -> list[int]:
+    """The dot product with `a.w` taken as 1."""
+    return [v.op("f", "OpFAdd", dot(v, a, b, 3), b[3])]
 
 
 def cross(v: Values, a: Vector, b: Vector) -> list[int]:

@@ -28,7 +28,7 @@ def _dot(count: int) -> Opcode:
     return whole("float, float -> float", lambda v, a, b: [math.dot(v, a, b, count)], reads=count)
 
 
-def _to_integer(source: str, signed: bool) -> math.Compute:
+def _to_integer(source: str, *, signed: bool) -> math.Compute:
     return partial(math.to_integer, source, signed)
 
 
@@ -109,8 +109,8 @@ _INTEGER = {
     "UMAD": each("word, word, word -> word", math.integer_multiply_add),
     "UDIV": each("word, word -> word", partial(math.divide_unsigned, "OpUDiv")),
     "UMOD": each("word, word -> word", partial(math.divide_unsigned, "OpUMod")),
-    "IDIV": each("word, word -> word", partial(math.divide_signed, False)),
-    "MOD": each("word, word -> word", partial(math.divide_signed, True)),
+    "IDIV": each("word, word -> word", math.signed_quotient),
+    "MOD": each("word, word -> word", math.signed_remainder),
     "IMUL_HI": each("word, word -> word", partial(math.multiply_high, "OpSMulExtended")),
     "UMUL_HI": each("word, word -> word", partial(math.multiply_high, "OpUMulExtended")),
     "INEG": each("word -> word", "OpSNegate"),
@@ -145,8 +145,8 @@ _INTEGER = {
 }
 
 _CONVERSION = {
-    "F2I": each("float -> word", _to_integer("f", True)),
-    "F2U": each("float -> word", _to_integer("f", False)),
+    "F2I": each("float -> word", _to_integer("f", signed=True)),
+    "F2U": each("float -> word", _to_integer("f", signed=False)),
     "I2F": each("word -> float", partial(math.as_signed, "OpConvertSToF")),
     "U2F": each("word -> float", math.from_unsigned),
     "ARL": each("float -> word", partial(math.round_to_integer, "Floor")),
@@ -191,8 +191,8 @@ _DOUBLE = {
     "I2D": wide("word -> double", partial(math.as_signed, "OpConvertSToF")),
     "U2D": wide("word -> double", "OpConvertUToF"),
     "D2F": narrow("double -> float", "OpFConvert"),
-    "D2I": narrow("double -> word", _to_integer("d", True)),
-    "D2U": narrow("double -> word", _to_integer("d", False)),
+    "D2I": narrow("double -> word", _to_integer("d", signed=True)),
+    "D2U": narrow("double -> word", _to_integer("d", signed=False)),
 }
 
 _INTEGER_64 = {
@@ -200,8 +200,8 @@ _INTEGER_64 = {
     "U64MUL": wide("long, long -> long", "OpIMul"),
     "U64DIV": wide("long, long -> long", partial(math.divide_unsigned, "OpUDiv")),
     "U64MOD": wide("long, long -> long", partial(math.divide_unsigned, "OpUMod")),
-    "I64DIV": wide("long, long -> long", partial(math.divide_signed, False)),
-    "I64MOD": wide("long, long -> long", partial(math.divide_signed, True)),
+    "I64DIV": wide("long, long -> long", math.signed_quotient),
+    "I64MOD": wide("long, long -> long", math.signed_remainder),
     "I64ABS": wide("long -> long", "SAbs"),
     "I64NEG": wide("long -> long", "OpSNegate"),
     "I64SSG": wide("long -> long", "SSign"),
@@ -220,10 +220,10 @@ _INTEGER_64 = {
     "I64SGE": narrow("long, long -> bool", "OpSGreaterThanEqual"),
     "I2I64": wide("word -> long", "OpSConvert"),
     "U2I64": wide("word -> long", "OpUConvert"),
-    "F2I64": wide("float -> long", _to_integer("f", True)),
-    "F2U64": wide("float -> long", _to_integer("f", False)),
-    "D2I64": wide("double -> long", _to_integer("d", True)),
-    "D2U64": wide("double -> long", _to_integer("d", False)),
+    "F2I64": wide("float -> long", _to_integer("f", signed=True)),
+    "F2U64": wide("float -> long", _to_integer("f", signed=False)),
+    "D2I64": wide("double -> long", _to_integer("d", signed=True)),
+    "D2U64": wide("double -> long", _to_integer("d", signed=False)),
     "I642F": narrow("long -> float", "OpConvertSToF"),
     "U642F": narrow("long -> float", "OpConvertUToF"),
     "I642D": wide("long -> double", "OpConvertSToF"),
@@ -317,16 +317,9 @@ _RETIRED = {
     "SUB": each("float, float -> float", "OpFSub"),
     "ABS": each("float -> float", "FAbs"),
     "CLAMP": each("float, float, float -> float", math.clamp),
-    "CND": each(
-        "float, float, float -> float",
-        lambda v, kind, a, b, test: math.pick("OpFOrdGreaterThan", 0.5, v, kind, test, a, b),
-    ),
-    "DP2A": whole(
-        "float, float, float -> float",
-        lambda v, a, b, c: [v.op("f", "OpFAdd", math.dot(v, a, b, 2), c[0])],
-        reads=2,
-    ),
-    "DPH": whole("float, float -> float", lambda v, a, b: [v.op("f", "OpFAdd", math.dot(v, a, b, 3), b[3])]),
+    "CND": each("float, float, float -> float", math.pick_above_half),
+    "DP2A": whole("float, float, float -> float", math.dot2_plus, reads=2),
+    "DPH": whole("float, float -> float", math.homogeneous_dot),
     "XPD": whole("float, float -> float", math.cross, reads=3),
     "SCS": whole("float -> float", math.sine_cosine, reads=1),
     "SFL": each("float, float -> float", lambda v, kind, a, b: v.constant(kind, 0)),

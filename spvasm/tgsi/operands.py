@@ -18,8 +18,11 @@ from spvasm.tgsi.program import (
     unknown,
 )
 
+# An index is a number, or a register with an offset, and may name its array: [3], or [ADDR[0].x+3](1).
 _INDEX = r"\[(?:(\d{1,10})|(\w+\[\d{1,10}\](?:\.[XYZW]+)?)([-+]\d{1,10})?)\](?:\((\d{1,10})\))?"
+# A sign, a bar for the absolute value, the file, up to two indices, a swizzle, and the closing bar.
 _OPERAND = re.compile(rf"(-?)(\|?)(\w+)(?:(?:{_INDEX})??{_INDEX})?(?:\.(\w+))?(\|?)")
+_SPLIT_NUMBER = re.compile(r"\d\s+\d")
 _PLAIN = re.compile(r"\s*(TEMP|ADDR|IMM|SV|IN|OUT)\[(\d{1,10})\](?:\.(\w+))?")
 
 # In the dialect of 2012, these indices of RES need no declaration and name the four address spaces.
@@ -55,11 +58,17 @@ def read_operand(program: Program, text: str) -> Operand:
     return operand
 
 
+def _not_an_operand(text: str) -> Fault:
+    return Fault(f"{quoted(text.strip())} is not an operand", text)
+
+
 def _read_general(program: Program, text: str) -> Operand:
     found = _OPERAND.fullmatch("".join(text.split()))
-    if not found or found[2] != found[13] or re.search(r"\d\s+\d", text):
-        raise Fault(f"{quoted(text.strip())} is not an operand", text)
-    negate, absolute, file, *indices, letters, _ = found.groups()
+    if not found or _SPLIT_NUMBER.search(text):
+        raise _not_an_operand(text)
+    negate, absolute, file, *indices, letters, closing_bar = found.groups()
+    if absolute != closing_bar:
+        raise _not_an_operand(text)
     outer, inner = indices[:4], indices[4:]
     operand = Operand(text, file, 0, *_channels(letters))
     operand.negate, operand.absolute = bool(negate), bool(absolute)

@@ -14,6 +14,7 @@ from spvasm.tgsi.semantics import STAGES
 from spvasm.tgsi.structure import check_structure
 
 _STATEMENT = re.compile(r"\s*+(?:\d++\s*+:\s*+)?+(\w*+)")
+# An item is an operand, a target or a qualifier. These only find where one ends; `operands` reads it.
 _BRACKETS = r"\s*+\[(?:[^\[\],]++|\[[^\[\],]*+\])*+\](?:\s*+\([^(),]*+\))?+"
 _ITEM = rf"\s*+(?:-\s*+)?+(?:\|\s*+)?+\w++(?:{_BRACKETS})*+(?:\s*+\.\s*+\w++)?+(?:\s*+\|)?+"
 _ITEMS = re.compile(rf"{_ITEM}(?:\s*+,{_ITEM}){{0,16}}+")

@@ -1,6 +1,10 @@
-"""The nesting of control flow, and the calls between subroutines. Only CAL's label counts."""
+"""The nesting of control flow, and the calls between subroutines.
+
+Mesa also prints the targets of jumps, but not reliably, so only the label of a CAL is used.
+"""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from spvasm.errors import Error
 from spvasm.tgsi.opcodes import OPCODES
@@ -9,17 +13,24 @@ from spvasm.tgsi.program import MAX_INSTRUCTIONS, MAX_NESTING, Fault, Instructio
 _CLOSERS = {"IF": "ENDIF", "UIF": "ENDIF", "BGNLOOP": "ENDLOOP", "SWITCH": "ENDSWITCH", "BGNSUB": "ENDSUB"}
 # What may only stand directly inside a construct → the instruction that closes that construct.
 _INSIDE = {"ELSE": "ENDIF", "CASE": "ENDSWITCH", "DEFAULT": "ENDSWITCH"} | {c: c for c in _CLOSERS.values()}
-# A jump → the constructs that it leaves the innermost of. With none open, RET and END finish.
+# A jump leaves the innermost open construct of these kinds. With none open, RET and END end the invocation.
 LEAVES = {"BRK": ("BGNLOOP", "SWITCH"), "CONT": ("BGNLOOP",), "RET": ("CAL",), "END": ()}
+# How an instruction changes the depth of nesting.
 _DEEPER = dict.fromkeys(_CLOSERS, 1) | dict.fromkeys(_CLOSERS.values(), -1)
 _TOO_DEEP = f"control flow and calls nest more than {MAX_NESTING} deep"
 _MAX_CASES = 4096
 
-Open = tuple[Instruction, int, set[object]]  # a construct's first instruction, its index, its branches so far
+
+class _Open(NamedTuple):
+    """A construct whose end has not been seen yet."""
+
+    opener: Instruction
+    start: int  # the opener's index
+    branches: set[object]  # those seen so far: ELSE, DEFAULT, and the value of each CASE
 
 
 def check_structure(program: Program) -> None:
-    stack: list[Open] = []
+    stack: list[_Open] = []
     for index, instruction in enumerate(program.instructions):
         if instruction.opcode.family == "flow":
             try:
@@ -27,18 +38,18 @@ def check_structure(program: Program) -> None:
             except Fault as fault:
                 raise program.error(fault, instruction.offset) from None
     if stack:
-        opener = stack[-1][0]
+        opener = stack[-1].opener
         raise program.error(Fault(f"this {opener.name} has no {_CLOSERS[opener.name]}"), opener.offset)
 
 
-def _step(program: Program, stack: list[Open], index: int, instruction: Instruction) -> None:
+def _step(program: Program, stack: list[_Open], index: int, instruction: Instruction) -> None:
     name = instruction.name
     if name in _CLOSERS:
         if name == "BGNSUB" and stack:
-            raise Fault(f"expected {_CLOSERS[stack[-1][0].name]} before BGNSUB")
+            raise Fault(f"expected {_CLOSERS[stack[-1].opener.name]} before BGNSUB")
         if len(stack) >= MAX_NESTING:
             raise Fault(_TOO_DEEP)
-        stack.append((instruction, index, set()))
+        stack.append(_Open(instruction, index, set()))
     elif name in _INSIDE:
         if not stack:
             raise Fault(f"this {name} belongs to nothing")
@@ -104,6 +115,7 @@ class Routines:
         raise Error(f"the program cannot start at instruction {self.entry}; {self._starts()}")
 
     def _visit(self, start: int, body: list[Instruction], callers: list[int], outer_depth: int) -> None:
+        """Note a routine and all that it calls, within the limits on size and nesting."""
         size, depth, deepest = len(body), 0, 0
         for instruction in [instruction for instruction in body if instruction.opcode.family == "flow"]:
             depth += _DEEPER.get(instruction.name, 0)
@@ -124,6 +136,7 @@ class Routines:
         self._sizes[start] = size, deepest + 1
 
     def _call(self, callee: int | None, callers: list[int], depth: int) -> tuple[int, int]:
+        """The callee's instructions and depth of nesting, with its own calls inlined."""
         program = self.program
         if callee is None or callee not in program.subroutines:
             raise Fault(f"CAL must name the index of a BGNSUB, as in CAL :0; {self._starts()}")

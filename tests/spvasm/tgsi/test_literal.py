@@ -13,9 +13,9 @@ from vkrunner.model.outcome import Settings, Status
 from vkrunner.model.resources import Sampler
 
 # TEMP[0].x is the invocation's own byte address, and TEMP[0].y its neighbour's. The code is on line 4.
-HEAD = """COMP DCL SV[0], THREAD_ID DCL BUFFER[0..1] DCL MEMORY[0], SHARED DCL TEMP[0..1] DCL TEMP[2..3], ARRAY(1)
-DCL CONST[0][0] DCL RES[0], 2D, WR DCL SVIEW[0], 2D, FLOAT DCL SAMP[0] IMM UINT32 {0, 1, 4, 64}
-UMUL TEMP[0].x, SV[0], IMM[0].z XOR TEMP[0].y, TEMP[0].x, IMM[0].z
+HEAD = """COMP DCL SV[0], THREAD_ID DCL BUFFER[0..1] DCL MEMORY[0], SHARED DCL TEMP[0..1]
+DCL TEMP[2..3], ARRAY(1) DCL CONST[0][0] DCL RES[0], 2D, WR DCL SVIEW[0], 2D, FLOAT DCL SAMP[0]
+IMM UINT32 {0, 1, 4, 64} UMUL TEMP[0].x, SV[0], IMM[0].z XOR TEMP[0].y, TEMP[0].x, IMM[0].z
 """
 EXCHANGE = "STORE {0}.x, TEMP[0].x, SV[0] {1} LOAD TEMP[1].x, {0}, TEMP[0].y"
 WAIT = "BGNLOOP {} UIF TEMP[1].x BRK ENDIF ENDLOOP"

@@ -19,6 +19,7 @@ from vkrunner.data.values import Array, Bytes, Content, Values
 from vkrunner.errors import CaseError, Location
 
 MAX_COPY = 1 << 30
+SUBGROUP_SIZE = "subgroup_size"
 
 
 @record(frozen=True, eq=False)
@@ -102,6 +103,7 @@ class Scope:
     target: Target | None
     operands: dict[str, Operand] = field(default_factory=dict)
     addresses: dict[str, int] = field(default_factory=dict)
+    subgroup_size: int | None = None
 
     def _indices(self) -> str:
         if self.target is None:
@@ -118,16 +120,21 @@ class Scope:
             return Variable(lambda lanes: lanes.index)
         operand = self.resources.operand(name)
         if operand is None:
-            return None
+            return Variable(self._subgroup_size) if name == SUBGROUP_SIZE and target else None
         self.operands[name] = operand
         return operand.variable if target else operand.variable._replace(term=partial(_needs_index, name))
+
+    def _subgroup_size(self, lanes: Lanes) -> Array:
+        if self.subgroup_size is None:
+            raise CaseError(f"{SUBGROUP_SIZE} depends on the device, so only an expectation can use it")
+        return np.array([self.subgroup_size], np.int64)
 
     def address(self, name: str) -> int:
         self.addresses[name] = self.resources.address(name)
         return self.addresses[name]
 
     def known(self) -> list[str]:
-        return [*self._indices(), *self.resources.names()]
+        return [*self._indices(), *self.resources.names(), SUBGROUP_SIZE]
 
 
 def _needs_index(name: str, lanes: Lanes) -> Array:
@@ -141,6 +148,7 @@ class Formula(Plain):
     target: Target  # which gives `i`, `x`, `y`, `z` and `c` their meaning
     operands: Mapping[str, Operand] = field(default_factory=dict)
     addresses: Mapping[str, int] = field(default_factory=dict)  # the results of `address(NAME)`
+    subgroup_size: int | None = None  # set just before the case runs, if the text names it
 
     @classmethod
     def read(cls, text: str, where: Location, target: Target, resources: Resources) -> "Formula":
@@ -153,7 +161,15 @@ class Formula(Plain):
 
     @cached_property
     def expression(self) -> Expression:
-        return compile_expression(self.text, Scope(self, self.target), self.where)
+        return compile_expression(
+            self.text, Scope(self, self.target, subgroup_size=self.subgroup_size), self.where
+        )
+
+    @property
+    def lacks_subgroup_size(self) -> bool:
+        if self.subgroup_size is not None or SUBGROUP_SIZE not in self.text:
+            return False
+        return SUBGROUP_SIZE in self.expression.uses and SUBGROUP_SIZE not in self.operands
 
     def names(self) -> list[str]:
         return list(self.operands)

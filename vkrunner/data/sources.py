@@ -1,6 +1,8 @@
 """Values that a case states in short, as an expression or a cycle, and that are made a chunk at a time."""
 
+from dataclasses import replace
 from functools import cached_property
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -28,6 +30,7 @@ class Numbers(Plain):
 
 
 Source = Formula | Numbers
+T = TypeVar("T")
 
 
 @record(frozen=True, eq=False)
@@ -45,6 +48,8 @@ class Spread(Plain):
     @cached_property
     def worked_out(self) -> Listed | Cyclic | None:
         """All the values, if they repeat or are few."""
+        if lacks_subgroup_size(self):
+            return None
         if self.mask is None and is_periodic(self.source, self.walk.group):
             return Cyclic(self.evaluate(0, self.walk.group))
         return Listed(self.evaluate(0, self.walk.length)) if self.walk.length <= FEW else None
@@ -106,3 +111,20 @@ class Series(Plain):
         result *= dtype.type(self.step)
         result += dtype.type(self.first)
         return result
+
+
+def lacks_subgroup_size(values: object) -> bool:
+    """Whether these values cannot be worked out until the device is known."""
+    if isinstance(values, Spread):
+        in_source = isinstance(values.source, Formula) and values.source.lacks_subgroup_size
+        return in_source or lacks_subgroup_size(values.mask)
+    return isinstance(values, Window) and lacks_subgroup_size(values.inner)
+
+
+def with_subgroup_size(values: T, size: int) -> T:
+    if isinstance(values, Window):
+        return cast(T, replace(values, inner=with_subgroup_size(values.inner, size)))
+    if isinstance(values, Spread) and isinstance(values.source, Formula):
+        source = replace(values.source, subgroup_size=size)
+        return cast(T, replace(values, source=source, mask=with_subgroup_size(values.mask, size)))
+    return values

@@ -14,6 +14,7 @@ from vkrunner.model.outcome import Latitude
 from vkrunner.model.pipelines import Binding
 from vkrunner.model.plan import Plan
 from vkrunner.model.program import Bound
+from vkrunner.model.resources import MipLevel
 from vkrunner.model.steps import Clear
 
 
@@ -46,9 +47,18 @@ class Resources:
             fill_initial(
                 resource, region.bytes, self._poison, lambda target: int(address(self._addressed[target]))
             )
-            if resource.content is None:
+            if resource.content is None and resource.level_of:
+                self._repeat_first_texel(resource.level_of.image, region)
+            elif resource.content is None:
                 region.unset()
         return self._regions[name]
+
+    def _repeat_first_texel(self, image: str, level: Region) -> None:
+        shape, source = self._plan.resources[image].shape, self[image]
+        assert shape is not None
+        level.bytes.reshape(-1, shape.format.size)[:] = source.bytes[: shape.format.size]
+        if "undefined" in source.planes and source.planes["undefined"][0]:
+            level.unset()
 
     def regions(self) -> set[Region]:
         return {*self._regions.values(), *(level for levels in self._levels.values() for level in levels)}
@@ -57,22 +67,19 @@ class Resources:
         _mark_written(self[name], content)
 
     def levels(self, name: str) -> list[Region]:
-        """An image's levels. Those that are not the resource's own bytes start as its first texel."""
+        """An image's levels. Those without content of their own start as its first texel."""
         if name not in self._levels:
             shape, own = self._plan.resources[name].shape, self[name]
             assert shape is not None
             levels = self._levels[name] = [own] if shape.samples == 1 else []
+            named = {each.level_of: key for key, each in self._plan.resources.items() if each.level_of}
             for level in range(len(levels), shape.levels):
-                texels = (
-                    np.prod([max(size >> level, 1) for size in shape.extent]) * shape.layers * shape.samples
-                )
-                region = Region(
-                    f"level {level} of {own.name}" if level else own.name, int(texels) * shape.format.size
-                )
-                region.bytes.reshape(texels, -1)[:] = own.bytes[: shape.format.size]
-                if "undefined" in own.planes and own.planes["undefined"][0]:
-                    region.unset()
-                levels.append(region)
+                if MipLevel(name, level) in named:
+                    levels.append(self[named[MipLevel(name, level)]])
+                else:
+                    label = f"level {level} of {own.name}" if level else own.name
+                    levels.append(Region(label, shape.of_level(level).size * shape.samples))
+                    self._repeat_first_texel(name, levels[-1])
         return self._levels[name]
 
     def clear(self, step: Clear) -> None:

@@ -17,7 +17,7 @@ from vkrunner.data.sources import is_periodic
 from vkrunner.data.targets import Components, Target, Texels
 from vkrunner.data.values import Content, Raw
 from vkrunner.errors import CaseError
-from vkrunner.model.resources import Relocation, Shape
+from vkrunner.model.resources import MipLevel, Relocation, Shape
 
 
 class Fill(NamedTuple):
@@ -37,6 +37,8 @@ class Declared:
     texel_format: Format | None = None
     handle: int = 0
     zero_padding: bool = False
+    levels: list["Declared"] = field(default_factory=list)  # of an image, from level 1 on
+    level_of: MipLevel | None = None
 
 
 @record
@@ -49,6 +51,14 @@ class Catalog:
         declared = self.declared.get(node.text())
         if declared is None:
             raise node.unknown("buffer or image", self.declared)
+        return declared
+
+    def find_whole(self, node: Node) -> Declared:
+        """A resource to bind, attach or clear, which one mip level is not."""
+        declared = self.find(node)
+        if declared.level_of:
+            image, level = declared.level_of.image, declared.level_of.level
+            raise node.error(f"{declared.name} is only a part of {image}; name that, with 'level: {level}'")
         return declared
 
     def find_member(self, node: Node) -> tuple[Declared, str]:

@@ -1,10 +1,11 @@
 """The steps `draw` and `clear`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
 
+from vkrunner.casefiles.yaml.indirect import draw_commands
 from vkrunner.casefiles.yaml.nodes import Node, Table, refuse
 from vkrunner.casefiles.yaml.numbers import flag, integer, integer_at, number, real, reals, triple
 from vkrunner.casefiles.yaml.pipelines import Context
@@ -14,6 +15,7 @@ from vkrunner.data.scalars import MAX_REAL, MAX_UINT32
 from vkrunner.data.targets import Components, Texels
 from vkrunner.data.values import Bytes
 from vkrunner.errors import Location
+from vkrunner.model.indirect import command_size
 from vkrunner.model.pipelines import Attachment, Graphics, Pipeline, Shader, Stage, StageKind, VertexInput
 from vkrunner.model.resources import Resource, Shape
 from vkrunner.model.state import STATE
@@ -21,7 +23,10 @@ from vkrunner.model.steps import Clear, Draw
 from vkrunner.registry.lookup import enumerant
 
 _STAGES: tuple[StageKind, ...] = tuple(kind for kind in get_args(StageKind) if kind != "compute")
-_PER_DRAW = ("count", "first", "vertex_offset", "instances", "first_instance", "push")
+_PER_DRAW = ("count", "first", "vertex_offset", "instances", "first_instance", "push", "groups", "indirect")
+_NUMBERS = (
+    "count first vertex_offset instances first_instance"  # the keys that a command in a buffer replaces
+)
 _RECTANGLE_VERTICES = 6
 _VERTEX_SIZE = 16
 _INDEX_BYTES: dict[str, Literal[1, 2, 4]] = {"uint8": 1, "uint16": 2, "uint32": 4}
@@ -55,7 +60,7 @@ PASS_THROUGH = Shader(
 
 
 def _attachment(context: Context, fields: dict[str, Node]) -> tuple[Attachment, Shape]:
-    declared = context.catalog.find(fields["image"])
+    declared = context.catalog.find_whole(fields["image"])
     if declared.shape is None:
         raise fields["image"].error(f"{declared.name} is a buffer, not an image")
     level = integer_at(fields, "level", 0, 0, declared.shape.levels - 1)
@@ -169,7 +174,7 @@ def _state_value(kind: str, node: Node) -> int | float:
 
 
 def _stages(context: Context, fields: dict[str, Node]) -> tuple[Stage, ...]:
-    stages = [] if "vertex" in fields else [Stage("vertex", PASS_THROUGH)]
+    stages = [] if fields.keys() & {"vertex", "mesh"} else [Stage("vertex", PASS_THROUGH)]
     for kind in _STAGES:
         if kind in fields:
             stages.append(context.stage(kind, fields[kind].short_for("stage", "shader"), fields[kind]))
@@ -244,11 +249,28 @@ def _pipeline(context: Context, fields: dict[str, Node], node: Node, inputs: lis
 
 
 def _is_rectangle(fields: dict[str, Node]) -> bool:
-    return "rectangle" in fields or not {"attributes", "indices", "count"} & fields.keys()
+    return "rectangle" in fields or not {"attributes", "indices", "count", "indirect", "mesh"} & fields.keys()
+
+
+def _mesh_draw(context: Context, fields: dict[str, Node], node: Node) -> Draw:
+    other_stages = "vertex tessellation_control tessellation_evaluation geometry"
+    refuse(fields, f"{other_stages} rectangle attributes indices {_NUMBERS}", "cannot go with a mesh shader")
+    if ("groups" in fields) == ("indirect" in fields):
+        raise node.error("a draw with a mesh shader needs either 'groups' or 'indirect'")
+    pipeline = context.pipeline(fields, _PER_DRAW, lambda: _pipeline(context, fields, node, []))
+    step = Draw(node.where, pipeline, count=0, push=context.push(fields), groups=(1, 1, 1))
+    if "groups" in fields:
+        return replace(step, groups=triple(fields["groups"], 1))
+    return replace(step, indirect=draw_commands(context.catalog, fields["indirect"], command_size(step)))
 
 
 def draw(context: Context, node: Node) -> Draw:
     fields = node.fields("draw")
+    if "mesh" in fields:
+        return _mesh_draw(context, fields, node)
+    refuse(fields, "task groups", "needs a mesh shader")
+    if "indirect" in fields:
+        refuse(fields, f"rectangle {_NUMBERS}", "cannot go with indirect")
     rectangle, first = _is_rectangle(fields), integer_at(fields, "first", 0)
     if rectangle:
         refuse(fields, "attributes indices count first", "is not for a rectangle")
@@ -259,6 +281,9 @@ def draw(context: Context, node: Node) -> Draw:
     inputs = [attribute for attribute, _ in attributes]
     apart = (*_PER_DRAW, "a rectangle" if rectangle else "")
     pipeline = context.pipeline(fields, apart, lambda: _pipeline(context, fields, node, inputs))
+    if "indirect" in fields:
+        step = Draw(node.where, pipeline, count=0, indexed="indices" in fields, push=context.push(fields))
+        return replace(step, indirect=draw_commands(context.catalog, fields["indirect"], command_size(step)))
     if rectangle:
         held = _RECTANGLE_VERTICES
     elif "indices" in fields:

@@ -14,7 +14,7 @@ from vkrunner.casefiles.yaml.pipelines import Context
 from vkrunner.casefiles.yaml.resources import MAX_SIZE, reinterpret
 from vkrunner.casefiles.yaml.sources import Given, read_source
 from vkrunner.data.conversions import AsWritten, Conversion, ToChannels, ToMargin, ToTruth, ToType
-from vkrunner.data.sources import Window, is_periodic
+from vkrunner.data.sources import Window, is_periodic, lacks_subgroup_size
 from vkrunner.data.targets import BoxWalk, Components, Target, Texels, Walk
 from vkrunner.data.values import CHUNK, Values, View, chunks
 from vkrunner.model.steps import (
@@ -35,6 +35,10 @@ Fields = dict[str, Node]
 def _select(context: Context, fields: Fields, name: Node) -> tuple[Declared, Target]:
     """The values that the keys `type` and `offset` and a name such as `lights.color` pick."""
     declared, member = context.catalog.find_member(name)
+    if declared.shape is None:
+        refuse(fields, "level", "is only for an image")
+    if level := integer_at(fields, "level", 0, 0, len(declared.levels)):
+        declared = declared.levels[level - 1]
     if declared.shape and declared.shape.samples > 1 and not context.lenient:
         raise name.error(f"{declared.name} is multisampled; resolve it, or read it in a shader")
     target = declared.target
@@ -114,7 +118,7 @@ def _check(context: Context, fields: Fields, target: Target, key: str, node: Nod
 
 def picks_any(mask: Values | None, walk: Walk) -> bool:
     spans = chunks(walk.length, CHUNK // walk.group * walk.group)
-    return mask is None or any(mask(start, stop).any() for start, stop in spans)
+    return mask is None or lacks_subgroup_size(mask) or any(mask(start, stop).any() for start, stop in spans)
 
 
 def _components(check: _Check, fields: Fields, name: str, target: Components) -> Iterator[Expectation]:

@@ -33,21 +33,22 @@ _SPELLED = {
     "values": "file cycle",
     "data": f"type! values! count {LAYOUT_KEYS}",
     "step": "dispatch draw expect clear copy write repeat",
-    "dispatch": f"shader {_STAGE} groups! block offset bind args push",
+    "dispatch": f"shader {_STAGE} groups indirect block offset bind args push",
     "stage": f"shader! {_STAGE}",
     "subgroup": "size full varying",
     "binding": "resource sampler kind offset size dynamic_offset level",
     "local": "local!",
-    "draw": "vertex tessellation_control tessellation_evaluation geometry fragment color depth resolve"
-    " rectangle attributes indices count first vertex_offset instances first_instance"
-    " size viewport state bind push",
+    "draw": "task mesh vertex tessellation_control tessellation_evaluation geometry fragment"
+    " color depth resolve rectangle attributes indices count first vertex_offset instances"
+    " first_instance groups indirect size viewport state bind push",
+    "indirect": "buffer! offset draws stride count_buffer count_offset",
     "attachment": "image! level",
     "attribute": "buffer! format offset stride per_instance",
     "expect": f"of! {' '.join(RELATIONS)} same_as where {' '.join(MARGINS)} rmse histogram_emd rounded"
-    f" at count size channels type offset {LAYOUT_KEYS}",
+    f" level at count size channels type offset {LAYOUT_KEYS}",
     "clear": "image! level color depth stencil",
     "copy": "from! to!",
-    "write": f"to! values! at count type offset {LAYOUT_KEYS}",
+    "write": f"to! values! level at count type offset {LAYOUT_KEYS}",
     "repeat": "count! steps!",
 }
 

@@ -1,8 +1,10 @@
 """A YAML file as a Case."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from vkrunner.casefiles.yaml.families import Family, merged, read_family
+from vkrunner.casefiles.yaml.levels import declare_levels
 from vkrunner.casefiles.yaml.nodes import Node
 from vkrunner.casefiles.yaml.pipelines import Context
 from vkrunner.casefiles.yaml.resources import declare, resource, sampler
@@ -37,6 +39,7 @@ def _case(family: Family, variant: str, target_env: str | None) -> Case:
     lenient = "lenient" in sections and sections["lenient"][0].boolean()
     types = Types(structs)
     catalog = declare(buffers, images, types, lenient)
+    declare_levels(catalog)
     for name in samplers.keys() & catalog.declared.keys():
         raise samplers[name].error(f"{name} is both a sampler and a resource")
     context = Context(
@@ -44,7 +47,12 @@ def _case(family: Family, variant: str, target_env: str | None) -> Case:
         types,
         {name: shader(name, node, target_env, expand) for name, node in shaders.items()},
         {name: sampler(node) for name, node in samplers.items()},
-        {name: resource(declared, catalog) for name, declared in catalog.declared.items()},
+        {
+            name: replace(resource(each, catalog), level_of=each.level_of)
+            if each.level_of
+            else resource(each, catalog)
+            for name, each in catalog.declared.items()
+        },
         lenient,
     )
     required = (item for node in sections.get("requires", []) for item in node.flat())

@@ -10,6 +10,7 @@ import numpy as np
 from spvasm.interface import DescriptorKind
 from spvasm.records import record
 from vkrunner.casefiles.yaml.catalog import Catalog
+from vkrunner.casefiles.yaml.indirect import dispatch_command
 from vkrunner.casefiles.yaml.nodes import Node, Scalar, Table, refuse
 from vkrunner.casefiles.yaml.numbers import integer, integer_at, literal, number, optional_integer, triple
 from vkrunner.casefiles.yaml.resources import MAX_SIZE, implied_count
@@ -120,14 +121,14 @@ class Context:
                 return Binding(sampler=node.value)
             if node.value not in self.catalog.declared:
                 raise node.unknown("buffer, image or sampler", [*self.catalog.declared, *self.samplers])
-            return Binding(node.value)
+            return Binding(self.catalog.find_whole(node).name)
         fields = node.fields("binding")
         if "resource" not in fields:
             if "sampler" not in fields:
                 raise node.error("a binding needs a resource, a sampler or both")
             refuse(fields, "offset size dynamic_offset level", "needs a resource")
         return Binding(
-            self.catalog.find(fields["resource"]).name if "resource" in fields else None,
+            self.catalog.find_whole(fields["resource"]).name if "resource" in fields else None,
             fields["sampler"].choice(self.samplers, "sampler") if "sampler" in fields else None,
             fields["kind"].choice(get_args(DescriptorKind), "descriptor kind") if "kind" in fields else None,
             integer_at(fields, "offset", 0, 0, MAX_SIZE),
@@ -198,11 +199,20 @@ class Context:
             arguments,
             triple(fields["block"], 1, 1) if "block" in fields else None,
             triple(fields["offset"], 0) if "offset" in fields else (0, 0, 0),
-            max(len(fields[key].items()) for key in ("groups", "block", "offset") if key in fields),
+            max(len(fields[key].items()) for key in ("groups", "block", "offset") if key in fields)
+            if "groups" in fields
+            else 3,
         )
 
     def dispatch(self, node: Node) -> Dispatch:
         fields = node.fields("dispatch")
+        if "indirect" in fields:
+            refuse(fields, "groups", "cannot go with indirect")
+            pipeline = self.pipeline(fields, ("indirect", "push"), lambda: self._compute(fields, node))
+            indirect = dispatch_command(self.catalog, fields["indirect"])
+            return Dispatch(node.where, pipeline, (1, 1, 1), self.push(fields), indirect)
+        if "groups" not in fields:
+            raise node.error("dispatch needs the key 'groups', or 'indirect'")
         groups = triple(fields["groups"], 1)
         # A kernel can ask how many dimensions it runs in.
         dimensions = str(len(fields["groups"].items()))

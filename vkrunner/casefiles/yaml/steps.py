@@ -91,8 +91,14 @@ class StepReader:
                     raise node.error(f"{name} has no init, and no earlier step could have written it")
         elif isinstance(step, Copy):
             self._follow([step.target, *self._pointees(step.source)])
-        elif isinstance(step, Clear | Write):
-            self._reached.add(step.target.resource if isinstance(step, Clear) else step.resource)
+        elif isinstance(step, Clear):
+            self._reached.update([step.target.resource, *self._levels(step.target.resource)])
+        elif isinstance(step, Write):
+            self._reached.add(step.resource)
+
+    def _levels(self, name: str) -> list[str]:
+        declared = self._context.catalog.declared.get(name)
+        return [level.name for level in declared.levels] if declared else []
 
     def _pointees(self, name: str) -> list[str]:
         return [relocation.target for relocation in self._context.resources[name].relocations]
@@ -105,6 +111,7 @@ class StepReader:
             if name not in seen:
                 seen.add(name)
                 names += self._pointees(name)
+                names += self._levels(name)
         self._reached |= seen
 
 

@@ -15,6 +15,7 @@ from vkrunner.casefiles.yaml.writer.resources import ResourceWriter, sampler_fie
 from vkrunner.casefiles.yaml.writer.text import Fields, Item, Lines, dump
 from vkrunner.casefiles.yaml.writer.types import TypeWriter
 from vkrunner.casefiles.yaml.writer.values import SaveArray, ValueWriter
+from vkrunner.errors import NotSupported
 from vkrunner.model import pipelines, resources, steps
 from vkrunner.model.case import Case
 from vkrunner.model.steps import Step
@@ -23,7 +24,8 @@ _CHECK = "where resource values relation tolerances mask alternatives"
 
 COVERAGE: Coverage = {
     Case: "where resources steps shaders samplers requires description lenient",
-    resources.Resource: "name size where content shape texel_format handle relocations element",
+    resources.Resource: "name size where content shape texel_format handle relocations element level_of",
+    resources.MipLevel: "image level",
     resources.Shape: "format extent dimensions layers levels samples",
     resources.Relocation: "offset target",
     resources.Sampler: "mag_filter min_filter mipmap_mode address border min_lod max_lod normalized compare",
@@ -38,8 +40,10 @@ COVERAGE: Coverage = {
     pipelines.Attachment: "resource level",
     pipelines.Graphics: "size colors depth_stencil resolves vertex_inputs indices index_bytes viewport state",
     pipelines.Pipeline: "stages where bindings arguments block global_offset work_dim graphics",
-    steps.Dispatch: "where pipeline groups push",
-    steps.Draw: "where pipeline count first indexed instances first_instance push vertex_offset",
+    steps.Dispatch: "where pipeline groups push indirect",
+    steps.Indirect: "resource offset draws stride count_resource count_offset",
+    steps.Draw: "where pipeline count first indexed instances first_instance push vertex_offset"
+    " groups indirect",
     steps.Clear: "where target color depth stencil",
     steps.Write: "where resource content",
     steps.Copy: "where source target",
@@ -98,13 +102,17 @@ class _Writer:
 
     def _declarations(self) -> tuple[Fields, Fields]:
         declared = [
-            each for name, each in self._case.resources.items() if name not in self._pipelines.implied
+            each
+            for name, each in self._case.resources.items()
+            if name not in self._pipelines.implied and not each.level_of
         ]
         declared.sort(key=lambda resource: resource.shape is not None)
         buffers: Fields = {}
         images: Fields = {}
         for resource, handle in zip(declared, default_handles(each.size for each in declared), strict=True):
             fields = self._resources.fields(resource.name)
+            if level_inits := self._level_inits(resource, fields):
+                fields["init"] = {"0": fields["init"], **level_inits}
             # Only TGSI can see the address, and no other format gives a resource one.
             if resource.handle not in (0, handle) and any(
                 each.language == "tgsi" for each in self._case.shaders
@@ -112,6 +120,16 @@ class _Writer:
                 fields = {"address": hex(resource.handle), **fields}
             (images if resource.shape else buffers)[self._resources.names.of(resource.name)] = fields
         return buffers, images
+
+    def _level_inits(self, image: resources.Resource, image_fields: Fields) -> Fields:
+        inits: Fields = {}
+        for name, each in self._case.resources.items() if image.shape and image.shape.levels > 1 else ():
+            if each.level_of and each.level_of.image == image.name and each.content:
+                fields = self._resources.fields(name)
+                if fields.get("type") not in (None, image_fields.get("type")):
+                    raise NotSupported(f"in YAML all levels of {image.name} have one type", image.where)
+                inits[str(each.level_of.level)] = fields["init"]
+        return inits
 
     def _steps(self, given: Sequence[Step]) -> list[Item]:
         written: list[Item] = []

@@ -12,6 +12,7 @@ from vkrunner.casefiles.yaml.writer.values import by_value
 from vkrunner.data.targets import Components
 from vkrunner.errors import Location, NotSupported
 from vkrunner.model.includes import find_sources
+from vkrunner.model.indirect import command_size
 from vkrunner.model.pipelines import (
     Argument,
     Attachment,
@@ -136,11 +137,26 @@ class PipelineWriter:
         offset = pipeline.global_offset
         return {
             **fields,
-            "groups": _shortened(step.groups, 1, least),
+            **self._launch(step, least),
             "block": _shortened(pipeline.block, 1, least) if pipeline.block else None,
             "offset": _shortened(offset, 0, least) if any(offset) else None,
             **self._inputs(pipeline, step.push),
         }
+
+    def _launch(self, step: Dispatch | Draw, least: int = 1) -> Fields:
+        """`groups` with at least so many numbers, or `indirect`."""
+        indirect, name = step.indirect, self._resources.names.of
+        if indirect is None:
+            return {"groups": step.groups and _shortened(step.groups, 1, least)}
+        fields: Fields = {"buffer": name(indirect.resource), "offset": indirect.offset or None}
+        if isinstance(step, Draw):
+            fields |= {
+                "draws": indirect.draws,
+                "stride": indirect.stride if indirect.stride > command_size(step) else None,
+                "count_buffer": indirect.count_resource and name(indirect.count_resource),
+                "count_offset": indirect.count_offset or None,
+            }
+        return {"indirect": _or_only(fields)}
 
     def draw(self, step: Draw) -> Fields:
         pipeline, graphics = step.pipeline, step.pipeline.graphics
@@ -159,6 +175,7 @@ class PipelineWriter:
             "size": list(graphics.size) if not shapes or smallest_size(shapes) != graphics.size else None,
             "viewport": graphics.viewport and list(graphics.viewport),
             **self._vertices(step, graphics),
+            **self._launch(step),
             "instances": step.instances if step.instances != 1 else None,
             "first_instance": step.first_instance or None,
             "state": _state(graphics.state, "tessellation_evaluation" in fields) or None,
@@ -184,7 +201,7 @@ class PipelineWriter:
             "indices": self._resources.names.of(graphics.indices) if step.indexed else None,
             "vertex_offset": step.vertex_offset or None,
             "first": step.first or None,
-            "count": step.count,
+            "count": None if step.indirect or step.groups else step.count,
         }
 
     def _attribute(self, attribute: VertexInput, where: Location) -> Fields:

@@ -91,7 +91,12 @@ class ResourceWriter:
         self.case, self.types, self.values = case, types, values
         self.names = Names(_RESERVED)
         for name in sorted(case.resources, key=lambda name: not name.isidentifier()):
-            self.names.of(name)
+            if not case.resources[name].level_of:
+                self.names.of(name)
+        for name, resource in case.resources.items():
+            if level := resource.level_of:  # as the reader will name it
+                image = self.names.of(level.image)
+                self.names.of(name, name if image == level.image else f"{image}_level{level.level}")
         self._declarations: dict[str, Declaration] = {}
         self._index_sizes: dict[str, int] = {}
         self._used_as_texels: set[str | None] = set()

@@ -153,10 +153,10 @@ class _Walk:
             message = f"{where}: a shader wrote past the end of '{name}': at byte {offset}, and {limit}"
             self._found(Mismatch(where, name, message))
         alarms = {
-            f"{program.pipeline.where}: {message}": None
+            f"{program.pipeline.where}: {meanings.splitlines()[:number][-1]}": None
             for program in self._plan.programs.values()
-            for name, message in program.alarms.items()
-            if self._read(name)[:4].any()
+            for name, meanings in program.alarms.items()
+            if (number := int.from_bytes(self._read(name)[:4].tobytes(), "little"))
         }
         messages = [*alarms, *(mismatch.message for mismatch in self._mismatches)]
         status = Status.FAIL if messages else Status.PASS

@@ -1,6 +1,6 @@
-"""C's conversions, as nodes of the tree. Errors raised here get their place from the parser."""
+"""C's conversions, as nodes of the tree. The parser adds the line and column to errors raised here."""
 
-from spvasm.errors import Error
+from spvasm.errors import Error, Unsupported
 from spvasm.opencl import fold, library, limits, tree
 from spvasm.opencl.tree import Constant, Convert, Expression
 from spvasm.opencl.types import (
@@ -24,7 +24,7 @@ from spvasm.opencl.types import (
     same,
 )
 
-ROUNDINGS = ("rte", "rtz", "rtp", "rtn")  # the library takes an index of this
+ROUNDINGS = ("rte", "rtz", "rtp", "rtn")  # the library names a rounding mode by its index here
 
 
 def value_of(operand: Expression) -> Expression:
@@ -66,7 +66,7 @@ def integer(operand: Expression, what: str) -> Number:
 
 
 def convert(operand: Expression, to: Number) -> Expression:
-    """Lane by lane, or a scalar for every lane. The caller has checked that C allows it."""
+    """Converts each lane, or repeats a scalar in every lane. The caller has checked that C allows it."""
     source = operand.type
     if source is to:
         return operand
@@ -89,7 +89,10 @@ def convert(operand: Expression, to: Number) -> Expression:
 
 
 def _truncated(wide: Expression, to: Number) -> Expression:
-    """Low bits come from low bits: `hash * 2654435761` has a long in it, and needs no 64-bit feature."""
+    """Narrows the operands instead of the result, where the low bits depend on low bits alone.
+
+    So `hash *= 2654435761`, whose constant is a long, needs no 64-bit feature.
+    """
     if isinstance(wide, tree.Binary) and wide.operator in "+-*&|^":
         return tree.Binary(to, wide.operator, convert(wide.left, to), convert(wide.right, to))
     if isinstance(wide, Convert) and wide.operand.type in INTEGERS.values():
@@ -119,7 +122,7 @@ def is_null(operand: Expression) -> bool:
 
 
 def implicit(operand: Expression, to: Type) -> Expression:
-    """As by assignment."""
+    """The conversion that an assignment makes."""
     source = operand.type
     if isinstance(to, Number):
         if source is to or (isinstance(source, Number) and source.count == 1):
@@ -131,6 +134,8 @@ def implicit(operand: Expression, to: Type) -> Expression:
             return Constant(to, 0)
         if isinstance(source, Pointer) and source.to.space == to.to.space:
             return Convert(to, operand)
+        if isinstance(source, Pointer) and to.to.space == "private" and source.to.space != "constant":
+            raise Unsupported(f"cannot convert {source} to {to}, and there is no generic address space")
     elif same(source, to) and to is not VOID:
         return operand
     elif to is SAMPLER and isinstance(operand, Constant) and source in (INT, UINT):

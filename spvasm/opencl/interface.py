@@ -1,7 +1,7 @@
 """What the host must give a kernel. Sets, bindings and specialization ids follow clspv's."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import count
 from typing import Literal
 
@@ -10,14 +10,16 @@ from spvasm.numbers import round_up
 from spvasm.opencl import tree
 from spvasm.opencl.options import Options
 from spvasm.opencl.types import BOOL, SAMPLER, Array, Image, Number, Pointer, Record, Type
+from spvasm.records import record
 
 Slot = tuple[int, int]  # descriptor set, binding
-ALARM_ROUNDS = 4
-ALARM = bytes(4) + ALARM_ROUNDS.to_bytes(4, "little")
+# What the alarm buffer must hold at first. The kernel reports in the first word. The second is there to be
+# read: see `lower/entry.py`.
+ALARM = bytes(4) + (1).to_bytes(4, "little")
 ParameterKind = Literal["buffer", "local", "value", "read_image", "write_image", "sampler"]
 
 
-@dataclass
+@record
 class Parameter:
     name: str
     kind: ParameterKind
@@ -26,7 +28,9 @@ class Parameter:
     offset: int = 0  # of a value
     size: int = 0  # of a value, or of one element of local memory
     limit: int = 0  # the bytes that a pointer can span
-    # Local memory: its element count. A sampler: its CLK_ flags. An image: its channel order and data type.
+    # The specialization constants that describe the argument. For local memory, its element count. For a
+    # sampler, its CLK_ flags. For an image, its channel order and data type. For a buffer of a kernel that is
+    # compiled with alarms, its size in bytes.
     spec_ids: tuple[int, ...] = ()
 
     def scalars(self) -> list[tuple[int, Number]]:
@@ -34,17 +38,19 @@ class Parameter:
         return list(_scalars(self.type, 0))
 
 
-@dataclass
+@record
 class Kernel:
     name: str
     parameters: list[Parameter]
     required_size: tuple[int, int, int] | None
     values_in: str
     descriptor_set: int
-    size_is_specialized: bool = False  # as for every kernel of a module, if one requires no size
+    size_is_specialized: bool = False  # true for all kernels of a module, if any has no required size
     work_dim_id: int = 0  # the global offset has the three ids that follow
-    samplers: dict[Slot, tuple[int, bool]] = field(default_factory=dict)  # CLK_ flags; whether for integers
-    alarm: Slot | None = None  # takes ALARM; its first word is set if the driver cut a loop short
+    # The samplers that the program declares: their CLK_ flags, and whether they read images of integers.
+    samplers: dict[Slot, tuple[int, bool]] = field(default_factory=dict)
+    alarm: Slot | None = None  # a buffer that starts as ALARM
+    alarm_messages: tuple[str, ...] = ()  # what went wrong if its first word ends as 1, 2, and so on
 
     def __str__(self) -> str:
         size = f" {self.required_size}" if self.required_size else ""
@@ -126,13 +132,13 @@ def _lay_out(
         pointers = [
             each for each in parameters if isinstance(each.type, Pointer) and each.type.to.space == space
         ]
-        for parameter in pointers:
-            parameter.limit = 1 << 32 - len(pointers).bit_length()
+        for parameter in pointers:  # they share 32 bits equally, with one more share for variables
+            parameter.limit = 1 << (32 - len(pointers).bit_length())
     return Kernel(function.name, parameters, function.required_size, options.values_in, descriptor_set)
 
 
 def lay_out(
-    functions: dict[tree.Function, int], options: Options, error: Callable[[str, int], Error]
+    functions: dict[tree.Function, int], options: Options, alarms: bool, error: Callable[[str, int], Error]
 ) -> list[Kernel]:
     """The interfaces of the kernels of one module, each given with its descriptor set."""
     kernels = [_lay_out(function, number, options, error) for function, number in functions.items()]
@@ -149,4 +155,7 @@ def lay_out(
     for parameter in parameters:
         wanted = {"sampler": 1, "read_image": 2, "write_image": 2}.get(parameter.kind, 0)
         parameter.spec_ids += tuple(next(spec_ids) for _ in range(wanted))
+    for parameter in parameters:
+        if alarms and parameter.kind == "buffer":
+            parameter.spec_ids = (next(spec_ids),)
     return kernels

@@ -1,7 +1,11 @@
-"""The typing rules of C's operators. Operands are values unless they are called targets."""
+"""The typing rules of C's operators.
+
+An operand has been through `value_of`, unless it is called a target: that is an object which is yet to be
+read, written or have its address taken.
+"""
 
 from spvasm.errors import Error, suggestion
-from spvasm.opencl import fold, tree
+from spvasm.opencl import fold, library, tree
 from spvasm.opencl.conversions import (
     address_of,
     common_type,
@@ -14,7 +18,6 @@ from spvasm.opencl.conversions import (
     truth,
     value_of,
 )
-from spvasm.opencl.harmless import is_harmless
 from spvasm.opencl.tree import Constant, Expression
 from spvasm.opencl.types import (
     BOOL,
@@ -36,12 +39,13 @@ from spvasm.opencl.types import (
 )
 from spvasm.preprocess.condition import COMPARISONS
 
+# The swizzles that name half of a vector → their lanes.
 _HALVES = {"lo": lambda n: range(n // 2), "hi": lambda n: range(n // 2, n)}
 _HALVES |= {"even": lambda n: range(0, n, 2), "odd": lambda n: range(1, n, 2)}
 
 
 def truth_value(test: Expression, compared: Number) -> Expression:
-    """Bools as C gives them: an int of 1, or a vector of -1 in lanes as wide as those compared."""
+    """The result of a comparison. True is the int 1, or for vectors -1 in lanes as wide as those compared."""
     return convert(test, INT if compared.count == 1 else compared.integer(True))
 
 
@@ -69,7 +73,7 @@ def binary(operator: str, left: Expression, right: Expression) -> Expression:
             raise Error(f"cannot shift {left.type} by {amount}")
         return apply(operator, left, right, type)
     type = common_type(left, right, operator)
-    # Against a long constant such as -2147483648, 32 bits may give the same answer with no 64-bit feature.
+    # A constant such as -2147483648 is a long. Where 32 bits give the same answer, spare the 64-bit feature.
     narrow = left.type if type is LONG and left.type in (INT, UINT) else None
     if (
         isinstance(narrow, Number)
@@ -118,14 +122,26 @@ def _stride(pointer: Pointer) -> int:
 
 
 def advance(pointer: Expression, index: Expression, scale: int) -> Expression:
+    """A pointer moved by `index` times `scale` bytes."""
     integer(index, "an index")
+    if _may_exceed_32_bits(index):
+        index = library.each_lane("_index", [convert(index, LONG)], LONG)
     return tree.Advance(pointer.type, pointer, convert(index, UINT), scale)
+
+
+def _may_exceed_32_bits(index: Expression) -> bool:
+    """A long that is only made of ints and small constants does not count: it needs no 64-bit feature."""
+    if isinstance(index, tree.Binary):
+        return _may_exceed_32_bits(index.left) or _may_exceed_32_bits(index.right)
+    if isinstance(index, Constant):
+        return not -(1 << 31) <= fold.convert(index.value, LONG) < 1 << 32
+    return index.type.size == 8 and not (isinstance(index, tree.Convert) and index.operand.type.size < 8)
 
 
 def unary(operator: str, operand: Expression) -> Expression:
     if operator == "!":
         type = UINT if isinstance(operand.type, Pointer) else number(operand, operator)
-        return truth_value(_invert("!", operand, BOOL.times(type.count)), type)
+        return truth_value(_apply_unary("!", operand, BOOL.times(type.count)), type)
     type = promoted(number(operand, operator))
     if operator == "~" and type.is_float:
         raise Error(f"~ needs an integer, not {type}")
@@ -134,11 +150,11 @@ def unary(operator: str, operand: Expression) -> Expression:
             operand if isinstance(operand, Constant) and operand.type is type else tree.Convert(type, operand)
         )
     if type.element is HALF:
-        return convert(_invert(operator, operand, FLOAT.times(type.count)), type)
-    return _invert(operator, operand, type)
+        return convert(_apply_unary(operator, operand, FLOAT.times(type.count)), type)
+    return _apply_unary(operator, operand, type)
 
 
-def _invert(operator: str, operand: Expression, type: Number) -> Expression:
+def _apply_unary(operator: str, operand: Expression, type: Number) -> Expression:
     operand = convert(operand, type)
     if isinstance(operand, Constant):
         return Constant(type, fold.unary(operator, type, operand.value))
@@ -159,7 +175,7 @@ def conditional(test: Expression, yes: Expression, no: Expression) -> Expression
         if vector.count not in (1, test.type.count):
             raise Error(f"a condition of {test.type} cannot choose between {vector}")
         vector = vector.times(test.type.count)
-        return tree.Choice(vector, top_bits(test), convert(yes, vector), convert(no, vector), True)
+        return tree.Choice(vector, top_bits(test), convert(yes, vector), convert(no, vector), eager=True)
     if isinstance(yes.type, Number) and isinstance(no.type, Number):
         type: Type = common_type(yes, no, "?:")
     else:
@@ -173,28 +189,34 @@ def _choose(type: Type, test: Expression, yes: Expression, no: Expression) -> Ex
     if isinstance(test, Constant):
         chosen = yes if test.value else no
         return chosen if isinstance(chosen, Constant) else tree.Then(type, [], chosen)
-    return tree.Choice(type, test, yes, no, is_harmless(yes) and is_harmless(no))
+    return tree.Choice(type, test, yes, no)
 
 
 def dereference(pointer: Expression) -> tree.Dereference:
     through = pointer.type
     if not isinstance(through, Pointer) or through.to.type is VOID:
         raise Error(f"cannot dereference {through}")
-    natural = through.to.type.align  # which a typedef can lower
+    natural = through.to.type.align  # a typedef with the `aligned` attribute can lower it
     return tree.Dereference(through.to.type, pointer, through, min(natural, through.to.align or natural))
 
 
-def part_of(target: Expression, part: Qualified, index: Expression, scale: int) -> tree.Dereference:
-    """What lies `index` times `scale` bytes into an object."""
+def part_of(
+    target: Expression, part: Qualified, index: Expression, scale: int, length: int = 0
+) -> tree.Dereference:
+    """What lies `index` times `scale` bytes into an object. `length` is that of an array or a vector."""
     pointer, through = address_of(target)
     whole = through.to
     through = Pointer(
         Qualified(part.type, whole.space, whole.const or part.const, whole.volatile or part.volatile)
     )
+    is_inner = isinstance(target, tree.Dereference)
     align = target.align if isinstance(target, tree.Dereference) else target.type.align
+    bounds = dict(target.bounds) if isinstance(target, tree.Dereference) else {}
     if scale:
         pointer, align = advance(pointer, index, scale), min(align, scale & -scale)
-    return tree.Dereference(part.type, tree.Convert(through, pointer), through, align)
+    if is_inner and length > 1:  # an array of one element may stand for a flexible one
+        bounds[pointer] = length
+    return tree.Dereference(part.type, tree.Convert(through, pointer), through, align, bounds)
 
 
 def subscript(target: Expression, index: Expression) -> Expression:
@@ -205,7 +227,8 @@ def subscript(target: Expression, index: Expression) -> Expression:
             raise Error(f"{type} has no component {index.value}")
         return _pick(target, type, [int(index.value)])
     if isinstance(type, Array) or (isinstance(type, Number) and type.count > 1):
-        return part_of(target, Qualified(type.element), index, type.element.size)
+        length = (type.length or 0) if isinstance(type, Array) else type.count
+        return part_of(target, Qualified(type.element), index, type.element.size, length)
     return dereference(binary("+", value_of(target), index))
 
 
@@ -238,7 +261,7 @@ def _pick(target: Expression, type: Number, lanes: list[int]) -> Expression:
 
 
 def vector_literal(type: Number, parts: list[Expression], pad: bool = False) -> Expression:
-    """`pad` allows too few parts, as braces do."""
+    """With `pad`, as between braces, the lanes that have no part are zero."""
     counts = [number(part, f"a {type} literal").count for part in parts]
     if counts == [1] and not pad:
         return convert(parts[0], type)

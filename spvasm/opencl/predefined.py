@@ -1,9 +1,23 @@
-"""The macros that every OpenCL C program sees. Numbers are those of Khronos's OpenCL headers."""
+"""The macros and constants that every OpenCL C program sees. The numbers are from Khronos's headers."""
 
 import math
 
+from spvasm.opencl.options import Options
+
 NORMALIZED, ADDRESS_MASK, NEAREST, LINEAR = 1, 0xE, 0x10, 0x20
 ADDRESS_MODES = {"NONE": 0, "CLAMP_TO_EDGE": 2, "CLAMP": 4, "REPEAT": 6, "MIRRORED_REPEAT": 8}
+LOCAL_FENCE, GLOBAL_FENCE, IMAGE_FENCE = 1, 2, 4
+MEMORY_ORDERS = {"relaxed": 0, "acquire": 2, "release": 3, "acq_rel": 4, "seq_cst": 5}
+MEMORY_SCOPES = {
+    "work_item": 0,
+    "work_group": 1,
+    "device": 2,
+    "all_svm_devices": 3,
+    "all_devices": 3,
+    "sub_group": 4,
+}
+ENUMERATORS = {f"memory_order_{name}": value for name, value in MEMORY_ORDERS.items()}
+ENUMERATORS |= {f"memory_scope_{name}": value for name, value in MEMORY_SCOPES.items()}
 
 _ORDERS = "R A RG RA RGB RGBA BGRA ARGB INTENSITY LUMINANCE Rx RGx RGBx"
 _DATA_TYPES = """SNORM_INT8 SNORM_INT16 UNORM_INT8 UNORM_INT16 UNORM_SHORT_565 UNORM_SHORT_555
@@ -15,6 +29,10 @@ CHANNEL_DATA_TYPES = {name: value for value, name in enumerate(_DATA_TYPES.split
 _EXTENSIONS = """fp16 fp64 byte_addressable_store 3d_image_writes int64_base_atomics int64_extended_atomics
     global_int32_base_atomics global_int32_extended_atomics local_int32_base_atomics
     local_int32_extended_atomics"""
+# Defined from OpenCL C 2.0 on.
+_LATER_EXTENSIONS = "subgroups subgroup_shuffle subgroup_shuffle_relative"
+_FEATURES = """images 3d_image_writes read_write_images fp64 int64 subgroups work_group_collective_functions
+    atomic_order_acq_rel atomic_scope_device"""
 _MATH = {
     "E": math.e,
     "LOG2E": 1.4426950408889634,
@@ -51,9 +69,7 @@ def _float_limits(prefix: str, suffix: str, digits: int, top: int) -> dict[str, 
 
 _EXECUTION = "__kernel __attribute__((work_group_size_hint(X, 1, 1))) __attribute__((vec_type_hint(type)))"
 _VALUES: dict[str, object] = {
-    "__OPENCL_VERSION__": 120,
-    "__OPENCL_C_VERSION__": 120,
-    **{f"CL_VERSION_1_{minor}": 100 + 10 * minor for minor in range(3)},
+    **{f"CL_VERSION_{version // 100}_{version // 10 % 10}": version for version in (100, 110, 120, 200, 300)},
     "__ENDIAN_LITTLE__": 1,
     "__IMAGE_SUPPORT__": 1,
     "VULKAN": 100,
@@ -88,8 +104,11 @@ _VALUES: dict[str, object] = {
         for name, value in _MATH.items()
         for ending, suffix in (("", ""), ("_F", "f"), ("_H", "h"))
     },
-    "CLK_LOCAL_MEM_FENCE": 1,
-    "CLK_GLOBAL_MEM_FENCE": 2,
+    "CLK_LOCAL_MEM_FENCE": LOCAL_FENCE,
+    "CLK_GLOBAL_MEM_FENCE": GLOBAL_FENCE,
+    "CLK_IMAGE_MEM_FENCE": IMAGE_FENCE,
+    "ATOMIC_VAR_INIT(value)": "(value)",
+    "ATOMIC_FLAG_INIT": 0,
     "CLK_NORMALIZED_COORDS_FALSE": 0,
     "CLK_NORMALIZED_COORDS_TRUE": NORMALIZED,
     "CLK_FILTER_NEAREST": NEAREST,
@@ -97,4 +116,16 @@ _VALUES: dict[str, object] = {
     **{f"CLK_ADDRESS_{name}": value for name, value in ADDRESS_MODES.items()},
     **{f"CLK_{name}": value for name, value in (CHANNEL_ORDERS | CHANNEL_DATA_TYPES).items()},
 }
-MACROS = {name: str(value) for name, value in _VALUES.items()}
+_MACROS = {name: str(value) for name, value in _VALUES.items()}
+
+
+def predefined_macros(options: Options) -> dict[str, str]:
+    macros = dict(_MACROS)
+    macros["__OPENCL_C_VERSION__"] = str(options.standard)
+    macros["__OPENCL_VERSION__"] = str(max(options.standard, 120))
+    if options.standard >= 200:
+        macros |= {f"cl_khr_{name}": "1" for name in _LATER_EXTENSIONS.split()}
+        macros |= {f"__opencl_c_{name}": "1" for name in _FEATURES.split()}
+    for name in options.undefines:
+        macros.pop(name, None)
+    return macros

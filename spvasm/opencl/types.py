@@ -13,7 +13,8 @@ class Type:
         self.name = name
         self.size = size
         self.align = align
-        self.depth = 0  # of the arrays and structs in it
+        self.depth = 0  # how deeply arrays and structs nest in it
+        self.smallest_part = size  # the size of the smallest scalar in it
 
     def __str__(self) -> str:
         return self.name[:200]
@@ -25,6 +26,7 @@ class Number(Type):
     def __init__(self, name: str, kind: Kind, bits: int, element: "Number | None" = None, count: int = 1):
         size = bits // 8 * (4 if count == 3 else count)
         super().__init__(name, size, size)
+        self.smallest_part = bits // 8
         self.kind = kind
         self.bits = bits
         self.count = count
@@ -65,12 +67,13 @@ class Array(Type):
         self.element = element
         self.length = length
         self.depth = element.depth + 1
+        self.smallest_part = element.smallest_part
 
 
 class Member(NamedTuple):
     declared: Qualified
     offset: int
-    path: tuple[int, ...]  # its index among the fields, and within those that have no name
+    path: tuple[int, ...]  # its index among the fields, after those of the unnamed fields that hold it
 
 
 class Record(Type):
@@ -84,12 +87,15 @@ class Record(Type):
 
 
 class Image(Type):
-    def __init__(self, name: str, dim: str, dimensions: int, arrayed: bool, writable: bool = False) -> None:
-        super().__init__(name)
+    def __init__(
+        self, name: str, dim: str, dimensions: int, arrayed: bool, access: str = "read_only"
+    ) -> None:
+        super().__init__(name if access == "read_only" else f"{access} {name}")
         self.dim = dim  # SPIR-V's Dim
         self.dimensions = dimensions
         self.arrayed = arrayed
-        self.writable = writable
+        self.readable = access != "write_only"
+        self.writable = access != "read_only"
 
 
 VOID = Type("void")
@@ -122,10 +128,16 @@ NAMED: dict[str, Type] = {
     **{type.name: type for type in (VOID, BOOL, SAMPLER, *_IMAGES)},
     "_Bool": BOOL,
     **dict.fromkeys(("size_t", "uintptr_t", "cl_mem_fence_flags", "event_t"), UINT),
-    **dict.fromkeys(("ptrdiff_t", "intptr_t"), INT),
+    **dict.fromkeys(("ptrdiff_t", "intptr_t", "memory_order", "memory_scope"), INT),
+    # An atomic type is the plain one: only the atomic functions treat it differently.
+    **{f"atomic_{type}": type for type in (INT, UINT, LONG, ULONG, FLOAT, DOUBLE)},
+    **dict.fromkeys(("atomic_size_t", "atomic_uintptr_t"), UINT),
+    **dict.fromkeys(("atomic_ptrdiff_t", "atomic_intptr_t", "atomic_flag"), INT),
 }
-WRITABLE = {
-    type.name: Image(f"write_only {type}", type.dim, type.dimensions, type.arrayed, True) for type in _IMAGES
+WRITABLE_IMAGES = {
+    (access, type.name): Image(type.name, type.dim, type.dimensions, type.arrayed, access)
+    for access in ("write_only", "read_write")
+    for type in _IMAGES
 }
 
 
@@ -140,3 +152,24 @@ def same(a: Type, b: Type) -> bool:
 
 def is_handle(type: Type) -> bool:
     return type is SAMPLER or isinstance(type, Image)
+
+
+def padding_mask(type: Type) -> bytes:
+    """For each byte of a type, 1 if it may stay unset when a value is complete, and 0 if not.
+
+    These are a struct's padding, the fourth component of a 3-vector, and what only some members of a union
+    cover.
+    """
+    if isinstance(type, Number):
+        return bytes(type.count * type.element.size).ljust(type.size, b"\1")
+    if isinstance(type, Array):
+        return padding_mask(type.element) * (type.length or 0)
+    if not isinstance(type, Record):
+        return bytes(type.size)
+    if type.union:
+        masks = [padding_mask(field.declared.type).ljust(type.size, b"\1") for field in type.fields]
+        return bytes(map(max, zip(*masks, strict=True)))
+    mask = b""
+    for field in type.fields:
+        mask = mask.ljust(field.offset, b"\1") + padding_mask(field.declared.type)
+    return mask.ljust(type.size, b"\1")

@@ -142,12 +142,8 @@ def test_digraphs_and_trigraphs():
     assert words(source) == '{ xy[ 1] = "<:%>" [ 1 || 2 ] }'
 
 
-def test_places_name_the_file_and_searches_are_reported(tmp_path):
+def test_places_name_the_file(tmp_path):
     (tmp_path / "k.h").write_text("\n  inner")
-    tried = []
-    source = preprocess(
-        '#include "k.h"\nouter', directories=[tmp_path / "no", tmp_path], on_search=tried.append
-    )
-    assert tried == [str(tmp_path / "no" / "k.h"), str(tmp_path / "k.h")]
-    assert source.place(source.text.index("inner")) == (tried[1], 2, 3)
+    source = preprocess('#include "k.h"\nouter', directories=[tmp_path])
+    assert source.place(source.text.index("inner")) == (str(tmp_path / "k.h"), 2, 3)
     assert source.place(source.text.index("outer")) == ("", 2, 1)

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from spvasm.numbers import round_up
 from spvasm.records import record
 from vkrunner.data.plain import Plain
 from vkrunner.data.scalars import DType
@@ -105,10 +106,6 @@ class _Placed(NamedTuple):
     @property
     def width(self) -> int:
         return sum(len(run.offsets) for run in self.runs)
-
-
-def round_up(size: int, alignment: int) -> int:
-    return -(-size // alignment) * alignment
 
 
 def join_names(outer: str, inner: str) -> str:

@@ -18,7 +18,7 @@ MAX_CHARACTERS = 16 << 20  # of all the files together
 # `#include "name"`, `#include <name>`, and Slang's `import name;` and `__include name;`.
 DIRECTIVE = re.compile(
     r"""^(?P<indent>[ \t]*)(?:
-        \#[ \t]*include[ \t]*["<](?P<file>[^">\n]+)[">]
+        (?:\#|%:)[ \t]*include[ \t]*["<](?P<file>[^">\n]+)[">]
         | (?P<keyword>(?:__exported[ \t]+)?import|__include)[ \t]+(?P<module>"[^"\n]+"|[\w.]+)
     )""",
     re.MULTILINE | re.VERBOSE,

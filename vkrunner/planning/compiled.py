@@ -34,7 +34,8 @@ class CompiledStage:
     # Made for this stage, as for arguments passed by value. `bindings` names them; the names are its own.
     resources: Mapping[str, Resource] = field(default_factory=dict)
     samplers: Mapping[str, Sampler] = field(default_factory=dict)
-    # Those of `resources` whose first word the module sets if it could not finish → what went wrong.
+    # Those of `resources` through which the module reports on itself, each with its messages, one to a line.
+    # The first word stays 0 if all went well, and otherwise becomes the number of a line, counted from 1.
     alarms: Mapping[str, str] = field(default_factory=dict)
 
 

@@ -1,6 +1,6 @@
-// Conversions that saturate or round, and copies. A mode is 0 to 3 for rte, rtz, rtp and rtn.
+// Conversions that saturate or round. A mode is 0 to 3 for rte, rtz, rtp and rtn.
 
-// No float out of range is converted, even to be discarded: on lavapipe 22 that can spoil what uses the result.
+// Converting a float that is out of range is undefined even if the result is discarded, so this converts 0 instead.
 R _saturate(T x) { return _or_bound(x, (R)(x > (T)R_MIN & x < (T)R_MAX ? x : 0.0)); }
 R _or_bound(T x, R within) { return x <= (T)R_MIN ? R_MIN : x >= (T)R_MAX ? R_MAX : within; }
 
@@ -30,11 +30,4 @@ ushort _to_half(T x, int mode) {
   bool outward = mode == 2 + signbit(x);
   uint bits = (exponent + 14 << 10) + (uint)(mode == 0 ? rint(steps) : outward ? ceil(steps) : floor(steps));
   return sign | min(bits, mode == 0 | outward ? 0x7c00u : 0x7bffu);
-}
-
-// The workgroup shares out `count` elements of `width` lanes. Both pointers may be to any address space.
-void _copy(T* to, const T* from, uint count, uint width, uint to_stride, uint from_stride) {
-  uint x = get_local_size(0), y = get_local_size(1), team = x * y * get_local_size(2);
-  for (uint n = get_local_id(0) + x * (get_local_id(1) + y * get_local_id(2)); n < count * width; n += team)
-    to[n / width * to_stride * width + n % width] = from[n / width * from_stride * width + n % width];
 }

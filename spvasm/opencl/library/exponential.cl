@@ -1,10 +1,9 @@
 // Exponentials, logarithms, powers and hyperbolic functions, from Taylor series.
-// _polynomial(x, n, c0, c1, ...) takes the first n coefficients for float and all for double.
 
 // (p, k) such that exp(x) = (1 + p) * 2^k.
 T2 _exp_parts(T2 x) {
   T high = _limit(x.x, (BIAS + MANTISSA + 4) * 0.6932), low = high == x.x ? x.y : 0.0;
-  T k = fabs(high) < 0.7 ? 0.0 : rint(high * LOG2E.x);
+  T k = fabs(high) >= 0.7 ? rint(high * LOG2E.x) : 0.0;  // never a NaN, since it is converted to int
   // ln 2 in two parts, the first so short that its product with k is exact.
   T head = BITS == 64 ? 0x1.62e42feep-1 : 0x1.62e4p-1;
   T r = (high - k * head) + (low - k * (LN2.x - head + LN2.y));

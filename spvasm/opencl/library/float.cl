@@ -1,4 +1,5 @@
-// Float functions that are exact, or nearly. Tests read the bits, which no driver's optimizer second-guesses.
+// Float functions that are exact, or nearly. Those that classify a float read its bits, so that they hold
+// even where a driver's optimizer assumes that there are no NaNs.
 
 U _magnitude(T x) { return as_U(x) & (U)-1 >> 1; }
 bool signbit(T x) { return as_S(x) < 0; }
@@ -17,12 +18,11 @@ bool isordered(T x, T y) { return !isunordered(x, y); }
 bool isunordered(T x, T y) { return isnan(x) | isnan(y); }
 
 T fabs(T x) { return as_T(_magnitude(x)); }
-// Not the usual merge of two masked words, which lavapipe 22 can get wrong on AVX-512.
+// Not the usual merge of two masked words, because of Bug.MERGED_SIGN_BIT.
 T copysign(T x, T y) { return signbit(x) == signbit(y) ? x : -x; }
 
-// Without AVX-512, lavapipe's instructions round doubles wrongly, so a sum does it.
-T _nearest(T size) { return size < 0x1p52 ? size + 0x1p52 - 0x1p52 : size; }
-T rint(T x) { return copysign(BITS == 64 ? _nearest(fabs(x)) : _RoundEven(x), x); }
+T rint(T x) { return copysign(_RoundEven(x), x); }
+// For doubles this builds on rint, whose instruction steps around Bug.TRUNCATE_DOUBLE.
 T floor(T x) { return copysign(BITS == 64 ? rint(x) - (rint(x) > x) : _Floor(x), x); }
 T ceil(T x) { return -floor(-x); }
 T trunc(T x) { return copysign(floor(fabs(x)), x); }
@@ -37,7 +37,7 @@ T _limit(T x, T bound) { return min(max(x, -bound), bound); }
 
 T fmin(T x, T y) { return isnan(x) | y < x ? y : x; }
 T fmax(T x, T y) { return isnan(x) | x < y ? y : x; }
-T clamp(T x, T low, T high) { return fmin(fmax(x, low), high); }
+T clamp(T x, T low, T high) { return _undefined_if(low > high, fmin(fmax(x, low), high)); }
 T minmag(T x, T y) { return fabs(x) < fabs(y) ? x : fabs(y) < fabs(x) ? y : fmin(x, y); }
 T maxmag(T x, T y) { return fabs(x) > fabs(y) ? x : fabs(y) > fabs(x) ? y : fmax(x, y); }
 T fdim(T x, T y) { return x <= y ? 0.0 : x - y; }
@@ -47,12 +47,14 @@ T step(T edge, T x) { return x < edge ? 0.0 : 1.0; }
 T sign(T x) { return isnan(x) ? 0.0 : copysign(x == 0 ? 0.0 : 1.0, x); }
 T degrees(T x) { return x * 57.295779513082320877; }
 T radians(T x) { return x * 0.017453292519943295769; }
-T sqrt(T x) { return _Sqrt(x); }
-T rsqrt(T x) { return BITS == 64 ? 1 / _Sqrt(x) : _InverseSqrt(x); }
+
+// Vulkan's roots are undefined below zero, and InverseSqrt is undefined at zero too.
+T sqrt(T x) { return x < 0 ? NAN : _Sqrt(x); }
+T rsqrt(T x) { return BITS == 64 ? 1 / sqrt(x) : x > 0 ? _InverseSqrt(x) : x == 0 ? copysign(INFINITY, x) : NAN; }
 
 T smoothstep(T low, T high, T x) {
   T t = clamp((x - low) / (high - low), 0.0, 1.0);
-  return t * t * (3 - 2 * t);
+  return _undefined_if(low >= high, t * t * (3 - 2 * t));
 }
 
 T _two_to(int n) { return as_T((U)(n + BIAS) << MANTISSA); }
@@ -123,10 +125,7 @@ T fma(T x, T y, T z) {
   if (!isfinite(z) | gap > MANTISSA + 4) return z;
   T2 product = _product(_mantissa(x), _mantissa(y));
   T2 large = _sum(_mantissa(z) * _two_to(max(gap, -2 * MANTISSA - 8)), product.x);
-  T2 small = _sum(large.y, product.y);
-  U odd = as_U(small.x);
-  if (small.y != 0 & !(odd & 1)) odd += signbit(small.x) == signbit(small.y) ? 1 : -1;
-  return ldexp(large.x + as_T(odd), exponent);
+  return ldexp(large.x + _to_odd(_sum(large.y, product.y)), exponent);
 }
 
 T hypot(T x, T y) { return _length((T4)(x, y, 0, 0)); }
@@ -138,10 +137,10 @@ T native_tan(T x) { return _Tan((float)x); }
 T native_exp(T x) { return _Exp((float)x); }
 T native_exp2(T x) { return _Exp2((float)x); }
 T native_exp10(T x) { return native_exp2(x * 3.3219280948873623479); }
-T native_log(T x) { return _Log((float)x); }
-T native_log2(T x) { return _Log2((float)x); }
+T native_log(T x) { return _log_edges(x, _Log((float)x)); }
+T native_log2(T x) { return _log_edges(x, _Log2((float)x)); }
 T native_log10(T x) { return native_log2(x) * 0.30102999566398119521; }
-T native_powr(T x, T y) { return _Pow((float)x, (float)y); }
+T native_powr(T x, T y) { return x > 0 ? _Pow((float)x, (float)y) : native_exp2(y * native_log2(x)); }
 T native_divide(T x, T y) { return x / y; }
 T native_recip(T x) { return 1 / x; }
 T native_rsqrt(T x) { return rsqrt(x); }

@@ -2,7 +2,7 @@
 
 T min(T x, T y) { return y < x ? y : x; }
 T max(T x, T y) { return x < y ? y : x; }
-T clamp(T x, T low, T high) { return min(max(x, low), high); }
+T clamp(T x, T low, T high) { return _undefined_if(low > high, min(max(x, low), high)); }
 U abs(T x) { return x < 0 ? -(U)x : (U)x; }
 U abs_diff(T x, T y) { return x < y ? (U)y - (U)x : (U)x - (U)y; }
 T hadd(T x, T y) { return (x & y) + ((x ^ y) >> 1); }
@@ -33,6 +33,8 @@ T clz(T x) {
   return BITS - 1 - (int)_FindUMsb((uint)(U)x);
 }
 
+T ctz(T x) { return popcount((T)(~x & x - 1)); }
+
 T mul_hi(T x, T y) {
   if (BITS < 32) return x * y >> BITS;
   U high;
@@ -52,3 +54,6 @@ T mad_sat(T x, T y, T z) {
   if (!SIGNED) return high ? T_MAX : low;
   return high == (T)low >> BITS - 1 ? low : high < 0 ? T_MIN : T_MAX;
 }
+
+// A long index as 32 bits. One that does not fit becomes the least int, which lies outside every object.
+uint _index(T x) { return (U)x + 0x80000000 >> 32 ? 0x80000000 : (uint)x; }

@@ -26,6 +26,11 @@ T2 _tidy(T a, T b) {
   return (T2)(sum, b - (sum - a));
 }
 
+// The sum rounded to odd: if it is inexact, whichever of its two neighbours has its last bit set.
+T _to_odd(T2 sum) {
+  return sum.y == 0 || as_U(sum.x) & 1 ? sum.x : as_T(as_U(sum.x) + (signbit(sum.x) == signbit(sum.y) ? 1 : -1));
+}
+
 T2 _one(T a) { return (T2)(a, 0); }
 
 T2 _add(T2 a, T2 b) {

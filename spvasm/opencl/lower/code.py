@@ -1,15 +1,31 @@
 """Scalar instructions, folded where their operands are constants.
 
-Every value is a list of lanes. Integers of every sign are SPIR-V uints; char and short are held in 32 bits,
-extended by their sign, and half is held as a ushort. A pointer is one uint, and a struct is its bytes in
-pieces as large as its alignment allows.
+Every value of the program is a list of lanes, and each lane is a SPIR-V scalar:
+
+- An integer is unsigned, whatever its sign in C. A char or a short is held in 32 bits, extended by its sign.
+- A half is held as the ushort with its bits.
+- A pointer is one uint.
+- A struct is its bytes, in pieces as large as its alignment allows.
 """
 
 from collections.abc import Callable, Sequence
 
-from spvasm.emit import Function, Module
+from spvasm.emit import Bug, Function, Module, workarounds
 from spvasm.opencl import fold
-from spvasm.opencl.types import BOOL, FLOAT, HALF, INT, INTEGERS, UINT, USHORT, Number, Pointer, Record, Type
+from spvasm.opencl.types import (
+    BOOL,
+    FLOAT,
+    HALF,
+    INT,
+    INTEGERS,
+    UINT,
+    ULONG,
+    USHORT,
+    Number,
+    Pointer,
+    Record,
+    Type,
+)
 from spvasm.preprocess.condition import COMPARISONS
 
 # Operator → its opcodes for unsigned, signed and float operands.
@@ -36,12 +52,16 @@ _OPCODES = {
     for operator, row in _ROWS.items()
     for kind, name in zip(("uint", "int", "float"), row.split(), strict=False)
 } | {("&", "bool"): "OpLogicalAnd", ("|", "bool"): "OpLogicalOr"}
+# Operator → the right operand that changes nothing.
 _IDENTITIES = {"+": 0, "-": 0, "|": 0, "^": 0, "<<": 0, ">>": 0, "*": 1, "/": 1}
 _MAY_OVERFLOW = frozenset(("+", "-", "*", "/", "<<"))
 
 
 class Value:
-    """One lane. A constant gets an id only when an instruction needs it, and so asks for no capability."""
+    """One lane. A constant gets its id only when an instruction uses it.
+
+    So a 64-bit constant that is folded away does not make the module need a 64-bit feature.
+    """
 
     __slots__ = ("constant", "id", "type")
 
@@ -49,6 +69,10 @@ class Value:
         self.type = type
         self.id = id
         self.constant = constant
+
+    @classmethod
+    def zero(cls, type: Number) -> "Value":
+        return cls(type, 0, 0.0 if type.is_float else 0)
 
 
 Lanes = list[Value]
@@ -58,16 +82,6 @@ def word(value: int) -> Value:
     return Value(UINT, 0, value & 0xFFFFFFFF)
 
 
-def lanes_of(type: Type) -> tuple[Number, int]:
-    """The type of each lane, and their count."""
-    if isinstance(type, Number):
-        return USHORT if type.element is HALF else type.element, type.count
-    if isinstance(type, Record):
-        piece = INTEGERS[False, 8 * min(type.align, 4)]
-        return piece, type.size // piece.size
-    return UINT, int(isinstance(type, Pointer))
-
-
 class TypeIds(dict[Number, int]):
     """The SPIR-V type that holds each kind of lane."""
 
@@ -75,13 +89,23 @@ class TypeIds(dict[Number, int]):
         self.module = module
 
     def __missing__(self, type: Number) -> int:
-        module = self.module
-        self[type] = (
-            module.boolean()
-            if type is BOOL
-            else (module.floating if type.is_float else module.uint)(max(type.bits, 32))
-        )
+        if type is BOOL:
+            self[type] = self.module.boolean()
+        elif type.is_float:
+            self[type] = self.module.floating(type.bits)
+        else:
+            self[type] = self.module.uint(max(type.bits, 32))
         return self[type]
+
+    def lanes(self, type: Type) -> tuple[Number, int]:
+        """The type of each lane of a value, and how many there are."""
+        if isinstance(type, Number):
+            return USHORT if type.element is HALF else type.element, type.count
+        if isinstance(type, Record):
+            # For the reference no piece may span two members, since only one of them may be set.
+            size = min(type.align, 4, type.smallest_part if self.module.literal else 4)
+            return INTEGERS[False, 8 * size], type.size // size
+        return UINT, int(isinstance(type, Pointer))
 
     def bundle(self, lane: Number, count: int) -> int:
         """The type that carries lanes into and out of a function."""
@@ -108,6 +132,43 @@ class Code:
         """An instruction of GLSL.std.450."""
         return Value(type, self.function.ext(name, self.types[type], *map(self.id, operands)))
 
+    def enumerant(self, kind: str, name: str) -> Value:
+        return word(self.module.enumerant(kind, name))
+
+    def from_memory(self, loaded: int, type: Number) -> Value:
+        """The lane for an unsigned integer that was loaded at its own width."""
+        return Value(
+            type, loaded if type.bits >= 32 else self.function.op("OpUConvert", self.types[type], loaded)
+        )
+
+    def to_memory(self, value: Value) -> int:
+        if value.type.bits >= 32:
+            return self.id(value)
+        return self.function.op("OpUConvert", self.module.uint(value.type.bits), self.id(value))
+
+    def undefined(self, type: int, what: str) -> int:
+        """A new undefined value. `what` names it for the reference's messages."""
+        result = self.function.op("OpUndef", type)
+        if self.function.block:
+            self.module.name(result, what)
+        return result
+
+    def undefined_if(self, condition: Value, value: Value, what: str) -> Value:
+        """For a result that OpenCL leaves open. Only a literal module shows that."""
+        if not self.module.literal or condition.constant == 0:
+            return value
+        return self.select(condition, Value(value.type, self.undefined(self.types[value.type], what)), value)
+
+    def either(self, a: Value, b: Value) -> Value:
+        for known, other in ((a, b), (b, a)):
+            if known.constant is not None:
+                return known if known.constant else other
+        return self.op("OpLogicalOr", BOOL, a, b)
+
+    def whole_units(self, value: Value, unit: int) -> Value:
+        """A count divided by a power of two, rounded down."""
+        return self.binary(">>", value, word(unit.bit_length() - 1))
+
     def binary(self, operator: str, a: Value, b: Value) -> Value:
         type = a.type
         result = BOOL if operator in COMPARISONS else type
@@ -117,21 +178,37 @@ class Code:
                 return Value(result, 0, folded)
         if type.is_float:
             if operator == "/" and type is FLOAT:
-                a, b = self._divisible(a, b)
+                a, b = self._scaled_for_division(a, b)
             value = self.op(_OPCODES[operator, "float"], result, a, b)
             return self._exact(value) if result is type else value
         if operator == "<<" or operator == ">>":
-            b = self.binary("&", b, Value(b.type, 0, type.bits - 1))
+            b = self.binary(
+                "&", b, Value(b.type, 0, type.bits - 1)
+            )  # OpenCL takes the count modulo the width
         if b.constant is not None and b.constant == _IDENTITIES.get(operator):
             return a
         if a.constant == 0 and operator in "+|":
             return b
         if operator == "%" and type.kind == "int":  # Vulkan leaves OpSRem undefined below zero
             return self.binary("-", a, self.binary("*", self.binary("/", a, b), b))
-        value = self.op(_OPCODES[operator, type.kind], result, a, b)
+        if operator in ("/", "%"):
+            value = self._divide(_OPCODES[operator, type.kind], a, b)
+        else:
+            value = self.op(_OPCODES[operator, type.kind], result, a, b)
         return self._narrow(value, type) if type.bits < 32 and operator in _MAY_OVERFLOW else value
 
-    def _divisible(self, a: Value, b: Value) -> tuple[Value, Value]:
+    def _divide(self, opcode: str, a: Value, b: Value) -> Value:
+        """Where there is no quotient, OpenCL leaves only the value open, but SPIR-V forbids dividing."""
+        type = a.type
+        invalid = self.binary("==", b, Value.zero(type))
+        if type.kind == "int" and type.bits >= 32 and b.constant in (None, -1):
+            is_least = self.binary("==", a, Value(type, 0, type.lowest))
+            by_minus_one = self.binary("==", b, Value(type, 0, -1))
+            invalid = self.either(invalid, self.select(is_least, by_minus_one, Value.zero(BOOL)))
+        value = self.op(opcode, type, a, self.select(invalid, Value(type, 0, 1), b))
+        return self.undefined_if(invalid, value, "the result of a division by zero, or of one that overflows")
+
+    def _scaled_for_division(self, a: Value, b: Value) -> tuple[Value, Value]:
         """Vulkan promises OpFDiv only for divisors up to 2^126, and NVIDIA gives zero beyond."""
         size = self.binary("&", self._retype(b, UINT), word(0x7FFFFFFF))
         huge = self.binary(">", size, word(fold.to_bits(2.0**126, FLOAT)))
@@ -141,11 +218,12 @@ class Code:
         return self.binary("*", a, scale), self.binary("*", b, scale)
 
     def _exact(self, value: Value) -> Value:
-        """Without this, drivers reassociate sums and cancel a conversion against the one back."""
+        """Without this, drivers may reorder sums. On conversions it also avoids `Bug.DROPPED_CONVERSION`."""
         self.function.decorate(value.id, "NoContraction")
         return value
 
     def _narrow(self, value: Value, to: Number) -> Value:
+        """Wrap a value to a type that is held in the same SPIR-V type."""
         if to.bits >= 32:
             return Value(to, value.id)
         if to.kind == "int":
@@ -166,24 +244,24 @@ class Code:
         return self.op("OpSelect", yes.type, test, yes, no)
 
     def pick(self, index: Value, choices: Sequence[Value], otherwise: Value) -> Value:
+        """`choices[index]`, or `otherwise` if the index is past the end."""
         for number, choice in enumerate(choices):
             otherwise = self.select(self.binary("==", index, word(number)), choice, otherwise)
         return otherwise
 
     def convert(self, value: Value, to: Number, true: int = 1) -> Value:
+        """C's conversion. `true` is the number that a true bool becomes."""
         source = value.type
         if source is to:
             return value
         if source is BOOL:
-            return self.select(value, Value(to, 0, fold.convert(true, to)), Value(to, 0, fold.convert(0, to)))
+            return self.select(value, Value(to, 0, fold.convert(true, to)), Value.zero(to))
         if value.constant is not None:
             return Value(to, 0, fold.convert(value.constant, to))
         if to is BOOL:
-            return self.binary("!=", value, Value(source, 0, fold.convert(0, source)))
+            return self.binary("!=", value, Value.zero(source))
         if source is UINT and to is FLOAT:
-            # Vulkan may round either way, and SwiftShader rounds twice. Here only the sum rounds.
-            high, low = (self.convert(half, to) for half in self.regroup([value], USHORT)[::-1])
-            return self.binary("+", self.binary("*", high, Value(to, 0, 65536.0)), low)
+            return Value(to, workarounds.unsigned_to_float(self.function, value.id))
         if to.is_float:
             opcode = {"float": "OpFConvert", "int": "OpConvertSToF", "uint": "OpConvertUToF"}[source.kind]
             return self._exact(self.op(opcode, to, value))
@@ -191,7 +269,8 @@ class Code:
             opcode = "OpConvertFToU" if to.kind == "uint" and to.bits >= 32 else "OpConvertFToS"
             value = self._exact(self.op(opcode, to, value))
         elif source.kind == "int" and source.bits < to.bits == 64:
-            # lavapipe 22 loses the sign when it compares the result of OpSConvert with a constant.
+            if not self.module.avoids(Bug.WIDENED_SIGN):
+                return self.op("OpSConvert", to, value)
             return self._join(value, self.binary(">>", Value(INT, value.id), word(31)), to)
         elif (source.bits == 64) != (to.bits == 64):
             value = self.op("OpUConvert", to, value)
@@ -211,6 +290,7 @@ class Code:
         return self.op("OpBitcast", to, value)
 
     def _words(self, value: Value) -> Lanes:
+        """The low and the high word of a 64-bit value. `_join` is the reverse."""
         if value.constant is not None:
             bits = fold.to_bits(value.constant, value.type)
             return [word(bits), word(bits >> 32)]
@@ -218,9 +298,7 @@ class Code:
 
     def _join(self, low: Value, high: Value, to: Number) -> Value:
         if low.constant is not None and high.constant is not None:
-            return self._retype(
-                Value(INTEGERS[False, 64], 0, int(high.constant) << 32 | int(low.constant)), to
-            )
+            return self._retype(Value(ULONG, 0, int(high.constant) << 32 | int(low.constant)), to)
         return Value(to, self.function.op("OpBitcast", self.types[to], self.bundle([low, high])))
 
     def regroup(self, values: Lanes, to: Number) -> Lanes:
@@ -248,6 +326,7 @@ class Code:
         return [self._retype(self.convert(piece, to.integer(False)), to) for piece in pieces]
 
     def bundle(self, values: Lanes) -> int:
+        """The lanes as one SPIR-V value."""
         if len(values) == 1:
             return self.id(values[0])
         type = self.types.bundle(values[0].type, len(values))

@@ -1,18 +1,26 @@
 """Expressions to lanes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, ClassVar, cast
 
 from spvasm.errors import Error
 from spvasm.opencl import fold, limits, tree
-from spvasm.opencl.lower.code import Code, Lanes, Value, lanes_of, word
-from spvasm.opencl.lower.memory import Access, Address, Region
+from spvasm.opencl.lower.access import Access
+from spvasm.opencl.lower.addresses import Address
+from spvasm.opencl.lower.code import Code, Lanes, Value, word
+from spvasm.opencl.lower.harmless import is_harmless
 from spvasm.opencl.lower.origins import Analysis
+from spvasm.opencl.lower.regions import Region
 from spvasm.opencl.lower.resources import Resources
-from spvasm.opencl.types import HALF, USHORT, Number, Pointer
+from spvasm.opencl.types import HALF, UINT, USHORT, Number, Pointer, Qualified
 
-# Where a target lives: a Function variable for each lane, or memory and the lanes picked there.
+# What a literal module accesses through a pointer that can only be null. The access lies outside it.
+_NULL_TARGET = tree.Variable("what a null pointer points to", Qualified(UINT, "local"), in_memory=True)
+_LOST_POINTER = 4  # an address outside every region, for a pointer that has gone too far to be tracked
+
+# Where something that can be assigned to lives. Either each lane has a Function variable, or it is in memory,
+# where a swizzle may pick some of its lanes.
 Place = list[int] | tuple[Access, Sequence[int] | None]
 
 
@@ -23,7 +31,9 @@ class ExpressionLowering(ABC):
         self.analysis = analysis
         self.bound: dict[tree.Variable, Lanes] = {}  # variables that never change need no storage
         self._registers: dict[tree.Variable, list[int]] = {}
-        self._previous: Lanes = []
+        self._previous: Lanes = []  # what the target of the assignment in hand held
+        self._literal = code.module.literal
+        self.line_at = 0  # in a literal module, the token whose line the instructions now get
 
     @abstractmethod
     def statement(self, node: tree.Statement) -> None: ...
@@ -34,33 +44,57 @@ class ExpressionLowering(ABC):
     @abstractmethod
     def intrinsic(self, node: tree.Intrinsic) -> Lanes: ...
 
+    def mark_line(self, token: int) -> None:
+        if self._literal and token:
+            self.line_at = token
+            file, line, _ = self.resources.shared.place_of(token)
+            self.code.function.line(file, line)
+
     def value(self, node: tree.Expression) -> Lanes:
-        return self._RULES[type(node)](self, node)
+        if not self._literal:
+            return self._RULES[type(node)](self, node)
+        outer = self.line_at
+        self.mark_line(node.at)
+        values = self._RULES[type(node)](self, node)
+        self.mark_line(outer)
+        return values
 
     def scalar(self, node: tree.Expression) -> Value:
-        return self._RULES[type(node)](self, node)[0]
+        return self.value(node)[0]
 
-    def address(self, node: tree.Expression) -> Address:
+    def _address(self, node: tree.Expression, bounds: Mapping[tree.Expression, int]) -> Address:
         if isinstance(node, tree.Advance):
-            return self.address(node.pointer).plus(self.scalar(node.index), node.scale)
+            return self._address(node.pointer, bounds).plus(
+                self.scalar(node.index), node.scale, bounds.get(node, 0)
+            )
         if isinstance(node, tree.Convert) and isinstance(node.operand.type, Pointer):
-            return self.address(node.operand)
+            return self._address(node.operand, bounds)
         if isinstance(node, tree.Address):
-            return Address(self.resources.region(node.variable).base)
-        return Address(0).plus(self.scalar(node), 1)
+            return Address(word(self.resources.region(node.variable).base))
+        return Address(self.scalar(node))
 
-    def access(self, pointer: tree.Expression, align: int, volatile: bool) -> Access:
-        regions = cast(Collection[Region], self.analysis.origins(pointer))
+    def _regions(self, pointer: tree.Expression) -> Collection[Region]:
+        return cast(Collection[Region], self.analysis.origins(pointer))
+
+    def access(
+        self,
+        pointer: tree.Expression,
+        align: int,
+        volatile: bool,
+        bounds: Mapping[tree.Expression, int] | None = None,
+    ) -> Access:
+        regions = self._regions(pointer)
         if len(regions) > limits.CASES:
             raise Error(f"this pointer may be in more than {limits.CASES:,} variables")
-        return Access(regions, self.address(pointer), align, volatile)
+        if not regions and self._literal:
+            regions = (self.resources.region(_NULL_TARGET),)
+        return Access(regions, self._address(pointer, bounds or {}), align, volatile, self.resources.strays)
 
     def variable_place(self, variable: tree.Variable) -> Place:
         if variable.in_memory:
-            region = self.resources.region(variable)
-            return Access((region,), Address(region.base), 4, variable.declared.volatile), None
+            return Access.of_whole(self.resources.region(variable), variable.declared.volatile), None
         if variable not in self._registers:
-            lane, count = lanes_of(variable.declared.type)
+            lane, count = self.code.types.lanes(variable.declared.type)
             type, name = self.code.types[lane], variable.name
             self._registers[variable] = [self.code.function.variable(type, name=name) for _ in range(count)]
         return self._registers[variable]
@@ -69,16 +103,14 @@ class ExpressionLowering(ABC):
         if isinstance(node, tree.Name):
             return self.variable_place(node.variable)
         if isinstance(node, tree.Dereference):
-            return self.access(node.pointer, node.align, node.through.to.volatile), None
+            return self.access(node.pointer, node.align, node.through.to.volatile, node.bounds), None
         assert isinstance(node, tree.Swizzle)
         whole = self._place(node.operand)
         if isinstance(whole, list):
-            padding = (
-                [self.code.function.variable(self.code.types[lanes_of(node.type)[0]])]
-                if len(whole) in node.lanes
-                else []
-            )
-            return [(whole + padding)[lane] for lane in node.lanes]
+            if len(whole) in node.lanes:  # `.hi` and `.odd` name a fourth lane of a 3-vector
+                zero = Value.zero(self.code.types.lanes(node.type)[0])
+                whole = [*whole, self.code.function.variable(self.code.types[zero.type], self.code.id(zero))]
+            return [whole[lane] for lane in node.lanes]
         return whole[0], node.lanes
 
     def _load(self, place: Place, lane: Number, count: int) -> Lanes:
@@ -86,7 +118,7 @@ class ExpressionLowering(ABC):
             type = self.code.types[lane]
             return [Value(lane, self.code.function.op("OpLoad", type, each)) for each in place]
         access, picked = place
-        self._afford(access, count)
+        self._count_cost(access, count)
         if picked is None:
             return access.read(self.code, lane, count)
         return [access.at(index * lane.size).read(self.code, lane, 1)[0] for index in picked]
@@ -97,15 +129,15 @@ class ExpressionLowering(ABC):
                 self.code.function.store(register, self.code.id(value))
             return
         access, picked = place
-        self._afford(access, len(values))
+        self._count_cost(access, len(values))
         if picked is None:
             access.write(self.code, values)
         else:
             for index, value in zip(picked, values, strict=True):
                 access.at(index * value.type.size).write(self.code, [value])
 
-    def _afford(self, access: Access, lanes: int) -> None:
-        """An access is written once for each region, so its cost is counted before it is made."""
+    def _count_cost(self, access: Access, lanes: int) -> None:
+        """An access is emitted once for each region. That can be huge, so the limit is checked first."""
         self.resources.shared.spend(0 if len(access.regions) == 1 else lanes * (1 + len(access.regions)))
 
     def _constant(self, node: tree.Constant) -> Lanes:
@@ -121,10 +153,15 @@ class ExpressionLowering(ABC):
         return self._read(node) if bound is None else bound
 
     def _read(self, node: tree.Expression) -> Lanes:
-        return self._load(self._place(node), *lanes_of(node.type))
+        return self._load(self._place(node), *self.code.types.lanes(node.type))
 
     def _pointer(self, node: tree.Expression) -> Lanes:
-        return [self.address(node).value(self.code)]
+        address = self._address(node, {})
+        value = address.value(self.code)
+        if address.steps and (self._literal or self.resources.strays) and (regions := self._regions(node)):
+            # Once it is a single number, a later access could no longer tell that it has left its object.
+            value = self.code.select(address.has_strayed(self.code, regions), word(_LOST_POINTER), value)
+        return [value]
 
     def _swizzle(self, node: tree.Swizzle) -> Lanes:
         whole = node.operand
@@ -139,21 +176,18 @@ class ExpressionLowering(ABC):
         return [value for part in node.parts for value in self.value(part)]
 
     def _convert(self, node: tree.Convert) -> Lanes:
-        lane, count = lanes_of(node.type)
+        lane, count = self.code.types.lanes(node.type)
         values = self.value(node.operand)
         if len(values) == 1:
             return [self.code.convert(values[0], lane)] * count
         return [self.code.convert(value, lane, true=-1) for value in values]
 
     def _reinterpret(self, node: tree.Reinterpret) -> Lanes:
-        lane, count = lanes_of(node.type)
+        lane, count = self.code.types.lanes(node.type)
         values = self.value(node.operand)
-        padding = (
-            [Value(values[0].type, 0, fold.convert(0, values[0].type))]
-            if len(values) == 3 and count != 3
-            else []
-        )
-        return self.code.regroup(values + padding, lane)[:count]
+        if len(values) == 3 and count != 3:
+            values = [*values, Value.zero(values[0].type)]
+        return self.code.regroup(values, lane)[:count]
 
     def _unary(self, node: tree.Unary) -> Lanes:
         return [self.code.unary(node.operator, value) for value in self.value(node.operand)]
@@ -173,7 +207,7 @@ class ExpressionLowering(ABC):
 
     def _choice(self, node: tree.Choice) -> Lanes:
         tests = self.value(node.test)
-        if not node.eager:
+        if not node.eager and not (is_harmless(node.yes) and is_harmless(node.no)):
             return self.code.branch(tests[0], lambda: self.value(node.yes), lambda: self.value(node.no))
         pairs = zip(self.value(node.yes), self.value(node.no), strict=True)
         return [self.code.select(tests[lane % len(tests)], yes, no) for lane, (yes, no) in enumerate(pairs)]
@@ -184,7 +218,7 @@ class ExpressionLowering(ABC):
             self.store(self._place(node.target), values)
             return values
         place, outer = self._place(node.target), self._previous
-        previous = self._previous = self._load(place, *lanes_of(node.type))
+        previous = self._previous = self._load(place, *self.code.types.lanes(node.type))
         values = self.value(node.value)
         self._previous = outer
         self.store(place, values)

@@ -3,18 +3,19 @@
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
 
-from spvasm.emit import Function, Loop, Switch
+from spvasm.emit import Bug, Function, Loop, Switch, workarounds
 from spvasm.errors import Error
-from spvasm.numbers import round_up
-from spvasm.opencl import fold, tree
-from spvasm.opencl.harmless import is_harmless
-from spvasm.opencl.lower.code import Code, Lanes, Value, lanes_of, word
+from spvasm.opencl import fold, limits, tree
+from spvasm.opencl.lower.access import Access
+from spvasm.opencl.lower.code import Code, Lanes, Value, word
 from spvasm.opencl.lower.expressions import ExpressionLowering
-from spvasm.opencl.lower.intrinsics import FAMILIES, along
-from spvasm.opencl.lower.memory import Access, Address, Region
+from spvasm.opencl.lower.harmless import is_harmless
+from spvasm.opencl.lower.intrinsics import FAMILIES
 from spvasm.opencl.lower.origins import NOWHERE, Analyses, Analysis
+from spvasm.opencl.lower.regions import Region
 from spvasm.opencl.lower.resources import Resources
-from spvasm.opencl.types import Array, Record
+from spvasm.opencl.parse.library import only_expression
+from spvasm.opencl.types import Array, Record, padding_mask
 
 
 class KernelLowering:
@@ -22,11 +23,12 @@ class KernelLowering:
         self, resources: Resources, function: tree.Function, mentioned: Iterable[tree.Variable]
     ) -> None:
         self.resources, self.shared = resources, resources.shared
-        self.loops = 0  # that may repeat
+        self.loops = 0  # how many so far, not counting `do ... while (0)`
         self.at = function.at  # the token of the statement in hand, for errors
         self._function = function
         self._mentioned = mentioned
-        self._callees: dict[Analysis, tuple[Function, int]] = {}  # each with its size when inlined
+        # The functions lowered so far, each with its size when inlined.
+        self._callees: dict[tuple[Analysis, object], tuple[Function, int]] = {}
 
     def body(self) -> Function:
         resources, kernel = self.resources, self._function
@@ -37,6 +39,7 @@ class KernelLowering:
         )
         function = self.shared.module.function(name=kernel.name)
         lowering = FunctionLowering(self, function, analysis)
+        lowering.mark_line(kernel.at)
         lowering.fill_constants(analyses.variables)
         for variable, origin, parameter in zip(
             kernel.parameters, origins, resources.kernel.parameters, strict=True
@@ -44,31 +47,42 @@ class KernelLowering:
             if origin is not None:
                 lowering.bind(variable, [word(origin.base)] if isinstance(origin, Region) else [])
                 continue
-            access = Access((resources.block(parameter.slot),), Address(0), 4).at(parameter.offset)
+            access = Access.of_whole(resources.block(parameter.slot)).at(parameter.offset)
             if variable.used:
-                lowering.bind(variable, access.read(lowering.code, *lanes_of(parameter.type)))
+                lowering.bind(variable, access.read(lowering.code, *self.shared.types.lanes(parameter.type)))
         lowering.block(kernel.body)
         return function
 
-    def callee(self, analysis: Analysis) -> Function:
+    def is_body(self, analysis: Analysis) -> bool:
+        """Whether this is the kernel's own body, which unlike any other function runs only once."""
+        return analysis.function is self._function
+
+    def callee(self, analysis: Analysis, call_at: int) -> Function:
+        """The function for a call. A literal module has a copy of library code for each calling line."""
         shared, source = self.shared, analysis.function
-        if analysis in self._callees:
-            function, size = self._callees[analysis]
+        key = analysis, shared.place_of(call_at)[:2] if source.template and shared.module.literal else None
+        if key in self._callees:
+            function, size = self._callees[key]
             shared.spend(size)
             return function
         before, at = shared.size(), self.at
-        shapes = [lanes_of(parameter.declared.type) for parameter in source.parameters]
-        result = shared.types.bundle(*shape) if (shape := lanes_of(source.result))[1] else None
+        shapes = [shared.types.lanes(parameter.declared.type) for parameter in source.parameters]
+        result = shared.types.bundle(*shape) if (shape := shared.types.lanes(source.result))[1] else None
         types = [shared.types.bundle(*shape) for shape in shapes if shape[1]]
         function = shared.module.function(result, types, source.name)
         lowering, ids = FunctionLowering(self, function, analysis), iter(function.parameters)
+        lowering.mark_line(call_at if source.template else source.at)
         lowering.fill_constants(source.mentioned)
         for parameter, (lane, count) in zip(source.parameters, shapes, strict=True):
             lowering.bind(parameter, lowering.code.unbundle(next(ids), lane, count) if count else [])
         lowering.block(source.body)
         if result and function.block:  # C lets control reach the end, if the caller ignores the value
-            function.return_(shared.module.null(result))
-        self._callees[analysis], self.at = (function, shared.size() - before), at
+            missing = f"the result of {source.name}, which ended without a return"
+            literal = shared.module.literal
+            function.return_(
+                lowering.code.undefined(result, missing) if literal else shared.module.null(result)
+            )
+        self._callees[key], self.at = (function, shared.size() - before), at
         return function
 
 
@@ -78,7 +92,7 @@ class FunctionLowering(ExpressionLowering):
         self._kernel = kernel
         self._function = function
         self._exits: list[Loop | Switch] = []
-        kernel.shared.spend(analysis.function.tokens // 8)  # what folds away is work too
+        kernel.shared.spend(analysis.function.tokens // 8)  # code that folds away takes time too
 
     def intrinsic(self, node: tree.Intrinsic) -> Lanes:
         self.resources.shared.spend()
@@ -87,20 +101,22 @@ class FunctionLowering(ExpressionLowering):
     def invoke(self, call: tree.Call | tree.EachLane, arguments: list[Lanes]) -> Lanes:
         source = call.function
         self.resources.shared.spend(1)
-        if source.inline:
+        if inlined := only_expression(source):
             self.bound.update(zip(source.parameters, arguments, strict=True))
-            return self.value(source.inline)
-        callee = self._kernel.callee(self.analysis.callee(call))
+            return self.value(inlined)
+        callee = self._kernel.callee(self.analysis.callee(call), self.line_at)
         result = self._function.call(callee, *[self.code.bundle(each) for each in arguments if each])
-        return self.code.unbundle(result, *lanes_of(source.result))
+        return self.code.unbundle(result, *self.code.types.lanes(source.result))
 
     def bind(self, variable: tree.Variable, values: Lanes) -> None:
+        """Give a variable its first value."""
         if variable.used and (variable.in_memory or variable.assigned) and values:
             self.store(self.variable_place(variable), values)
         else:
             self.bound[variable] = values
 
     def fill_constants(self, variables: Iterable[tree.Variable]) -> None:
+        """Work out the contents of those that are in the constant address space."""
         for variable in variables:
             if (
                 variable.initial is not None
@@ -108,20 +124,20 @@ class FunctionLowering(ExpressionLowering):
                 and variable not in self.resources.contents
             ):
                 at = self._kernel.at
-                if not self.analysis.function.in_library:
+                if not self.analysis.function.template:
                     self._kernel.at = variable.at
-                # In place beforehand, as an initializer may read its own variable.
+                # The contents are registered first, since an initializer may read its own variable.
                 data = self.resources.contents[variable] = self._zeros(variable)
                 if self._fill(data, variable.initial):
                     raise Error(f"the initializer of {variable.name[:80]} is not constant")
                 self._kernel.at = at
 
     def _zeros(self, variable: tree.Variable) -> bytearray:
-        self.resources.region(variable)  # which holds all variables to their limit
-        return bytearray(round_up(variable.declared.type.size, 4))
+        self.resources.region(variable)  # this enforces the limit on all variables together
+        return bytearray(variable.declared.type.size)
 
     def _fill(self, data: bytearray, parts: list[tree.Part]) -> list[tuple[int, Lanes]]:
-        """Write the leading constants into `data`, and give back the other parts, which may override them."""
+        """Write the leading constants into `data`. Gives the remaining parts, to be stored in their order."""
         rest: list[tuple[int, Lanes]] = []
         self.resources.shared.spend(len(parts))
         for offset, part in parts:
@@ -132,19 +148,19 @@ class FunctionLowering(ExpressionLowering):
             for value in values:
                 assert value.constant is not None
                 size = value.type.size
-                data[offset : offset + size] = fold.to_bits(value.constant, value.type).to_bytes(
-                    size, "little"
-                )
+                bits = fold.to_bits(value.constant, value.type)
+                data[offset : offset + size] = bits.to_bytes(size, "little")
                 offset += size
         return rest
 
     def block(self, node: tree.Block | None) -> None:
-        own = not self.analysis.function.in_library
+        own = not self.analysis.function.template
         for at, statement in node.statements if node else ():
             if not self._function.block:
                 break
             if own:
                 self._kernel.at = at
+                self.mark_line(at)
             self.statement(statement)
 
     def statement(self, node: tree.Statement) -> None:
@@ -155,6 +171,8 @@ class FunctionLowering(ExpressionLowering):
 
     def _declare(self, node: tree.Declare) -> None:
         variable, parts, type = node.variable, node.parts, node.variable.declared.type
+        if self._literal and variable.used and (parts is None or not isinstance(type, (Array, Record))):
+            self._forget(variable)
         if parts is None:
             return
         if not isinstance(type, (Array, Record)) or (len(parts) == 1 and parts[0][1].type is type):
@@ -162,9 +180,34 @@ class FunctionLowering(ExpressionLowering):
             return
         data, region = self._zeros(variable), self.resources.region(variable)
         rest = self._fill(data, parts)
-        self._function.store(region.variable(), self.resources.shared.words(data))
+        self._function.store(
+            region.variable(), self.resources.shared.constant_array(data, region.element_size)
+        )
         for offset, values in rest:
-            self.store((Access((region,), Address(region.base), 4).at(offset), None), values)
+            self.store((Access.of_whole(region).at(offset), None), values)
+
+    def _forget(self, variable: tree.Variable) -> None:
+        """For the reference: make a variable unset again where it is declared, and zero its padding.
+
+        A kernel may copy a struct whose padding it never set.
+        """
+        in_loop = any(isinstance(each, Loop) for each in self._exits)
+        if variable.in_memory:
+            region, mask = self.resources.region(variable), padding_mask(variable.declared.type)
+            size = region.element_size
+            if (
+                len(mask) > limits.CONSTANT_ELEMENTS
+            ):  # it keeps whole words, and a word set in part counts as unset
+                mask = b"\1" * len(mask)
+            if in_loop or not self._kernel.is_body(self.analysis) or any(mask):
+                values = [
+                    0 if any(mask[start : start + size]) else None for start in range(0, len(mask), size)
+                ]
+                self._function.store(region.variable(), self.resources.shared.array_of(values, size))
+        elif in_loop and variable.assigned:
+            lane, count = self.code.types.lanes(variable.declared.type)
+            unset = self.code.undefined(self.code.types[lane], f"the unset variable {variable.name}")
+            self.store(self.variable_place(variable), [Value(lane, unset)] * count)
 
     def _if(self, node: tree.If) -> None:
         test = self.scalar(node.test)
@@ -182,8 +225,13 @@ class FunctionLowering(ExpressionLowering):
             self._exits.append(loop)
             if not (isinstance(node.test, tree.Constant) and not node.test.value):
                 self._kernel.loops += 1
-                if node.tests_last or node.has_jumps or not (node.test and is_harmless(node.test)):
-                    self._add_idle_exit(loop)
+                exits_at_top = (
+                    node.test and is_harmless(node.test) and not (node.tests_last or node.has_jumps)
+                )
+                if not exits_at_top and self.code.module.avoids(Bug.LOOP_EXIT_VALUE):
+                    workarounds.add_idle_exit(
+                        loop, workarounds.opaque_word(self._function), self._kernel.loops
+                    )
             if node.test and not node.tests_last:
                 loop.break_unless(self.code.id(self.scalar(node.test)))
             self.block(node.body)
@@ -193,15 +241,6 @@ class FunctionLowering(ExpressionLowering):
                 self.value(node.step)
             if node.test and node.tests_last and self._function.block:
                 loop.repeat_if(self.code.id(self.scalar(node.test)))
-
-    def _add_idle_exit(self, loop: Loop) -> None:
-        """An exit at the top that is never taken, and so gives a phi to each value that leaves the loop.
-
-        SwiftShader and lavapipe 22 overwrite one that has none while other invocations go on. The loop's own
-        test may fold away, and so would this one if the loop around it had the same.
-        """
-        groups = along(self.code, self.resources, "get_num_groups", 0)
-        loop.break_unless(self.code.binary("!=", groups, word(-self._kernel.loops)).id)
 
     def _switch(self, node: tree.Switch) -> None:
         code, selector = self.code, self.scalar(node.selector)

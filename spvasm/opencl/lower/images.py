@@ -2,11 +2,11 @@
 
 from spvasm.errors import Error
 from spvasm.opencl import tree
-from spvasm.opencl.lower.code import Lanes, Value, lanes_of, word
+from spvasm.opencl.lower.code import Lanes, Value, word
 from spvasm.opencl.lower.expressions import ExpressionLowering
 from spvasm.opencl.lower.resources import Handle
 from spvasm.opencl.predefined import CHANNEL_DATA_TYPES, CHANNEL_ORDERS, LINEAR, NORMALIZED
-from spvasm.opencl.types import BOOL, FLOAT, INT, Image, Number
+from spvasm.opencl.types import BOOL, FLOAT, INT, INTEGERS, Image, Number
 
 
 def _handle(lowering: ExpressionLowering, node: tree.Expression) -> Handle:
@@ -23,6 +23,7 @@ class _Image:
     def __init__(self, lowering: ExpressionLowering, node: tree.Intrinsic, texel: Number | None) -> None:
         assert isinstance(node.arguments[0].type, Image)
         self.type, self.code = node.arguments[0].type, lowering.code
+        self._shared = lowering.resources.shared
         self.handle = _handle(lowering, node.arguments[0])
         variable, self.type_id = lowering.resources.image(self.handle, texel.kind if texel else None)
         self.id = self.code.function.load(self.type_id, variable)
@@ -39,6 +40,14 @@ class _Image:
             code.function.op(opcode, code.types.bundle(INT, self.count), self.id, *level), INT, self.count
         )
 
+    def channel(self, what: str) -> Value:
+        """Its `order` or `data_type`, which the host gives by specialization."""
+        assert self.handle.parameter is not None
+        order, data_type = self.handle.parameter.spec_ids
+        if what == "order":
+            return self._shared.specialized(order, CHANNEL_ORDERS["RGBA"])
+        return self._shared.specialized(data_type, CHANNEL_DATA_TYPES["FLOAT"])
+
     def texel_type(self, texel: Number) -> int:
         return self.code.module.vector(
             self.code.module.integer() if texel is INT else self.code.types[texel], 4
@@ -46,7 +55,7 @@ class _Image:
 
 
 def _normalize(image: _Image, coordinates: Lanes, flags: Value) -> Lanes:
-    """Vulkan's unnormalized samplers serve too few images, so coordinates are divided here instead."""
+    """Vulkan allows unnormalized samplers on few kinds of image, so the kernel divides the coordinates."""
     code = image.code
     normalized, linear = (
         code.convert(code.binary("&", flags, word(bit)), BOOL) for bit in (NORMALIZED, LINEAR)
@@ -65,10 +74,13 @@ def _normalize(image: _Image, coordinates: Lanes, flags: Value) -> Lanes:
 
 
 def read(lowering: ExpressionLowering, node: tree.Intrinsic) -> Lanes:
-    code, texel = lowering.code, lanes_of(node.type)[0]
+    code, texel = lowering.code, lowering.code.types.lanes(node.type)[0]
     image, lod = _Image(lowering, node, texel), code.module.enumerant("ImageOperands", "Lod")
     coordinates = lowering.value(node.arguments[1])[: image.count]
-    if len(node.arguments) == 2:
+    if image.type.writable:
+        code.module.capability("StorageImageReadWithoutFormat")
+        result = code.function.op("OpImageRead", image.texel_type(texel), image.id, code.bundle(coordinates))
+    elif len(node.arguments) == 2:
         level = [lod, code.id(word(0))] if image.has_levels else []
         result = code.function.op(
             "OpImageFetch", image.texel_type(texel), image.id, code.bundle(coordinates), *level
@@ -85,11 +97,26 @@ def read(lowering: ExpressionLowering, node: tree.Intrinsic) -> Lanes:
     return code.unbundle(result, texel, 4)
 
 
+def _saturated(image: _Image, channels: Lanes) -> Lanes:
+    """OpenCL clamps an integer that does not fit its channel. Vulkan leaves the result undefined."""
+    code, type = image.code, channels[0].type
+    low, high = Value(type, 0, type.lowest), Value(type, 0, type.highest)
+    for bits in (8, 16):
+        narrow = INTEGERS[type is INT, bits]
+        data_type = CHANNEL_DATA_TYPES[f"{'SIGNED' if type is INT else 'UNSIGNED'}_INT{bits}"]
+        is_this = code.binary("==", image.channel("data_type"), word(data_type))
+        low = code.select(is_this, Value(type, 0, narrow.lowest), low)
+        high = code.select(is_this, Value(type, 0, narrow.highest), high)
+    raised = [code.select(code.binary("<", each, low), low, each) for each in channels]
+    return [code.select(code.binary(">", each, high), high, each) for each in raised]
+
+
 def write(lowering: ExpressionLowering, node: tree.Intrinsic) -> Lanes:
-    code, texel = lowering.code, lanes_of(node.arguments[2].type)[0]
+    code, texel = lowering.code, lowering.code.types.lanes(node.arguments[2].type)[0]
     image = _Image(lowering, node, texel)
     point = code.bundle(lowering.value(node.arguments[1])[: image.count])
-    value = code.bundle(lowering.value(node.arguments[2]))
+    channels = lowering.value(node.arguments[2])
+    value = code.bundle(channels if texel is FLOAT else _saturated(image, channels))
     if texel is INT:
         value = code.function.op("OpBitcast", image.texel_type(texel), value)
     code.module.capability("StorageImageWriteWithoutFormat")
@@ -98,19 +125,11 @@ def write(lowering: ExpressionLowering, node: tree.Intrinsic) -> Lanes:
 
 
 def query(lowering: ExpressionLowering, node: tree.Intrinsic) -> Lanes:
-    image, (lane, count) = _Image(lowering, node, None), lanes_of(node.type)
+    image, (lane, count) = _Image(lowering, node, None), lowering.code.types.lanes(node.type)
     if node.name.startswith("channel"):
-        assert image.handle.parameter is not None
-        order, data_type = image.handle.parameter.spec_ids
-        spec = (
-            (order, CHANNEL_ORDERS["RGBA"])
-            if node.name == "channel_order"
-            else (data_type, CHANNEL_DATA_TYPES["FLOAT"])
-        )
-        return [image.code.convert(lowering.resources.shared.specialized(*spec), lane)]
+        return [image.code.convert(image.channel(node.name.removeprefix("channel_")), lane)]
     size = image.size()
     if node.name == "dim":
         return [*size[: image.type.dimensions], Value(INT, 0, 0)][:count]
-    return [
-        image.code.convert(size[{"width": 0, "height": 1, "depth": 2, "array_size": -1}[node.name]], lane)
-    ]
+    axis = {"width": 0, "height": 1, "depth": 2, "array_size": -1}[node.name]
+    return [image.code.convert(size[axis], lane)]

@@ -1,22 +1,25 @@
-"""Which regions a pointer may be in, and which image or sampler a handle may be.
+"""Finds the origins of each value: the regions that a pointer may be in, or the images or samplers it may be.
 
+A variable's origins are those of all that is ever assigned to it, whatever the order of the statements.
+A pointer that was loaded from memory or made from an integer may be anywhere in its address space.
 A function is analysed, and then lowered, once for each combination of origins that it is called with.
-The order of statements is ignored. A pointer from memory or from an integer may be anywhere in its space.
 """
 
 from collections.abc import Iterable
 
 from spvasm.opencl import tree
 from spvasm.opencl.lower.resources import Origin, Resources
+from spvasm.opencl.parse.library import with_body
 from spvasm.opencl.types import SAMPLER, Pointer, Type, is_handle
 
 Origins = frozenset[Origin]
 NOWHERE: Origins = frozenset()
-_PATIENCE = 6  # passes over a function, after which what still grows may be anywhere
+# If origins still grow after this many passes over a function, its pointers are taken to be anywhere.
+_MOST_PASSES = 6
 
 
 class Analyses:
-    """Those of one kernel."""
+    """The analyses of all functions that one kernel reaches."""
 
     def __init__(
         self, resources: Resources, kernel: tree.Function, mentioned: Iterable[tree.Variable]
@@ -49,14 +52,17 @@ class Analyses:
     def of(self, function: tree.Function, arguments: tuple[Origins, ...]) -> "Analysis":
         key = function, arguments
         if key not in self._done:
-            self._done[key] = Analysis(self, function, arguments)
+            self._done[key] = Analysis(self, with_body(function), arguments)
         return self._done[key]
 
 
 class Analysis:
+    """The origins within one function, for one combination of its arguments' origins."""
+
     def __init__(self, analyses: Analyses, function: tree.Function, arguments: tuple[Origins, ...]) -> None:
         self._analyses = analyses
         self.function = function
+        # What each variable may hold. None stands for the function's result.
         self._held: dict[tree.Variable | None, Origins] = dict(
             zip(function.parameters, arguments, strict=True)
         )
@@ -69,7 +75,7 @@ class Analysis:
                 analyses.resources.shared.spend((len(before) + len(arriving)) // 16)
                 if not arriving <= before:
                     self._held[variable], changed = before | arriving, True
-            if changed and passes == _PATIENCE:
+            if changed and passes == _MOST_PASSES:
                 for variable, value in function.flows:
                     self._held[variable] = self._held.get(variable, NOWHERE) | analyses.anywhere(value.type)
 
@@ -84,6 +90,8 @@ class Analysis:
         while True:
             if isinstance(node, tree.Advance):
                 node = node.pointer
+            elif isinstance(node, tree.Name) and node.variable.same_as:
+                node = node.variable.same_as
             elif isinstance(node, tree.Name) and not node.variable.in_memory:
                 return self._held.get(node.variable, NOWHERE)
             elif isinstance(node, tree.Convert) and isinstance(node.operand.type, Pointer):
@@ -100,12 +108,9 @@ class Analysis:
                 return either
             elif isinstance(node, tree.Call):
                 return self.callee(node)._held.get(None, NOWHERE)
+            elif isinstance(node, tree.Constant) and node.type is SAMPLER:
+                return frozenset([self._analyses.resources.literal_sampler(int(node.value))])
             elif isinstance(node, tree.Constant):
-                literal = node.type is SAMPLER
-                return (
-                    frozenset([self._analyses.resources.literal_sampler(int(node.value))])
-                    if literal
-                    else NOWHERE
-                )
+                return NOWHERE
             else:
                 return self._analyses.anywhere(node.type)

@@ -1,68 +1,33 @@
 """The module-scope variables of one kernel: regions of memory, images and samplers."""
 
-from dataclasses import dataclass, field
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import field
 from functools import partial
 
-from spvasm.emit import Module
 from spvasm.errors import Error
 from spvasm.numbers import round_up
 from spvasm.opencl import limits, tree
 from spvasm.opencl.interface import Kernel, Parameter, Slot
-from spvasm.opencl.lower.code import TypeIds, Value
-from spvasm.opencl.lower.memory import Region
+from spvasm.opencl.lower.code import Value, word
+from spvasm.opencl.lower.regions import Region
+from spvasm.opencl.lower.shared import Shared
+from spvasm.opencl.lower.strays import StrayStores
 from spvasm.opencl.predefined import NEAREST, NORMALIZED
-from spvasm.opencl.types import UINT, Image, Pointer
+from spvasm.opencl.types import UINT, Array, Image, Pointer
+from spvasm.records import record
+
+# Variables lie this far apart, so that a pointer which has left one is not taken for a pointer into the next.
+_VARIABLE_SPACING = 512 << 10
+_VALUE_STORAGE = {"storage": "StorageBuffer", "uniform": "Uniform", "push": "PushConstant"}
+# An element's size → the capability that a buffer of them needs, its extension, and the version that has it.
+_SMALL_ELEMENTS = {
+    1: ("StorageBuffer8BitAccess", "SPV_KHR_8bit_storage", (1, 5)),
+    2: ("StorageBuffer16BitAccess", "SPV_KHR_16bit_storage", (1, 3)),
+}
 
 
-@dataclass
-class Hints:
-    """What a declaration depends on and only its later uses tell. Learning one means lowering again."""
-
-    texels: dict[tuple[str, int], str] = field(default_factory=dict)  # kernel, parameter → float, int or uint
-    wide: set[tree.Variable] = field(default_factory=set)
-    changed: bool = False
-
-
-class Shared:
-    """What the kernels of a module have in common."""
-
-    def __init__(self, version: tuple[int, int], hints: Hints) -> None:
-        self.module = Module(version)
-        self.types = TypeIds(self.module)
-        self.hints = hints
-        self.extra = 0  # instructions that inlining would add, and work that makes none
-        self._specialized: dict[int, Value] = {}
-
-    def size(self) -> int:
-        return self.module.bound + self.extra
-
-    def spend(self, amount: int = 0) -> None:
-        self.extra += amount
-        if self.module.bound + self.extra > limits.INSTRUCTIONS:
-            raise Error(
-                f"with its calls inlined, the program has more than {limits.INSTRUCTIONS:,} instructions"
-            )
-
-    def specialized(self, spec_id: int, default: int) -> Value:
-        if spec_id not in self._specialized:
-            self._specialized[spec_id] = Value(
-                UINT, self.module.spec_constant(self.types[UINT], default, spec_id)
-            )
-        return self._specialized[spec_id]
-
-    def words(self, data: bytes | bytearray) -> int:
-        """A constant array."""
-        module, uint = self.module, self.types[UINT]
-        self.spend(len(data) // 16)
-        array = module.array(uint, len(data) // 4)
-        if data.count(0) == len(data):
-            return module.null(array)
-        values = memoryview(data).cast("I")
-        ids = {value: module.constant_bits(uint, value) for value in dict.fromkeys(values)}
-        return module.composite(array, [ids[value] for value in values])
-
-
-@dataclass(eq=False)
+@record(eq=False)
 class Handle:
     """An image or a sampler: a parameter, or a literal sampler's flags."""
 
@@ -70,7 +35,7 @@ class Handle:
     parameter: Parameter | None
     flags: int = 0
     variables: dict[str, tuple[int, int]] = field(default_factory=dict)  # kind of texel → variable, type
-    guessed: bool = False
+    guessed: bool = False  # an image was declared before its kind of texel was known
 
 
 Origin = Region | Handle
@@ -79,111 +44,161 @@ Origin = Region | Handle
 class Resources:
     def __init__(self, shared: Shared, kernel: Kernel, function: tree.Function) -> None:
         self.shared, self.module, self.kernel = shared, shared.module, kernel
-        self.contents: dict[tree.Variable, bytearray] = {}  # of constant variables
-        self.has_barriers = False
-        self._regions: dict[tree.Variable, Region] = {}
+        self.contents: dict[tree.Variable, bytearray] = {}  # of the variables in the constant address space
+        self.strays = StrayStores() if shared.request.alarms else None
+        self.has_writable_images = any(each.kind == "write_image" for each in kernel.parameters)
+        # What the kernel's code has shown so far.
+        self.orders_memory = False
+        self.has_sub_groups = False
+        self.sub_group_size = 0  # a variable, once get_sub_group_size is used
+        self._variables: dict[tree.Variable, Region] = {}
         self._blocks: dict[Slot | None, Region] = {}
         self._literals: dict[int, Handle] = {}
-        self._end = 16  # leaves room for null
-        self._counts = {"global": 0, "constant": 0, "local": 0}
-        self.arguments: dict[tree.Variable, Origin] = {
-            variable: self._argument(number, variable, parameter)
-            for number, (variable, parameter) in enumerate(
-                zip(function.parameters, kernel.parameters, strict=True)
-            )
-            if parameter.kind != "value"
-        }
+        self._variable_bytes = 0
+        self._last_address = 0  # the end of the last variable
+        # The arguments of each address space lie above all variables.
+        self._room = min((each.limit for each in kernel.parameters if each.limit), default=1 << 31)
+        self._pointer_counts = {"global": 0, "constant": 0, "local": 0}
+        self.arguments: dict[tree.Variable, Origin] = {}
+        for number, (variable, parameter) in enumerate(
+            zip(function.parameters, kernel.parameters, strict=True)
+        ):
+            if isinstance(parameter.type, Pointer):
+                self.arguments[variable] = self._argument(variable, parameter, parameter.type)
+            elif parameter.kind != "value":
+                self.arguments[variable] = Handle(number, parameter)
 
-    def _argument(self, number: int, variable: tree.Variable, parameter: Parameter) -> Origin:
-        if not isinstance(parameter.type, Pointer):
-            return Handle(number, parameter)
-        space = parameter.type.to.space
-        self._counts[space] += 1
-        base = self._counts[space] * parameter.limit
-        if space == "local":
-            return Region(
-                "Workgroup", base, partial(self._local, parameter), variable in self.shared.hints.wide
+    def regions(self) -> Iterator[tuple[tree.Variable, Region]]:
+        for variable, origin in (*self.arguments.items(), *self._variables.items()):
+            if isinstance(origin, Region):
+                yield variable, origin
+
+    def _element_size(self, variable: tree.Variable) -> int:
+        return self.shared.hints.element_sizes.get((self.kernel.name, variable), 4)
+
+    def _argument(self, variable: tree.Variable, parameter: Parameter, type: Pointer) -> Region:
+        name, specialized = parameter.name, self.shared.specialized
+        if type.to.space == "local":
+            declare = partial(self._local_argument, parameter)
+            region = Region(name, "Workgroup", declare, self._element_size(variable))
+            region.size = lambda code: code.binary(
+                "*", specialized(parameter.spec_ids[0], 1), word(parameter.size)
             )
-        region = Region("StorageBuffer", base, partial(self._buffer, parameter.name, parameter.slot))
-        region.variable()
+        else:
+            region = Region(name, "StorageBuffer", partial(self._buffer, name, parameter.slot))
+            region.size = lambda code: specialized(parameter.spec_ids[0], parameter.limit)
+            region.is_buffer, region.read_only = True, type.to.const or type.to.space == "constant"
+            region.variable()  # the interface has it even if the kernel never uses it
+        self._pointer_counts[type.to.space] += 1
+        region.base, region.reach = self._pointer_counts[type.to.space] * parameter.limit, parameter.limit
         return region
 
-    def _buffer(self, name: str, slot: Slot | None, wide: bool) -> int:
+    def _buffer(self, name: str, slot: Slot | None, element_size: int) -> int:
         assert slot is not None
-        element, stride = (self.module.uint(64), 8) if wide else (self.shared.types[UINT], 4)
-        return self.module.storage_buffer(element, stride, slot[1], descriptor_set=slot[0], name=name)
+        if element_size in _SMALL_ELEMENTS:
+            capability, extension, core_version = _SMALL_ELEMENTS[element_size]
+            self.module.capability(capability)
+            if self.module.version < core_version:
+                self.module.extension(extension)
+        element = self.module.uint(8 * element_size)
+        return self.module.storage_buffer(element, element_size, slot[1], descriptor_set=slot[0], name=name)
 
-    def _local(self, parameter: Parameter, wide: bool) -> int:
-        module, uint, unit = self.module, self.shared.types[UINT], 8 if wide else 4
-        length = self.shared.specialized(parameter.spec_ids[0], 1).id
-        if parameter.size != unit:
-            for opcode, operand in (("OpIMul", parameter.size), ("OpIAdd", unit - 1), ("OpUDiv", unit)):
+    def _local_argument(self, parameter: Parameter, element_size: int) -> int:
+        count = self.shared.specialized(parameter.spec_ids[0], 1).id
+        return self._specialized_array(parameter.name, count, parameter.size, element_size)
+
+    def _specialized_array(self, name: str, count: int, item_size: int, element_size: int) -> int:
+        """Workgroup memory for a number of items that only specialization tells. `count` is an id."""
+        module, uint, length = self.module, self.shared.types[UINT], count
+        if item_size != element_size:
+            for opcode, operand in (
+                ("OpIMul", item_size),
+                ("OpIAdd", element_size - 1),
+                ("OpUDiv", element_size),
+            ):
                 length = module.spec_op(opcode, uint, length, module.constant(uint, operand))
         return module.variable(
-            "Workgroup", module.array_sized_by(module.uint(8 * unit), length), name=parameter.name
+            "Workgroup", module.array_sized_by(module.uint(8 * element_size), length), name=name
         )
 
-    def alarm(self) -> Region:
-        slots = [each.slot[1] for each in self.kernel.parameters if each.slot]
-        self.kernel.alarm = self.kernel.descriptor_set, max(slots, default=-1) + 1
-        return Region("StorageBuffer", 0, partial(self._buffer, "alarm", self.kernel.alarm))
+    def alarm(self, messages: Sequence[str]) -> Region:
+        """The buffer after those of the arguments."""
+        bindings = [each.slot[1] for each in self.kernel.parameters if each.slot]
+        self.kernel.alarm = self.kernel.descriptor_set, max(bindings, default=-1) + 1
+        self.kernel.alarm_messages = tuple(messages)
+        return Region("alarm", "StorageBuffer", partial(self._buffer, "alarm", self.kernel.alarm))
 
     def block(self, slot: Slot | None) -> Region:
         """Where arguments passed by value are read from."""
         if slot not in self._blocks:
-            storage = {"storage": "StorageBuffer", "uniform": "Uniform", "push": "PushConstant"}[
-                self.kernel.values_in
-            ]
-            declare = (
-                partial(self._buffer, "values", slot)
-                if storage == "StorageBuffer"
-                else partial(self._sized, storage, slot)
-            )
-            self._blocks[slot] = Region(storage, 0, declare)
-            variable = self._blocks[slot].variable()
-            if storage == "StorageBuffer":
-                self.module.decorate(variable, "NonWritable")
+            storage = _VALUE_STORAGE[self.kernel.values_in]
+            region = self._blocks[slot] = Region("values", storage, partial(self._values, storage, slot))
+            region.read_only = True
+            region.variable()
         return self._blocks[slot]
 
-    def _sized(self, storage: str, slot: Slot | None, wide: bool) -> int:
-        module, stride = self.module, 16 if storage == "Uniform" else 4
-        size = max(
-            each.offset + each.size
-            for each in self.kernel.parameters
-            if each.kind == "value" and each.slot == slot
+    def _values(self, storage: str, slot: Slot | None, element_size: int) -> int:
+        module = self.module
+        if storage == "StorageBuffer":
+            variable = self._buffer("values", slot, element_size)
+            module.decorate(variable, "NonWritable")
+            return variable
+        values = (each for each in self.kernel.parameters if each.kind == "value" and each.slot == slot)
+        size, stride = max(each.offset + each.size for each in values), 16 if storage == "Uniform" else 4
+        element = module.vector(self.shared.types[UINT], stride // 4)
+        block = module.struct(
+            [module.array(element, round_up(size, stride) // stride, stride)], [0], block=True
         )
-        array = module.array(module.vector(self.shared.types[UINT], stride // 4), -(-size // stride), stride)
         descriptor_set, binding = slot or (0, None)
-        block = module.struct([array], [0], block=True)
         return module.variable(storage, block, name="values", binding=binding, descriptor_set=descriptor_set)
 
     def region(self, variable: tree.Variable) -> Region:
-        """A variable's own memory. With no recursion, a private one can live at module scope."""
-        region = self._regions.get(variable)
-        if region is None:
+        """A variable's own memory. There is no recursion, so even a private one can live at module scope."""
+        if variable not in self._variables:
             declared = variable.declared
-            base = round_up(self._end, max(declared.type.align, declared.align, 8))
-            self._end = base + declared.type.size
-            if self._end > limits.ALL_VARIABLE_BYTES:
+            self._variable_bytes += round_up(declared.type.size, 8)
+            if self._variable_bytes > limits.ALL_VARIABLE_BYTES:
                 raise Error(f"a kernel's variables may have {limits.ALL_VARIABLE_BYTES >> 20} MiB in all")
             storage = "Workgroup" if declared.space == "local" else "Private"
             declare = partial(self._variable, variable, storage)
-            region = self._regions[variable] = Region(
-                storage, base, declare, variable in self.shared.hints.wide
-            )
-        return region
+            region = Region(variable.name or "a literal", storage, declare, self._element_size(variable))
+            gap = _VARIABLE_SPACING if self._last_address < self._room // 4 else 0  # while there is room
+            region.base = round_up(self._last_address + gap, max(declared.type.align, declared.align, 8))
+            region.reach = _VARIABLE_SPACING
+            region.size = lambda code: word(declared.type.size)
+            self._last_address = region.base + declared.type.size
+            self._variables[variable] = region
+        return self._variables[variable]
 
-    def _variable(self, variable: tree.Variable, storage: str, wide: bool) -> int:
-        unit = 8 if wide else 4
-        array = self.module.array(self.module.uint(8 * unit), -(-variable.declared.type.size // unit))
-        initial = self.shared.words(self.contents[variable]) if variable.initial is not None else None
+    def _variable(self, variable: tree.Variable, storage: str, element_size: int) -> int:
+        type = variable.declared.type
+        if variable.per_invocation:
+            assert isinstance(type, Array)
+            return self._specialized_array(
+                variable.name, self._invocation_count(), type.element.size, element_size
+            )
+        array = self.module.array(
+            self.module.uint(8 * element_size), round_up(type.size, element_size) // element_size
+        )
+        initial = None
+        if variable.initial is not None:
+            initial = self.shared.constant_array(self.contents[variable], element_size)
         return self.module.variable(storage, array, initial, name=variable.name)
+
+    def _invocation_count(self) -> int:
+        """The id of a constant: how many invocations a workgroup has."""
+        module, uint = self.module, self.shared.types[UINT]
+        if self.kernel.required_size:
+            return module.constant(uint, math.prod(self.kernel.required_size))
+        module.workgroup_size()
+        x, y, z = module.workgroup_sides
+        return module.spec_op("OpIMul", uint, module.spec_op("OpIMul", uint, x, y), z)
 
     def literal_sampler(self, flags: int) -> Handle:
         return self._literals.setdefault(flags, Handle(-1, None, flags))
 
     def sampler(self, handle: Handle, for_integers: bool) -> tuple[int, Value]:
-        """Its variable and its flags. A literal has one for each type of border colour."""
+        """Its variable and its flags. A literal sampler has a variable for each type of border colour."""
         parameter, key = handle.parameter, "int" if for_integers and not handle.parameter else "float"
         if key not in handle.variables:
             slot = parameter.slot if parameter and parameter.slot else self._literal_slot()
@@ -197,7 +212,7 @@ class Resources:
         return handle.variables[key][0], self.shared.specialized(parameter.spec_ids[0], NORMALIZED | NEAREST)
 
     def _literal_slot(self) -> Slot:
-        """In set 0: alone there if the program declares samplers, else after the arguments and the alarm."""
+        """The next binding in set 0. If the arguments are in that set too, it follows them and the alarm."""
         first = len(self.kernel.parameters) + 1 if self.kernel.descriptor_set == 0 else 0
         return 0, first + len(self.kernel.samplers)
 
@@ -207,7 +222,7 @@ class Resources:
         ), type
 
     def image(self, handle: Handle, texel: str | None) -> tuple[int, int]:
-        """Its variable and type. A query passes no `texel`: only reads and writes tell what it holds."""
+        """Its variable and type. A query gives no `texel`: only reads and writes show what it holds."""
         hints, key, parameter = self.shared.hints, (self.kernel.name, handle.number), handle.parameter
         assert parameter is not None and parameter.slot is not None and isinstance(parameter.type, Image)
         if texel is None:
@@ -220,23 +235,32 @@ class Resources:
             sampled = module.floating() if texel == "float" else module.integer(32, texel == "int")
             type = module.image(sampled, image.dim, storage=image.writable, arrayed=image.arrayed)
             handle.variables[texel] = self._descriptor(type, parameter.name, parameter.slot)
-            if image.writable:
+            if not image.readable:
                 module.decorate(handle.variables[texel][0], "NonReadable")
+            elif image.writable:
+                module.decorate(handle.variables[texel][0], "Coherent")
         return handle.variables[texel]
 
     def finish(self) -> None:
-        """Declare what went unused, and decorate buffers now that their uses are known."""
-        for variable, origin in (*self.arguments.items(), *self._regions.items()):
-            if isinstance(origin, Handle):
-                if isinstance(variable.declared.type, Image):
-                    self.image(origin, None)
-                else:
-                    self.sampler(origin, False)
-            elif origin.storage == "StorageBuffer":
-                for each in origin.variables.values():
+        """Declare the handles that went unused, and settle what depends on how each region was used."""
+        for variable, origin in self.arguments.items():
+            if isinstance(origin, Handle) and isinstance(variable.declared.type, Image):
+                self.image(origin, None)
+            elif isinstance(origin, Handle):
+                self.sampler(origin, False)
+        for variable, region in self.regions():
+            if region.is_buffer:
+                for each in region.variables.values():
                     self.module.decorate(each, "Aliased")  # one buffer may be given for two arguments
-                    if origin.shared or self.has_barriers:
+                    if region.coherent or self.orders_memory:
                         self.module.decorate(each, "Coherent")
-            elif origin.wants_wide and not origin.wide:
-                self.shared.hints.wide.add(variable)
+                continue
+            wanted = region.atomic_size or (region.smallest_piece if self.module.literal else 4)
+            if (
+                region.storage == "Private"
+                and variable.declared.type.size // wanted > limits.CONSTANT_ELEMENTS
+            ):
+                wanted = 4
+            if wanted != region.element_size:
+                self.shared.hints.element_sizes[self.kernel.name, variable] = wanted
                 self.shared.hints.changed = True

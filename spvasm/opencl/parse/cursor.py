@@ -5,22 +5,28 @@ from itertools import islice
 
 from spvasm.errors import Error
 from spvasm.opencl import limits, tree
-from spvasm.opencl.types import FLOAT, NAMED, Number, Qualified, Type
+from spvasm.opencl.predefined import ENUMERATORS
+from spvasm.opencl.types import FLOAT, INT, NAMED, Number, Qualified, Type
 from spvasm.preprocess import Preprocessed
 from spvasm.preprocess.macros import NAME, NUMBER, PUNCTUATOR
 from spvasm.preprocess.source import QUOTED
 
 _TOKEN = re.compile(rf"{NAME}|[()\[\];,]|{NUMBER}|{PUNCTUATOR}|{QUOTED}|\S", re.ASCII)
 
-# A typedef, a variable, a function, an enumerator, or under `struct NAME` a tag.
+# What a name can mean: a typedef, a variable, a function or an enumerator. A tag's name is `struct NAME`.
 Entity = Qualified | tree.Variable | tree.Function | tree.Constant | Type
-_TYPE_NAMES: dict[str, Entity] = {name: Qualified(type) for name, type in NAMED.items()}
+_PREDEFINED: dict[str, Entity] = {name: Qualified(type) for name, type in NAMED.items()}
+_PREDEFINED |= {name: tree.Constant(INT, value) for name, value in ENUMERATORS.items()}
 
 
-def error_at(source: Preprocessed, message: str, index: int) -> Error:
+def token_offsets(source: Preprocessed) -> list[int]:
+    return [found.start() for found in _TOKEN.finditer(source.text)]
+
+
+def error_at(source: Preprocessed, message: str, index: int, kind: type[Error] = Error) -> Error:
     """An error at a token. Offsets are found only now, which keeps reading tokens quick."""
     found = next(islice(_TOKEN.finditer(source.text), index, None), None)
-    return source.error(message, found.start() if found else len(source.text.rstrip()))
+    return source.error(message, found.start() if found else len(source.text.rstrip()), kind)
 
 
 class Cursor:
@@ -29,16 +35,19 @@ class Cursor:
         self.words: list[str] = _TOKEN.findall(source.text)
         if len(self.words) > limits.TOKENS:
             raise error_at(source, limits.TOO_LONG, limits.TOKENS)
-        self._weight = len(self.words)  # what counts toward that limit
-        self.words += ["", "", ""]
+        self._token_count = len(self.words)
+        self.words += ["", "", ""]  # so that `peek` never runs off the end
         self.index = 0
         self.token = self.words[0]
-        self.blame = 0  # the token to charge with an error of the typing rules
+        self.blame = 0  # the token at which an error from the typing rules is reported
         self.depth = 0
         self.real: Number = FLOAT  # the type of a literal such as 0.5
-        self.instance: tuple[Number, Number] | None = None  # in the library: the types T and R
-        self.outside = self.function = tree.Function("", NAMED["void"], [])  # takes what file scope mentions
-        self.names = dict(_TYPE_NAMES)
+        self.template: tree.Template | None = None  # set while a function of the library is read
+        self.outside = tree.Function("", NAMED["void"], [])  # stands for file scope
+        self.function = self.outside  # the one being read
+        self.functions: dict[str, list[tree.Function]] = {}  # several of one name if they are overloaded
+        self.names = dict(_PREDEFINED)
+        # For each open scope, the names that it defines, and what each meant before.
         self._shadowed: list[dict[str, Entity | None]] = [{}]
 
     def advance(self) -> str:
@@ -67,13 +76,13 @@ class Cursor:
         return self.error(f"expected {wanted}, not {repr(self.token[:80]) if self.token else 'the end'}")
 
     def count_characters(self, count: int) -> None:
-        """Those of a string, each of which weighs as much as a token."""
-        self._weight += count
-        if self._weight > limits.TOKENS:
+        """Count the characters of a string toward the limit on tokens."""
+        self._token_count += count
+        if self._token_count > limits.TOKENS:
             raise self.error(limits.TOO_LONG)
 
     def descend(self) -> None:
-        """The caller puts `depth` back."""
+        """Go one level of nesting deeper. The caller restores `depth` afterwards."""
         self.depth += 1
         if self.depth > limits.NESTING:
             raise self.error(limits.TOO_DEEP)

@@ -14,7 +14,7 @@ from spvasm.opencl.types import (
     UINT,
     VOID,
     WIDTHS,
-    WRITABLE,
+    WRITABLE_IMAGES,
     Array,
     Member,
     Number,
@@ -26,7 +26,8 @@ from spvasm.opencl.types import (
 )
 
 _SPACES = ("global", "local", "constant", "private")
-_BOTH_WAYS = (
+# These can also be spelt with underscores.
+_QUALIFIERS = (
     *_SPACES,
     "kernel",
     "read_only",
@@ -38,12 +39,13 @@ _BOTH_WAYS = (
     "inline",
 )
 # Each spelling → its plain form.
-_MODIFIERS = {form: word for word in _BOTH_WAYS for form in (word, f"__{word}", f"__{word}__")}
+_MODIFIERS = {form: word for word in _QUALIFIERS for form in (word, f"__{word}", f"__{word}__")}
 _MODIFIERS |= {word: word for word in ("typedef", "static", "extern", "register", "auto", "__attribute__")}
 _INTEGER_WORDS = frozenset(("signed", "unsigned", "char", "short", "int", "long"))
 _TYPE_WORDS = frozenset((*_MODIFIERS, *_INTEGER_WORDS, "struct", "union", "enum", "__typeof__", "typeof"))
 _STATEMENT_WORDS = "if else for while do switch case default break continue return goto sizeof true false"
 KEYWORDS = _TYPE_WORDS | frozenset(_STATEMENT_WORDS.split())
+_LARGEST_ALIGNMENT = 128  # that of long16
 
 Marks = dict[str, list[int]]  # the modifiers and attributes of a declaration, with their arguments
 
@@ -106,19 +108,17 @@ class DeclaratorParser(Cursor, ABC):
                 raise self.error(f"unknown type {self.token[:80]}{suggestion(self.token, types)}")
             else:
                 raise self.unexpected("a type")
-        if "read_write" in marks:
-            raise self.error("read_write images are not part of OpenCL C 1.2", start)
-        if "write_only" in marks:
-            base = base._replace(type=WRITABLE.get(base.type.name, base.type))
+        for access in ("write_only", "read_write"):
+            if access in marks:
+                base = base._replace(type=WRITABLE_IMAGES.get((access, base.type.name), base.type))
         return self._qualify(base, marks), marks
 
     def _integer_type(self, words: list[str], start: int) -> Number:
         sizes = [word for word in words if word in ("char", "short", "long")]
         if len(sizes) > 1 or len(set(words)) < len(words) or {"signed", "unsigned"} <= set(words):
             raise self.error(f"OpenCL C has no type {' '.join(words[:9])}", start)
-        return INTEGERS[
-            "unsigned" not in words, {"char": 8, "short": 16, "long": 64}[sizes[0]] if sizes else 32
-        ]
+        bits = {"char": 8, "short": 16, "long": 64}[sizes[0]] if sizes else 32
+        return INTEGERS["unsigned" not in words, bits]
 
     def _qualify(self, base: Qualified, marks: Marks) -> Qualified:
         if not marks:
@@ -153,8 +153,10 @@ class DeclaratorParser(Cursor, ABC):
         name = self.advance().strip("_")
         if name in ("vector_size", "mode", "address_space", "alias", "cleanup"):
             raise self.error(f"the attribute {name} is not supported", at)
-        if name == "packed" or (name == "aligned" and self.token != "("):
-            marks[name] = [128]
+        if name == "aligned" and self.token != "(":
+            marks[name] = [_LARGEST_ALIGNMENT]
+        elif name in ("packed", "overloadable"):
+            marks[name] = []
         elif name in ("aligned", "reqd_work_group_size", "ext_vector_type"):
             self.expect("(")
             values = marks[name] = [self.integer_constant()]
@@ -166,7 +168,7 @@ class DeclaratorParser(Cursor, ABC):
                 raise self.error(f"wrong arguments for the attribute {name}", at)
             if name == "aligned" and values[0].bit_count() != 1:
                 raise self.error("an alignment must be a power of two", at)
-        elif self.accept("("):
+        elif self.accept("("):  # any other attribute is only a hint: skip its arguments
             depth = 1
             while depth:
                 depth += {"(": 1, ")": -1}.get(self.advance(), 0)
@@ -250,6 +252,7 @@ class DeclaratorParser(Cursor, ABC):
             record.members |= members
         record.size = round_up(end, record.align)
         record.depth = 1 + max(field.declared.type.depth for field in fields)
+        record.smallest_part = min(field.declared.type.smallest_part for field in fields)
         self._check_size(record, at)
 
     def _check_size(self, type: Type, at: int) -> None:
@@ -278,7 +281,7 @@ class DeclaratorParser(Cursor, ABC):
         return Declarator(name, at, base, parameters, marks)
 
     def _shape(self, named: bool) -> tuple[str, int, list[Callable[[Qualified], Qualified]]]:
-        """The name, and the steps that lead from the specifiers' type to its own."""
+        """The declared name, its token, and the steps (pointer to, array of) that build up its type."""
         self.descend()
         if self.accept("*"):
             marks = self._modifiers({})

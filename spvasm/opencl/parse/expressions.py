@@ -2,9 +2,11 @@
 
 import re
 from abc import abstractmethod
+from contextlib import suppress
 
-from spvasm.errors import suggestion
-from spvasm.opencl import builtins, conversions, fold, limits, operators, tree
+from spvasm.errors import Error, suggestion
+from spvasm.opencl import conversions, fold, limits, operators, overloads, tree
+from spvasm.opencl.builtins.calls import call_builtin
 from spvasm.opencl.conversions import value_of
 from spvasm.opencl.parse.declarators import KEYWORDS, DeclaratorParser
 from spvasm.opencl.tree import Constant, Expression
@@ -44,6 +46,16 @@ class ExpressionParser(DeclaratorParser):
     def initializer(self, type: Type) -> tuple[Type, list[tree.Part]]:
         """The type, with an array's open length filled in, and the values."""
 
+    @abstractmethod
+    def statement_expression(self) -> Expression:
+        """The braces of `({ ... })`."""
+
+    def _placed(self, node: Expression, at: int) -> Expression:
+        """Note where a node stands. The library's code has no places, and takes that of its caller."""
+        if self.template is None and not isinstance(node, Constant):
+            node.at = at
+        return node
+
     def integer_constant(self) -> int:
         at = self.index
         result = self.value()
@@ -71,7 +83,7 @@ class ExpressionParser(DeclaratorParser):
         return tree.Then(result.type, first, result)
 
     def value(self) -> Expression:
-        """An expression that has no comma, as it is read."""
+        """An expression with no comma operator, whose value is read."""
         at = self.index
         result = self._assignment()
         self.blame = at
@@ -96,15 +108,18 @@ class ExpressionParser(DeclaratorParser):
             self.blame = at
             result = self._assign(operator[:-1], result, value)
         self.depth -= 1
-        return result
+        return self._placed(result, at)
 
-    def _assign(self, operator: str, target: Expression, value: Expression, late: bool = False) -> Expression:
-        result = operators.assign(operator, target, value, late)
+    def _assign(
+        self, operator: str, target: Expression, value: Expression, gives_previous: bool = False
+    ) -> Expression:
+        result = operators.assign(operator, target, value, gives_previous)
         if isinstance(target, tree.Name):
             self.note_flow(target.variable, result.value)
         return result
 
     def note_flow(self, variable: tree.Variable | None, value: Expression) -> None:
+        """Record an assignment for `lower/origins.py`. None stands for the function's result."""
         if isinstance(value.type, Pointer) or is_handle(value.type):
             self.function.flows.append((variable, value))
 
@@ -117,7 +132,7 @@ class ExpressionParser(DeclaratorParser):
             if PRECEDENCE.get(self.token, 0) > level:
                 right = self._binary(right, level + 1)
             self.blame = at
-            left = operators.binary(operator, value_of(left), value_of(right))
+            left = self._placed(operators.binary(operator, value_of(left), value_of(right)), at)
         self.depth = depth
         return left
 
@@ -142,7 +157,7 @@ class ExpressionParser(DeclaratorParser):
             self.descend()
             result = self._postfixed(result)
         self.depth = depth
-        return result
+        return self._placed(result, at)
 
     def _mention(self, variable: tree.Variable) -> Expression:
         variable.used = True
@@ -169,7 +184,7 @@ class ExpressionParser(DeclaratorParser):
 
     def _parenthesized(self, at: int) -> Expression:
         if not self.starts_type(self.token):
-            result = self.expression()
+            result = self.statement_expression() if self.token == "{" else self.expression()
             self.expect(")")
             return result
         type = self.type_name().type
@@ -206,6 +221,7 @@ class ExpressionParser(DeclaratorParser):
         return tree.Variable(name, declared, at, in_memory and not is_handle(declared.type))
 
     def _object(self, operand: Expression) -> Expression:
+        """The operand as something that has an address: itself, or else a temporary copy."""
         if isinstance(operand, (tree.Name, tree.Dereference)):
             return operand
         result = self._temporary(operand.type, [(0, operand)])
@@ -225,7 +241,7 @@ class ExpressionParser(DeclaratorParser):
             return operators.subscript(operand, value_of(index))
         operator = self.advance()
         if operator in ("++", "--"):
-            return self._assign(operator[0], operand, _ONE, late=True)
+            return self._assign(operator[0], operand, _ONE, gives_previous=True)
         if operator == "->":
             operand = operators.dereference(value_of(operand))
         self.blame, name = self.index, self.identifier()
@@ -250,7 +266,9 @@ class ExpressionParser(DeclaratorParser):
         if self.token != "(":
             if name == "__func__":
                 self.count_characters(len(self.function.name))
-                return self._text(at, [Constant(CHAR, ord(each)) for each in self.function.name + "\0"])
+                return self._string_variable(
+                    at, [Constant(CHAR, ord(each)) for each in self.function.name + "\0"]
+                )
             if function is not None:
                 raise self.error("OpenCL C has no pointers to functions", at)
             raise self.error(f"unknown name {name[:80]}{suggestion(name, self.names)}", at)
@@ -258,7 +276,12 @@ class ExpressionParser(DeclaratorParser):
         arguments, places = self._arguments()
         self.blame = at
         if not isinstance(function, tree.Function):
-            return builtins.call(name, arguments, self.names, self.instance)
+            return call_builtin(name, arguments, self.names, self.template)
+        if any(each.overloadable for each in self.functions[name]):
+            if not any(overloads.fits_exactly(each, arguments) for each in self.functions[name]):
+                with suppress(Error):  # the program may be adding overloads to a built-in
+                    return call_builtin(name, arguments, (), None)
+            function = overloads.choose(self.functions[name], arguments)
         if len(arguments) != len(function.parameters):
             raise self.error(f"{name} takes {len(function.parameters)} arguments, not {len(arguments)}", at)
         self.function.callees.setdefault(function, at)
@@ -270,7 +293,7 @@ class ExpressionParser(DeclaratorParser):
     def _literal(self) -> Expression:
         word = self.token
         if word.startswith('"'):
-            return self._text(self.index, self.string())
+            return self._string_variable(self.index, self.string())
         if word in ("true", "false"):
             result = Constant(BOOL, int(word == "true"))
         elif integer := integer_literal(word):
@@ -285,7 +308,7 @@ class ExpressionParser(DeclaratorParser):
         self.advance()
         return result
 
-    def _text(self, at: int, codes: list[Expression]) -> Expression:
+    def _string_variable(self, at: int, codes: list[Expression]) -> Expression:
         variable = self.new_variable("", Qualified(Array(CHAR, len(codes)), "constant"), at)
         variable.initial = list(enumerate(codes))
         return self._mention(variable)
@@ -296,12 +319,19 @@ class ExpressionParser(DeclaratorParser):
         while self.token.startswith('"'):
             self.count_characters(len(self.token))
             pieces = _CHARACTER.findall(self.token, 1)
-            values = [39 if piece == "'" else character_literal(f"'{piece}'") for piece in pieces[:-1]]
+            values = [code for piece in pieces[:-1] for code in _character_codes(piece)]
             if pieces[-1:] != ['"'] or None in values:
-                raise self.error("a string must be closed, and hold ASCII and C's escapes only")
+                raise self.error("a string must be closed, and hold no escapes but those of C")
             codes += [Constant(CHAR, value or 0) for value in values]
             self.advance()
         return [*codes, Constant(CHAR, 0)]
+
+
+def _character_codes(piece: str) -> list[int | None]:
+    """The chars for one character or escape of a string, which is UTF-8. None stands for a wrong escape."""
+    if piece.startswith("\\"):
+        return [character_literal(f"'{piece}'")]
+    return list(memoryview(piece.encode(errors="replace")).cast("b"))
 
 
 def _integer(value: int, suffix: str, decimal: bool) -> Constant:

@@ -1,13 +1,12 @@
 """Initializers, with designators and with inner braces left out."""
 
-from dataclasses import dataclass
-
 from spvasm.opencl import conversions, operators, tree
 from spvasm.opencl.parse.expressions import ExpressionParser
 from spvasm.opencl.types import CHAR, UCHAR, Array, Number, Record, Type
+from spvasm.records import record
 
 
-@dataclass
+@record
 class _Level:
     """An aggregate that is being filled, and which of its parts comes next."""
 

@@ -1,6 +1,10 @@
 """Statements, declarations and function definitions."""
 
-from spvasm.opencl import conversions, fold, limits, tree
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from spvasm.errors import Unsupported
+from spvasm.opencl import conversions, fold, limits, overloads, tree
 from spvasm.opencl.conversions import truth, value_of
 from spvasm.opencl.parse.declarators import Declarator
 from spvasm.opencl.parse.initializers import InitializerParser
@@ -11,9 +15,9 @@ from spvasm.preprocess import Preprocessed
 class Parser(InitializerParser):
     def __init__(self, source: Preprocessed) -> None:
         super().__init__(source)
-        self.functions: dict[str, tree.Function] = {}
-        self._loops = self._switches = 0  # that are open
-        self._jumps = 0  # so far
+        self._loops = self._switches = 0  # how many of each enclose the current statement
+        self._in_loop_header = False
+        self._jumps = 0  # how many break, continue and return statements were read so far
         self._statements = {
             "{": self._compound,
             "if": self._if,
@@ -64,14 +68,9 @@ class Parser(InitializerParser):
         name, at, declared, _, marks = declarator
         if isinstance(declared.type, (Array, Image)) or declared.type is SAMPLER:
             raise self.error(f"a function cannot return {declared.type}", at)
-        function = self.functions.setdefault(name, tree.Function(name, declared.type, parameters, at))
-        before, now = (
-            [each.declared.type for each in listed] for listed in (function.parameters, parameters)
-        )
-        if len(before) != len(now) or not all(map(same, [function.result, *before], [declared.type, *now])):
-            raise self.error(f"{name[:80]} was declared with other types; functions cannot be overloaded", at)
-        if self.names.get(name) is not function:
-            self.define(name, function, at)
+        function = self._declared_function(declarator, parameters)
+        if self.names.get(name) is not self.functions[name][0]:
+            self.define(name, self.functions[name][0], at)
         function.is_kernel |= "kernel" in marks
         if function.is_kernel and function.result is not VOID:
             raise self.error("a kernel must return void", at)
@@ -79,6 +78,28 @@ class Parser(InitializerParser):
             x, y, z = marks["reqd_work_group_size"]
             function.required_size = x, y, z
         return function
+
+    def _declared_function(self, declarator: Declarator, parameters: list[tree.Variable]) -> tree.Function:
+        """The function that an earlier declaration made, or else a new one."""
+        name, at, declared, _, marks = declarator
+        namesakes = self.functions.setdefault(name, [])
+        overloadable = "overloadable" in marks and "kernel" not in marks
+        # As in Clang, one function of a name may go without the attribute.
+        earlier = next((each for each in namesakes if overloads.has_parameters(each, parameters)), None)
+        if earlier is None and not overloadable:
+            earlier = next((each for each in namesakes if not each.overloadable), None)
+        if earlier is None:
+            if len(namesakes) == limits.OVERLOADS:
+                raise self.error(f"a function may have {limits.OVERLOADS} overloads at most", at)
+            namesakes.append(tree.Function(name, declared.type, parameters, at, overloadable=overloadable))
+            return namesakes[-1]
+        before, now = ([each.declared.type for each in listed] for listed in (earlier.parameters, parameters))
+        if len(before) != len(now) or not all(map(same, before, now)):
+            hint = "to overload it, give it __attribute__((overloadable))"
+            raise self.error(f"{name[:80]} was declared with other parameters; {hint}", at)
+        if not same(earlier.result, declared.type):
+            raise self.error(f"{name[:80]} was declared to return {earlier.result}", at)
+        return earlier
 
     def _definition(self, function: tree.Function, parameters: list[tree.Variable]) -> None:
         if function.body is not None:
@@ -107,8 +128,11 @@ class Parser(InitializerParser):
             lasting and not declared.space and (declared.const or declared.type is SAMPLER)
         ):
             return "constant"
+        if lasting and declared.space in ("", "global"):  # valid from OpenCL C 2.0 on
+            self.blame = at
+            raise Unsupported("a variable that outlives a kernel must be in the constant address space")
         if lasting or declared.space == "global":
-            raise self.error("a variable that outlives a kernel must be in the constant address space", at)
+            raise self.error(f"this variable cannot be in the {declared.space} address space", at)
         if declared.space == "local" and not self.function.is_kernel:
             raise self.error("only a kernel can declare a local variable", at)
         return declared.space or "private"
@@ -147,6 +171,16 @@ class Parser(InitializerParser):
             self._item(block)
         return block
 
+    def statement_expression(self) -> tree.Expression:
+        if self.function is self.outside:
+            raise self.error("a statement expression must stand in a function")
+        block = self._compound()
+        last = block.statements[-1][1] if block.statements else None
+        if not isinstance(last, tree.Expression):
+            return tree.Then(VOID, [block], tree.Constant(VOID, 0))
+        block.statements.pop()
+        return tree.Then(last.type, [block], last)
+
     def _item(self, block: tree.Block) -> None:
         """Read a statement or a declaration into a block."""
         if self.token == "__attribute__":
@@ -154,7 +188,7 @@ class Parser(InitializerParser):
             self.attributes({})
             if self.starts_type(self.token):
                 self.index, self.token = start, self.words[start]
-        while self.peek() == ":" and self.token != "default" and self.identifier():
+        while self.peek() == ":" and self.token != "default" and self.identifier():  # a label, never used
             self.advance()
         at, token = self.index, self.token
         if token in self._statements:
@@ -172,7 +206,7 @@ class Parser(InitializerParser):
             self.expect(";")
 
     def _looks_declared(self) -> bool:
-        """Two names in a row: the first must be a misspelt type."""
+        """Whether two names stand in a row, which makes the first a misspelt type."""
         reserved = ("case", "goto", "sizeof", "else")
         return self.token.isidentifier() and self.peek().isidentifier() and self.token not in reserved
 
@@ -216,13 +250,25 @@ class Parser(InitializerParser):
         test = truth(self._in_parentheses("if"))
         return tree.If(test, self._body(), self._body() if self.accept("else") else None)
 
+    @contextmanager
+    def _loop_header(self) -> Iterator[None]:
+        """SPIR-V lets nothing jump out of a loop's test or step, as a statement expression could."""
+        before = self._loops, self._switches, self._in_loop_header
+        self._loops, self._switches, self._in_loop_header = 0, 0, True
+        yield
+        self._loops, self._switches, self._in_loop_header = before
+
+    def _loop_test(self) -> tree.Expression:
+        with self._loop_header():
+            return truth(self._in_parentheses("while"))
+
     def _while(self) -> tree.Statement:
-        return self._loop(truth(self._in_parentheses("while")))
+        return self._loop(self._loop_test())
 
     def _do(self) -> tree.Statement:
         self.advance()
         loop = self._loop(None)
-        loop.test, loop.tests_last = truth(self._in_parentheses("while")), True
+        loop.test, loop.tests_last = self._loop_test(), True
         self.expect(";")
         return loop
 
@@ -234,9 +280,10 @@ class Parser(InitializerParser):
         if self.token in self._statements:
             raise self.unexpected("an expression or a declaration")
         self._item(block)
-        test = None if self.token == ";" else truth(self._full_expression())
-        self.expect(";")
-        step = None if self.token == ")" else self._full_expression()
+        with self._loop_header():
+            test = None if self.token == ";" else truth(self._full_expression())
+            self.expect(";")
+            step = None if self.token == ")" else self._full_expression()
         self.expect(")")
         block.statements.append((at, self._loop(test, step)))
         self.close_scope()
@@ -293,6 +340,8 @@ class Parser(InitializerParser):
         return jump
 
     def _return(self) -> tree.Statement:
+        if self._in_loop_header:
+            raise self.error("return cannot stand in the test or the step of a loop")
         self._jumps += 1
         at, jump, result = self.index, tree.Jump(self.advance()), self.function.result
         if self.token != ";":

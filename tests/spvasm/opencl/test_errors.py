@@ -29,10 +29,9 @@ def refusal(source, **options):
         ("", "switch (count) { case 0: if (count) { @case 1: ; } }", "outside any if or loop"),
         ("", "switch (count) { case 1: @case 3 - 2: ; }", "this label already"),
         ("", "@continue;", "outside any loop"),
-        ("", '@printf("x");', "printf is not supported"),
         ("int f(int x) { return x ? @f(x - 1) : 0; }", "f(1);", "f is recursive"),
         ("int f(int);", "@f(1);", "never defined"),
-        ("int f(int x) { return x; } int @f(float x);", "", "cannot be overloaded"),
+        ("int f(int x) { return x; } int @f(float x);", "", "give it __attribute__((overloadable))"),
         ("int (*@f)(int);", "", "no pointers to functions"),
         ("struct S { int a @: 3; };", "", "no bit-fields"),
         ("int @x = 1;", "", "constant address space"),
@@ -122,7 +121,6 @@ def test_limits(source, message):
 
 def test_options():
     assert "did you mean -pod-ubo?" in refusal(kernel(""), options=["-pod-ub"]).message
-    assert "OpenCL C 1.2" in refusal(kernel(""), options=["-cl-std=CL2.0"]).message
     assert "no kernel j" in refusal(kernel(""), kernel="j").message
 
 

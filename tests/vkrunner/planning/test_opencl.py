@@ -72,7 +72,7 @@ def test_a_required_workgroup_size(run_text):
 
 def test_an_overrun_fails(run_text):
     outcome = run_text(case("kernel void k(global float2* out) { *out = 1; }", "args: [out]", [1]))
-    assert outcome.status == Status.FAIL and "past the end" in outcome.message
+    assert outcome.status == Status.FAIL and "wrote outside 'out'" in outcome.message
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
+from spvasm.numbers import round_up
 from vkrunner.casefiles.files import MAX_DATA, file_size
 from vkrunner.casefiles.yaml import lists
 from vkrunner.casefiles.yaml.catalog import Catalog, Declared, by_member
@@ -13,7 +14,7 @@ from vkrunner.casefiles.yaml.numbers import flag, integer, integer_at, real, tri
 from vkrunner.casefiles.yaml.sources import file_name
 from vkrunner.casefiles.yaml.types import Types
 from vkrunner.data.formats import find_format
-from vkrunner.data.layout import Element, round_up
+from vkrunner.data.layout import Element
 from vkrunner.data.scalars import MAX_UINT32
 from vkrunner.data.targets import Components, Target, Texels
 from vkrunner.model.resources import Resource, Sampler, Shape

@@ -2,11 +2,12 @@
 
 import os
 from dataclasses import replace
-from weakref import WeakKeyDictionary
+from functools import lru_cache
 
 import spvasm
 from spvasm import opencl
-from spvasm.errors import suggestion
+from spvasm.emit import FloatControls
+from spvasm.errors import Unsupported, suggestion
 from spvasm.opencl import predefined
 from spvasm.opencl.interface import ALARM, Kernel, Parameter
 from spvasm.opencl.options import parse_options
@@ -15,6 +16,7 @@ from vkrunner.data.formats import Format
 from vkrunner.data.values import raw
 from vkrunner.errors import CaseError, NotSupported
 from vkrunner.model.case import Case
+from vkrunner.model.includes import find_sources
 from vkrunner.model.pipelines import Argument, Binding, Constant, LocalMemory, Pipeline, Shader, Slot, Stage
 from vkrunner.model.resources import Resource, Sampler
 from vkrunner.planning.compiled import CompiledStage, Target, case_error
@@ -31,12 +33,6 @@ _WANTED = {
     "sampler": "a sampler",
     "buffer": "a buffer",
 }
-_CUT_SHORT = "the driver left a loop before its end (lavapipe 22 allows an invocation 65535 rounds in all)"
-
-_programs: WeakKeyDictionary[Shader, dict[tuple[str, ...], opencl.Program]] = WeakKeyDictionary()
-_modules: WeakKeyDictionary[opencl.Program, dict[tuple[object, ...], opencl.CompiledKernel]] = (
-    WeakKeyDictionary()
-)
 
 
 def compile_stage(stage: Stage, pipeline: Pipeline, case: Case, target: Target) -> CompiledStage:
@@ -44,29 +40,52 @@ def compile_stage(stage: Stage, pipeline: Pipeline, case: Case, target: Target) 
     if stage.kind != "compute":
         raise CaseError(f"OpenCL C has no {stage.kind} stage", pipeline.where)
     try:
-        program = _program(shader, stage.compile_options)
+        program = _program(shader, stage.compile_options, _included_texts(shader, stage.compile_options))
         kernels = program.kernels
         name = _kernel_name(stage, pipeline, list(kernels))
         arguments = _by_number(pipeline, name, kernels[name])
         formats = {number: _format(argument, case) for number, argument in arguments.items()}
-        texels = {number: seen_as(format) for number, format in formats.items() if format}
-        modules, key = _modules.setdefault(program, {}), (name, *texels.items())
-        if key not in modules:
-            modules[key] = program.compile(name, shader.target_env, alarms=True, texels=texels)
+        texels = tuple((number, seen_as(format)) for number, format in formats.items() if format)
+        controls = FloatControls.of_device(target.supported)
+        module = _module(program, name, shader.target_env, target.literal, controls, texels)
+    except Unsupported as error:
+        refusal = case_error(shader, error)
+        raise NotSupported(f"spvasm cannot compile this OpenCL C: {refusal.message}", refusal.where) from None
     except spvasm.Error as error:
         raise case_error(shader, error) from None
-    return _Launch(modules[key].kernels[name], stage, pipeline, case).compiled(modules[key].binary, arguments)
+    return _Launch(module.kernels[name], stage, pipeline, case).compiled(module.binary, arguments)
 
 
-def _program(shader: Shader, options: tuple[str, ...]) -> opencl.Program:
-    programs = _programs.setdefault(shader, {})
-    if options not in programs:
-        if not isinstance(shader.source, str):
-            raise spvasm.Error("OpenCL C must be text")
-        folder = os.path.dirname(shader.where.file)
-        folders = [os.path.join(folder, each) for each in ("", *parse_options(options).directories)]
-        programs[options] = opencl.Program(shader.source, options, shader.defines, shader.includes, folders)
-    return programs[options]
+def _included_texts(shader: Shader, options: tuple[str, ...]) -> tuple[str, ...]:
+    if not isinstance(shader.source, str):
+        raise spvasm.Error("OpenCL C must be text")
+    parsed = parse_options(options)
+    if parsed.defines:  # one of them may name a file to include
+        shader = replace(shader, defines={**shader.defines, **parsed.defines})
+    return tuple(source.text for source in find_sources(shader, parsed.directories).values())
+
+
+@lru_cache(16)
+def _program(shader: Shader, options: tuple[str, ...], texts: tuple[str, ...]) -> opencl.Program:
+    """`texts` is only a key of the cache, so that an edited include is compiled again."""
+    assert isinstance(shader.source, str)
+    folder = os.path.dirname(shader.where.file)
+    folders = [os.path.join(folder, each) for each in ("", *parse_options(options).directories)]
+    return opencl.Program(shader.source, options, shader.defines, shader.includes, folders)
+
+
+@lru_cache(64)
+def _module(
+    program: opencl.Program,
+    kernel: str,
+    target_env: str | None,
+    literal: bool,
+    controls: FloatControls,
+    texels: tuple[tuple[int, str], ...],
+) -> opencl.CompiledKernel:
+    return program.compile(
+        kernel, target_env, alarms=True, literal=literal, float_controls=controls, texels=dict(texels)
+    )
 
 
 def _kernel_name(stage: Stage, pipeline: Pipeline, names: list[str]) -> str:
@@ -151,7 +170,7 @@ class _Launch:
             if spec_id not in self._stage.specialization
         }
         push = bytes(self._blocks.get(None, b""))
-        alarms = {"alarm": _CUT_SHORT} if kernel.alarm else {}
+        alarms = {"alarm": "\n".join(kernel.alarm_messages)} if kernel.alarm else {}
         return CompiledStage(
             binary,
             kernel.name,
@@ -238,7 +257,9 @@ class _Launch:
     def _check_resource(self, parameter: Parameter, binding: Binding) -> None:
         resource = self._case.resources.get(binding.resource or "")
         if resource and parameter.kind == "buffer":
-            self._check_span(parameter, binding.extent(resource.size))
+            size = binding.extent(resource.size)
+            self._check_span(parameter, size)
+            self._constants.update(dict.fromkeys(parameter.spec_ids, size))
         elif resource and resource.format:
             self._constants.update(zip(parameter.spec_ids, _channel_codes(resource.format), strict=True))
 

@@ -123,9 +123,9 @@ class _Writer:
         ]
         commands += self._commands(case.steps, in_loop=False)
         alarms = (alarm for program in plan.programs.values() for alarm in program.alarms.items())
-        for name, meaning in alarms:
+        for name, meanings in alarms:
             unset = Check(case.where, name, SCALARS["u32"], np.zeros(1, int), np.zeros(1, np.uint32))
-            commands += [f"# Otherwise {' '.join(meaning.split())}.", *buffers.expect(unset)]
+            commands += [f"# Otherwise {', or '.join(meanings.splitlines())}.", *buffers.expect(unset)]
         version = max(
             [(1, 3), *(program.modules[0].reflection.version for program in plan.programs.values())]
         )

@@ -1,12 +1,15 @@
-"""Which expressions may be evaluated where C would skip them.
+"""Which expressions may be evaluated even where C would skip them.
 
-That turns `?:`, `&&` and `||` into selects. Drivers' compilers need far longer for a branch.
+That turns `?:`, `&&` and `||` into selects, which drivers compile much faster than branches.
 """
 
+from functools import cache
+
 from spvasm.opencl import tree
+from spvasm.opencl.parse.library import only_expression
 from spvasm.opencl.types import Number, Record
 
-_DEPTH = 8  # beyond which an expression is no longer cheap
+_DEPTH = 8  # a deeper expression is not cheap
 
 
 def is_harmless(node: tree.Expression, depth: int = _DEPTH) -> bool:
@@ -17,6 +20,12 @@ def is_harmless(node: tree.Expression, depth: int = _DEPTH) -> bool:
         return node.variable.declared.space == "private" and not isinstance(node.type, Record)
     operands = _operands(node) if depth else None
     return operands is not None and all(is_harmless(each, depth - 1) for each in operands)
+
+
+@cache
+def _has_harmless_body(function: tree.Function) -> bool:
+    expression = only_expression(function)
+    return expression is not None and is_harmless(expression)
 
 
 def _operands(node: tree.Expression) -> list[tree.Expression] | None:
@@ -30,14 +39,14 @@ def _operands(node: tree.Expression) -> list[tree.Expression] | None:
             return None
         case tree.Binary():
             return [node.left, node.right]
-        case tree.Choice(eager=True):
+        case tree.Choice():
             return [node.test, node.yes, node.no]
         case tree.Compose():
             return node.parts
         case tree.Then(first=[]):
             return [node.value]
-        case tree.Intrinsic(family="instruction"):
+        case tree.Intrinsic(family="instruction" | "undefined_if"):
             return node.arguments
-        case tree.Call() | tree.EachLane() if node.function.harmless:
+        case tree.Call() | tree.EachLane() if node.function.template and _has_harmless_body(node.function):
             return node.arguments
     return None

@@ -1,0 +1,70 @@
+"""A pointer's value, kept as a sum of terms until it is used.
+
+A pointer is a byte address in its address space, in which each region has a range of its own. Keeping the
+terms apart means that `p[i]` needs no arithmetic, and that each index can be checked by itself.
+"""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from spvasm.opencl import fold
+from spvasm.opencl.lower.code import Code, Value, word
+from spvasm.opencl.lower.regions import Region
+from spvasm.opencl.types import BOOL, INT
+
+_FARTHEST = (1 << 31) - 1  # a step of more bytes than this could wrap around to where it started
+
+
+class Step(NamedTuple):
+    """A move by `scale` bytes, so many `times`."""
+
+    times: Value
+    scale: int
+    length: int = 0  # for a subscript of an array within a larger object: that array's length
+
+
+class Address(NamedTuple):
+    start: Value
+    steps: tuple[Step, ...] = ()
+
+    def plus(self, index: Value, scale: int, length: int = 0) -> "Address":
+        return Address(self.start, (*self.steps, Step(index, scale, length)))
+
+    def _counts_in(self, unit: int) -> bool:
+        """Whether the sum can be worked out in whole units rather than in bytes."""
+        return all(
+            index.constant is not None or scale % unit == 0
+            for index, scale, _ in (Step(self.start, 1), *self.steps)
+        )
+
+    def value(self, code: Code, base: int = 0, unit: int = 1) -> Value:
+        """How many whole units it lies past `base`."""
+        if unit > 1 and not self._counts_in(unit):
+            return code.whole_units(self.value(code, base), unit)
+        total, offset = word(0), -base
+        for index, scale, _ in (Step(self.start, 1), *self.steps):
+            if index.constant is None:
+                total = code.binary("+", total, code.binary("*", index, word(scale // unit)))
+            else:
+                offset += int(index.constant) * scale
+        return code.binary("+", total, word(int(fold.convert(offset, INT)) // unit))
+
+    def has_strayed(self, code: Code, regions: Collection[Region], unit: int = 1) -> Value:
+        """Whether a step leaves its object in a way that `value`, in these units, would not show.
+
+        A step can leave an array for the rest of the object around it, land in another region that the
+        pointer may be in, or wrap around.
+        """
+        alone = len(regions) == 1
+        farthest = _FARTHEST if alone else max(region.reach for region in regions) - 1
+        exact_scale = (unit if self._counts_in(unit) else 1) if alone else 0
+        strayed = Value.zero(BOOL)
+        for index, scale, length in self.steps:
+            if length:
+                strayed = code.either(strayed, code.binary(">=", index, word(length)))
+            elif index.constant is not None or abs(scale) > exact_scale:
+                most = min(farthest, _FARTHEST) // abs(scale)  # in either direction
+                strayed = code.either(
+                    strayed, code.binary(">", code.binary("+", index, word(most)), word(2 * most))
+                )
+        return strayed

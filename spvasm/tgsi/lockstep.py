@@ -10,7 +10,7 @@ the program's races remain races.
 """
 
 from spvasm.tgsi.context import Context
-from spvasm.tgsi.memory import ALL_MEMORY
+from spvasm.tgsi.memory import ALL_MEMORY, ordered_by_barrier
 from spvasm.tgsi.program import Instruction
 from spvasm.tgsi.structure import LEAVES, case_value
 from spvasm.tgsi.subgroups import across
@@ -161,7 +161,7 @@ class Lockstep:
         """Before and after a BARRIER of the program, unless the rounds order all memory anyway."""
         if not self.orders_memory:
             context = self.context
-            order = context.semantics("AcquireRelease", "WorkgroupMemory")
+            order = context.semantics("AcquireRelease", *ordered_by_barrier(context))
             context.function.do("OpMemoryBarrier", context.scope("Workgroup"), order)
 
     def run(self) -> None:

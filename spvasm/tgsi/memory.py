@@ -147,14 +147,18 @@ def decrement_wrapping(context: Context, old: int, limit: int) -> int:
     return context.op("u", "UMin", context.add(old, -1), limit)
 
 
-def barrier(context: Context, instruction: Instruction) -> None:
-    """Like GLSL's barrier, it orders shared memory. For a driver it orders the rest too, as GPUs do."""
+def ordered_by_barrier(context: Context) -> tuple[str, ...]:
+    """Like GLSL's barrier, BARRIER orders shared memory. Programs of 2012 rely on it for the rest too.
+
+    A driver is asked to order everything, which is always safe.
+    """
     if not context.is_compute:
-        context.barrier()
-    elif context.literal:
-        context.barrier("WorkgroupMemory")
-    else:
-        context.barrier(*ALL_MEMORY)
+        return ()
+    return ("WorkgroupMemory",) if context.literal and not context.program.legacy else ALL_MEMORY
+
+
+def barrier(context: Context, instruction: Instruction) -> None:
+    context.barrier(*ordered_by_barrier(context))
 
 
 def fence(context: Context, instruction: Instruction) -> None:

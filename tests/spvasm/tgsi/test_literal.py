@@ -41,6 +41,7 @@ FAULTS = {
 DEFINED = {
     "barrier": (EXCHANGE.format("MEMORY[0]", "BARRIER"), [1, 0]),
     "fence": (EXCHANGE.format("BUFFER[1]", "MEMBAR IMM[0].y BARRIER"), [1, 0]),
+    "barrier of 2012": ("RESQ TEMP[1], RES[0] " + EXCHANGE.format("BUFFER[1]", "BARRIER"), [1, 0]),
     "polling by atomics": (
         "ATOMXCHG TEMP[1].x, BUFFER[1], TEMP[0].x, IMM[0].z "
         + WAIT.format("ATOMOR TEMP[1].x, BUFFER[1], TEMP[0].y, IMM[0].x"),

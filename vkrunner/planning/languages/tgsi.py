@@ -13,7 +13,6 @@ from vkrunner.model.includes import find_sources
 from vkrunner.model.pipelines import Pipeline, Shader, Stage
 from vkrunner.planning.compiled import CompiledStage, Target, case_error
 from vkrunner.planning.environments import spirv_version
-from vkrunner.planning.languages.tgsi_linking import Link
 from vkrunner.planning.languages.tgsi_registers import BoundRegisters
 
 _HEADERS = {
@@ -40,7 +39,11 @@ def compile_stage(stage: Stage, pipeline: Pipeline, case: Case, target: Target) 
     programs: dict[str, tgsi.Program] = {kind: each.program for kind, each in parsed.items()}
     registers = BoundRegisters(stage.kind, programs, pipeline, case)
     options = _options(stage, pipeline, registers, target)
-    link = Link(stage, programs, pipeline, case, target) if pipeline.graphics else None
+    link = None
+    if pipeline.graphics:
+        from vkrunner.planning.languages.tgsi_linking import Link
+
+        link = Link(stage, programs, pipeline, case, target)
     try:
         translation = _translate(parsed[stage.kind], link.complete(options) if link else options)
         if link:

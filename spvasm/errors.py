@@ -64,8 +64,20 @@ def quoted(word: str) -> str:
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown word: `; did you mean X?`, or nothing."""
+    """The end of a message about an unknown word: `; did you mean X?`, or nothing if no X is likely."""
     import difflib
 
-    nearest = difflib.get_close_matches(word[:100], list(known), n=1)
-    return f"; did you mean {nearest[0]}?" if nearest else ""
+    word, by_lower_case = word[:100].lower(), {name.lower(): name for name in known}
+    for name in difflib.get_close_matches(word, by_lower_case, n=5):
+        if difflib.SequenceMatcher(None, name, word).ratio() >= 0.8 or _is_slip(word, name):
+            return f"; did you mean {by_lower_case[name]}?"
+    return ""
+
+
+def _is_slip(word: str, name: str) -> bool:
+    """For short words, where one letter is much: letters swapped, one wrong after the first, or a part."""
+    if len(word) != len(name):
+        shorter, longer = sorted((word, name), key=len)
+        return longer.startswith(shorter) or longer.endswith(shorter)
+    wrong = sum(typed != meant for typed, meant in zip(word, name, strict=True))
+    return (wrong == 2 and sorted(word) == sorted(name)) or (wrong == 1 and word[0] == name[0])

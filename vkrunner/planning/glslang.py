@@ -41,7 +41,6 @@ class _IncludeResult(ctypes.Structure):
 
 _Resolver = CFUNCTYPE(c_void_p, c_void_p, c_char_p, c_int, c_char_p, c_size_t)
 _Releaser = CFUNCTYPE(None, c_void_p, c_void_p)
-_MOST_NESTING = 100
 
 
 class _Includer:
@@ -51,7 +50,6 @@ class _Includer:
         self._results = {name.encode(): self._result(name, text) for name, text in files}
         # An empty name makes the text an error message.
         self._unknown = self._result("", "no such file")
-        self._too_deep = self._result("", f"includes nest more than {_MOST_NESTING} deep; do they loop?")
         self.resolve, self.release = _Resolver(self._resolve), _Releaser(lambda user_data, result: None)
 
     @staticmethod
@@ -60,8 +58,7 @@ class _Includer:
         return _IncludeResult(name.encode(), len(name), data, len(data))
 
     def _resolve(self, user_data: int, name: bytes, kind: int, parent: bytes, depth: int) -> int:
-        result = self._too_deep if depth > _MOST_NESTING else self._results.get(name, self._unknown)
-        return ctypes.addressof(result)
+        return ctypes.addressof(self._results.get(name, self._unknown))
 
 
 class _Shaderc:

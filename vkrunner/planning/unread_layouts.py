@@ -35,7 +35,7 @@ def without_unread_layouts(binary: bytes) -> tuple[bytes, list[int]]:
 class _Copier:
     def __init__(self, module: ir.ParsedModule) -> None:
         self._module, self._definitions = module, module.definitions()
-        self._twins: dict[int, int] = {}  # of every aggregate type
+        self._twins: dict[int, int] = {}  # by the id of an aggregate type
         self._retargeted: dict[int | None, int] = {}  # a pointer type → the twin that it now points to
         names = ["Function", "Private", "UniformConstant"]
         capabilities = {each.operands[0] for each in module.declarations if each.op == "OpCapability"}
@@ -50,12 +50,11 @@ class _Copier:
             if each.op == "OpDecorate" and each.operands[1] == _ARRAY_STRIDE:
                 if not self._has_no_stride(self._definitions[each.operands[0]]):
                     yield each
-            elif each.op in _AGGREGATES:
-                yield each
-                yield self._twin(each)
-            elif self._is_pointer_without_layout(each) and each.operands[1] in self._twins:
-                self._retargeted[each.result] = self._twins[each.operands[1]]
-                yield replace(each, operands=(each.operands[0], self._retargeted[each.result]))
+            elif self._is_pointer_without_layout(each) and self._is_aggregate(each.operands[1]):
+                storage, pointee = each.operands
+                yield from self._new_twins(pointee)
+                self._retargeted[each.result] = self._twins[pointee]
+                yield replace(each, operands=(storage, self._twins[pointee]))
             else:
                 yield from self.statement(each)
 
@@ -66,10 +65,19 @@ class _Copier:
         is_array_of_descriptors = type_.op.endswith("Array") and type_.operands[0] in self._blocks
         return is_array_of_descriptors or self._is_pointer_without_layout(type_)
 
-    def _twin(self, aggregate: Instruction) -> Instruction:
-        twin = self._twins[aggregate.result or 0] = self._module.new_id()
+    def _is_aggregate(self, id_: int) -> bool:
+        return self._definitions[id_].op in _AGGREGATES
+
+    def _new_twins(self, id_: int) -> Iterator[Instruction]:
+        """Declare the twins that an aggregate and its parts still lack."""
+        if id_ in self._twins or not self._is_aggregate(id_):
+            return
+        aggregate = self._definitions[id_]
+        for part in aggregate.operands:
+            yield from self._new_twins(part)
+        self._twins[id_] = self._module.new_id()
         operands = tuple(self._twins.get(each, each) for each in aggregate.operands)
-        return replace(aggregate, result=twin, operands=operands)
+        yield replace(aggregate, result=self._twins[id_], operands=operands)
 
     def _twin_behind(self, pointer: int) -> int | None:
         return self._retargeted.get(self._definitions[pointer].type)

@@ -26,7 +26,7 @@ EARLY_AND_LATE_MODES = (
         for face in ("Front", "Back")
     ),
 )
-_STREAM_OPS = ("OpEmitStreamVertex", "OpEndStreamPrimitive")
+STREAM_OPS = ("OpEmitStreamVertex", "OpEndStreamPrimitive")
 
 
 def locations(code: StageCode) -> Findings:
@@ -49,7 +49,7 @@ def early_and_late_tests(code: StageCode) -> Findings:
 
 
 def streams(code: StageCode) -> Findings:
-    emitted = {code.integer(each.operands[0]) or 0 for each in code.instructions(_STREAM_OPS)}
+    emitted = {code.integer(each.operands[0]) or 0 for each in code.instructions(STREAM_OPS)}
     for stream in emitted.union(_decorations(code, "Stream").values()):
         yield at_most("the number of vertex streams", stream + 1, "maxTransformFeedbackStreams")
     if len(emitted) > 1 and "OutputPoints" not in code.entry.modes:

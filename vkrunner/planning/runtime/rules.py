@@ -45,7 +45,7 @@ RULES = (
     Rule("06998", ["OpReportIntersectionKHR"], rays.hit_kinds),
     Rule("06272 06428", interfaces.COMPONENT_LIMITS, interfaces.locations),
     Rule("06767-06773", interfaces.EARLY_AND_LATE_MODES, interfaces.early_and_late_tests),
-    Rule("06310-06312", ["GeometryStreams"], interfaces.streams),
+    Rule("06310-06312", ["GeometryStreams", *interfaces.STREAM_OPS], interfaces.streams),
     Rule("06308 06309 06313", ["Xfb"], interfaces.feedback_buffers),
     Rule("07332 07333", ["OpSetMeshOutputsEXT"], interfaces.mesh_outputs),
 )

@@ -1,5 +1,6 @@
 """`--resume` and `--rerun-failed` keep only results that still hold, and never hide a failure."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -73,3 +74,35 @@ def test_a_rerun_is_not_green_while_a_case_has_never_run(suite, keep):
         assert (done.returncode, "2 of 3 cases have no result" in done.stdout) == (1, True)
     done = suite.command(*command, "--rerun-failed")
     assert (done.returncode, "2 Pass, 1 Fail" in done.stdout) == (1, True)
+
+
+SHADERS = {
+    "glsl": (
+        '#version 450\n#extension GL_GOOGLE_include_directive : require\n#include "value.h"\n'
+        "layout(binding = 0) buffer Out { uint word; };\nvoid main() { word = VALUE; }",
+        "bind: {0: out}",
+    ),
+    "opencl": (
+        '#include "value.h"\nkernel void put(global uint *word) { *word = VALUE; }',
+        "block: [1], args: [out]",
+    ),
+    "tgsi": (
+        '#include "value.h"\nCOMP\nDCL BUFFER[0]\nIMM[0] UINT32 {0, VALUE, 0, 0}\n'
+        "STORE BUFFER[0].x, IMM[0].xxxx, IMM[0].yyyy\nEND",
+        'block: [1], bind: {"BUFFER[0]": out}',
+    ),
+}
+
+
+def test_a_change_in_an_included_header_is_noticed_in_every_language(suite):
+    for language, (source, binding) in SHADERS.items():
+        text = f"shaders: {{main: {{{language}: {json.dumps(source)}}}}}\n"
+        text += "buffers: {out: {type: u32, count: 1}}\n"
+        text += f"steps:\n  - dispatch: {{groups: [1], {binding}}}\n  - expect: {{of: out, equals: 7}}\n"
+        suite.write(**{language: text, f"{language}_again": text})
+    Path("suite/value.h").write_text("#define VALUE 7\n")
+    done = suite.run("-j1")
+    assert done.returncode == 0, done.stdout
+    Path("suite/value.h").write_text("#define VALUE 8\n")
+    suite.run("--resume")
+    assert list(suite.results().values()) == ["Fail"] * 6

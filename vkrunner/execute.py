@@ -185,11 +185,12 @@ class Executor:
     """Owns a device, and runs one case at a time. A driver's crash takes the process with it."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self.settings = settings
         if settings.validate_modules:
             find_validator(Tools(settings.tools))
         self._backend = backend_for(settings.icd)(settings)
         self.device: DeviceInfo = self._backend.info
+        self.offer = self._backend.offer
 
     def _walk(
         self, case: Case, planner: Planner, plan: Plan, poison: int, doubtful_from: int | None = None
@@ -197,7 +198,7 @@ class Executor:
         enabled = frozenset(planner.extras)
         robust = any(name.startswith("robustBufferAccess") for name in enabled)
         with closing(self._backend.open(plan, enabled, poison)) as session:
-            walk = _Walk(case, plan, session, self._settings, robust, doubtful_from)
+            walk = _Walk(case, plan, session, self.settings, robust, doubtful_from)
             try:
                 return walk.run(planner.modules), walk
             except (Undefined, OutOfTime) as error:
@@ -228,7 +229,7 @@ class Executor:
 
     def run(self, case: Case) -> Outcome:
         """After an outcome of Crash, this process must run nothing more."""
-        planner = Planner(case, self._backend.offer, self._settings, self._backend.literal)
+        planner = Planner(case, self.offer, self.settings, self._backend.literal)
         try:
             outcome = self._run(case, planner)
         except tuple(_STATUSES) as error:

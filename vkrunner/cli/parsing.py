@@ -16,6 +16,8 @@ _COMMANDS = {
     "merge": ("merge", "join the outputs of several shards"),
     "show": ("show", "print a case as one YAML file that runs as it stands"),
     "convert": ("convert", "rewrite a case as YAML, AmberScript or VkScript"),
+    "reduce": ("reduce", "shrink a failing compute case to a regression test"),
+    "fuzz": ("fuzz", "look for bugs of a driver with random compute programs"),
     "deqp": ("deqp", "behave as a dEQP test program, for tools that drive one"),
 }
 

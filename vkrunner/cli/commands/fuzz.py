@@ -1,0 +1,79 @@
+"""`vkrunner fuzz`."""
+
+from __future__ import annotations
+
+import os
+import time
+from argparse import ArgumentParser, Namespace
+from itertools import count
+from typing import TYPE_CHECKING
+
+from vkrunner.cli import triage
+from vkrunner.cli.exits import CANNOT_START, INTERRUPTED, complain
+from vkrunner.cli.options import at_least, seconds
+from vkrunner.files import write_output, writing
+
+if TYPE_CHECKING:
+    from vkrunner.triage.fuzz.campaign import Campaign
+    from vkrunner.triage.fuzz.findings import Finding
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--seconds", type=seconds, metavar="N", required=True, help="how long to search and reduce")
+    add("--seed", type=at_least(0), metavar="S", help="decides the programs (default: a new one)")
+    add("-o", "--output", metavar="DIR", required=True, help="gets one case for each bug")
+    triage.add_driver(parser)
+
+
+def execute(options: Namespace) -> int:
+    deadline = time.monotonic() + options.seconds
+    seed = int.from_bytes(os.urandom(3)) if options.seed is None else options.seed
+    with triage.workers(options) as (trials, oracle):
+        from vkrunner.triage.fuzz.campaign import Campaign
+        from vkrunner.triage.reduce.reduction import size
+        from vkrunner.triage.reduce.trials import PastDeadline
+        from vkrunner.triage.reduce.writing import case_text, driver_name
+
+        def report(finding: Finding, number: int) -> None:
+            path = _free_path(options.output, finding.stem())
+            origin = f"Reduced from program {number} of `vkrunner fuzz --seed {seed}`."
+            write_output(path, case_text(finding.failing, ".yaml", device, origin))
+            progress.clear()
+            print(f"{finding.failing.failure.status} {path}: {size(finding.failing.candidate)}", flush=True)
+
+        device = trials.pool.open()
+        with writing(options.output):
+            os.makedirs(options.output, exist_ok=True)
+        print(f"{driver_name(device)}; seed {seed}", flush=True)
+        campaign = Campaign(trials, oracle, seed, report)
+        progress = triage.Progress(lambda: _tally(campaign) + ", reducing" * bool(campaign.search))
+        trials.deadline, trials.on_step, is_interrupted = deadline, progress.update, False
+        try:
+            campaign.run()
+        except (PastDeadline, KeyboardInterrupt) as ending:
+            is_interrupted = isinstance(ending, KeyboardInterrupt)
+            campaign.keep_unfinished()
+    progress.clear()
+    print(_tally(campaign))
+    if campaign.unjudged:
+        complain(f"{len(campaign.unjudged)} programs gave no verdict. The first was {campaign.unjudged[0]}")
+    if is_interrupted:
+        return INTERRUPTED
+    if campaign.findings:
+        return 1
+    return CANNOT_START if campaign.unjudged and not campaign.passed else 0
+
+
+def _tally(campaign: Campaign) -> str:
+    bugs, duplicates = len(campaign.findings), campaign.duplicates
+    programs = campaign.passed + bugs + duplicates + len(campaign.unjudged)
+    return f"programs: {programs}, bugs: {bugs}, duplicates: {duplicates}"
+
+
+def _free_path(folder: str, stem: str) -> str:
+    """What an earlier run or the user has put there stays."""
+    paths = (
+        os.path.join(folder, f"{stem}_{number}.yaml" if number > 1 else f"{stem}.yaml") for number in count(1)
+    )
+    return next(path for path in paths if not os.path.lexists(path))

@@ -1,0 +1,1 @@
+"""Finds bugs of a driver with random programs whose results are defined."""

@@ -1,0 +1,1 @@
+"""Shrinks a failing case while it shows the same bug of the driver."""

@@ -1,0 +1,51 @@
+"""Zeroes what resources start with, and moves the inputs that matter to the front."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from vkrunner.model.case import Case
+from vkrunner.model.memory import initial_bytes
+from vkrunner.triage.reduce.case.resources import holding, stride, with_resources
+from vkrunner.triage.reduce.chances import Chances, chances
+
+_MOST_PIECES = 64  # of one resource
+
+
+def inputs(case: Case) -> Chances[Case]:
+    contents = {name: initial_bytes(each) for name, each in case.resources.items() if each.content}
+    pieces = []
+    for name, data in contents.items():
+        unit = stride(case.resources[name])
+        size = max(1, len(data) // unit // _MOST_PIECES) * unit
+        pieces += [
+            (name, start, start + size)
+            for start in range(0, len(data), size)
+            if data[start : start + size].any()
+        ]
+
+    def zeroed(taken: Sequence[tuple[str, int, int]]) -> Case:
+        copies = {name: contents[name].copy() for name in {name for name, _, _ in taken}}
+        for name, start, stop in taken:
+            copies[name][start:stop] = 0
+        return with_resources(case, *(holding(case.resources[name], data) for name, data in copies.items()))
+
+    return chances(pieces, zeroed)
+
+
+def to_front(case: Case, share: float) -> Chances[Case]:
+    """Turns every buffer round by the `share` of its length at which the first wrong value lies.
+
+    Where each invocation has an element of its own, the first one then shows the bug, and the others can go.
+    """
+
+    def turned(taken: Sequence[float]) -> Case:
+        buffers = [each for each in case.resources.values() if each.content and not each.relocations]
+        shifts = [int(each.size // stride(each) * taken[0] + 1e-9) * stride(each) for each in buffers]
+        moved = [
+            holding(each, np.roll(initial_bytes(each), -shift))
+            for each, shift in zip(buffers, shifts, strict=True)
+        ]
+        return with_resources(case, *moved)
+
+    return chances([share] if share else [], turned)

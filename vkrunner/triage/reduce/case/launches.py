@@ -1,0 +1,62 @@
+"""Dispatches fewer and smaller workgroups, with fewer options."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from vkrunner.model.case import Case
+from vkrunner.model.pipelines import Constant, Pipeline, Stage, SubgroupControl
+from vkrunner.model.steps import Dispatch
+from vkrunner.triage.reduce.chances import Chances, chances, smaller_numbers
+from vkrunner.triage.reduce.edits import dispatches, with_dispatches
+
+Triple = tuple[int, int, int]
+
+
+def launches(case: Case) -> Chances[Case]:
+    changes = [(step, simpler) for step in dispatches(case) for simpler in _simpler_dispatches(step)]
+    return chances(changes, lambda taken: with_dispatches(case, lambda step: dict(taken).get(step, step)))
+
+
+def _smaller(size: Triple) -> Iterator[Triple]:
+    x, y, z = size
+    yield from ((less, y, z) for less in smaller_numbers(x, least=1))
+    yield from ((x, less, z) for less in smaller_numbers(y, least=1))
+    yield from ((x, y, less) for less in smaller_numbers(z, least=1))
+
+
+def _simpler_dispatches(step: Dispatch) -> Iterator[Dispatch]:
+    yield from (replace(step, groups=groups) for groups in _smaller(step.groups))
+    yield from (replace(step, pipeline=pipeline) for pipeline in _simpler_pipelines(step.pipeline))
+    if step.push:
+        yield replace(step, push=b"")
+
+
+def _simpler_pipelines(pipeline: Pipeline) -> Iterator[Pipeline]:
+    if pipeline.block:
+        yield from (replace(pipeline, block=block) for block in _smaller(pipeline.block))
+    yield replace(pipeline, global_offset=(0, 0, 0))
+    yield from (replace(pipeline, stages=(stage,)) for stage in _simpler_stages(pipeline.stages[0]))
+    for slot in pipeline.bindings:
+        yield replace(
+            pipeline, bindings={key: each for key, each in pipeline.bindings.items() if key != slot}
+        )
+    for name, argument in pipeline.arguments.items():
+        if isinstance(argument, Constant) and isinstance(argument.value, tuple):
+            yield replace(
+                pipeline, arguments={**pipeline.arguments, name: Constant((0,) * len(argument.value))}
+            )
+        yield replace(
+            pipeline, arguments={key: each for key, each in pipeline.arguments.items() if key != name}
+        )
+
+
+def _simpler_stages(stage: Stage) -> Iterator[Stage]:
+    yield replace(stage, optimizations=())
+    yield replace(stage, compile_options=())
+    yield replace(stage, subgroup=SubgroupControl())
+    for flag in stage.optimizations:
+        yield replace(stage, optimizations=tuple(each for each in stage.optimizations if each != flag))
+    for id_ in stage.specialization:
+        yield replace(
+            stage, specialization={key: value for key, value in stage.specialization.items() if key != id_}
+        )

@@ -1,0 +1,62 @@
+"""Makes buffers and images smaller."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from vkrunner.data.values import Bytes, Raw
+from vkrunner.model.case import Case
+from vkrunner.model.memory import initial_bytes
+from vkrunner.model.resources import Resource
+from vkrunner.model.steps import Write, each_step
+from vkrunner.triage.reduce.chances import Chances, chances, smaller_numbers
+
+
+def with_resources(case: Case, *resources: Resource) -> Case:
+    return replace(case, resources={**case.resources, **{each.name: each for each in resources}})
+
+
+def holding(resource: Resource, data: Bytes) -> Resource:
+    """A resource that had no content stays without."""
+    return replace(
+        resource, size=data.size, content=resource.content and Raw(np.ascontiguousarray(data).reshape(-1))
+    )
+
+
+def stride(buffer: Resource) -> int:
+    return (buffer.element.tail or buffer.element).stride if buffer.element else 4
+
+
+def resources(case: Case) -> Chances[Case]:
+    written = {step.resource for step in each_step(case.steps) if isinstance(step, Write)}
+    free = [each for each in case.resources.values() if each.name not in written and not each.relocations]
+    makers = [
+        make for each in free for make in (_smaller_images(each) if each.shape else _shorter_buffers(each))
+    ]
+    return chances(makers, lambda taken: with_resources(case, taken[0]()))
+
+
+def _shorter_buffers(buffer: Resource) -> Iterator[partial[Resource]]:
+    def cut(size: int) -> Resource:
+        return holding(buffer, initial_bytes(buffer)[:size])
+
+    head = buffer.element.size if buffer.element and buffer.element.tail else 0
+    for count in smaller_numbers((buffer.size - head) // stride(buffer), least=1):
+        yield partial(cut, head + count * stride(buffer))
+
+
+def _smaller_images(image: Resource) -> Iterator[partial[Resource]]:
+    shape = image.shape
+    assert shape
+
+    def cropped(width: int, height: int) -> Resource:
+        texels = initial_bytes(image).reshape(-1, shape.extent[1], shape.extent[0], shape.format.size)
+        smaller = replace(shape, extent=(width, height, shape.extent[2]))
+        return replace(holding(image, texels[:, :height, :width]), shape=smaller)
+
+    width, height, _ = shape.extent
+    if shape.levels == shape.samples == 1:
+        yield from (partial(cropped, less, height) for less in smaller_numbers(width, least=1))
+        yield from (partial(cropped, width, less) for less in smaller_numbers(height, least=1))

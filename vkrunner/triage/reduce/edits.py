@@ -1,0 +1,134 @@
+"""Changes to a case that keep its parts in agreement."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import spvasm
+from spvasm import tgsi
+from vkrunner.model.case import Case
+from vkrunner.model.languages import LANGUAGES
+from vkrunner.model.outcome import Settings
+from vkrunner.model.pipelines import Binding, Pipeline, Shader, Stage
+from vkrunner.model.steps import Capture, Clear, Copy, Dispatch, Repeat, Step, Write, each_step
+from vkrunner.planning.compiled import Target, case_error
+from vkrunner.planning.modules import compiler_for, reflect
+from vkrunner.planning.tools import Tools
+
+
+def dispatches(case: Case) -> list[Dispatch]:
+    return [step for step in each_step(case.steps) if isinstance(step, Dispatch)]
+
+
+def pipelines(case: Case) -> list[Pipeline]:
+    return list(dict.fromkeys(step.pipeline for step in dispatches(case)))
+
+
+def stages(case: Case, shader: Shader) -> list[Stage]:
+    return [stage for pipeline in pipelines(case) for stage in pipeline.stages if stage.shader == shader]
+
+
+def with_dispatches(case: Case, change: Callable[[Dispatch], Dispatch]) -> Case:
+    def changed(step: Step) -> Step:
+        if isinstance(step, Repeat):
+            return replace(step, steps=tuple(map(changed, step.steps)))
+        return change(step) if isinstance(step, Dispatch) else step
+
+    return pruned(replace(case, steps=tuple(map(changed, case.steps))))
+
+
+def with_pipelines(case: Case, change: Callable[[Pipeline], Pipeline]) -> Case:
+    changed = {pipeline: change(pipeline) for pipeline in pipelines(case)}
+    return with_dispatches(case, lambda step: replace(step, pipeline=changed[step.pipeline]))
+
+
+def with_stages(case: Case, shader: Shader, change: Callable[[Stage], Stage]) -> Case:
+    """Changes each stage that runs this shader."""
+
+    def changed(pipeline: Pipeline) -> Pipeline:
+        [stage] = pipeline.stages
+        return replace(pipeline, stages=(change(stage),)) if stage.shader == shader else pipeline
+
+    return with_pipelines(case, changed)
+
+
+def with_shader(case: Case, old: Shader, new: Shader) -> Case:
+    return with_stages(case, old, lambda stage: replace(stage, shader=new))
+
+
+def with_source(case: Case, shader: Shader, source: str) -> Case:
+    return with_shader(case, shader, replace(shader, source=source, origins=()))
+
+
+def bindings(pipeline: Pipeline) -> Iterator[Binding]:
+    for bound in (*pipeline.bindings.values(), *pipeline.arguments.values()):
+        if isinstance(bound, tuple):
+            yield from bound
+
+
+def _touched(step: Step) -> list[object]:
+    """The names of the resources and samplers that a step works on."""
+    match step:
+        case Dispatch():
+            return [
+                step.push,
+                *(name for each in bindings(step.pipeline) for name in (each.resource, each.sampler)),
+            ]
+        case Write():
+            return [step.resource]
+        case Copy():
+            return [step.source, step.target]
+        case Clear():
+            return [step.target.resource]
+    return []
+
+
+def pruned(case: Case) -> Case:
+    """With just the shaders, resources and samplers that its steps work on."""
+    names = {name for step in each_step(case.steps) for name in _touched(step)}
+    for _ in case.resources:
+        pointed_to = {
+            each.target
+            for name in names & case.resources.keys()
+            for each in case.resources[str(name)].relocations
+        }
+        if pointed_to <= names:
+            break
+        names |= pointed_to
+    return replace(
+        case,
+        resources={name: each for name, each in case.resources.items() if name in names},
+        samplers={name: each for name, each in case.samplers.items() if name in names},
+        shaders=tuple(dict.fromkeys(stage.shader for each in pipelines(case) for stage in each.stages)),
+        steps=tuple(step for step in case.steps if not isinstance(step, Capture) or step.resource in names),
+    )
+
+
+def fitted(case: Case, settings: Settings) -> Case:
+    """Without the bindings and specialization that its shaders no longer declare. Raises CaseError."""
+    # Literally, because the reference will then find the module in the compiler's cache.
+    target = Target(literal=True, tools=Tools(settings.tools))
+    return with_pipelines(case, lambda pipeline: _fitted(case, pipeline, target))
+
+
+def _fitted(case: Case, pipeline: Pipeline, target: Target) -> Pipeline:
+    [stage] = pipeline.stages
+    if stage.shader.language == "tgsi":
+        return _fitted_registers(pipeline, stage.shader)
+    if LANGUAGES[stage.shader.language].takes_arguments:
+        return pipeline
+    binary = compiler_for(stage.shader.language)(stage, pipeline, case, target).binary
+    reflection = reflect(stage, binary)
+    slots = {(each.set, each.binding) for each in reflection.descriptors}
+    values = {id_: value for id_, value in stage.specialization.items() if id_ in reflection.specialization}
+    kept = {slot: each for slot, each in pipeline.bindings.items() if slot in slots}
+    return replace(pipeline, stages=(replace(stage, specialization=values),), bindings=kept)
+
+
+def _fitted_registers(pipeline: Pipeline, shader: Shader) -> Pipeline:
+    try:
+        registers = tgsi.parse(str(shader.source), shader.defines, shader.includes).bindable()
+    except spvasm.Error as error:
+        raise case_error(shader, error) from None
+    return replace(
+        pipeline, arguments={key: each for key, each in pipeline.arguments.items() if key in registers}
+    )

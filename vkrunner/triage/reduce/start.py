@@ -1,0 +1,121 @@
+"""Turns the user's failing case into the first candidate, or says why the driver is not to blame."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from spvasm.opencl.options import parse_options
+from vkrunner.errors import Error, Location
+from vkrunner.model.case import Case
+from vkrunner.model.includes import find_sources
+from vkrunner.model.memory import initial_bytes
+from vkrunner.model.outcome import Mismatch, Outcome, Status
+from vkrunner.model.pipelines import Shader
+from vkrunner.model.steps import Capture, Draw, Expectation, ExpectSimilar, Repeat, Step, each_step
+from vkrunner.runner.protocol import Reply
+from vkrunner.triage.reduce.case.resources import holding
+from vkrunner.triage.reduce.edits import pruned, stages, with_shader
+from vkrunner.triage.reduce.oracle import Failing, Oracle, RunOnReference, failure_of
+from vkrunner.triage.reduce.trials import Trial
+
+_MOST_TURNS = 1000  # of a Repeat, at whose checks the failure is looked for
+_FEW_BYTES = 1 << 16
+
+
+class NothingToReduce(Error):
+    """The case does not show a bug of the driver."""
+
+
+def first_failing(case: Case, oracle: Oracle) -> Trial[Failing]:
+    if any(isinstance(step, Draw) for step in each_step(case.steps)):
+        raise NothingToReduce("it draws, and only compute cases can be reduced")
+    reply = yield from oracle.run(case)
+    failure = failure_of(case, reply)
+    if failure is None:
+        problem = "it passes on this driver" if reply.status == Status.PASS else reply.message
+        raise NothingToReduce(problem)
+    _check_reference((yield RunOnReference(case)))
+
+    case = _self_contained(case)
+    failed_check = reply.value.where if isinstance(reply.value, Mismatch) else None
+    for candidate in _candidates(case, failed_check):
+        result = yield from oracle.judge(candidate)
+        if isinstance(result, Failing):
+            return result
+        reply = result
+    if reply.status != Status.PASS:
+        raise NothingToReduce(reply.message)
+    if failed_check:
+        problem = "its expectation is too strict: Vulkan allows the values that the driver gave"
+        raise NothingToReduce(f"{problem}\n{failure.message}")
+    raise NothingToReduce(f"it does not fail every time\n{failure.message}")
+
+
+def _check_reference(reply: Reply) -> None:
+    outcome: Outcome = reply.value[0] if reply.value else Outcome(reply.status, reply.message)
+    if outcome.undefined:
+        raise NothingToReduce(f"it is undefined, so the driver is not to blame\n{outcome.message}")
+    if outcome.status == Status.FAIL:
+        raise NothingToReduce(f"its expectation is wrong: it fails on the reference too\n{outcome.message}")
+    if outcome.status != Status.PASS:
+        raise NothingToReduce(f"the reference gives {outcome.status}\n{outcome.message}")
+
+
+def _self_contained(case: Case) -> Case:
+    """No shader reads a file, and no small resource's content is worked out from another's."""
+    case = pruned(case)
+    for shader in case.shaders:
+        if isinstance(shader.source, str) and shader.language != "spirv":
+            case = with_shader(case, shader, replace(shader, includes=_included(case, shader)))
+    small = {name: each for name, each in case.resources.items() if each.size <= _FEW_BYTES}
+    listed = {
+        name: holding(each, initial_bytes(each)) for name, each in small.items() if not each.relocations
+    }
+    return replace(case, resources={**case.resources, **listed}, description="")
+
+
+def _included(case: Case, shader: Shader) -> dict[str, str]:
+    options = stages(case, shader)[0].compile_options
+    folders = parse_options(options).directories if shader.language == "opencl" else ()
+    return {key: file.text for key, file in find_sources(shader, folders).items() if key}
+
+
+def _candidates(case: Case, failed_check: Location | None) -> Iterator[Case]:
+    """The case up to each time that this check is made. Without one, all of it, with every check."""
+    if failed_check is None:
+        checks = [step for step in each_step(case.steps) if isinstance(step, Expectation)]
+        names = [name for check in checks for name in _checked(check)] or list(case.resources)
+        yield _capturing(case, _actions(case.steps), names)
+        yield _capturing(case, _actions(case.steps), list(case.resources))
+        return
+    for actions, check in islice(_moments(case.steps, failed_check), _MOST_TURNS):
+        yield _capturing(case, actions, _checked(check))
+
+
+def _checked(check: Expectation) -> list[str]:
+    return [check.resource, check.other] if isinstance(check, ExpectSimilar) else [check.resource]
+
+
+def _capturing(case: Case, actions: tuple[Step, ...], names: list[str]) -> Case:
+    captures = (Capture(case.where, name) for name in dict.fromkeys(names))
+    return pruned(replace(case, steps=(*actions, *captures)))
+
+
+def _actions(steps: tuple[Step, ...]) -> tuple[Step, ...]:
+    """Without their checks."""
+    inner = (
+        replace(step, steps=_actions(step.steps)) if isinstance(step, Repeat) else step for step in steps
+    )
+    kept = (step for step in inner if not isinstance(step, Expectation | Capture))
+    return tuple(step for step in kept if not isinstance(step, Repeat) or (step.steps and step.count))
+
+
+def _moments(steps: tuple[Step, ...], where: Location) -> Iterator[tuple[tuple[Step, ...], Expectation]]:
+    """Each time that a check at this place is made, with the actions before it."""
+    for place, step in enumerate(steps):
+        if isinstance(step, Expectation) and step.where == where:
+            yield _actions(steps[:place]), step
+        elif isinstance(step, Repeat) and any(each.where == where for each in each_step(step.steps)):
+            for turns in range(step.count):
+                before = _actions((*steps[:place], replace(step, count=turns)))
+                yield from ((before + actions, check) for actions, check in _moments(step.steps, where))

@@ -1,0 +1,30 @@
+"""The text of a reduced case, under a header that says how it fails and where."""
+
+import re
+
+from vkrunner.casefiles.writing import writer_for
+from vkrunner.model.outcome import DeviceInfo, Status
+from vkrunner.triage.reduce.oracle import Failing
+
+_VERBS = {Status.FAIL: "fails", Status.CRASH: "crashes", Status.TIMEOUT: "hangs"}
+
+
+def driver_name(device: DeviceInfo) -> str:
+    return f"{device.name}, {device.driver_info or device.driver}, Vulkan {device.api_version}"
+
+
+def case_text(failing: Failing, suffix: str, device: DeviceInfo, origin: str) -> str:
+    """`suffix` picks the format. Raises CaseError or NotSupported for what that cannot hold."""
+    failure = failing.failure
+    lines = [
+        f"This {_VERBS[failure.status]} on {driver_name(device)}:",
+        *(f"  {line}" for line in failure.message.splitlines()),
+        "The expected values are the reference's, which finds the case defined.",
+        *(f"It assumes {each}." for each in sorted(failing.assumptions)),
+        origin,
+    ]
+    header = "".join(f"# {line}\n" for line in "\n".join(lines).splitlines())
+    text = writer_for(suffix)(failing.case)
+    first_line = re.match(r"(#!.*\n)?", text)
+    assert first_line
+    return first_line[0] + header + text[first_line.end() :]

@@ -12,7 +12,7 @@ from vkrunner.errors import Error, describe_unexpected
 
 def _execute(arguments: list[str]) -> int:
     try:
-        gc.disable()  # Imports make many objects and no garbage.
+        gc.disable()  # Imports make many objects and no garbage, so collecting would only cost time.
         command, options = parse(arguments)
         gc.freeze()
         gc.enable()

@@ -42,6 +42,7 @@ def builtin_suite() -> str:
 def discover(paths: Sequence[str]) -> list[Entry]:
     """Every case of `paths`, or of the built-in suite, sorted by name."""
     files = list(case_files(paths or [builtin_suite()]))
+    # Files that differ only in their suffix keep it in their names.
     suffixes: dict[str, str] = {}
     contested = {file.stem for file in files if suffixes.setdefault(file.stem, file.suffix) != file.suffix}
     found: dict[str, Entry] = {}
@@ -57,7 +58,7 @@ def entries_of(path: str, name: str) -> list[Entry]:
     try:
         variants = casefiles.variants(Path(path))
     except Exception:
-        variants = [""]  # Loading fails in the same way, and then only this case pays.
+        variants = [""]  # Loading it will fail in the same way, and give this case alone an Error.
     return [Entry(_printable(name + variant), path, variant) for variant in variants]
 
 
@@ -67,7 +68,7 @@ def same_variants(entries: Sequence[Entry]) -> bool:
 
 
 def _printable(name: str) -> str:
-    """Lists and reports hold a name a line, and spaces around it do not count."""
+    """Escape what a list could not hold: each name has one line there, and is read without outer spaces."""
     if not name.isprintable():
         name = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in name)
     return name if name == name.strip() else name.replace(" ", "\\x20")
@@ -111,7 +112,7 @@ def _walk(folder: str, group: str, above: tuple[str, ...], visits: Counter[str])
     if real in above:
         return  # a link to a folder that is being walked
     visits[real] += 1
-    if visits[real] > _MAX_VISITS:  # Folders that link to one another have no end of paths.
+    if visits[real] > _MAX_VISITS:  # Links between folders can multiply the paths without end.
         raise SetupError(f"{real}: links reach this folder in more than {_MAX_VISITS} ways")
     if len(above) > _MAX_DEPTH:
         raise SetupError(f"{folder}: folders may nest at most {_MAX_DEPTH} deep")

@@ -18,7 +18,8 @@ from vkrunner.runner.result import PLAIN, SUCCESSFUL, Result, Verdict, qualified
 _FLAKES = ".flakes.txt"
 _FAILURES = (Verdict.FAIL, Verdict.CRASH, Verdict.TIMEOUT)
 
-# A known failure is the driver's. A broken case tests nothing, so only the word `Error` expects one.
+# What a baseline's line expects. `Fail` stands for a known bug of the driver, and does not excuse a case that
+# is itself broken. Only the word `Error` does.
 Listed = Verdict | Literal[Status.ERROR]
 
 # A baseline's word → what it expects. Warn and UnexpectedPass are only deqp-runner's.

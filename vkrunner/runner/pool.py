@@ -51,7 +51,7 @@ class Pool:
         self._size = size or usable_cores()
         self._fork = fork
         self._workers: dict[int, Process] = {}  # by the descriptor of their replies
-        self._leaving: list[Process] = []
+        self._leaving: list[Process] = []  # those that are closing their device
         self._poll = select.poll()
         self._failed_starts = 0
         self._finished: list[tuple[Job, Reply]] = []
@@ -101,7 +101,7 @@ class Pool:
             while not (finished := self.step()):
                 pass
         except BaseException:
-            self.close()  # Or its reply would be taken for the next job's.
+            self.close()  # Otherwise its reply would be taken for the next job's.
             raise
         return finished[0][1]
 
@@ -122,19 +122,25 @@ class Pool:
     def _hand_out(self) -> None:
         running = sum(len(process.jobs) for process in self._workers.values())
         if not running:
-            self._listen(0)  # A worker that died while idle must not cost a job.
+            self._listen(0)  # Notice a worker that died while idle, or its next job would count as a Crash.
         self.start(len(self.queue) + running)
-        # Near the end, a job that waited behind a slow one would leave another worker idle.
-        for depth, reserve in ((0, 0), (1, self._size)):
-            for process in self._workers.values():
-                if process.ready and len(process.jobs) == depth and len(self.queue) > reserve:
-                    if not depth:
-                        process.since = time.monotonic()
-                    process.jobs.append(self.queue.popleft())
-                    process.send((process.failures, process.jobs[-1]))
+        for process in self._workers.values():
+            if process.ready and not process.jobs and self.queue:
+                process.since = time.monotonic()
+                self._give_job(process)
+        # A second job spares a worker the wait for its next one. The last few jobs are held back, because
+        # one that waited behind a slow job would leave another worker idle.
+        for process in self._workers.values():
+            if len(process.jobs) == 1 and len(self.queue) > self._size:
+                self._give_job(process)
+
+    def _give_job(self, process: Process) -> None:
+        process.jobs.append(self.queue.popleft())
+        process.send((process.failures, process.jobs[-1]))
 
     def _listen(self, seconds: float) -> None:
-        # Taken first: if we are suspended, replies that arrive meanwhile must not count as late.
+        # The time is read before the pipes. If this process is suspended in between, a worker that has
+        # replied meanwhile is then not taken for one that hangs.
         now = time.monotonic()
         heard = [descriptor for descriptor, _ in self._poll.poll(seconds * 1000)]
         for process in [self._workers[descriptor] for descriptor in heard]:
@@ -197,11 +203,11 @@ class Pool:
             self.queue.appendleft(process.jobs.pop())
 
     def _replace(self, process: Process) -> None:
-        """Its successor starts when there is work."""
+        """Give up a worker, and queue its jobs again. A new one starts when there is work for it."""
         self._remove(process)
         self._take_back(process)
         if self._fork and process.ready:
-            worker.import_engine()  # Once, here, and every successor is born with it.
+            worker.import_engine()  # Workers that are forked from now on need not import it.
 
     def _count_failed_start(self, message: str) -> None:
         self._failed_starts += 1
@@ -210,4 +216,4 @@ class Pool:
         if not self._workers:
             self._failed_starts = 0
             raise SetupError(message)
-        self._size = len(self._workers)  # The device may have room for no more.
+        self._size = len(self._workers)  # The device may not have room for more workers than these.

@@ -18,21 +18,21 @@ _SPAWNED = (
     "import sys; sys.path[:] = sys.argv[4:]; "
     "from vkrunner.runner.worker import main; main(*map(int, sys.argv[1:4]))"
 )
-_KILL_SECONDS = 5  # A process that a kernel driver holds may never go.
+_KILL_SECONDS = 5  # A process that is stuck in a kernel driver may survive SIGKILL.
 
 
 class Process:
-    """It leads a process group of its own: Ctrl-C passes it by, and the tools it starts die with it."""
+    """Each worker leads a process group, so Ctrl-C does not reach it, and its tools are killed with it."""
 
     def __init__(self, settings: Settings, fork: bool, siblings: Iterable["Process"]) -> None:
         jobs, self._jobs = os.pipe()
         self.replies, replies = os.pipe()
-        lifeline, self._lifeline = os.pipe()
+        lifeline, self._lifeline = os.pipe()  # When our end closes, the kernel kills the worker.
         self._log = _nameless_file()
         self._open = {self._jobs, self.replies, self._lifeline, self._log}
         self._ending = ""
         self.ready = False
-        self.failures = 0
+        self.failures = 0  # how many of its replies were failures; see `protocol`
         self.jobs: deque[Job] = deque()  # sent and not answered; the first is running
         self.since = time.monotonic()  # when it began what it is doing
         theirs = (jobs, replies, lifeline)
@@ -46,7 +46,7 @@ class Process:
     def _fork(self, theirs: tuple[int, int, int], siblings: Iterable["Process"]) -> int:
         if pid := os.fork():
             with suppress(OSError):
-                os.setpgid(pid, pid)  # Both sides do, so that neither need wait for the other.
+                os.setpgid(pid, pid)  # The child does this too, because either of us may get there first.
             return pid
         try:
             os.setpgid(0, 0)
@@ -55,7 +55,7 @@ class Process:
             os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
             os.dup2(self._log, 1)
             os.dup2(self._log, 2)
-            sys.stdout = sys.stderr  # What the supervisor had not flushed is not ours to print.
+            sys.stdout = sys.stderr  # The old stream may hold text that the supervisor has yet to print.
             for process in (self, *siblings):
                 process._close(*process._open)
             worker.main(*theirs)
@@ -63,6 +63,7 @@ class Process:
             os._exit(1)
 
     def _spawn(self, theirs: tuple[int, int, int]) -> int:
+        # Our descriptors close on exec, so the worker gets copies, under numbers that none of them has.
         first = max(*theirs, self._log) + 1
         moves = {first + index: descriptor for index, descriptor in enumerate(theirs)}
         arguments = [sys.executable, "-c", _SPAWNED, *map(str, moves), *map(str, sys.path)]
@@ -79,7 +80,7 @@ class Process:
             os.close(descriptor)
 
     def send(self, message: object) -> None:
-        with suppress(BrokenPipeError):  # Its death shows as the end of its replies.
+        with suppress(BrokenPipeError):  # The pool learns of its death when its replies end.
             send(self._jobs, message)
 
     def dismiss(self) -> None:

@@ -60,6 +60,7 @@ def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
 
 
 def _unknown(patterns: set[str], entries: list[Entry]) -> list[str]:
+    """The patterns that match no case."""
     for entry in entries:
         if not patterns:
             break
@@ -80,7 +81,7 @@ def select(
         selection = selection.narrowed(matcher(cases))
     if caselist is not None:
         listed = matcher(caselist)
-        mistyped = set(cases).intersection(selection.missing)  # Missing, whatever the list says
+        mistyped = set(cases).intersection(selection.missing)  # These are Missing, listed or not.
         selection = selection.narrowed(lambda name: listed(name) or name in mistyped)
     if exclude:
         excluded = matcher(exclude)

@@ -157,7 +157,8 @@ def execute(options: Namespace) -> int:
         run = Run(pool, reading=Reading(options.target_env, options.tokens))
         log = qpa.Log(_log_path(options, selection, run), sys.stdout, pool.open())
         successful = _answer_questions(pool, log, selection.missing)
-        answers = log.counts[Status.PASS] if selection.entries else 0  # They do not show that a case ran.
+        # If there are cases, one of them must pass. The answers about the device do not count for that.
+        answers = log.counts[Status.PASS] if selection.entries else 0
         for entry in selection.entries:
             log.begin(entry.name)
             result = run.result_of(entry)

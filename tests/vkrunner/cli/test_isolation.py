@@ -3,6 +3,8 @@
 import os
 import resource
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -41,6 +43,27 @@ def test_a_crash_is_a_flake_only_if_the_case_then_works(suite, then, options, ve
     assert (suite.results()["b"], suite.results("verdict")["b"]) == ("Crash", verdict)
     assert suite.command("merge", "out", "-o", "again").returncode == status
     assert f'failures="{status}"' in Path("out/junit.xml").read_text()
+
+
+# The command, with the layer's complaint about the first device that a worker creates.
+FIRST_DEVICE_IS_INVALID = """
+from vkrunner.backends.vulkan.backend import VulkanBackend
+create, complaints = VulkanBackend._create_device, ["VUID-VkDeviceCreateInfo"]
+def create_with_complaint(self, enabled):
+    self._instance.layer_errors += [complaints.pop()] if complaints else []
+    return create(self, enabled)
+VulkanBackend._create_device = create_with_complaint
+import vkrunner.__main__
+"""
+
+
+def test_an_error_of_device_creation_is_never_a_flake(suite):
+    suite.write(good="pass")
+    Path("flakes.txt").write_text("good\n")
+    arguments = suite.run_arguments("--allow-flakes", "--flakes", "flakes.txt")
+    done = subprocess.run([sys.executable, "-c", FIRST_DEVICE_IS_INVALID, *arguments], capture_output=True)
+    assert (done.returncode, suite.results("verdict")) == (1, {"good": "Fail"})
+    assert "VUID-VkDeviceCreateInfo" in suite.results("message")["good"]
 
 
 def test_two_runs_do_not_share_a_folder_or_a_file(suite):

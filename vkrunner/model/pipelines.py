@@ -9,6 +9,7 @@ from spvasm.records import record
 from vkrunner.data.formats import Format
 from vkrunner.data.plain import Plain
 from vkrunner.errors import Location
+from vkrunner.model.rays import RayStageKind, RayTracing, Scene
 
 StageKind = Literal[
     "compute",
@@ -19,8 +20,14 @@ StageKind = Literal[
     "tessellation_evaluation",
     "geometry",
     "fragment",
+    RayStageKind,
 ]
 WITH_WORKGROUPS = ("compute", "task", "mesh")
+
+
+def vulkan_stage_name(kind: str) -> str:
+    """As `vkrunner.registry.lookup.enumerants` has it."""
+    return "raygen" if kind == "ray_generation" else kind
 
 
 @record(frozen=True, eq=False)
@@ -63,7 +70,7 @@ class Stage(Plain):
 
 @record(frozen=True)
 class Binding:
-    """One descriptor: a resource, a sampler, or both."""
+    """One descriptor: a resource, a sampler, both, or a scene."""
 
     resource: str | None = None
     sampler: str | None = None
@@ -75,6 +82,7 @@ class Binding:
     size: int | None = None
     dynamic_offset: int | None = None
     level: int = 0  # the first mip level of the view
+    scene: Scene | None = None
 
     @property
     def start(self) -> int:
@@ -153,3 +161,7 @@ class Pipeline(Plain):
     global_offset: tuple[int, int, int] = (0, 0, 0)
     work_dim: int = 3
     graphics: Graphics | None = None
+    rays: RayTracing | None = None
+
+    def scenes(self) -> list[Scene]:
+        return [binding.scene for array in self.bindings.values() for binding in array if binding.scene]

@@ -42,6 +42,9 @@ class LinkedPipeline:
     push: bytes  # the compiler's own push constants
     alarms: Mapping[str, str]  # as in `CompiledStage`
     lenient: bool  # as in `Case`; or a binding states its kind, as in a case converted from a script
+    # In bytes: the largest that any stage of a ray-tracing pipeline has.
+    ray_payload_size: int = 0
+    ray_attribute_size: int = 0
 
     def sampler_of(self, binding: Binding) -> str | None:
         """The sampler that an image's binding is sampled with, where it can be no other."""

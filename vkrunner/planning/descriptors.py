@@ -13,7 +13,6 @@ from vkrunner.model.resources import Resource
 from vkrunner.registry import lookup
 
 _COMBINED = "combined_image_sampler"
-_UNBINDABLE = ("input_attachment", "acceleration_structure")
 _DIMENSIONS = {"1D": 1, "2D": 2, "3D": 3, "Cube": 2}
 
 
@@ -87,6 +86,12 @@ def _faults(
     if len({binding.dynamic_offset is None for binding in elements}) > 1:
         yield "mixes descriptors with and without a dynamic offset"
     for binding in elements:
+        if (binding.scene is not None) != (kind == "acceleration_structure"):
+            yield (
+                f"is a {kind}, which takes no scene"
+                if binding.scene
+                else f"is an {kind}, which needs a scene"
+            )
         if binding.kind not in (None, kind):
             yield f"is a {kind} in the shader, and bound as a {binding.kind}"
         if binding.dynamic_offset is not None and kind not in ("storage_buffer", "uniform_buffer"):
@@ -97,7 +102,7 @@ def _faults(
             yield f"is a {kind}, which takes no offset or size"
         if (binding.sampler is not None) != kind.endswith("sampler"):
             yield f"is a {kind}, which {'takes no' if binding.sampler else 'needs a'} sampler"
-        if (binding.resource is None) != (kind == "sampler"):
+        if (binding.resource is None) != (kind in ("sampler", "acceleration_structure")):
             yield f"is a {kind}, which {'takes no' if binding.resource else 'needs a'} buffer or image"
         if binding.resource is not None and kind.endswith("buffer"):
             yield from _range_faults(descriptor, binding, resources[binding.resource])
@@ -146,7 +151,7 @@ def _fill(
     descriptor: Descriptor, elements: tuple[Binding, ...], resources: Mapping[str, Resource], where: Location
 ) -> Descriptor:
     """The descriptor as `elements` fill it, if they can."""
-    if descriptor.kind in _UNBINDABLE:
+    if descriptor.kind == "input_attachment":
         raise NotSupported(f"vkrunner binds no {descriptor.kind}", where)
     if descriptor.kind in ("sampler", "sampled_image") and elements[0].kind == _COMBINED:
         descriptor = descriptor._replace(kind="combined_image_sampler")
@@ -176,7 +181,7 @@ def bind(
             used[descriptor[:2]].append(descriptor)
     merged = {slot: _merge(declarations, where) for slot, declarations in sorted(used.items())}
     unbound = [each for slot, each in merged.items() if not bindings.get(slot)]
-    _refuse_unbound([each for each in unbound if each.kind not in _UNBINDABLE], where)
+    _refuse_unbound([each for each in unbound if each.kind != "input_attachment"], where)
     result = []
     for slot, descriptor in sorted(declared.items()):
         elements = bindings.get(slot, ())

@@ -5,12 +5,13 @@ from dataclasses import replace
 import spvasm
 from vkrunner.errors import CaseError
 from vkrunner.model.pipelines import Shader, Stage
+from vkrunner.model.rays import RAY_STAGES
 
 # SPIR-V 1.3: the last version that takes 1.0's modules as they are, and the first with subgroups.
 DEFAULT = "vulkan1.1"
 
 # These stages need SPIR-V 1.4, which the core of Vulkan takes from 1.2 on.
-_STAGE_DEFAULTS = dict.fromkeys(("task", "mesh"), "vulkan1.2")
+_STAGE_DEFAULTS = dict.fromkeys(("task", "mesh", *RAY_STAGES), "vulkan1.2")
 
 _VULKAN_FOR_SPIRV = ("vulkan1.0", *["vulkan1.1"] * 3, "vulkan1.2", "vulkan1.2", "vulkan1.3")
 

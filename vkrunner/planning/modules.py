@@ -22,6 +22,12 @@ _MODELS = {
     "tessellation_evaluation": "TessellationEvaluation",
     "geometry": "Geometry",
     "fragment": "Fragment",
+    "ray_generation": "RayGenerationKHR",
+    "miss": "MissKHR",
+    "callable": "CallableKHR",
+    "closest_hit": "ClosestHitKHR",
+    "any_hit": "AnyHitKHR",
+    "intersection": "IntersectionKHR",
 }
 _PACKING = {"uint": "BHIQ", "int": "bhiq", "float": " efd"}
 

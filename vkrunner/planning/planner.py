@@ -139,6 +139,11 @@ class Planner:
 
             self._require(interface_needs(program))
             check_mesh_stages(program, self._offer.shader_limits)
+        if pipeline.rays or pipeline.scenes():
+            from vkrunner.planning.rays import check_rays, ray_needs
+
+            self._require(ray_needs(pipeline))
+            program = check_rays(program)
         return program
 
     def _with_log(

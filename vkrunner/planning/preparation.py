@@ -72,7 +72,7 @@ class Preparation:
         self.require(requirements.implied_needs(module))
         if "VK_KHR_portability_subset" in self._target.supported:
             self.require(requirements.portability_needs(module))
-        self.require(check_stage(module, self._offer, self._case.requires, self._settings.validate_modules))
+        self.require(check_stage(module, self._offer, self._case, self._settings.validate_modules))
         return module
 
     def printing(self, module: LinkedStage, slot: Slot) -> LinkedStage:

@@ -6,8 +6,9 @@ from functools import cache
 from typing import NamedTuple
 
 from spvasm.interface import Reflection, Scalar
-from vkrunner.model.pipelines import WITH_WORKGROUPS, Graphics
+from vkrunner.model.pipelines import WITH_WORKGROUPS, Graphics, vulkan_stage_name
 from vkrunner.model.program import LinkedStage
+from vkrunner.model.rays import RAY_STAGES
 from vkrunner.model.resources import Sampler
 from vkrunner.registry import lookup
 
@@ -63,7 +64,9 @@ def _implied_features(module: LinkedStage) -> Iterator[tuple[str, str]]:
     reflection, entry, kind = module.reflection, module.entry, module.stage.kind
     if kind in ("task", "mesh"):
         yield f"MeshShaderFeaturesEXT.{kind}Shader", f"the {kind} stage"
-    if kind not in WITH_WORKGROUPS and any(descriptor.writable for descriptor in entry.descriptors):
+    if kind not in (*WITH_WORKGROUPS, *RAY_STAGES) and any(
+        descriptor.writable for descriptor in entry.descriptors
+    ):
         pipeline_part = "fragment" if kind == "fragment" else "vertexPipeline"
         yield f"{pipeline_part}StoresAndAtomics", f"a writable resource in the {kind} stage"
     for mode in entry.modes.keys() & _FLOAT_CONTROLS:
@@ -72,7 +75,7 @@ def _implied_features(module: LinkedStage) -> Iterator[tuple[str, str]]:
         if feature := _atomic_feature(opcode, storage, scalar):
             yield feature, opcode
     if kind != "compute" and any(opcode.startswith("OpGroupNonUniform") for opcode in entry.opcodes):
-        yield f"subgroup_stage.{kind}", "a subgroup operation"
+        yield f"subgroup_stage.{vulkan_stage_name(kind)}", "a subgroup operation"
         if kind != "fragment" and any("NonUniformQuad" in opcode for opcode in entry.opcodes):
             yield "quadOperationsInAllStages", "a quad operation"
     if any(

@@ -46,7 +46,9 @@ def verdict(stage, supported=()):
         supported=dict.fromkeys(supported, ""), shader_limits=LIMITS, matrix_shapes=SHAPES
     )
     try:
-        needs = check_stage(link_module(stage, compiled, compiled.binary, HERE), offer, (), validate=True)
+        needs = check_stage(
+            link_module(stage, compiled, compiled.binary, HERE), offer, Case(HERE, {}, ()), validate=True
+        )
         return " ".join(sorted({need.any_of[0] for need in needs}))
     except (CaseError, NotSupported) as error:
         return f"{type(error).__name__}: {error.message}"

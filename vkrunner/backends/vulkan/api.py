@@ -58,7 +58,7 @@ def _plan(struct: Any) -> tuple[Fields, dict[str, tuple[Any, str | None]]]:
     """A structure's sType, and for each member that may hold a pointer, its type and its count."""
     members, previous = {}, ""
     for name, field in struct.fields:
-        if field.type.kind in ("pointer", "struct"):
+        if field.type.kind in ("pointer", "struct", "union"):
             members[name] = field.type, previous if previous.endswith("Count") else None
         previous = name
     if struct.fields[0][0] != "sType":
@@ -85,7 +85,7 @@ _array_of = cache(lambda item: ffi.typeof(ffi.getctype(item, "[]")))
 def _convert(ctype: Any, value: Any, alive: list[Any]) -> Any:
     kind = type(value)
     if kind is dict:
-        if ctype.kind == "struct":
+        if ctype.kind in ("struct", "union"):
             return _marshal(ctype, value, alive)
         memory = ffi.new(ctype, _marshal(ctype.item, value, alive))
     elif kind is list:

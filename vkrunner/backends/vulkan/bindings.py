@@ -9,7 +9,7 @@ from vkrunner.backends.vulkan.api import Fields, Handle, ffi, lib
 from vkrunner.backends.vulkan.device import LogicalDevice
 from vkrunner.backends.vulkan.images import GENERAL
 from vkrunner.backends.vulkan.storage import GUARD, Home, Storage, Use
-from vkrunner.model.pipelines import Binding
+from vkrunner.model.pipelines import Binding, vulkan_stage_name
 from vkrunner.model.program import Bound, LinkedPipeline
 from vkrunner.model.resources import Sampler
 from vkrunner.registry import lookup
@@ -17,10 +17,12 @@ from vkrunner.registry import lookup
 
 @cache
 def stage_flags(stages: frozenset[str]) -> int:
-    return sum(lookup.enumerants("VkShaderStage")[stage] for stage in stages)
+    return sum(lookup.enumerants("VkShaderStage")[vulkan_stage_name(stage)] for stage in stages)
 
 
 def _descriptor_type(bound: Bound) -> int:
+    if bound.descriptor.kind == "acceleration_structure":
+        return api.constant("DESCRIPTOR_TYPE", bound.descriptor.kind, "_KHR")
     return api.constant("DESCRIPTOR_TYPE", bound.descriptor.kind, "_DYNAMIC" if bound.dynamic else "")
 
 
@@ -93,7 +95,10 @@ class Bindings:
 
     def _write(self, bound: Bound) -> Fields:
         kind = bound.descriptor.kind
-        if kind.endswith("texel_buffer"):
+        infos: object
+        if kind == "acceleration_structure":
+            member, infos = "pNext", self._scenes(bound)
+        elif kind.endswith("texel_buffer"):
             member, infos = "pTexelBufferView", [self._texel_view(bound, e) for e in bound.elements]
         elif kind.endswith("buffer"):
             member, infos = "pBufferInfo", [self._buffer_info(bound, e) for e in bound.elements]
@@ -102,10 +107,16 @@ class Bindings:
         return {
             "dstSet": self._sets[bound.descriptor.set],
             "dstBinding": bound.descriptor.binding,
-            "descriptorCount": len(infos),
+            "descriptorCount": len(bound.elements),
             "descriptorType": _descriptor_type(bound),
             member: infos,
         }
+
+    def _scenes(self, bound: Bound) -> api.Next:
+        from vkrunner.backends.vulkan.scenes import build_scene
+
+        handles = [build_scene(self._device, each.scene) for each in bound.elements if each.scene]
+        return api.Next("VkWriteDescriptorSetAccelerationStructureKHR", {"pAccelerationStructures": handles})
 
     def _use(self, bound: Bound, binding: Binding, home: Home) -> Storage:
         storage = self._storages[binding.resource or ""]

@@ -60,7 +60,12 @@ class LogicalDevice:
         return handle
 
     def create_pipeline(self, kind: str, info: Fields) -> Handle:
-        handle = api.get(f"vkCreate{kind}Pipelines", self.handle, None, 1, [info], None)
+        if kind == "RayTracing":  # it takes a deferred operation before the cache
+            handle = self.function("vkCreateRayTracingPipelinesKHR").get(
+                self.handle, None, None, 1, [info], None
+            )
+        else:
+            handle = api.get(f"vkCreate{kind}Pipelines", self.handle, None, 1, [info], None)
         self._objects.append(("Pipeline", handle))
         return handle
 

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
+from vkrunner.backends.vulkan import ray_limits
 from vkrunner.backends.vulkan.bindings import stage_flags
 from vkrunner.backends.vulkan.physical import PhysicalDevice
 from vkrunner.backends.vulkan.stages import required_subgroup_size
@@ -28,6 +29,7 @@ _COUNTED = {
     "uniform_texel_buffer": ("SampledImages",),
     "combined_image_sampler": ("SampledImages", "Samplers"),
     "sampler": ("Samplers",),
+    "acceleration_structure": (),  # `ray_limits` counts these
 }
 # The limits on the size of a range, and on its offset.
 _RANGES = {
@@ -64,7 +66,14 @@ class Limits:
         for step in self._plan.steps:
             if isinstance(step, Dispatch):
                 self._where = step.where
-                self._each_at_most("the number of workgroups", step.groups, "maxComputeWorkGroupCount")
+                self._check_dispatch(step)
+
+    def _check_dispatch(self, step: Dispatch) -> None:
+        if step.pipeline.rays is None:
+            self._each_at_most("the number of workgroups", step.groups, "maxComputeWorkGroupCount")
+            return
+        for demand in ray_limits.launch_demands(self._physical, step.groups):
+            self._at_most(*demand)
 
     def _refuse(self, message: str) -> NotSupported:
         return NotSupported(message, self._where)
@@ -96,6 +105,9 @@ class Limits:
             self._count_descriptors(program)
         if program.pipeline.graphics:
             self._check_graphics(program.pipeline.graphics)
+        if program.pipeline.rays or program.pipeline.scenes():
+            for demand in ray_limits.program_demands(self._physical, program):
+                self._at_most(*demand)
 
     def _count_descriptors(self, program: LinkedPipeline) -> None:
         counts: Counter[tuple[str, str]] = Counter()

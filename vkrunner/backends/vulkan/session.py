@@ -44,7 +44,11 @@ class VulkanSession(Session):
         bindings = Bindings(self._device, program, self.storages, self._plan.samplers)
         bindings.uses += [Use(storage, "buffer", 1) for storage in self._addressed]
         pipeline: Any
-        if program.pipeline.graphics is None:
+        if program.pipeline.rays:
+            from vkrunner.backends.vulkan.rays import RayPipeline
+
+            pipeline = RayPipeline(self._device, program, bindings)
+        elif program.pipeline.graphics is None:
             pipeline = ComputePipeline(self._device, program, bindings, self.storages)
         else:
             from vkrunner.backends.vulkan.graphics import GraphicsPipeline

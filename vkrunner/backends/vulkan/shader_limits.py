@@ -6,15 +6,15 @@ from vkrunner.backends.vulkan import api
 from vkrunner.backends.vulkan.api import Handle, ffi, lib
 from vkrunner.model.matrices import MatrixShape
 
-_NEVER_CORE = 99
+NEVER_CORE = 99
 # The arguments of `PhysicalDevice.properties` for each structure, beside the core limits.
 PROPERTY_STRUCTS = (
     ("FloatControls", 2, "VK_KHR_shader_float_controls", ""),
     ("Subgroup", 1, "", ""),
     ("SubgroupSizeControl", 3, "VK_EXT_subgroup_size_control", ""),
-    ("MeshShader", _NEVER_CORE, "VK_EXT_mesh_shader", "EXT"),
-    ("TransformFeedback", _NEVER_CORE, "VK_EXT_transform_feedback", "EXT"),
-    ("CooperativeMatrix", _NEVER_CORE, "VK_KHR_cooperative_matrix", "KHR"),
+    ("MeshShader", NEVER_CORE, "VK_EXT_mesh_shader", "EXT"),
+    ("TransformFeedback", NEVER_CORE, "VK_EXT_transform_feedback", "EXT"),
+    ("CooperativeMatrix", NEVER_CORE, "VK_KHR_cooperative_matrix", "KHR"),
 )
 _COMPONENT_TYPES = {
     **dict(enumerate(("f16", "f32", "f64", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64"))),

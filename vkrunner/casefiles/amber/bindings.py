@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from vkrunner.casefiles.amber.script import Buffer, Draft, Script
-from vkrunner.casefiles.amber.shaders import refuse_ray_tracing
 from vkrunner.casefiles.amber.types import read_format, read_scalar_type
 from vkrunner.casefiles.common.line import Line
 from vkrunner.casefiles.common.spelling import AMBER_DESCRIPTORS
@@ -19,7 +18,9 @@ _MAX_UINT64 = (1 << 64) - 1
 
 def bind(script: Script, draft: Draft, line: Line) -> None:
     if line.accept("ACCELERATION_STRUCTURE"):
-        refuse_ray_tracing(script, line)
+        scene = line.lookup("top-level acceleration structure", script.scenes)
+        draft.bindings[_read_slot(line)] = (Binding(kind="acceleration_structure", scene=scene),)
+        return
     what = line.choice("thing to bind", ("BUFFER", "BUFFER_ARRAY", "SAMPLER", "SAMPLER_ARRAY"))
     names = line.until(*_AFTER_NAMES) if what.endswith("_ARRAY") else [None]
     if what.startswith("SAMPLER"):

@@ -94,6 +94,10 @@ class Commands:
             if how == "DRAW_ARRAY":
                 return self._draw_array(draft, line)
             return self._draw_cells(draft, line, how)
+        if draft.kind == "raytracing":
+            from vkrunner.casefiles.amber.rays import read_trace
+
+            return [read_trace(self._script, draft, line)]
         x, y, z = (line.integer("a number of workgroups") for _ in range(3))
         if draft not in self._built:
             self._built[draft] = pipelines.build(self._script, draft)

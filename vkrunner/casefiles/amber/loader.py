@@ -35,6 +35,12 @@ def _skip_timeout(script: Script, line: Line) -> None:
     line.integer("the timeout")
 
 
+def _declare_acceleration_structure(script: Script, line: Line) -> None:
+    from vkrunner.casefiles.amber.scenes import declare_structure
+
+    declare_structure(script, line)
+
+
 _DECLARATIONS: dict[str, Callable[[Script, Line], None]] = {
     "SHADER": shaders.declare_shader,
     "VIRTUAL_FILE": shaders.declare_file,
@@ -49,7 +55,7 @@ _DECLARATIONS: dict[str, Callable[[Script, Line], None]] = {
     "DEVICE_EXTENSION": _require,
     "INSTANCE_EXTENSION": _require,
     "SET": _skip_timeout,
-    "ACCELERATION_STRUCTURE": shaders.refuse_ray_tracing,
+    "ACCELERATION_STRUCTURE": _declare_acceleration_structure,
 }
 _KEYWORDS = {*_DECLARATIONS, *REPEATABLE, "REPEAT"}
 

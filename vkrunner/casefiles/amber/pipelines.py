@@ -13,6 +13,13 @@ from vkrunner.model.pipelines import Attachment, Graphics, Pipeline, VertexInput
 
 DEFAULT_FRAMEBUFFER = "framebuffer"
 
+# Amber takes only the first spelling for ray tracing, and its manual gives only the second.
+_KINDS = {
+    "compute": "compute",
+    "graphics": "graphics",
+    "raytracing": "raytracing",
+    "ray_tracing": "raytracing",
+}
 _COMMANDS = {
     "ATTACH": shaders.attach,
     "SHADER_OPTIMIZATION": shaders.set_optimizations,
@@ -33,10 +40,8 @@ _COMMANDS = {
 
 
 def declare_pipeline(script: Script, line: Line) -> None:
-    if line.peek() in ("raytracing", "ray_tracing"):
-        shaders.refuse_ray_tracing(script, line)
-    is_graphics = line.choice("pipeline type", ("compute", "graphics")) == "graphics"
-    _read_body(script, Draft(new_name(line, "pipeline", script.pipelines), line.where, is_graphics), line)
+    kind = line.lookup("pipeline type", _KINDS)
+    _read_body(script, Draft(new_name(line, "pipeline", script.pipelines), line.where, kind), line)
 
 
 def derive_pipeline(script: Script, line: Line) -> None:
@@ -46,11 +51,16 @@ def derive_pipeline(script: Script, line: Line) -> None:
 
 
 def _read_body(script: Script, draft: Draft, opening: Line) -> None:
+    commands = _COMMANDS
+    if draft.kind == "raytracing":
+        from vkrunner.casefiles.amber import rays
+
+        commands = _COMMANDS | rays.COMMANDS
     for line in script.source.block(opening):
-        line.lookup("pipeline command", _COMMANDS)(script, draft, line)
+        line.lookup("pipeline command", commands)(script, draft, line)
         line.finish()
     needed = "vertex" if draft.is_graphics else "compute"
-    if needed not in draft.stages:
+    if draft.kind != "raytracing" and needed not in draft.stages:
         opening.fail(f"{draft.name} has no {needed} shader")
     _size_attachments(script, draft)
     script.pipelines[draft.name] = draft

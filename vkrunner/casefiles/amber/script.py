@@ -22,9 +22,9 @@ from vkrunner.model.pipelines import (
     Shader,
     Slot,
     Stage,
-    StageKind,
     VertexInput,
 )
+from vkrunner.model.rays import Geometry, Scene
 from vkrunner.model.resources import Resource, Sampler, Shape
 
 
@@ -101,8 +101,8 @@ class Draft:
 
     name: str
     where: Location
-    is_graphics: bool
-    stages: dict[StageKind, Stage] = field(default_factory=dict)
+    kind: str  # compute, graphics or raytracing
+    stages: dict[str, Stage] = field(default_factory=dict)  # by `stage_key`
     bindings: dict[Slot, tuple[Binding, ...]] = field(default_factory=dict)
     arguments: dict[str | int, Argument] = field(default_factory=dict)
     push: bytes | str = b""
@@ -114,6 +114,18 @@ class Draft:
     indices: str | None = None
     viewport: tuple[float, float, float, float, float, float] | None = None
     state: dict[str, int | float] = field(default_factory=dict)
+    shader_groups: dict[str, tuple[str, ...]] = field(default_factory=dict)  # each as its shaders' names
+    binding_tables: dict[str, tuple[str, ...]] = field(default_factory=dict)  # each as its groups' names
+    libraries: dict[str, "Draft"] = field(default_factory=dict)
+    ray_settings: dict[str, int] = field(default_factory=dict)  # by the command that sets each
+
+    @property
+    def is_graphics(self) -> bool:
+        return self.kind == "graphics"
+
+    def stage_key(self, stage: Stage) -> str:
+        """Only a ray-tracing pipeline can have several shaders of one type."""
+        return stage.shader.name if self.kind == "raytracing" else stage.kind
 
     def derive(self, name: str, where: Location) -> "Draft":
         """Resolve targets are not inherited, as in Amber: scripts bind them again."""
@@ -150,6 +162,8 @@ class Script:
     buffers: dict[str, Buffer] = field(default_factory=dict)
     samplers: dict[str, Sampler] = field(default_factory=dict)
     pipelines: dict[str, Draft] = field(default_factory=dict)
+    bottom_levels: dict[str, tuple[Geometry, ...]] = field(default_factory=dict)
+    scenes: dict[str, Scene] = field(default_factory=dict)
 
 
 def new_name(line: Line, what: str, table: Container[str]) -> str:

@@ -10,11 +10,11 @@ from vkrunner.casefiles.amber.types import read_scalar_type
 from vkrunner.casefiles.common.line import Line
 from vkrunner.casefiles.common.shaders import decode_hex, passthrough
 from vkrunner.casefiles.files import read_bytes, read_text
-from vkrunner.errors import Location, NotSupported
+from vkrunner.errors import Location
 from vkrunner.model.pipelines import Shader, Stage, StageKind
+from vkrunner.model.rays import RAY_STAGES
 
 _STAGES: dict[str, StageKind] = {kind: kind for kind in get_args(StageKind)}
-_RAY_STAGES = ("ray_generation", "any_hit", "closest_hit", "miss", "intersection", "callable")
 _LANGUAGES: dict[str, str] = {
     "GLSL": "glsl",
     "HLSL": "hlsl",
@@ -26,10 +26,6 @@ _LANGUAGES: dict[str, str] = {
 _SUBGROUP_LIMITS: dict[str, Literal["min", "max"]] = {"MIN": "min", "MAX": "max"}
 
 
-def refuse_ray_tracing(script: Script, line: Line) -> None:
-    raise NotSupported("vkrunner does not run ray tracing", line.where)
-
-
 def declare_file(script: Script, line: Line) -> None:
     name = new_name(line, "virtual file", script.files)
     where = script.source.where
@@ -37,8 +33,6 @@ def declare_file(script: Script, line: Line) -> None:
 
 
 def declare_shader(script: Script, line: Line) -> None:
-    if line.peek() in _RAY_STAGES:
-        refuse_ray_tracing(script, line)
     kind = None if line.accept("multi") else line.lookup("shader type", _STAGES)
     name = new_name(line, "shader", script.shaders)
     form = line.choice("shader format", (*_LANGUAGES, "PASSTHROUGH"))
@@ -82,12 +76,11 @@ def attach(script: Script, draft: Draft, line: Line) -> None:
     kind = line.lookup("shader type", _STAGES) if line.accept("TYPE") else shader.stage
     if kind is None:
         line.fail("a multi shader needs a TYPE and an ENTRY_POINT")
-    if (kind == "compute") == draft.is_graphics:
-        line.fail(
-            f"a {kind} shader does not belong in a {'graphics' if draft.is_graphics else 'compute'} pipeline"
-        )
+    if draft.kind != ("compute" if kind == "compute" else "raytracing" if kind in RAY_STAGES else "graphics"):
+        line.fail(f"a {kind} shader does not belong in a {draft.kind} pipeline")
+    key = draft.stage_key(Stage(kind, shader))
     # In a derived pipeline the new shader takes the old one's place, with its settings.
-    stage = replace(draft.stages.get(kind, Stage(kind, shader)), shader=shader)
+    stage = replace(draft.stages.get(key, Stage(kind, shader)), shader=shader)
     if line.accept("ENTRY_POINT"):
         stage = replace(stage, entry=line.word("the entry point's name"))
     constants = dict(stage.specialization)
@@ -95,7 +88,7 @@ def attach(script: Script, draft: Draft, line: Line) -> None:
         number = line.integer("the constant's id")
         line.expect("AS")
         constants[number] = line.scalar(read_scalar_type(line)).tobytes()
-    draft.stages[kind] = replace(stage, specialization=constants)
+    draft.stages[key] = replace(stage, specialization=constants)
 
 
 def _read_attached(script: Script, draft: Draft, line: Line) -> list[Stage]:
@@ -112,14 +105,14 @@ def _read_flags(script: Script, line: Line) -> tuple[str, ...]:
 
 def set_optimizations(script: Script, draft: Draft, line: Line) -> None:
     stages, flags = _read_attached(script, draft, line), _read_flags(script, line)
-    draft.stages.update((stage.kind, replace(stage, optimizations=flags)) for stage in stages)
+    draft.stages.update((draft.stage_key(stage), replace(stage, optimizations=flags)) for stage in stages)
 
 
 def set_compile_options(script: Script, draft: Draft, line: Line) -> None:
     stage = _read_attached(script, draft, line)[0]
     if stage.shader.language != "opencl":
         line.fail("only an OPENCL-C shader takes COMPILE_OPTIONS")
-    draft.stages[stage.kind] = replace(stage, compile_options=_read_flags(script, line))
+    draft.stages[draft.stage_key(stage)] = replace(stage, compile_options=_read_flags(script, line))
 
 
 def set_subgroup(script: Script, draft: Draft, line: Line) -> None:
@@ -136,4 +129,4 @@ def set_subgroup(script: Script, draft: Draft, line: Line) -> None:
                 "subgroup size", [*(str(1 << power) for power in range(8)), *_SUBGROUP_LIMITS]
             )
             control = replace(control, size=_SUBGROUP_LIMITS.get(size) or int(size))
-    draft.stages.update((stage.kind, replace(stage, subgroup=control)) for stage in stages)
+    draft.stages.update((draft.stage_key(stage), replace(stage, subgroup=control)) for stage in stages)

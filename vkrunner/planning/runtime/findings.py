@@ -11,6 +11,7 @@ class Invalid(NamedTuple):
 
     message: str
     position: int | None = None  # of the instruction
+    is_script_habit: bool = False  # scripts of the Vulkan CTS do it, so a lenient case may
 
 
 class Limited(NamedTuple):

@@ -41,4 +41,6 @@ def rays(code: StageCode) -> Findings:
 def hit_kinds(code: StageCode) -> Findings:
     for report in code.instructions(["OpReportIntersectionKHR"]):
         if (code.integer(report.operands[1]) or 0) > _MOST_HIT_KIND:
-            yield Invalid(f"a hit kind must be from 0 to {_MOST_HIT_KIND}", report.position)
+            yield Invalid(
+                f"a hit kind must be from 0 to {_MOST_HIT_KIND}", report.position, is_script_habit=True
+            )

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from vkrunner.errors import CaseError, Location, NotSupported
+from vkrunner.model.case import Case
 from vkrunner.model.matrices import MatrixShape
 from vkrunner.model.plan import Offer
 from vkrunner.model.program import LinkedStage
@@ -70,9 +71,7 @@ def _findings(module: LinkedStage) -> list[Finding]:
     return _cache[key]
 
 
-def check_stage(
-    module: LinkedStage, offer: Offer, requires: Collection[str], validate: bool
-) -> Iterator[Need]:
+def check_stage(module: LinkedStage, offer: Offer, case: Case, validate: bool) -> Iterator[Need]:
     """Gives the features that the stage needs, and raises an error for any other rule that it breaks.
 
     Without `validate`, a module that is invalid on every device is let through.
@@ -83,12 +82,12 @@ def check_stage(
     ):
         yield from scopes.device_scope(StageCode(module))
     # That extension allows further shapes, which it lists in a form of its own.
-    any_shape = any("cooperative_matrix2" in name or "FlexibleDimensions" in name for name in requires)
+    any_shape = any("cooperative_matrix2" in name or "FlexibleDimensions" in name for name in case.requires)
     for finding in _findings(module):
         if isinstance(finding, Need):
             yield finding
         elif isinstance(finding, Invalid):
-            if validate:
+            if validate and not (case.lenient and finding.is_script_habit):
                 raise CaseError(finding.message, _where(module, finding.position))
         elif isinstance(finding, Limited):
             value = offer.shader_limits.get(finding.limit)

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from vkrunner.casefiles.amber.loader import load_amber
-from vkrunner.errors import CaseError, NotSupported
+from vkrunner.errors import CaseError
 
 
 def load(text, path=Path("case.amber")):
@@ -206,19 +206,6 @@ def test_errors_give_line_and_cause(text, message):
     with pytest.raises(CaseError) as caught:
         load(text)
     assert message in str(caught.value)
-
-
-@pytest.mark.parametrize(
-    ("text", "name"),
-    [
-        ("SHADER miss m GLSL\nEND", "ray tracing"),
-        ("PIPELINE raytracing p\nEND", "ray tracing"),
-        ("ACCELERATION_STRUCTURE BOTTOM_LEVEL b\nEND", "ray tracing"),
-    ],
-)
-def test_what_is_not_supported_is_named(text, name):
-    with pytest.raises(NotSupported, match=name):
-        load(text)
 
 
 def test_requirements_lose_ambers_prefixes():

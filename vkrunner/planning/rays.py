@@ -1,0 +1,169 @@
+"""What scenes and ray-tracing pipelines need of a device, and the uses of them that are undefined."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from spvasm.numbers import round_up
+from spvasm.reflection.index import name_of
+from vkrunner.errors import CaseError
+from vkrunner.model.pipelines import Pipeline
+from vkrunner.model.program import LinkedPipeline
+from vkrunner.model.rays import INSTANCE_FLAGS, PIPELINE_FLAGS, Group, Instance, RayTracing
+from vkrunner.planning.code import StageCode
+from vkrunner.planning.requirements import Need
+
+_SKIPPING = PIPELINE_FLAGS["skip_triangles"] | PIPELINE_FLAGS["skip_aabbs"]
+_FORCING = INSTANCE_FLAGS["force_opaque"] | INSTANCE_FLAGS["force_no_opaque"]
+# OpTraceRayKHR uses only these bits of its operands.
+_HIT_BITS, _MISS_BITS = 0xF, 0xFFFF
+_PAYLOADS = ("RayPayloadKHR", "IncomingRayPayloadKHR", "CallableDataKHR", "IncomingCallableDataKHR")
+_POINTER_BYTES = 8
+
+
+class _Trace(NamedTuple):
+    """Operands of an OpTraceRayKHR. Each is None unless it is a constant."""
+
+    hit_offset: int | None
+    hit_stride: int | None
+    miss_index: int | None
+
+
+def ray_needs(pipeline: Pipeline) -> Iterator[Need]:
+    if pipeline.scenes():
+        yield Need(("accelerationStructure",), "a scene")
+    if rays := pipeline.rays:
+        yield Need(("rayTracingPipeline",), "tracing rays")
+        if rays.linked.libraries:
+            yield Need(("VK_KHR_pipeline_library",), "a pipeline library")
+        if rays.flags & _SKIPPING:
+            yield Need(("rayTraversalPrimitiveCulling",), "skipping a kind of primitive")
+
+
+def check_rays(program: LinkedPipeline) -> LinkedPipeline:
+    """Raise CaseError for what Vulkan leaves undefined; give the program with its sizes worked out."""
+    for scene in program.pipeline.scenes():
+        for instance in scene.instances:
+            for fault in _instance_faults(instance):
+                raise CaseError(fault, instance.where)
+    rays = program.pipeline.rays
+    if rays is None:
+        return program
+    codes = [StageCode(module) for module in program.modules]
+    if rays.flags & _SKIPPING == _SKIPPING:
+        raise CaseError("a pipeline cannot skip both triangles and boxes", program.pipeline.where)
+    if not program.lenient:
+        for fault in (*_recursion_faults(program, rays), *_table_faults(program, rays, codes)):
+            raise CaseError(fault, program.pipeline.where)
+    return replace(
+        program,
+        ray_payload_size=max(rays.payload_size, *(_largest(code, _PAYLOADS) for code in codes)),
+        ray_attribute_size=max(
+            rays.attribute_size, *(_largest(code, ("HitAttributeKHR",)) for code in codes)
+        ),
+    )
+
+
+def _largest(code: StageCode, storage_classes: tuple[str, ...]) -> int:
+    """The bytes of the largest variable in these storage classes."""
+    pointers = [
+        code.index.definitions[variable.type or 0]
+        for variable in code.index.all("OpVariable")
+        if name_of("StorageClass", variable.operands[0]) in storage_classes
+    ]
+    return max((_scalar_layout(code, pointer.operands[1])[0] for pointer in pointers), default=0)
+
+
+def _scalar_layout(code: StageCode, type_id: int) -> tuple[int, int]:
+    """The size and alignment of a type, as Vulkan measures payloads and hit attributes."""
+    name, operands = code.types.get(type_id)
+    if name == "OpTypeStruct":
+        end, widest = 0, 1
+        for member in operands:
+            size, alignment = _scalar_layout(code, member)
+            end, widest = round_up(end, alignment) + size, max(widest, alignment)
+        return end, widest
+    if name in ("OpTypeVector", "OpTypeMatrix", "OpTypeArray"):
+        size, alignment = _scalar_layout(code, operands[0])
+        count = code.constants.integer(operands[1]) if name == "OpTypeArray" else operands[1]
+        return count * round_up(size, alignment), alignment
+    scalar = code.types.scalar(type_id)
+    if scalar is None:
+        return _POINTER_BYTES, _POINTER_BYTES
+    size = 4 if scalar.kind == "bool" else scalar.bits // 8
+    return size, size
+
+
+def _instance_faults(instance: Instance) -> Iterator[str]:
+    if len({geometry.primitive for geometry in instance.geometries}) > 1:
+        yield "one instance cannot hold both triangles and boxes"
+    if instance.flags & _FORCING == _FORCING:
+        yield "an instance cannot be forced to be both opaque and not opaque"
+    if np.linalg.det(np.reshape(instance.transform, (3, 4))[:, :3]) == 0:
+        yield "the instance's transform has no inverse"
+    for geometry in instance.geometries:
+        if geometry.primitive == "boxes":
+            corners = geometry.coordinates.reshape(-1, 2, 3)
+            for box in np.flatnonzero((corners[:, 0] > corners[:, 1]).any(axis=1)):
+                yield f"box {box} must have its least corner first, and then its greatest"
+
+
+def _recursion_faults(program: LinkedPipeline, rays: RayTracing) -> Iterator[str]:
+    for module in program.modules:
+        if "OpTraceRayKHR" in module.entry.opcodes:
+            name = module.stage.shader.name
+            if rays.recursion is None and module.stage.kind != "ray_generation":
+                yield f"the {module.stage.kind} shader '{name}' traces rays, so the step needs a 'recursion'"
+            elif rays.recursion == 0:
+                yield f"the shader '{name}' traces rays, so 'recursion' cannot be 0"
+
+
+def _table_faults(program: LinkedPipeline, rays: RayTracing, codes: list[StageCode]) -> Iterator[str]:
+    """Records that constant operands name, and that the tables lack."""
+    groups = (rays.generation, *rays.miss, *rays.hit, *rays.callable)
+    in_tables = [codes[place] for place in sorted({place for group in groups for place in group})]
+    traces = [
+        _Trace(*map(code.integer, call.operands[3:6]))
+        for code in in_tables
+        for call in code.instructions(["OpTraceRayKHR"])
+    ]
+    for call in traces:
+        if rays.miss and call.miss_index is not None and call.miss_index & _MISS_BITS >= len(rays.miss):
+            yield f"a ray names miss shader {call.miss_index}, and the table has {len(rays.miss)}"
+    for code in in_tables:
+        for callee in code.instructions(["OpExecuteCallableKHR"]):
+            index = code.integer(callee.operands[0]) or 0
+            if index >= len(rays.callable):
+                yield f"a shader calls callable shader {index}, and the table has {len(rays.callable)}"
+    if rays.hit and traces and all(None not in call[:2] for call in traces):
+        for scene in program.pipeline.scenes():
+            for number, instance in enumerate(scene.instances):
+                if fault := _hit_fault(program, rays.hit, instance, traces):
+                    yield f"instance {number} of '{scene.name}' {fault}"
+
+
+def _hit_fault(
+    program: LinkedPipeline, table: tuple[Group, ...], instance: Instance, traces: list[_Trace]
+) -> str | None:
+    """A mask may keep some rays from an instance, so it is at fault only if no ray has a record for it."""
+    for number, geometry in enumerate(instance.geometries):
+        faults = []
+        for call in traces:
+            offset, stride = (call.hit_offset or 0) & _HIT_BITS, (call.hit_stride or 0) & _HIT_BITS
+            record = instance.offset + offset + number * stride
+            if record >= len(table):
+                faults.append(f"takes hit group {record}, and the table has {len(table)}")
+            elif table[record]:
+                has_intersection = any(
+                    program.pipeline.stages[n].kind == "intersection" for n in table[record]
+                )
+                if has_intersection != (geometry.primitive == "boxes"):
+                    has = "an" if has_intersection else "no"
+                    faults.append(
+                        f"has {geometry.primitive}, and hit group {record} has {has} intersection shader"
+                    )
+        if instance.mask and len(faults) == len(traces):
+            return faults[0]
+    return None

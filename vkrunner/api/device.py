@@ -6,7 +6,7 @@ import os
 import sys
 import threading
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
@@ -16,6 +16,7 @@ from vkrunner.constants import DEFAULT_TIMEOUT
 from vkrunner.errors import CaseError, DeviceLost, DriverError, Location, NotSupported, SetupError
 from vkrunner.files import PathLike
 from vkrunner.model.outcome import DeviceInfo, Settings, Status
+from vkrunner.model.tools import choose_filter, choose_tools
 from vkrunner.runner.discovery import discover
 from vkrunner.runner.expectations import Expectations, read_baseline
 from vkrunner.runner.jobs import Reading
@@ -54,6 +55,8 @@ class Device:
         validation: bool = False,
         validate_modules: bool = True,
         gpu_time: bool = False,
+        tools: Mapping[str, PathLike] | None = None,
+        filter_modules: str | Sequence[str] | None = None,
     ) -> None:
         if (jobs is not None and jobs < 1) or not timeout > 0:
             raise SetupError("jobs and timeout must be more than 0")
@@ -64,7 +67,10 @@ class Device:
             validate_modules=validate_modules,
             validation_layer=validation,
             timestamps=gpu_time,
+            tools=choose_tools(tools or {}),
+            module_filter=choose_filter(filter_modules),
         )
+        self.printed: tuple[str, ...] = ()  # by the shader of the last `dispatch`, a message each
         self.gpu_seconds: tuple[float, ...] = ()  # of the last `dispatch`, under `gpu_time`
         self._pool = Pool(settings, jobs, timeout)
         self._lock = threading.Lock()
@@ -120,7 +126,8 @@ class Device:
         kernel, arrays = prepare(options, where)
         with self._lock:
             reply = self._pool.perform(kernel)
-        self.gpu_seconds = reply.gpu_seconds
+        self.gpu_seconds, self.printed = reply.gpu_seconds, reply.printed
+        sys.stdout.writelines(message.removesuffix("\n") + "\n" for message in reply.printed)
         if reply.status != Status.PASS:
             raise _ERRORS[reply.status](f"{reply.message}\n{reply.log[-4000:]}".strip())
         sys.stderr.write(reply.log)

@@ -44,6 +44,8 @@ _KINDS: dict[str, tuple[type, ...]] = {
 class Options(TypedDict, total=False):
     spirv: str | bytes
     glsl: str
+    hlsl: str
+    slang: str
     tgsi: str
     opencl: str
     groups: Size

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from vkrunner.errors import SetupError
 from vkrunner.model.outcome import Settings
+from vkrunner.model.tools import choose_filter, choose_tools, parse_tools
 from vkrunner.runner import history
 from vkrunner.runner.discovery import Entry, discover
 from vkrunner.runner.lists import Patterns, read_caselists
@@ -22,6 +23,9 @@ def settings_for(options: Namespace, driver: str | None) -> Settings:
         validation_layer=options.validation,
         evidence=bool(getattr(options, "output", None)),
         timestamps=getattr(options, "gpu_time", False),
+        tools=choose_tools(parse_tools(options.tools)),
+        module_filter=choose_filter(options.filter_modules),
+        printing=options.printing,
     )
 
 

@@ -87,3 +87,9 @@ def add_device(parser: ArgumentParser) -> None:
     add("--validation", action="store_true", help="run under the Khronos layer; its errors fail the case")
     text = "hand modules to the driver without validating them"
     add("--no-spirv-val", dest="validate_modules", action="store_false", help=text)
+    text = "hand modules to the driver with their DebugPrintf as written, which it ignores"
+    add("--no-printf", dest="printing", action="store_false", help=text)
+    text = "run this program as glslang, dxc, slangc, spirv-as, spirv-opt or spirv-val"
+    add("--tool", dest="tools", action="append", default=[], metavar="NAME=PROGRAM", help=text)
+    text = "send every module through this, as in 'spirv-opt -O {in} -o {out}'"
+    add("--filter-modules", metavar="COMMAND", help=text)

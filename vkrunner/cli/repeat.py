@@ -12,9 +12,10 @@ from pathlib import Path
 
 from vkrunner.cli.drivers import Driver
 from vkrunner.files import writing
+from vkrunner.model.tools import parse_tools
 from vkrunner.reports.journal import describe
 from vkrunner.runner.discovery import Entry
-from vkrunner.runner.files import DRIVER_LOG, MESSAGE, REPEAT_SCRIPT, SHOWN_STEM
+from vkrunner.runner.files import DRIVER_LOG, MESSAGE, REPEAT_SCRIPT, SHADER_LOG, SHOWN_STEM
 from vkrunner.runner.labels import usual_name
 from vkrunner.runner.result import Result
 from vkrunner.runner.selection import literal
@@ -47,6 +48,9 @@ def complete_folder(folder: Path, entry: Entry, result: Result, driver: Driver, 
             DRIVER_LOG: result.log,
             REPEAT_SCRIPT: script,
         }
+        files[MESSAGE] += "".join(f"{tool}: {version.partition(' (')[0]}\n" for tool, version in result.tools)
+        if result.printed:
+            files[SHADER_LOG] = f"{result.printed_text}\n"
         for name, text in files.items():
             (folder / name).write_text(text, "utf-8", "surrogateescape")
         (folder / REPEAT_SCRIPT).chmod(0o755)
@@ -79,5 +83,15 @@ def _device_options(driver: Driver) -> list[str]:
 
 
 def _running_options(options: Namespace) -> list[str]:
-    flags = {"--validation": options.validation, "--no-spirv-val": not options.validate_modules}
-    return [f"--timeout={options.timeout:g}", *(flag for flag, given in flags.items() if given)]
+    flags = {
+        "--validation": options.validation,
+        "--no-spirv-val": not options.validate_modules,
+        "--no-printf": not options.printing,
+    }
+    words = [f"--timeout={options.timeout:g}", *(flag for flag, given in flags.items() if given)]
+    # The user's own programs go by their names alone, so the reader's PATH must have them.
+    words += [f"--tool={tool}={Path(program).name}" for tool, program in parse_tools(options.tools).items()]
+    if options.filter_modules:
+        program, *arguments = shlex.split(options.filter_modules)
+        words.append(f"--filter-modules={shlex.join([Path(program).name, *arguments])}")
+    return words

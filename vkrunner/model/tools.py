@@ -1,8 +1,7 @@
 """The outside programs that planning runs. The command line and the API can name another for each."""
 
 import os
-import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from spvasm.errors import suggestion
@@ -27,6 +26,17 @@ TOOLS = {
 }
 
 
+def parse_tools(options: Iterable[str]) -> dict[str, str]:
+    """The programs by tool, from options of the form NAME=PROGRAM."""
+    programs = {}
+    for option in options:
+        tool, _, program = option.partition("=")
+        programs[tool] = program
+        if not program:
+            raise SetupError(f"a tool is given as NAME=PROGRAM, not as '{option}'")
+    return programs
+
+
 def choose_tools(programs: Mapping[str, str | os.PathLike[str]]) -> tuple[tuple[str, str], ...]:
     """The value of `Settings.tools`, from the program that the user gave for each tool."""
     for tool in programs:
@@ -40,6 +50,8 @@ def choose_filter(command: str | Sequence[str] | None) -> tuple[str, ...]:
     """The value of `Settings.module_filter`. Text is split into words as a shell would, and no more."""
     if command is None:
         return ()
+    import shlex
+
     try:
         words = shlex.split(command) if isinstance(command, str) else list(command)
     except ValueError as error:

@@ -1,6 +1,7 @@
 """Sends a module through the user's own command, such as an optimizer that is being tested."""
 
 import os
+import re
 import shlex
 from functools import lru_cache
 
@@ -9,12 +10,15 @@ from vkrunner.planning.environments import validation_rules
 from vkrunner.planning.sources import folder_with
 from vkrunner.planning.tools import Program, Tools, named_program
 
+_PLACEHOLDER = re.compile(r"\{(?:in|out|env)\}")
+
 
 def apply_filter(command: tuple[str, ...], binary: bytes, tools: Tools) -> bytes:
     program = named_program(command[0])
-    tools.used["module filter"] = shlex.join(command)
-    if os.path.basename(program.path) == "spirv-opt":  # any other program may not know `--version`
-        tools.used["module filter"] += f": {program.version()}"
+    name = os.path.basename(program.path)
+    # Any other program may take `--version` for the name of a file.
+    version = program.version() if name.startswith("spirv-") else name
+    tools.used["module filter"] = f"{version} ({shlex.join(command)})"
     return _run(program, command[1:], binary)
 
 
@@ -24,12 +28,8 @@ def _run(program: Program, arguments: tuple[str, ...], binary: bytes) -> bytes:
     with folder_with(()) as folder:
         source, result = folder / "in.spv", folder / "out.spv"
         source.write_bytes(binary)
-        filled = [
-            each.replace("{in}", str(source))
-            .replace("{out}", str(result))
-            .replace("{env}", validation_rules(binary))
-            for each in arguments
-        ]
+        values = {"{in}": str(source), "{out}": str(result), "{env}": validation_rules(binary)}
+        filled = [_PLACEHOLDER.sub(lambda found: values[found[0]], each) for each in arguments]
         succeeded, output, errors = program.run(filled, binary)
         if any("{out}" in each for each in arguments):
             output = result.read_bytes() if result.exists() else b""

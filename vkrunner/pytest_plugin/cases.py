@@ -12,6 +12,7 @@ from vkrunner import casefiles
 from vkrunner.backends.vulkan.drivers import find_driver
 from vkrunner.errors import SetupError
 from vkrunner.model.outcome import Settings, Status
+from vkrunner.model.tools import choose_filter, choose_tools, parse_tools
 from vkrunner.reports.terminal import driver_output
 from vkrunner.runner.discovery import Entry, case_files, entries_of
 from vkrunner.runner.jobs import Reading
@@ -51,7 +52,13 @@ class Cases:
         if self._run is None:
             options = self._options
             icd = find_driver(options.vkrunner_driver) if options.vkrunner_driver is not None else None
-            settings = Settings(icd, options.vkrunner_device, validation_layer=options.vkrunner_validation)
+            settings = Settings(
+                icd,
+                options.vkrunner_device,
+                validation_layer=options.vkrunner_validation,
+                tools=choose_tools(parse_tools(options.vkrunner_tool)),
+                module_filter=choose_filter(options.vkrunner_filter_modules),
+            )
             pool = Pool(settings, 1, options.vkrunner_timeout)
             self._run = Run(pool, reading=Reading(options.vkrunner_target_env))
         return self._run
@@ -129,6 +136,7 @@ class CaseItem(pytest.Item):
         plugin: Cases = self.config.pluginmanager.get_plugin("vkrunner-cases")  # type: ignore[assignment]
         result = plugin.run(self._entry)
         self.add_report_section("call", "driver", driver_output(result.log, self.config.get_verbosity() > 0))
+        self.add_report_section("call", "shader", result.printed_text)
         if result.status == Status.NOT_SUPPORTED:
             raise pytest.skip.Exception(result.message, _use_item_location=True)
         if result.status != Status.PASS:

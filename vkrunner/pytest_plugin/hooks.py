@@ -21,6 +21,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--vkrunner-timeout", metavar="SECONDS", type=float, default=DEFAULT_TIMEOUT, help="for each case")
     add("--vkrunner-target-env", metavar="ENV", help="for shaders that name none")
     add("--vkrunner-validation", action="store_true", help="run under the Khronos validation layer")
+    add("--vkrunner-tool", action="append", default=[], metavar="NAME=PROGRAM", help="as in `vkrunner run`")
+    add("--vkrunner-filter-modules", metavar="COMMAND", help="send every module through this command")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -34,6 +36,7 @@ def pytest_configure(config: pytest.Config) -> None:
 def vkrunner_device(pytestconfig: pytest.Config) -> Iterator[Device]:
     """A `vkrunner.Device` that follows --vkrunner-driver and the other --vkrunner-* options."""
     from vkrunner.api.device import Device
+    from vkrunner.model.tools import parse_tools
 
     options = pytestconfig.option
     with Device(
@@ -41,5 +44,7 @@ def vkrunner_device(pytestconfig: pytest.Config) -> Iterator[Device]:
         options.vkrunner_device,
         timeout=options.vkrunner_timeout,
         validation=options.vkrunner_validation,
+        tools=parse_tools(options.vkrunner_tool),
+        filter_modules=options.vkrunner_filter_modules,
     ) as device:
         yield device

@@ -32,6 +32,12 @@ class _Evidence:
         except OSError:
             return b""
 
+    def printed(self, result: Result) -> str:
+        text = result.printed_text
+        most = min(_LOG_CHARACTERS, max(self._room, 0))
+        self._room -= min(len(text), most)
+        return text if len(text) <= most else f"{text[:most]}\n[results.jsonl has the rest]"
+
     def of(self, result: Result) -> dict[str, Any]:
         place = self._folder / result.evidence
         if self._room < 4096 or not place.is_dir():
@@ -82,6 +88,8 @@ def page(run: Journal, tally: Tally, comparison: Comparison, folder: Path) -> It
             result.path,
             result.gpu_seconds,
             evidence.of(result) if result.evidence else None,
+            evidence.printed(result),
+            result.tools if not result.ok else (),
         ]
         yield "," + _json(row)
     yield f"]{after}"

@@ -17,7 +17,7 @@ from vkrunner.runner.selection import Shard
 FORMAT = 1  # Adding a key does not change it.
 _MAX_LINE = 256 << 20
 _ALWAYS = ("name", "path", "status", "verdict", "message")
-_IF_ANY = ("driver", "gpu_seconds", "evidence", "inputs", "reads", "digest", "fails_run")
+_IF_ANY = ("driver", "gpu_seconds", "evidence", "inputs", "reads", "digest", "fails_run", "printed")
 
 Header = dict[str, Any]
 
@@ -47,6 +47,8 @@ def line_of(item: Header | Result) -> str:
         record = {key: getattr(item, key) for key in _ALWAYS}
         record["seconds"] = round(item.seconds, 6)
         record.update((key, value) for key in _IF_ANY if (value := getattr(item, key)))
+        if item.tools:
+            record["tools"] = dict(item.tools)
         if item.diagnosis:
             record["diagnosis"] = item.diagnosis._asdict()
         item = record
@@ -108,6 +110,8 @@ def _result(record: dict[str, Any]) -> Result:
         reads=tuple(map(str, record.get("reads", ()))),
         digest=str(record.get("digest", "")),
         fails_run=bool(record.get("fails_run")),
+        printed=tuple(map(str, record.get("printed", ()))),
+        tools=tuple((str(tool), str(version)) for tool, version in dict(record.get("tools", ())).items()),
         diagnosis=Diagnosis(Fault(diagnosis["fault"]), str(diagnosis["message"])) if diagnosis else None,
     )
 

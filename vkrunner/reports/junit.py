@@ -19,15 +19,17 @@ def _tag(result: Result) -> str:
 
 def _case(result: Result) -> str:
     tag, summary = _tag(result), f"{result.label}: {result.message}".removesuffix(": ")
-    content = ""
+    content, output = "", result.printed_text
     if tag == "system-out":
-        content = element(tag, text(summary))
+        output = f"{summary}\n{output}".removesuffix("\n")
     elif tag == "skipped":
         content = element(tag, message=summary.partition("\n")[0])
     elif tag:
         content = element(
             tag, text(result.explanation), type=result.label, message=summary.partition("\n")[0]
         )
+    if output:
+        content += element("system-out", text(output))
     group = result.key.rpartition(".")[0] or "vkrunner"
     place = {"file": result.path} if result.path else {}
     return element(

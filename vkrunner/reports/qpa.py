@@ -77,8 +77,9 @@ class Log:
         code = _CODES.get(result.status, result.status.value)
         summary = " ".join(result.message.partition("\n")[0].split()) or code
         microseconds = str(round(result.seconds * 1e6))
+        texts = (*facts, result.explanation, result.printed_text, result.log)
         content = [
-            *(element("Text", text(each)) for each in (*facts, result.explanation, result.log) if each),
+            *(element("Text", text(each)) for each in texts if each),
             element(
                 "Number", microseconds, Name="TestDuration", Description="Duration", Tag="Time", Unit="us"
             ),

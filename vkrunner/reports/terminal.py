@@ -10,6 +10,7 @@ from vkrunner.model.outcome import Status
 from vkrunner.runner.result import Result, Tally, Verdict
 
 _LOG_LINES = 20
+_MOST_PRINTED = 100
 _SUMMARY_LINES = 25
 _REASONS = 5
 _MOST_LISTED = 100  # A log gets a line for each case only in a run of at most this many.
@@ -35,6 +36,14 @@ def driver_output(log: str, everything: bool = False) -> str:
     if len(lines) > _LOG_LINES and not everything:
         lines = [f"[{len(lines) - _LOG_LINES} earlier lines: see --verbose]", *lines[-_LOG_LINES:]]
     return "\n".join(lines)
+
+
+def _shader_output(result: Result, everything: bool) -> str:
+    rest = len(result.printed) - _MOST_PRINTED
+    if everything or rest <= 0:
+        return result.printed_text
+    shown = (*result.printed[:_MOST_PRINTED], f"[{rest} more messages: see --verbose]")
+    return result._replace(printed=shown).printed_text
 
 
 class Terminal:
@@ -69,7 +78,8 @@ class Terminal:
         notable = not result.ok or result.verdict in (Verdict.FLAKE, Verdict.KNOWN_FLAKE)
         is_short_log = not self._interactive and self._tally.planned <= _MOST_LISTED
         routine = self._verbosity > 0 or (self._verbosity == 0 and is_short_log)
-        if not (notable or routine or result.gpu_seconds):
+        shows_printed = bool(result.printed) and (notable or self._verbosity >= 0)
+        if not (notable or routine or result.gpu_seconds or shows_printed):
             if result.status == Status.NOT_SUPPORTED:
                 self._reasons[re.sub(r"^\S+:\d+: ", "", result.message)] += 1
             return
@@ -81,6 +91,8 @@ class Terminal:
             text += _indented(driver_output(result.log, self._verbosity > 0), "    | ")
         elif result.status == Status.NOT_SUPPORTED:
             text += f"  ({' '.join(result.message.split())})"
+        if shows_printed:
+            text += _indented(_shader_output(result, self._verbosity > 0), "    > ")
         colour = _GREEN if result.verdict == Verdict.PASS else _YELLOW if result.ok else _RED
         self._pending.append(self._painted(f"{result.label:12}", colour))
         self.say(text)

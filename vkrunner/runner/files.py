@@ -9,6 +9,7 @@ SHOWN_STEM = "case"  # of the copy of the case in such a folder
 MESSAGE = "message.txt"
 DETAILS = "details.json"
 DRIVER_LOG = "driver.log"
+SHADER_LOG = "shader.log"
 REPEAT_SCRIPT = "repeat.sh"
 
 

@@ -46,6 +46,8 @@ class Reply(NamedTuple):
     gpu_seconds: tuple[float, ...] = ()
     buffers: Mapping[str, Bytes] | None = None
     digest: str = ""
+    printed: tuple[str, ...] = ()
+    tools: tuple[tuple[str, str], ...] = ()
     no_device: bool = False
     value: Any = None
     reads: tuple[str, ...] | None = None  # the files that the job's case read; None if the worker was lost

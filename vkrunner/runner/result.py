@@ -58,6 +58,8 @@ class Result(NamedTuple):
     digest: str = ""  # a checksum of the resources that were checked, in a run on several drivers
     fails_run: bool = False  # of a Flake: flakes were not allowed
     diagnosis: Diagnosis | None = None
+    printed: tuple[str, ...] = ()  # by the shaders, a message each
+    tools: tuple[tuple[str, str], ...] = ()  # each that the case went through, with its version and path
 
     def __bool__(self) -> bool:
         """So that `assert all(results)` checks them."""
@@ -76,6 +78,10 @@ class Result(NamedTuple):
     def explanation(self) -> str:
         """The message, and the diagnosis if there is one."""
         return f"{self.message}\n{self.diagnosis}" if self.diagnosis else self.message
+
+    @property
+    def printed_text(self) -> str:
+        return "\n".join(message.removesuffix("\n") for message in self.printed)
 
     @property
     def is_broken(self) -> bool:

@@ -143,6 +143,8 @@ class Run:
             evidence=evidence_folder(qualified(self.driver, entry.name)) if has_evidence else "",
             reads=reply.reads,
             digest=reply.digest,
+            printed=reply.printed,
+            tools=reply.tools,
         )
 
     def _retry(self, entry: Entry, result: Result) -> _FollowUp:

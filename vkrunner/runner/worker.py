@@ -132,6 +132,8 @@ def _perform(job: Job, executor: Executor) -> tuple[Reply, bool]:
         gpu_seconds=outcome.gpu_seconds,
         buffers=outcome.buffers or None,
         digest=outcome.digest,
+        printed=outcome.log,
+        tools=tuple(outcome.tools.items()),
         no_device=outcome.no_device,
         value=value,
         reads=tuple(take_noted_inputs()),

@@ -180,6 +180,7 @@ def resource(declared: Declared, catalog: Catalog) -> Resource:
         declared.handle,
         relocations,
         element=declared.target.element if isinstance(declared.target, Components) else None,
+        level_of=declared.level_of,
     )
 
 

@@ -6,7 +6,9 @@ let:
   b_scalar: i32
   other_scalar: ${b_scalar}
   limit: ${formats[scalar].max_exponent}
-  b: (0, 1, -1, ${limit} + 1, -${limit})[i // 16] if i < 80 else int((2 * random(6) - 1) * ${limit})
+  wanted: (0, 1, -1, ${limit} + 1, -${limit})[i // 16] if i < 80 else int((2 * random(6) - 1) * ${limit})
+  # A result that is too large for the type is undefined.
+  b: min(${wanted}, ${limit} + 2 - exponent(a))
   result: ldexp(a, b)
   error: ${ulp} if 0 < abs(${result}) < ${least_normal} else 0
 params:

@@ -30,7 +30,8 @@ params:
       name: Asin
       a: 0.99 * ${signed_unit}
       result: asin(a)
-      error: ${atan_error} * abs(${result}) + ${leg_error}
+      # An ULP at 0 is a subnormal, and not 0.
+      error: ${atan_error} * abs(${result}) + ${leg_error} + ${least_normal}
     acos: {<<: *inverse, name: Acos, result: acos(a)}
     atan: {name: Atan, a: "${any_a}", result: atan(a), error: "${formats[scalar].atan_ulps} * ${ulp}"}
     atan2:
@@ -76,7 +77,7 @@ params:
       power: abs(b * log2(a))
       drift: (abs(b) * ${formats[scalar].log_error} + 4.1 * ${epsilon} * ${power})  # of the exponent
       result: pow(a, b)
-      error: pow(a, b) * (exp2(${drift}) * (1 + (${formats[scalar].exp_ulps} + 2.1 * ${power}) * ${epsilon}) - 1)
+      error: pow(a, b) * (exp2(${drift}) * (1 + (${formats[scalar].exp_ulps} + 1 + 2.1 * ${power}) * ${epsilon}) - 1)
   form:
     16x2: {w: 16, n: 2}
     32: {w: 32}

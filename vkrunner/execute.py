@@ -27,6 +27,7 @@ from vkrunner.model.pipelines import Pipeline
 from vkrunner.model.plan import Plan
 from vkrunner.model.steps import Capture, Clear, Copy, Dispatch, Draw, Expectation, Repeat, Step, Write
 from vkrunner.planning.planner import Planner
+from vkrunner.planning.purpose import check_purpose
 from vkrunner.planning.reach import reach_of
 from vkrunner.planning.spirv_tools import find_validator
 from vkrunner.planning.tools import Tools
@@ -208,6 +209,7 @@ class Executor:
 
     def _run(self, case: Case, planner: Planner) -> Outcome:
         plan = planner.plan()
+        check_purpose(case, plan)
         outcome, first = self._walk(case, planner, plan, POISON)
         if outcome.status != Status.PASS or first.doubtful_from is None:
             return outcome

@@ -10,6 +10,8 @@ buffers:
   corners: {type: vec2, init: [-1, -1, 3, -1, -1, 3]}
   whole: {type: ivec2, count: 4, init: 0}
   order: {type: u16, init: [0, 1, 2, 3, 65535]}
+  restarts: {type: u16, count: 3, init: 65535}
+  dots: {type: vec2, count: 4, init: 0}
   texels: {format: R32_SFLOAT, count: 4, init: 1}
 images:
   picture: {format: R32_SFLOAT, size: [2, 2], init: 1}
@@ -108,7 +110,7 @@ UNSUPPORTED = {
     "viewportBoundsRange": draw("viewport: [-1e6, 0, 2, 2]"),
     "COLOR_ATTACHMENT_BLEND": draw(
         "state: {blendEnable: true}", color="counts", fragment=ONE.replace("float", "uint")
-    ),
+    ).replace("of: picture", "of: counts"),
     "FILTER_LINEAR": sample("mipmap: linear", image="counts").replace("sampler2D", "usampler2D"),
     "VK_NV_fill_rectangle": draw("state: {polygonMode: fill_rectangle}"),
     "maxVertexOutputComponents": draw(vertex="layout(location = 60) out float far;" + CORNER),
@@ -116,7 +118,7 @@ UNSUPPORTED = {
 SOUND = {
     "a draw": draw(),
     "a restart": draw(
-        "indices: order, first: 4, state: {topology: triangle_strip, primitiveRestartEnable: true}"
+        "indices: restarts, state: {topology: triangle_strip, primitiveRestartEnable: true}"
     ).replace("equals: 1}]", "equals: 0}]"),
     "indices": draw("indices: order, count: 3"),
     "a flipped viewport": draw("viewport: [0, 2, 2, -2]"),
@@ -162,7 +164,7 @@ def test_its_sound_neighbour_passes(run, name):
         (draw(geometry=FROM_LINES), ("takes other primitives", "lacks geometryShader")),
         (draw("state: {topology: point_list}"), ("values of picture differ", "lacks maintenance5")),
         (
-            draw("state: {topology: line_list_with_adjacency}"),
+            draw("state: {topology: line_list_with_adjacency}", "dots"),
             ("values of picture differ", "lacks geometryShader"),
         ),
         (draw("state: {blendEnable: true, colorBlendOp: multiply}"), ("must be both", "lacks VK_EXT_blend")),

@@ -80,11 +80,6 @@ def test_errors(load, old, new, line, message):
     assert caught.value.where.line == line
 
 
-def test_a_case_must_check_what_a_step_wrote(load):
-    with pytest.raises(CaseError, match="no expect step checks"):
-        load(CASE.replace("spare: {", "spare: {init: 10, ").replace("of: on", "of: spare"))
-
-
 def test_files_that_cannot_be_read(tmp_path):
     (tmp_path / "binary.yaml").write_bytes(b"a: 1\n\xff\xfe")
     (tmp_path / "folder.amber").mkdir()

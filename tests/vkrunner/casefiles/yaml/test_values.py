@@ -95,7 +95,8 @@ def test_addresses(load):
     assert a.handle % 256 == b.handle % 256 == 0 < a.handle <= b.handle - a.size - 256
 
 
-RESOURCES = f"""{STRUCTS}
+RESOURCES = f"""lenient: true  # it has no shader
+{STRUCTS}
 buffers:
   a: {{type: f32, count: 4}}
   twin: {{type: f32, init: [0, 1, 2, 3.5]}}

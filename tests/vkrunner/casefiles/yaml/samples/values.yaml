@@ -1,3 +1,4 @@
+lenient: true  # it has no shader
 structs:
   S: {n: u8, v: vec2, m: {type: mat2, row_major: true}}
 buffers:

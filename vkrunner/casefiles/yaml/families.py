@@ -17,7 +17,7 @@ MAX_VARIANTS = 100_000
 MAX_INCLUDES = 100
 
 _TEMPLATE_KEYS = ("include", "let", "params", "exclude")
-_MERGED = ("let", "params", "structs", "shaders", "buffers", "images", "samplers")
+_MERGED = ("let", "params", "structs", "shaders", "buffers", "images", "samplers", "scenes")
 _JOINED = ("requires", "exclude")
 _CACHED_SIZE = 1 << 20
 

@@ -19,10 +19,11 @@ RELATIONS: dict[str, "Relation"] = {
 MARGINS = {"abs": "absolute", "rel": "relative", "ulp": "ulp"}  # → the member of Tolerance
 LAYOUT_KEYS = "layout row_major stride matrix_stride"
 _STAGE = "entry specialization subgroup options optimize"
+_GEOMETRY = "triangles boxes count opaque no_duplicate_any_hit"
 
 _SPELLED = {
     "case": "description lenient include let params exclude requires structs shaders buffers images samplers"
-    " steps",
+    " scenes steps",
     "shader": f"{' '.join(LANGUAGES)} stage target_env defines includes memory schedule",
     "code": "file bytes",
     "memory": "local private",
@@ -32,16 +33,22 @@ _SPELLED = {
     "sampler": "filter mag_filter min_filter mipmap address border min_lod max_lod normalized compare",
     "values": "file cycle",
     "data": f"type! values! count {LAYOUT_KEYS}",
-    "step": "dispatch draw expect clear copy write repeat",
+    "step": "dispatch draw trace expect clear copy write repeat",
     "dispatch": f"shader {_STAGE} groups indirect block offset bind args push",
     "stage": f"shader! {_STAGE}",
     "subgroup": "size full varying",
-    "binding": "resource sampler kind offset size dynamic_offset level",
+    "binding": "resource sampler scene kind offset size dynamic_offset level",
     "local": "local!",
     "draw": "task mesh vertex tessellation_control tessellation_evaluation geometry fragment"
     " color depth resolve rectangle attributes indices count first vertex_offset instances"
     " first_instance groups indirect size viewport state bind push",
     "indirect": "buffer! offset draws stride count_buffer count_offset",
+    "trace": "size! generation! miss hit callable libraries spare recursion flags payload_size attribute_size"
+    " bind push",
+    "hit_group": "closest_hit any_hit intersection",
+    "library": "generation miss hit callable libraries",
+    "geometry": _GEOMETRY,
+    "instance": f"{_GEOMETRY} geometries transform translate index offset mask flags hit",
     "attachment": "image! level",
     "attribute": "buffer! format offset stride per_instance",
     "expect": f"of! {' '.join(RELATIONS)} same_as where {' '.join(MARGINS)} rmse histogram_emd rounded"

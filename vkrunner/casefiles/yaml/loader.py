@@ -55,6 +55,13 @@ def _case(family: Family, variant: str, target_env: str | None) -> Case:
         },
         lenient,
     )
+    if "scenes" in sections:
+        from vkrunner.casefiles.yaml.scenes import read_scenes
+
+        scenes = merged(sections["scenes"])
+        for name in scenes.keys() & {*samplers, *catalog.declared}:
+            raise scenes[name].error(f"{name} is both a scene and a sampler or resource")
+        context.scenes, context.scene_hits = read_scenes(scenes, catalog)
     required = (item for node in sections.get("requires", []) for item in node.flat())
     return Case(
         Location(family.root.source.name),

@@ -30,6 +30,7 @@ from vkrunner.model.pipelines import (
     StageKind,
     SubgroupControl,
 )
+from vkrunner.model.rays import Scene
 from vkrunner.model.resources import Resource, Sampler
 from vkrunner.model.steps import Dispatch
 
@@ -49,6 +50,8 @@ class Context:
     samplers: dict[str, Sampler]
     resources: dict[str, Resource]
     lenient: bool  # as in Case
+    scenes: dict[str, Scene] = field(default_factory=dict)
+    scene_hits: list[tuple[str, Node | None]] = field(default_factory=list)  # as from `read_scenes`
     _pipelines: dict[Hashable, Pipeline] = field(default_factory=dict)
 
     def pipeline(
@@ -119,13 +122,16 @@ class Context:
         if isinstance(node, Scalar):
             if node.value in self.samplers:
                 return Binding(sampler=node.value)
+            if node.value in self.scenes:
+                return Binding(scene=self.scenes[node.value])
             if node.value not in self.catalog.declared:
-                raise node.unknown("buffer, image or sampler", [*self.catalog.declared, *self.samplers])
+                known = [*self.catalog.declared, *self.samplers, *self.scenes]
+                raise node.unknown("buffer, image, sampler or scene", known)
             return Binding(self.catalog.find_whole(node).name)
         fields = node.fields("binding")
         if "resource" not in fields:
-            if "sampler" not in fields:
-                raise node.error("a binding needs a resource, a sampler or both")
+            if "sampler" not in fields and "scene" not in fields:
+                raise node.error("a binding needs a resource, a sampler or both, or a scene")
             refuse(fields, "offset size dynamic_offset level", "needs a resource")
         return Binding(
             self.catalog.find_whole(fields["resource"]).name if "resource" in fields else None,
@@ -135,6 +141,7 @@ class Context:
             optional_integer(fields, "size", 1, MAX_SIZE),
             optional_integer(fields, "dynamic_offset"),
             integer_at(fields, "level", 0),
+            self.scenes[fields["scene"].choice(self.scenes, "scene")] if "scene" in fields else None,
         )
 
     def _bindings(self, node: Node) -> tuple[Binding, ...]:

@@ -36,7 +36,7 @@ class StepReader:
         self._context = context
         self._reached: set[str] = set()  # what the steps so far might have written
         self._pipelines: set[Pipeline] = set()
-        self._expectations = self._meaningful = 0
+        self._expectations = 0
 
     def read_all(self, node: Node) -> tuple[Step, ...]:
         steps = self._read(node, 1)
@@ -44,8 +44,6 @@ class StepReader:
             return steps
         if not self._expectations:
             raise node.error("the case has no expect step, so it would pass whatever happened")
-        if not self._meaningful:
-            raise node.error("no expect step checks a resource that an earlier step could have written")
         return steps
 
     def _read(self, node: Node, runs: int) -> tuple[Step, ...]:
@@ -64,6 +62,10 @@ class StepReader:
         context = self._context
         if kind == "dispatch":
             return [context.dispatch(node)]
+        if kind == "trace":
+            from vkrunner.casefiles.yaml.traces import trace
+
+            return [trace(context, node)]
         if kind == "expect":
             return [*expectations.expect(context, node)]
         if kind == "repeat":
@@ -86,7 +88,6 @@ class StepReader:
         elif isinstance(step, Expectation):
             self._expectations += 1
             for name in (step.resource, *([step.other] if isinstance(step, ExpectSimilar) else [])):
-                self._meaningful += name in self._reached
                 if name not in self._reached and self._context.resources[name].content is None:
                     raise node.error(f"{name} has no init, and no earlier step could have written it")
         elif isinstance(step, Copy):

@@ -16,7 +16,7 @@ from vkrunner.casefiles.yaml.writer.text import Fields, Item, Lines, dump
 from vkrunner.casefiles.yaml.writer.types import TypeWriter
 from vkrunner.casefiles.yaml.writer.values import SaveArray, ValueWriter
 from vkrunner.errors import NotSupported
-from vkrunner.model import pipelines, resources, steps
+from vkrunner.model import pipelines, rays, resources, steps
 from vkrunner.model.case import Case
 from vkrunner.model.steps import Step
 
@@ -33,13 +33,18 @@ COVERAGE: Coverage = {
     " lockstep stage origins",
     pipelines.Stage: "kind shader entry specialization compile_options optimizations subgroup",
     pipelines.SubgroupControl: "full varying size",
-    pipelines.Binding: "resource sampler kind offset size dynamic_offset level",
+    pipelines.Binding: "resource sampler kind offset size dynamic_offset level scene",
     pipelines.Constant: "value",
     pipelines.LocalMemory: "size",
     pipelines.VertexInput: "location resource format offset stride per_instance",
     pipelines.Attachment: "resource level",
     pipelines.Graphics: "size colors depth_stencil resolves vertex_inputs indices index_bytes viewport state",
-    pipelines.Pipeline: "stages where bindings arguments block global_offset work_dim graphics",
+    pipelines.Pipeline: "stages where bindings arguments block global_offset work_dim graphics rays",
+    rays.Geometry: "primitive coordinates flags",
+    rays.Instance: "where geometries transform index offset mask flags",
+    rays.Scene: "name instances",
+    rays.Library: "groups libraries",
+    rays.RayTracing: "linked generation miss hit callable recursion flags payload_size attribute_size",
     steps.Dispatch: "where pipeline groups push indirect",
     steps.Indirect: "resource offset draws stride count_resource count_offset",
     steps.Draw: "where pipeline count first indexed instances first_instance push vertex_offset"
@@ -91,6 +96,7 @@ class _Writer:
             "buffers": buffers,
             "images": images,
             "samplers": samplers,
+            "scenes": self._pipelines.scenes(),
         }
         return {
             "description": case.description or None,
@@ -147,6 +153,8 @@ class _Writer:
     def _step(self, step: Step) -> Iterator[tuple[str, Item]]:
         name = self._resources.names.of
         match step:
+            case steps.Dispatch() if step.pipeline.rays:
+                yield "trace", self._pipelines.trace(step)
             case steps.Dispatch():
                 yield "dispatch", self._pipelines.dispatch(step)
             case steps.Draw():

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from vkrunner.casefiles.common.names import Names
 from vkrunner.casefiles.common.shaders import assembly_of
 from vkrunner.casefiles.yaml.draws import PASS_THROUGH, Rectangle, smallest_size
+from vkrunner.casefiles.yaml.writer.rays import scene_items, table_fields
 from vkrunner.casefiles.yaml.writer.resources import ResourceWriter
 from vkrunner.casefiles.yaml.writer.text import Fields, Item, Lines, Words
 from vkrunner.casefiles.yaml.writer.values import by_value
@@ -16,6 +17,7 @@ from vkrunner.model.indirect import command_size
 from vkrunner.model.pipelines import (
     Argument,
     Attachment,
+    Binding,
     Constant,
     Graphics,
     LocalMemory,
@@ -98,6 +100,17 @@ class PipelineWriter:
             "optimize": list(stage.optimizations) or None,
         }
 
+    def scenes(self) -> Fields:
+        launches = (step for step in each_step(self._case.steps) if isinstance(step, Dispatch | Draw))
+        scenes = dict.fromkeys(scene for step in launches for scene in step.pipeline.scenes())
+        return {self._resources.names.of(scene, scene.name): scene_items(scene) for scene in scenes}
+
+    def _binding(self, binding: Binding) -> Item:
+        if binding.scene is None:
+            return self._resources.binding(binding)
+        name = self._resources.names.of(binding.scene, binding.scene.name)
+        return _or_only({"scene": name, "kind": binding.kind})
+
     def _argument(self, argument: Argument, where: Location) -> Item:
         if isinstance(argument, LocalMemory):
             return {"local": argument.size}
@@ -106,7 +119,7 @@ class PipelineWriter:
         if isinstance(argument, Constant):
             items: list[Item] = list(argument.value)
         else:
-            items = [self._resources.binding(binding) for binding in argument]
+            items = [self._binding(binding) for binding in argument]
         return items[0] if len(items) == 1 else items
 
     def _inputs(self, pipeline: Pipeline, push: bytes | str) -> Fields:
@@ -157,6 +170,13 @@ class PipelineWriter:
                 "count_offset": indirect.count_offset or None,
             }
         return {"indirect": _or_only(fields)}
+
+    def trace(self, step: Dispatch) -> Fields:
+        return {
+            "size": _shortened(step.groups, 1, 1),
+            **table_fields(step.pipeline, lambda stage: _or_only(self._stage(stage, step.where))),
+            **self._inputs(step.pipeline, step.push),
+        }
 
     def draw(self, step: Draw) -> Fields:
         pipeline, graphics = step.pipeline, step.pipeline.graphics

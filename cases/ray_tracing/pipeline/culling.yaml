@@ -1,0 +1,1 @@
+include: [pipeline.inc.yaml, ../traversal/culling.inc.yaml]

@@ -1,0 +1,1 @@
+include: [query.inc.yaml, ../traversal/culling.inc.yaml]

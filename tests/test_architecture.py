@@ -16,6 +16,7 @@ LAYERS = [
     ["vkrunner.reports", "vkrunner.triage.fuzz"],
     ["vkrunner.triage.reduce"],
     ["vkrunner.runner"],
+    ["vkrunner.triage"],
     ["vkrunner.authoring"],
     ["vkrunner.execute", "vkrunner.casefiles.writing"],
     # These write what a case compiles to, since their formats have fewer languages.

@@ -40,6 +40,15 @@ class Diagnosis(NamedTuple):
         return f"Diagnosis ({self.fault}): {self.message}"
 
 
+class Witness(NamedTuple):
+    """The first values that failed an expectation, for a diagnosis to hold against what Vulkan allows."""
+
+    step: int = 0  # how many steps were taken before the expectation
+    numbers: tuple[int, ...] = ()  # among the values that it compares
+    places: tuple[str, ...] = ()  # as in `Difference`
+    got: tuple[int | float, ...] = ()
+
+
 class Difference(NamedTuple):
     """One value that failed, as text for a report."""
 
@@ -68,6 +77,7 @@ class Mismatch:
     actual: Array | None = None  # the values that were compared
     expected: Array | None = None
     pictures: Pictures | None = None
+    witness: Witness | None = None
 
 
 class Latitude(NamedTuple):
@@ -117,6 +127,7 @@ class Behaviour(NamedTuple):
     # Other orders that Vulkan allows. By default all invocations advance together, and the first goes first.
     backwards: bool = False
     staggered: bool = False  # some run up to the next barrier before the others start
+    strict_stores: bool = False  # two stores of one value race too, as the memory model has it
     literal: bool = True  # false: run the very module that a driver gets
     # Past either of these a case ends as a Timeout.
     seconds: float = float("inf")

@@ -163,3 +163,13 @@ def each_step(steps: Iterable[Step]) -> Iterator[Step]:
     """Every step but the Repeats themselves, once, whether repeated or not."""
     for step in steps:
         yield from each_step(step.steps) if isinstance(step, Repeat) else (step,)
+
+
+def unrolled(steps: Iterable[Step]) -> Iterator[Step]:
+    """The steps as they are taken."""
+    for step in steps:
+        if isinstance(step, Repeat):
+            for _ in range(step.count):
+                yield from unrolled(step.steps)
+        else:
+            yield step

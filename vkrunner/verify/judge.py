@@ -10,7 +10,7 @@ from spvasm.records import record
 from vkrunner.data.compare import Margin, Margins, Ordinal, holds
 from vkrunner.data.scalars import unsigned
 from vkrunner.data.values import POISON, Array, Bytes, Values, cyclic
-from vkrunner.model.outcome import Difference
+from vkrunner.model.outcome import Difference, Witness
 from vkrunner.model.steps import ExpectPixels, ExpectValues, Tolerance
 
 SHOWN = 8
@@ -67,6 +67,7 @@ class Judge:
     failed: int = 0
     poison: int = 0
     differences: list[Difference] = field(default_factory=list)
+    first_failures: dict[int, int | float] = field(default_factory=dict)  # their numbers, and what was got
 
     def passes(self, got: Array, expected: Array, start: int) -> Array:
         step, stop = self.step, start + len(got)
@@ -95,6 +96,7 @@ class Judge:
         self.poison += int(np.count_nonzero(self.unwritten(start + bad)))
         for lane in bad[: SHOWN - len(self.differences)].tolist():
             number = start + lane
+            self.first_failures[number] = got[lane].item()
             found = self.describe(number, got[lane], expected[lane % expected.size])
             wanted = [found.expected]
             for alternative in self.step.alternatives:
@@ -103,6 +105,10 @@ class Judge:
             self.differences.append(
                 found._replace(expected=_RELATIONS[self.step.relation] + " or ".join(wanted))
             )
+
+    def witness(self) -> Witness:
+        places = tuple(difference.place for difference in self.differences)
+        return Witness(0, tuple(self.first_failures), places, tuple(self.first_failures.values()))
 
     def message(self, subject: str) -> str:
         verb = "differ" if self.step.relation == "==" else "fail"

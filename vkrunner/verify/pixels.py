@@ -126,7 +126,13 @@ def verify_pixels(step: ExpectPixels, resource: Resource, data: Bytes, evidence:
         start += count
     if not judge.failed:
         return None
-    mismatch = Mismatch(step.where, resource.name, judge.message(resource.name), tuple(judge.differences))
+    mismatch = Mismatch(
+        step.where,
+        resource.name,
+        judge.message(resource.name),
+        tuple(judge.differences),
+        witness=judge.witness(),
+    )
     return _with_evidence(mismatch, region) if evidence and start // width <= MAX_PICTURE else mismatch
 
 

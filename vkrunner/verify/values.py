@@ -47,4 +47,12 @@ def verify_values(step: ExpectValues, resource: Resource, data: Bytes, evidence:
     if evidence:
         actual, expected = view.read(data, first, first + step.count).copy(), gather(step.values, step.count)
     message = judge.message(resource.name)
-    return Mismatch(step.where, resource.name, message, tuple(judge.differences), actual, expected)
+    return Mismatch(
+        step.where,
+        resource.name,
+        message,
+        tuple(judge.differences),
+        actual,
+        expected,
+        witness=judge.witness(),
+    )

@@ -81,7 +81,7 @@ class Lanes:
         return self.group * grid.subgroups_per_group + self.local // grid.subgroup_size
 
     @cached_property
-    def subgroup_lane(self) -> Array:
+    def subgroup_lane(self) -> Data:
         return self.local % self.batch.grid.subgroup_size
 
     def spread(self, data: Data) -> Array:

@@ -144,7 +144,7 @@ class Arithmetic:
         )
 
     def _bounds(self, table: Table, terms: Span, precision: Precision, operation: int, cluster: int) -> Span:
-        def fold(function: np.ufunc, data: Data, identity: Data = 0) -> Array:
+        def fold(function: np.ufunc, data: Data, identity: Data = 0) -> Data:
             return table.fold(function, table.lanes.spread(data).astype(DOUBLE), identity, operation, cluster)
 
         low, high = (fold(self.function, end, self.identity(DOUBLE)) for end in (terms.low, terms.high))

@@ -1,0 +1,1 @@
+"""`diagnose` says whose fault it is, `reduce` shrinks it, `fuzz` finds more."""

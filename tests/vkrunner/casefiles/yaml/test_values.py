@@ -95,8 +95,7 @@ def test_addresses(load):
     assert a.handle % 256 == b.handle % 256 == 0 < a.handle <= b.handle - a.size - 256
 
 
-RESOURCES = f"""lenient: true  # it has no shader
-{STRUCTS}
+RESOURCES = f"""{STRUCTS}
 buffers:
   a: {{type: f32, count: 4}}
   twin: {{type: f32, init: [0, 1, 2, 3.5]}}
@@ -138,7 +137,8 @@ steps:
     ],
 )
 def test_expectations_pass_and_fail(run_text, expectation, right, wrong):
-    outcomes = [run_text(f"{RESOURCES}  - expect: {{{expectation.replace('?', v)}}}") for v in (right, wrong)]
+    text = f"lenient: true  # it has no shader\n{RESOURCES}  - expect: {{{expectation}}}"
+    outcomes = [run_text(text.replace("?", value)) for value in (right, wrong)]
     assert [outcome.status for outcome in outcomes] == [Status.PASS, Status.FAIL], outcomes
 
 

@@ -129,15 +129,20 @@ class ExpectPixels:
 
 @record(frozen=True)
 class ExpectSimilar:
-    """Two resources, as they are at this step, are equal or within `limit` by a metric."""
+    """Two resources, as they are at this step, are equal or within `limit` by a metric.
+
+    The metrics `values` and `texels` hold each value against the other resource's, within `tolerance`.
+    `texels` takes an image's channels as a shader sees them.
+    """
 
     where: Location
     resource: str
     other: str
-    metric: Literal["equal", "rmse", "histogram_emd"]
+    metric: Literal["equal", "rmse", "histogram_emd", "values", "texels"]
     view: View  # the components of both
     count: int
     limit: float = 0
+    tolerance: Tolerance | None = None
 
 
 @record(frozen=True)

@@ -8,13 +8,13 @@ import numpy as np
 
 from vkrunner.data.compare import distance, holds
 from vkrunner.data.scalars import unsigned
-from vkrunner.data.values import Bytes, View, chunks
+from vkrunner.data.values import Array, Bytes, View, chunks
 from vkrunner.errors import CaseError
 from vkrunner.model.outcome import Mismatch, Pictures
 from vkrunner.model.resources import Resource
-from vkrunner.model.steps import ExpectSimilar, ExpectValues
+from vkrunner.model.steps import ExpectPixels, ExpectSimilar, ExpectValues
 from vkrunner.verify.pictures import difference, picture
-from vkrunner.verify.pixels import MAX_PICTURE
+from vkrunner.verify.pixels import MAX_PICTURE, verify_pixels
 from vkrunner.verify.values import check_range, verify_values
 
 _BINS, _CHANNELS = 256, 4
@@ -51,7 +51,32 @@ def _differences(
     step: ExpectSimilar, view: View, resource: Resource, data: tuple[Bytes, Bytes]
 ) -> Mismatch | None:
     check = ExpectValues(step.where, step.resource, view, 0, step.count, partial(view.read, data[1]))
+    if step.tolerance:
+        check = replace(check, tolerances=(step.tolerance,))
     return verify_values(check, resource, data[0], False)
+
+
+def _texel_differences(step: ExpectSimilar, resource: Resource, data: tuple[Bytes, Bytes]) -> Mismatch | None:
+    format, shape = resource.format, resource.shape
+    assert format and step.tolerance
+    width = len(format.channels)
+
+    def others(start: int, stop: int) -> Array:
+        texels = data[1][start // width * format.size : stop // width * format.size]
+        return format.decode(texels, format.channels).reshape(-1)
+
+    extent = (
+        (*shape.extent[:2], shape.extent[2] * shape.layers) if shape else (resource.size // format.size, 1, 1)
+    )
+    check = ExpectPixels(
+        step.where, step.resource, (0, 0, 0), extent, format.channels, others, (step.tolerance,)
+    )
+    return verify_pixels(check, resource, data[0], False)
+
+
+def _naming_the_other(step: ExpectSimilar, mismatch: Mismatch) -> Mismatch:
+    head, _, rest = mismatch.message.partition("\n")
+    return replace(mismatch, message=f"{head} from {step.other}\n{rest}")
 
 
 def _compare(
@@ -63,8 +88,14 @@ def _compare(
         if mismatch := _differences(step, bits, pair[0], data):
             # Told in their own type, if the difference shows in it.
             mismatch = _differences(step, step.view, pair[0], data) or mismatch
-            head, _, rest = mismatch.message.partition("\n")
-            return replace(mismatch, message=f"{head} from {step.other}\n{rest}")
+            return _naming_the_other(step, mismatch)
+    elif step.tolerance:
+        mismatch = (
+            _texel_differences(step, pair[0], data)
+            if step.metric == "texels"
+            else _differences(step, step.view, pair[0], data)
+        )
+        return mismatch and _naming_the_other(step, mismatch)
     else:
         name, measure = _METRICS[step.metric]
         value = measure(step, *data)

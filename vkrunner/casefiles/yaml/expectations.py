@@ -246,11 +246,7 @@ def outline(target: Target) -> object:
 
 def _similar(context: Context, fields: Fields, declared: Declared, target: Target) -> list[Expectation]:
     node = fields["same_as"]
-    refuse(
-        fields,
-        " ".join([*RELATIONS, *MARGINS, "where at count size channels rounded"]),
-        "cannot go with same_as",
-    )
+    refuse(fields, " ".join([*RELATIONS, "where at count size channels rounded"]), "cannot go with same_as")
     other, _ = _select(context, {}, node)
     if other is declared and not context.lenient:
         raise node.error(f"{other.name} is always the same as itself")
@@ -266,7 +262,11 @@ def _similar(context: Context, fields: Fields, declared: Declared, target: Targe
     if metrics and len(views) > 1:
         raise node.error(f"{metrics[0]} needs components of one type; name a member or give a type")
     equal = [ExpectSimilar(node.where, declared.name, other.name, "equal", *view) for view in views]
-    return [replace(equal[0], metric=metric, limit=real(fields[metric], 0)) for metric in metrics] or [*equal]
+    checks = [replace(equal[0], metric=metric, limit=real(fields[metric], 0)) for metric in metrics]
+    if margins := {member: real(fields[key], 0) for key, member in MARGINS.items() if key in fields}:
+        each: Literal["texels", "values"] = "texels" if isinstance(target, Texels) else "values"
+        checks += [replace(check, metric=each, tolerance=Tolerance(**margins)) for check in equal]
+    return [*(checks or equal)]
 
 
 def expect(context: Context, node: Node) -> list[Expectation]:

@@ -24,12 +24,24 @@ from vkrunner.model.case import Case
 from vkrunner.model.memory import OTHER_POISON
 from vkrunner.model.outcome import DeviceInfo, Mismatch, Outcome, Settings, Status
 from vkrunner.model.pipelines import Pipeline
-from vkrunner.model.plan import Plan
-from vkrunner.model.steps import Capture, Clear, Copy, Dispatch, Draw, Expectation, Repeat, Step, Write
+from vkrunner.model.plan import Offer, Plan
+from vkrunner.model.steps import (
+    Capture,
+    Clear,
+    Copy,
+    Dispatch,
+    Draw,
+    Expectation,
+    Indirect,
+    Repeat,
+    Step,
+    Write,
+)
 from vkrunner.planning.planner import Planner
 from vkrunner.planning.purpose import check_purpose
 from vkrunner.planning.reach import reach_of
 from vkrunner.planning.spirv_tools import find_validator
+from vkrunner.planning.subgroup_size import with_subgroup_sizes
 from vkrunner.planning.tools import Tools
 from vkrunner.verify.expectation import verify
 from vkrunner.verify.indices import check_indices
@@ -69,12 +81,13 @@ class _Walk:
         self,
         case: Case,
         plan: Plan,
+        offer: Offer,
         session: Session,
         settings: Settings,
         robust: bool,
         doubtful_from: int | None,
     ) -> None:
-        self._case, self._plan, self._session = case, plan, session
+        self._case, self._plan, self._offer, self._session = case, plan, offer, session
         self._evidence, self._robust = settings.evidence, robust
         # The number of the first step that may have used unwritten memory. A first run finds it out.
         self.doubtful_from = doubtful_from
@@ -101,9 +114,22 @@ class _Walk:
         push, size = program.push or step.push, program.push_size
         if isinstance(push, str):
             push = self._read(push)[:size].tobytes()
-        if isinstance(step, Draw) and step.indexed and not (program.lenient or self._robust):
-            check_indices(step, self._plan.resources, self._read)
+        commands = self._commands(step, step.indirect) if step.indirect else [step]
+        for command in commands:
+            if isinstance(command, Draw) and command.indexed and not (program.lenient or self._robust):
+                check_indices(command, self._plan.resources, self._read)
+        if step.indirect and isinstance(step, Dispatch):  # so that a backend need not read the command itself
+            step = replace(commands[0], indirect=step.indirect)
         self._session.launch(step, push[:size].ljust(size, b"\0"))
+
+    def _commands(self, step: Dispatch | Draw, indirect: Indirect) -> list[Dispatch | Draw]:
+        from vkrunner.model.indirect import direct_launches
+        from vkrunner.planning.launches import check_command
+
+        commands = direct_launches(step, self._read)
+        for command in commands:
+            check_command(command, indirect.resource, self._plan, self._offer)
+        return commands
 
     def _found(self, mismatch: Mismatch | None) -> None:
         if mismatch is None:
@@ -199,7 +225,7 @@ class Executor:
         enabled = frozenset(planner.extras)
         robust = any(name.startswith("robustBufferAccess") for name in enabled)
         with closing(self._backend.open(plan, enabled, poison)) as session:
-            walk = _Walk(case, plan, session, self.settings, robust, doubtful_from)
+            walk = _Walk(case, plan, self.offer, session, self.settings, robust, doubtful_from)
             try:
                 return walk.run(planner.modules), walk
             except (Undefined, OutOfTime) as error:
@@ -210,6 +236,7 @@ class Executor:
     def _run(self, case: Case, planner: Planner) -> Outcome:
         plan = planner.plan()
         check_purpose(case, plan)
+        case = with_subgroup_sizes(case, plan, self.offer)
         outcome, first = self._walk(case, planner, plan, POISON)
         if outcome.status != Status.PASS or first.doubtful_from is None:
             return outcome

@@ -3,7 +3,7 @@
 A script may bind fewer bytes than a block holds, as long as the shader leaves the rest alone.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from spvasm import grammar
@@ -12,7 +12,6 @@ from spvasm.ir import Instruction
 from vkrunner.errors import CaseError
 from vkrunner.model.pipelines import Slot
 from vkrunner.model.program import Bound, LinkedStage
-from vkrunner.model.resources import Resource
 from vkrunner.planning.code import StageCode
 from vkrunner.planning.places import instruction_location
 
@@ -27,19 +26,8 @@ class _Access(NamedTuple):
     position: int
 
 
-def check_short_blocks(
-    modules: Sequence[LinkedStage], bound: Sequence[Bound], resources: Mapping[str, Resource]
-) -> None:
-    for each in bound:
-        if each.descriptor.block is None:
-            continue
-        sizes = [binding.extent(resources[binding.resource or ""].size) for binding in each.elements]
-        if each.descriptor.size > min(sizes):
-            for module in modules:
-                _check_block(module, each, sizes)
-
-
-def _check_block(module: LinkedStage, bound: Bound, sizes: list[int]) -> None:
+def check_short_block(module: LinkedStage, bound: Bound, sizes: list[int]) -> None:
+    """`sizes` are the bytes that each of its descriptors is given."""
     slot = bound.descriptor[:2]
     for descriptor in module.entry.descriptors:
         if descriptor[:2] == slot and descriptor.block:

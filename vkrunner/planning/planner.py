@@ -11,10 +11,10 @@ from vkrunner.model.case import Case
 from vkrunner.model.outcome import Settings
 from vkrunner.model.pipelines import WITH_WORKGROUPS, Binding, Pipeline, Slot
 from vkrunner.model.plan import Offer, Plan
-from vkrunner.model.program import LinkedPipeline, LinkedStage
+from vkrunner.model.program import Bound, LinkedPipeline, LinkedStage
 from vkrunner.model.resources import Resource
 from vkrunner.model.steps import Copy, Dispatch, Draw, Write, each_step
-from vkrunner.planning import block_bounds, descriptors, requirements
+from vkrunner.planning import descriptors, requirements
 from vkrunner.planning.compiled import CompiledStage
 from vkrunner.planning.preparation import Preparation
 from vkrunner.planning.requirements import Need
@@ -68,13 +68,15 @@ class Planner:
             given = self._resources[step.push].size if isinstance(step.push, str) else len(step.push)
             if not given:
                 raise CaseError("the shader reads push constants, and none are given", step.where)
-            if given + -given % 4 < program.push_size and not program.lenient:
-                message = (
-                    f"the push constants are a block of {program.push_size} bytes, and {given} are given"
-                )
-                raise CaseError(message, step.where)
             if given + -given % 4 < program.push_size:
-                block_bounds.check_short_push(program.modules, given)
+                if not program.lenient:
+                    message = (
+                        f"the push constants are a block of {program.push_size} bytes, and {given} are given"
+                    )
+                    raise CaseError(message, step.where)
+                from vkrunner.planning.block_bounds import check_short_push
+
+                check_short_push(program.modules, given)
         if isinstance(step, Draw) or step.indirect:
             from vkrunner.planning.launches import check_launch, launch_needs
 
@@ -123,8 +125,9 @@ class Planner:
         if self._prints and any(b"NonSemantic.DebugPrintf" in module.binary for module in modules):
             modules = self._with_log(modules, bindings, pipeline)
         bound = descriptors.bind(modules, bindings, self._resources, pipeline.where)
-        if not self._is_robust:
-            block_bounds.check_short_blocks(written, bound, self._resources)
+        for each in bound:
+            if each.descriptor.block and not self._is_robust:
+                self._check_size(each, written)
         modules = [self._preparation.filtered(module, pipeline) for module in modules]
         push_size = max(module.entry.push_constant_size for module in modules)
         lenient = self._case.lenient or any(elements[0].kind for elements in pipeline.bindings.values())
@@ -145,6 +148,14 @@ class Planner:
             self._require(ray_needs(pipeline))
             program = check_rays(program)
         return program
+
+    def _check_size(self, bound: Bound, modules: list[LinkedStage]) -> None:
+        sizes = [each.extent(self._resources[each.resource or ""].size) for each in bound.elements]
+        if bound.descriptor.size > min(sizes):
+            from vkrunner.planning.block_bounds import check_short_block
+
+            for module in modules:
+                check_short_block(module, bound, sizes)
 
     def _with_log(
         self, modules: list[LinkedStage], bindings: dict[Slot, tuple[Binding, ...]], pipeline: Pipeline

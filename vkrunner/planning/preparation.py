@@ -17,8 +17,7 @@ from vkrunner.planning.compiled import CompiledStage, Target, locate
 from vkrunner.planning.environments import validation_rules, with_default_target
 from vkrunner.planning.modules import compiler_for, link_module, reflect
 from vkrunner.planning.requirements import Need
-from vkrunner.planning.runtime.matrices import uses_matrices
-from vkrunner.planning.runtime.rules import check_stage
+from vkrunner.planning.runtime.plain import is_plain
 from vkrunner.planning.tools import Tools
 from vkrunner.planning.validation import validate
 
@@ -72,7 +71,10 @@ class Preparation:
         self.require(requirements.implied_needs(module))
         if "VK_KHR_portability_subset" in self._target.supported:
             self.require(requirements.portability_needs(module))
-        self.require(check_stage(module, self._offer, self._case, self._settings.validate_modules))
+        if not is_plain(module, self._target.supported):
+            from vkrunner.planning.runtime.rules import check_stage
+
+            self.require(check_stage(module, self._offer, self._case, self._settings.validate_modules))
         return module
 
     def printing(self, module: LinkedStage, slot: Slot) -> LinkedStage:
@@ -174,6 +176,8 @@ class Preparation:
 
 def _with_full_subgroups(module: LinkedStage) -> LinkedStage:
     """Cooperative matrices need them (VUID-RuntimeSpirv-OpTypeCooperativeMatrixKHR-10770)."""
+    from vkrunner.planning.runtime.matrices import uses_matrices
+
     stage = module.stage
     if stage.kind != "compute" or not uses_matrices(module.entry):
         return module

@@ -63,9 +63,12 @@ def make_job(stage: Stage, target: Target) -> Job:
 
 def _gather(shader: Shader) -> tuple[str, Files]:
     """The shader's source and its included files, with each directive naming a file's made-up name."""
-    renamer = _Renamer(find_sources(shader), shader.language)
+    main = str(shader.source)
+    files: Files = ()
     try:
-        main, files = renamer.text_of("", ()), tuple(renamer.files.items())
+        if "include" in main or "import" in main:
+            renamer = _Renamer(find_sources(shader), shader.language)
+            main, files = renamer.text_of("", ()), tuple(renamer.files.items())
         _refuse_bomb(main, files, tuple(shader.defines.items()))
     except RecursionError:
         raise CaseError("the includes nest too deeply", locate(shader, None)) from None
@@ -99,9 +102,7 @@ class _Renamer:
             name = self._include(target, (*parents, key), is_import=not found["file"])
             return f'{found["indent"]}{found["keyword"] or "#include"} "{name}"'
 
-        return (
-            DIRECTIVE.sub(rename, source.text) if source.targets or "include" in source.text else source.text
-        )
+        return DIRECTIVE.sub(rename, source.text)
 
     def _include(self, key: str, parents: tuple[str, ...], is_import: bool) -> str:
         number, is_last_copy = self._numbers[key], key in parents and not is_import

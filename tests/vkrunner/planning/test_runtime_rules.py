@@ -5,13 +5,15 @@ from types import SimpleNamespace
 
 import pytest
 
+from spvasm import grammar
 from vkrunner.errors import CaseError, Location, NotSupported
 from vkrunner.model.case import Case
 from vkrunner.model.pipelines import Pipeline, Shader, Stage
 from vkrunner.model.plan import MatrixShape
 from vkrunner.planning.compiled import Target
 from vkrunner.planning.modules import compiler_for, link_module
-from vkrunner.planning.runtime.rules import check_stage
+from vkrunner.planning.runtime import plain
+from vkrunner.planning.runtime.rules import RULES, check_stage
 
 HERE = Location("test", 1)
 LIMITS = {
@@ -237,3 +239,11 @@ steps:
 """)
     assert outcome.status == "NotSupported"
     assert "OpImageGather is 1000, and the device's maxTexelGatherOffset is" in outcome.message
+
+
+def test_a_plain_module_triggers_no_rule():
+    for trigger in {trigger for rule in RULES for trigger in rule.triggers}:
+        assert trigger not in plain.CAPABILITIES_AND_MODES | {"GLCompute"}
+        if trigger.startswith("Op") and not trigger.startswith("OpImage"):
+            needed = grammar.table("Op").by_name[trigger].capabilities
+            assert needed and plain.CAPABILITIES_AND_MODES.isdisjoint(needed), trigger

@@ -18,6 +18,7 @@ from vkrunner.planning.places import instruction_location
 from vkrunner.planning.requirements import Need
 from vkrunner.planning.runtime import images, interfaces, matrices, numbers, rays, scopes
 from vkrunner.planning.runtime.findings import Finding, Findings, Invalid, Limited, ListedMatrix
+from vkrunner.planning.runtime.plain import lacks_device_scope
 
 
 class Rule(NamedTuple):
@@ -76,10 +77,7 @@ def check_stage(module: LinkedStage, offer: Offer, case: Case, validate: bool) -
 
     Without `validate`, a module that is invalid on every device is let through.
     """
-    if (
-        "vulkanMemoryModelDeviceScope" not in offer.supported
-        and offer.supported.get("vulkanMemoryModel") == ""
-    ):
+    if lacks_device_scope(offer.supported):
         yield from scopes.device_scope(StageCode(module))
     # That extension allows further shapes, which it lists in a form of its own.
     any_shape = any("cooperative_matrix2" in name or "FlexibleDimensions" in name for name in case.requires)

@@ -130,8 +130,8 @@ def advance(pointer: Expression, index: Expression, scale: int) -> Expression:
 
 
 def _may_exceed_32_bits(index: Expression) -> bool:
-    """A long that is only made of ints and small constants does not count: it needs no 64-bit feature."""
-    if isinstance(index, tree.Binary):
+    """A sum or product of ints and small constants does not count, so that it needs no 64-bit feature."""
+    if isinstance(index, tree.Binary) and index.operator in "+-*&|^":
         return _may_exceed_32_bits(index.left) or _may_exceed_32_bits(index.right)
     if isinstance(index, Constant):
         return not -(1 << 31) <= fold.convert(index.value, LONG) < 1 << 32

@@ -14,7 +14,7 @@ from spvasm.opencl.tree import Constant, Expression
 from spvasm.opencl.types import CHAR, DOUBLE, FLOAT, INT, INTEGERS, UCHAR, UINT, VOID, Array
 
 _SPECIFICATION = re.compile(
-    r"%(?P<layout>(?P<flags>[-+ #0]*+)(?P<width>\d{0,4})(?:\.(?P<precision>\d{0,4}))?)"
+    r"%(?P<layout>(?P<flags>[-+ #0]*+)(?P<width>\d{0,3})(?:\.(?P<precision>\d{0,3}))?)"
     r"(?:v(?P<lanes>2|3|4|8|16))?(?P<length>hh|hl|h|ll|l|z|t)?(?P<letter>[diouxXfFeEgGaAcsp%])|%.{0,6}",
     re.ASCII | re.DOTALL,
 )
@@ -89,7 +89,11 @@ def _printf(name: str, arguments: Arguments) -> Expression:
             return f"%#{found['layout']}x"
         conversion, operand = _numbers(found, argument)
         operands.append(operand)
-        return ",".join([conversion] * number(operand).count)
+        conversions = ",".join([conversion] * number(operand).count)
+        if conversions.endswith("u") and found.string.startswith("l", found.end()):
+            operands.append(Constant(INT, 0))
+            return conversions + "%.0d"  # this prints nothing, and keeps DebugPrintf from reading `%ul`
+        return conversions
 
     format = _SPECIFICATION.sub(rewrite, _literal(arguments[0], "the format of printf"))
     if len(format.encode()) > limits.FORMAT_BYTES:

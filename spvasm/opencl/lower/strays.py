@@ -16,7 +16,7 @@ class StrayStores:
 
     def note(self, code: Code, regions: Collection[Region], in_inner_array: bool) -> None:
         """Emit the code for a store that has missed. `regions` are those that its pointer may be in."""
-        names = [f"'{region.name[:80]}'" for region in sorted(regions, key=lambda region: region.base)]
+        names = sorted(f"'{region.name[:80]}'" for region in regions)
         message = "the kernel wrote through a null or unset pointer"
         if names:
             listed = " or ".join(names[:_MOST_NAMES]) + (" or another object" * (len(names) > _MOST_NAMES))

@@ -8,6 +8,7 @@ import spvasm
 from spvasm import opencl
 
 SAMPLE = Path(__file__).with_name("sample.cl").read_text()
+OVERLOAD = "__attribute__((overloadable))"
 
 
 def refusal(source, **options):
@@ -32,6 +33,22 @@ def refusal(source, **options):
         ("int f(int x) { return x ? @f(x - 1) : 0; }", "f(1);", "f is recursive"),
         ("int f(int);", "@f(1);", "never defined"),
         ("int f(int x) { return x; } int @f(float x);", "", "give it __attribute__((overloadable))"),
+        (f"{OVERLOAD} int f(int); {OVERLOAD} float @f(int);", "", "was declared to return int"),
+        (f"{OVERLOAD} int f(uint); {OVERLOAD} int f(float);", "@f(count);", "f(int) is ambiguous"),
+        (
+            f"{OVERLOAD} int f(int2); {OVERLOAD} int f(int);",
+            "@f((int4)1);",
+            "no overload fits the call f(int4)",
+        ),
+        ("constant int c = (@{ 1; });", "", "must stand in a function"),
+        ("", "for (;;) while (({ @break; 1; })) ;", "outside any loop"),
+        ("", "for (;; ({ @return; })) ;", "the test or the step of a loop"),
+        ("", '@printf("%d %d", 1);', "no argument for %d"),
+        ("", '@printf("%f", count);', "%f cannot print a value of type int"),
+        ("", '@printf("%v4hld", (int2)1);', "%v4hld cannot print a value of type int2"),
+        ("", '@printf("%y");', "no conversion '%y'"),
+        ("", '@printf(count ? "a" : "b");', "must be a string literal"),
+        ("", "@work_group_reduce_add((int2)1);", "not available for int2"),
         ("int (*@f)(int);", "", "no pointers to functions"),
         ("struct S { int a @: 3; };", "", "no bit-fields"),
         ("int @x = 1;", "", "constant address space"),
@@ -121,6 +138,8 @@ def test_limits(source, message):
 
 def test_options():
     assert "did you mean -pod-ubo?" in refusal(kernel(""), options=["-pod-ub"]).message
+    assert "must be one of CL1.0" in refusal(kernel(""), options=["-cl-std=CL9"]).message
+    assert "a version of SPIR-V" in refusal(kernel(""), options=["-spv-version=2.0"]).message
     assert "no kernel j" in refusal(kernel(""), kernel="j").message
 
 

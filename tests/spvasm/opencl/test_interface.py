@@ -46,6 +46,36 @@ def test_a_module_of_several_kernels():
     )
 
 
+@pytest.mark.parametrize(
+    ("options", "target_env", "version"),
+    [
+        ([], None, (1, 3)),
+        ([], "vulkan1.2", (1, 5)),
+        (["-spv-version=1.0"], None, (1, 0)),
+        (["--spv-version 1.6"], "vulkan1.1", (1, 6)),
+    ],
+)
+def test_the_version_of_spirv(options, target_env, version):
+    compiled = opencl.compile(SOURCE, options=["-DN", *options], target_env=target_env)
+    assert spvasm.reflect(compiled.binary).version == version
+
+
+def test_options_that_only_tune_clspv_change_nothing():
+    tuning = "-hack-scf --hack-undef=0 -no-dra -O3 -Wall -max-ubo-size 4096 -no-8bit-storage=ssbo -arch=spir"
+    assert (
+        opencl.compile(SOURCE, options=["-DN", tuning]).binary
+        == opencl.compile(SOURCE, options=["-DN"]).binary
+    )
+
+
+def test_rounding_without_a_device_is_declared_on_request():
+    for options, expected in ([], None), (["-rounding-mode-rte=32,64"], (32,)):
+        (entry,) = spvasm.reflect(
+            opencl.compile(SOURCE, "first", options=["-DN", *options]).binary
+        ).entry_points
+        assert entry.modes.get("RoundingModeRTE") == expected
+
+
 def test_small_types_and_wide_constants_need_no_capability():
     source = """kernel void k(global char* c, global half* h, uint u, short s) {
         *c = s + (1L << 40 >> 39) + u * 2654435761 + u % 4294967291 + ((int)u == -2147483648); *h = 1; }"""
@@ -71,7 +101,12 @@ def test_the_command(tmp_path):
     (tmp_path / "k.cl").write_text('#include "n.h"\n' + SOURCE)
     (tmp_path / "n.h").write_text("#define N VALUE\n")
     command = [sys.executable, "-m", "spvasm", "cl", str(tmp_path / "k.cl"), "-o", str(tmp_path / "k.spv")]
-    done = subprocess.run([*command, "-DVALUE=2", "--options=-pod-ubo"], capture_output=True, text=True)
+    done = subprocess.run(
+        [*command, "-DVALUE=2", "--options=-pod-ubo", "--target-env", "spv1.4"],
+        capture_output=True,
+        text=True,
+    )
+    assert spvasm.reflect((tmp_path / "k.spv").read_bytes()).version == (1, 4)
     assert "float f: uniform buffer, set 0 binding 2, 4 bytes at offset 0" in done.stdout + done.stderr
     assert len(spvasm.reflect((tmp_path / "k.spv").read_bytes()).entry_points) == 2
     failed = subprocess.run(command, capture_output=True, text=True)

@@ -1,5 +1,6 @@
 import pytest
 
+import spvasm
 from vkrunner.model.outcome import Status
 
 
@@ -88,7 +89,7 @@ def test_a_loop_that_the_driver_cuts_short_is_reported(run_text, loop):
     source += f"kernel void k(global float* out, uint n) {{ *out = 0; {loop} }}"
     assert run_text(case(source, "args: [out, 60000]", [60000])).status == Status.PASS
     outcome = run_text(case(source, "args: [out, 70000]", [70000]))
-    assert outcome.status == Status.PASS or "left a loop before its end" in outcome.message
+    assert outcome.status == Status.PASS or "cut a loop short" in outcome.message
 
 
 @pytest.mark.parametrize(
@@ -141,3 +142,109 @@ EXPECT out IDX 0 EQ 112 111 110
 """
     outcome = run_text(script, ".amber")
     assert outcome.status == Status.PASS, outcome.message
+
+
+@pytest.mark.parametrize(
+    ("format", "low", "high"), [("R8", -128, 127), ("R16", -32768, 32767), ("R32", -70000, 70000)]
+)
+def test_integer_image_writes_saturate(run_text, format, low, high):
+    outcome = run_text(f"""shaders:
+  main:
+    opencl: |
+      kernel void k(write_only image1d_t s, write_only image1d_t u, int big) {{
+        write_imagei(s, 0, -big); write_imagei(s, 1, big); write_imagei(s, 2, -5);
+        write_imageui(u, 0, big); write_imageui(u, 1, 200); }}
+images:
+  s: {{format: {format}_SINT, size: [3]}}
+  u: {{format: {format}_UINT, size: [2]}}
+steps:
+  - dispatch: {{groups: [1], args: [s, u, 70000]}}
+  - expect: {{of: s, equals: [{low}, {high}, -5]}}
+  - expect: {{of: u, equals: [{min(2 * high + 1, 70000)}, 200]}}
+""")
+    assert outcome.status == Status.PASS, outcome.message
+
+
+def test_a_read_write_image(run_text, executor):
+    source = "kernel void k(global float* out, read_write image1d_t i) { "
+    source += "write_imagef(i, 0, read_imagef(i, 1) + 1); "
+    source += "atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, memory_order_acq_rel, memory_scope_work_item); "
+    source += "*out = read_imagef(i, 0).x; }"
+    images = "images: {image: {format: R32_SFLOAT, size: [2], init: [0, 4]}}"
+    outcome = run_text(case(source, "args: [out, image]", [5], images))
+    can_read = "shaderStorageImageReadWithoutFormat" in executor.offer.supported
+    assert outcome.status == Status.PASS or (not can_read and outcome.status == Status.NOT_SUPPORTED), (
+        outcome.message
+    )
+
+
+def test_float_controls_are_those_of_the_device(run_text, executor):
+    outcome = run_text(
+        case("kernel void k(global float* out, float x) { *out = x * x; }", "args: [out, 3]", [9])
+    )
+    modes = spvasm.reflect(outcome.modules["main"]).entry_points[0].modes
+    for mode in ("RoundingModeRTE", "SignedZeroInfNanPreserve"):
+        assert (32 in modes.get(mode, ())) == (f"shader{mode}Float32" in executor.offer.supported)
+
+
+@pytest.mark.parametrize(
+    ("before", "body"),
+    [
+        ("void put(float* p) { *p = 1; }", "put(out);"),
+        ("global int counter = 1;", ""),
+        ("", "generic float* p = out;"),
+        ("", "*to_global(out) = 1;"),
+        ("", "void (^block)(void) = ^{ *out = 1; };"),
+        ("kernel void j(read_only pipe int p) {}", ""),
+    ],
+)
+def test_what_spvasm_lacks_of_opencl_2_is_not_the_cases_fault(run_text, before, body):
+    source = f"{before} kernel void k(global float* out) {{ {body} }}"
+    outcome = run_text(case(source, "args: [out], options: -cl-std=CL2.0", [1]))
+    assert outcome.status == Status.NOT_SUPPORTED and "spvasm" in outcome.message
+    assert run_text(case(source, "args: [out]", [1])).status == Status.ERROR
+
+
+@pytest.mark.parametrize(
+    ("options", "value", "status"),
+    [
+        ("-cl-std=CL3.0", "__OPENCL_C_VERSION__ * __opencl_c_subgroups", Status.PASS),
+        ("-spv-version=1.0", "300", Status.PASS),
+        ("-cl-std=CL2.0", "misspelt", Status.ERROR),
+        ("-cl-std=CLC++", "300", Status.NOT_SUPPORTED),
+        ("-arch=spir64", "300", Status.NOT_SUPPORTED),
+    ],
+)
+def test_options_that_choose_a_language(run_text, options, value, status):
+    source = f"kernel void k(global float* out) {{ *out = {value}; }}"
+    assert run_text(case(source, f"args: [out], options: {options}", [300])).status == status
+
+
+PRINTED = {
+    r'"%d %u %x|%5d|%-5d|%+03d|%#o %%", -n, -n, 255, n, n, n, 8': "-7 4294967289 ff|    7|7    |+07|010 %",
+    r'"%f %.2e %8.3g %a", 1.5f * n, 1234.5f, 0.1f, 0.5f': "10.500000 1.23e+03      0.1 0x1p-1",
+    r'"%s|%5s|%-4.2s|%c%c", "100%", "ab", "xyz", 104, 98 + n': "100%|   ab|xy  |hi",
+    r'"%2.2v4hlf %#v2hhx %v3hd", (float4)(1, 2, 3, n), (uchar2)(250, n), (short3)(-n)': (
+        "1.00,2.00,3.00,7.00 0xfa,0x7 -7,-7,-7"
+    ),
+    r'"%v8hld", (int8)(n)': "7,7,7,7,7,7,7,7",
+    r'"%hhd %hu %lu %zu %ul", 249 + n - 1, -n, sizeof(int), get_global_id(0), n': "-1 65529 4 0 7l",
+    r"greeting, (half)n": "7.0 µs",
+}
+
+
+PRINTED_WIDE = {
+    '"%ld %lx", -((long)n << 40), (ulong)-n': "-7696581394432 fffffffffffffff9",
+    '"%.17g %v2lf", (double)n * 0.1, (double2)n': "0.70000000000000007 7.000000,7.000000",
+}
+
+
+@pytest.mark.parametrize("printed", [PRINTED, PRINTED_WIDE], ids=["32", "64"])
+def test_printf_prints_as_in_opencl(run_text, printed):
+    calls = " ".join(f"*out += printf({arguments});" for arguments in printed)
+    source = 'constant char greeting[] = "%.1f µs"; '
+    source += f"kernel void k(global float* out, int n) {{ *out = 1; {calls} }}"
+    outcome = run_text(case(source, "args: [out, 7]", [1]))
+    if outcome.status == Status.NOT_SUPPORTED and printed is PRINTED_WIDE:
+        pytest.skip(outcome.message)
+    assert (outcome.status, list(outcome.log)) == (Status.PASS, list(printed.values())), outcome.message

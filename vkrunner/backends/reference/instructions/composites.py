@@ -41,7 +41,8 @@ def _with_part(composite: Value, indices: Sequence[int], part: Value) -> Value:
 
 
 def _undefined(context: Context, instruction: Instruction) -> Action:
-    value = undefined_value(context, instruction, context.result_type(instruction), "an undefined value")
+    what = context.names.get(instruction.result or 0) or "an undefined value"
+    value = undefined_value(context, instruction, context.result_type(instruction), what)
     return context.compute(instruction, lambda: value)
 
 

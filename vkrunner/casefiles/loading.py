@@ -12,6 +12,7 @@ from vkrunner.errors import CaseError, Location
 
 if TYPE_CHECKING:
     from vkrunner.model.case import Case
+    from vkrunner.model.matrices import ListShapes
 
 YAML_SUFFIXES = (".yaml", ".yml")
 SUFFIXES = (*YAML_SUFFIXES, ".amber", ".vkscript", ".shader_test", ".vk_shader_test")
@@ -24,7 +25,7 @@ _MAY_HAVE_PARAMS = re.compile(r"""(?:params|include)["']?\s*:""")
 _FIRST_STATEMENT = re.compile(r"^[^\S\n]*([^\s#])", re.MULTILINE)
 
 
-def variants(path: Path) -> list[str]:
+def variants(path: Path, list_shapes: ListShapes = tuple) -> list[str]:
     """What the cases of a file append to its name. A broken file is one case, a fragment none."""
     if path.name.lower().endswith(_FRAGMENTS):
         return []
@@ -32,7 +33,7 @@ def variants(path: Path) -> list[str]:
         if path.suffix.lower() in YAML_SUFFIXES and _MAY_HAVE_PARAMS.search(text := read_text(path)):
             from vkrunner.casefiles.yaml.families import read_family
 
-            return list(read_family(text, path).variants)
+            return list(read_family(text, path).variants(list_shapes))
     except (CaseError, RecursionError):
         pass  # `load` reports it
     return [""]

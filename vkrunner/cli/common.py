@@ -2,7 +2,8 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from vkrunner.errors import SetupError
 from vkrunner.model.outcome import Settings
@@ -10,6 +11,8 @@ from vkrunner.model.tools import choose_filter, choose_tools, parse_tools
 from vkrunner.runner import history
 from vkrunner.runner.discovery import Entry, discover
 from vkrunner.runner.lists import Patterns, read_caselists
+from vkrunner.runner.matrices import shapes_of
+from vkrunner.runner.pool import Pool
 from vkrunner.runner.selection import Selection, Shard, select
 
 
@@ -29,12 +32,23 @@ def settings_for(options: Namespace, driver: str | None) -> Settings:
     )
 
 
-def selected(options: Namespace) -> Selection:
+def brief_pools(options: Namespace) -> Iterator[Pool]:
+    """For a command that has no workers yet: one on each device, which ends when the next is asked for."""
+    from vkrunner.backends.vulkan.drivers import find_driver
+
+    for driver in getattr(options, "driver", None) or [None]:
+        settings = Settings(find_driver(driver) if driver else None, getattr(options, "device", None))
+        with Pool(settings, 1) as pool:
+            yield pool
+
+
+def selected(options: Namespace, pools: Iterable[Pool] | None = None) -> Selection:
     """The cases that the options select, apart from `--rerun-failed`. Raises if that is none."""
-    found = discover(options.paths)
+    caselist = read_caselists(options.caselist) if options.caselist else None
+    names = chain(options.case, caselist or ())
+    found = discover(options.paths, shapes_of(brief_pools(options) if pools is None else pools, names))
     if not found:
         raise SetupError(f"no case files in {', '.join(options.paths) or 'the built-in suite'}")
-    caselist = read_caselists(options.caselist) if options.caselist else None
     selection = select(found, options.case, caselist, options.exclude)
     if not selection.entries and not (caselist and selection.missing):
         raise SetupError(f"none of the {len(found)} cases is selected; `vkrunner list` prints their names")
@@ -45,7 +59,7 @@ def one_case(path: str, name: str | None) -> Entry:
     """The only case of a file, or the one that `--case` names."""
     if os.path.isdir(path):
         raise SetupError(f"{path}: a folder, and this command takes one file")
-    found = discover([path])
+    found = discover([path], shapes_of([], [name or ""]))
     if not found:
         raise SetupError(f"{path}: a fragment, and not a case")
     chosen = select(found, [name] if name else []).entries

@@ -38,7 +38,7 @@ class Observer(Protocol):
 
 def run_once(options: Namespace, pools: Mapping[str | None, Pool]) -> int:
     """`pools` has one for each value of `--driver`. Returns the exit status."""
-    selection = selected(options)
+    selection = selected(options, pools.values())
     next(iter(pools.values())).start(len(selection.entries))
     return run_session(options, selection, open_drivers(options, pools, selection))
 

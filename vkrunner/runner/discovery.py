@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from vkrunner import casefiles
 from vkrunner.errors import SetupError
+from vkrunner.model.matrices import ListShapes, shapes_named_in
 from vkrunner.runner.files import EVIDENCE, JOURNAL, SHOWN_STEM
 
 _MAX_DEPTH = 100
@@ -39,7 +40,7 @@ def builtin_suite() -> str:
     return in_wheel if os.path.isdir(in_wheel) else os.path.join(os.path.dirname(package), "cases")
 
 
-def discover(paths: Sequence[str]) -> list[Entry]:
+def discover(paths: Sequence[str], list_shapes: ListShapes = tuple) -> list[Entry]:
     """Every case of `paths`, or of the built-in suite, sorted by name."""
     files = list(case_files(paths or [builtin_suite()]))
     # Files that differ only in their suffix keep it in their names.
@@ -47,16 +48,18 @@ def discover(paths: Sequence[str]) -> list[Entry]:
     contested = {file.stem for file in files if suffixes.setdefault(file.stem, file.suffix) != file.suffix}
     found: dict[str, Entry] = {}
     for path, stem, suffix in files:
-        for entry in entries_of(path, stem + suffix if stem in contested else stem):
+        for entry in entries_of(path, stem + suffix if stem in contested else stem, list_shapes):
             other = found.setdefault(entry.name, entry)
             if other is not entry:
                 raise SetupError(f"two cases are named {entry.name}: {other.path} and {path}")
     return sorted(found.values())
 
 
-def entries_of(path: str, name: str) -> list[Entry]:
+def entries_of(path: str, name: str, list_shapes: ListShapes = tuple) -> list[Entry]:
     try:
-        variants = casefiles.variants(Path(path))
+        variants = casefiles.variants(Path(path), list_shapes)
+    except SetupError:
+        raise
     except Exception:
         variants = [""]  # Loading it will fail in the same way, and give this case alone an Error.
     return [Entry(_printable(name + variant), path, variant) for variant in variants]
@@ -64,7 +67,9 @@ def entries_of(path: str, name: str) -> list[Entry]:
 
 def same_variants(entries: Sequence[Entry]) -> bool:
     """Whether a file still has exactly these cases, which were found in it earlier."""
-    return {each.variant for each in entries_of(entries[0].path, "")} == {each.variant for each in entries}
+    earlier = {each.variant for each in entries}
+    found = entries_of(entries[0].path, "", lambda: shapes_named_in(" ".join(earlier)))
+    return {each.variant for each in found} == earlier
 
 
 def _printable(name: str) -> str:

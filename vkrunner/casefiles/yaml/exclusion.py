@@ -5,7 +5,7 @@ then costs a few operations on integers, however many combinations there are.
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from vkrunner.casefiles.yaml.nodes import Node
 from vkrunner.casefiles.yaml.templates import Choice
@@ -32,18 +32,21 @@ class _Column:
         cycle = "1" * self._run
         self._first_value = int(cycle.zfill(self._run * counts[position]) * math.prod(counts[:position]), 2)
 
-    def matching(self, wanted: Node) -> int:
+    def matching(self, wanted: Node, may_be_absent: bool) -> int:
         combinations = 0
         for item in wanted.items():
-            if item.text() not in self._numbers:
+            if item.text() not in self._numbers and not (may_be_absent and self._numbers):
                 raise item.unknown(f"value of {self._path}", self._numbers)
-            for number in self._numbers[item.text()]:
+            for number in self._numbers.get(item.text(), ()):
                 combinations |= self._first_value << (number * self._run)
         return combinations
 
 
-def kept_combinations(params: Params, rules: Iterable[Node]) -> list[bool]:
-    """For each combination, whether no rule matches it."""
+def kept_combinations(params: Params, rules: Iterable[Node], from_device: Collection[str]) -> list[bool]:
+    """For each combination, whether no rule matches it.
+
+    The parameters in `from_device` get their values from a device, so a rule may name one that they lack.
+    """
     total = math.prod(map(len, params.values()))
     columns: dict[str, _Column] = {}
     excluded = 0
@@ -52,6 +55,6 @@ def kept_combinations(params: Params, rules: Iterable[Node]) -> list[bool]:
         for path, wanted in rule.table().items():
             if path not in columns:
                 columns[path] = _Column(params, path, wanted)
-            matched &= columns[path].matching(wanted)
+            matched &= columns[path].matching(wanted, path.partition(".")[0] in from_device)
         excluded |= matched
     return [bit == "0" for bit in reversed(f"{excluded:0{total}b}")]

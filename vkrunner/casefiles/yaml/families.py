@@ -10,8 +10,10 @@ from pathlib import Path
 from vkrunner.casefiles.files import read_text
 from vkrunner.casefiles.yaml.document import parse
 from vkrunner.casefiles.yaml.exclusion import kept_combinations
+from vkrunner.casefiles.yaml.matrices import asks_for_matrices, matrix_choices
 from vkrunner.casefiles.yaml.nodes import Node, Table
 from vkrunner.casefiles.yaml.templates import Choice, Expand, Variables
+from vkrunner.model.matrices import USUAL_SHAPES, ListShapes, MatrixShape, shapes_named_in
 
 MAX_VARIANTS = 100_000
 MAX_INCLUDES = 100
@@ -67,38 +69,53 @@ class Family:
                 earlier = self._sections.get(key, []) if key in _MERGED + _JOINED else []
                 self._sections[key] = [*earlier, node]
         self._lets = merged(self._sections.get("let", []))
-        self.variants = self._combine() if "params" in self._sections else {"": {}}
+        constants = Variables(self._lets, {})
+        params = merged(self._sections.get("params", []))
+        self._params = {name: constants.follow(node) for name, node in params.items()}
+        self._from_device = {name for name, node in self._params.items() if asks_for_matrices(node)}
+        self._combinations: dict[tuple[MatrixShape, ...], dict[str, dict[str, Choice]]] = {}
         if "exclude" in self._sections and "params" not in self._sections:
             raise self._sections["exclude"][0].error("exclude needs params")
 
-    def _combine(self) -> dict[str, dict[str, Choice]]:
-        constants, last = Variables(self._lets, {}), self._sections["params"][-1]
+    def variants(self, list_shapes: ListShapes) -> dict[str, dict[str, Choice]]:
+        """What each case appends to the file's name, with the value of each parameter."""
+        if "params" not in self._sections:
+            return {"": {}}
+        shapes = tuple(dict.fromkeys(list_shapes() or USUAL_SHAPES[:1])) if self._from_device else ()
+        if shapes not in self._combinations:
+            self._combinations[shapes] = self._combine(shapes)
+        return self._combinations[shapes]
+
+    def _combine(self, shapes: tuple[MatrixShape, ...]) -> dict[str, dict[str, Choice]]:
+        last = self._sections["params"][-1]
         params = {
-            name: _choices(name, constants.follow(node))
-            for name, node in merged(self._sections["params"]).items()
+            name: matrix_choices(node, shapes) if name in self._from_device else _choices(name, node)
+            for name, node in self._params.items()
         }
         if math.prod(map(len, params.values())) > MAX_VARIANTS:
             raise last.error(f"params may make at most {MAX_VARIANTS} cases")
         rules = [rule for node in self._sections.get("exclude", []) for rule in node.flat()]
         variants: dict[str, dict[str, Choice]] = {}
-        for combination in compress(product(*params.values()), kept_combinations(params, rules)):
+        kept = kept_combinations(params, rules, self._from_device)
+        for combination in compress(product(*params.values()), kept):
             choices = dict(zip(params, combination, strict=True))
             suffix = "".join("_" + re.sub(r"[^\w+-]", "_", choice.label.text()) for choice in combination)
             if suffix in variants:
                 raise last.error(f"two combinations of params both give the name '{suffix}'")
             variants[suffix] = choices
-        if not variants:
+        if not variants and not self._from_device:
             raise last.error("every combination of params is excluded")
         return variants
 
     def sections(self, variant: str) -> tuple[dict[str, list[Node]], Expand]:
         """Each top-level key of one case with its value in every file that has a say, and its expander."""
-        if variant not in self.variants:
-            raise self.root.unknown("variant", self.variants, variant)
+        variants = self.variants(lambda: shapes_named_in(variant))
+        if variant not in variants:
+            raise self.root.unknown("variant", variants, variant)
         sections = {key: nodes for key, nodes in self._sections.items() if key not in _TEMPLATE_KEYS}
         if len(sections) == len(self._sections):
             return sections, lambda node: node
-        variables = Variables(self._lets, self.variants[variant], self._size)
+        variables = Variables(self._lets, variants[variant], self._size)
         return {key: list(map(variables.expand, nodes)) for key, nodes in sections.items()}, variables.expand
 
 

@@ -1,6 +1,5 @@
 """A YAML file as a Case."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from vkrunner.casefiles.yaml.families import Family, merged, read_family
@@ -47,12 +46,7 @@ def _case(family: Family, variant: str, target_env: str | None) -> Case:
         types,
         {name: shader(name, node, target_env, expand) for name, node in shaders.items()},
         {name: sampler(node) for name, node in samplers.items()},
-        {
-            name: replace(resource(each, catalog), level_of=each.level_of)
-            if each.level_of
-            else resource(each, catalog)
-            for name, each in catalog.declared.items()
-        },
+        {name: resource(declared, catalog) for name, declared in catalog.declared.items()},
         lenient,
     )
     if "scenes" in sections:

@@ -10,6 +10,8 @@ from vkrunner.cli.options import add_selection
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_selection(parser)
+    text = "whose cooperative matrices to list, in a family that runs over them"
+    parser.add_argument("--driver", action="append", default=[], help=text)
 
 
 def execute(options: Namespace) -> int:

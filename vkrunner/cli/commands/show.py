@@ -8,6 +8,7 @@ from vkrunner.cli.options import add_paths, add_reading
 from vkrunner.errors import CaseError, NotSupported, SetupError
 from vkrunner.runner.discovery import Entry, discover
 from vkrunner.runner.jobs import Reading
+from vkrunner.runner.matrices import shapes_of
 from vkrunner.runner.selection import select
 
 
@@ -20,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def execute(options: Namespace) -> int:
     from vkrunner.casefiles.yaml.writer import write_yaml
 
-    entry = _chosen(discover(options.paths), options.case)
+    entry = _chosen(discover(options.paths, shapes_of([], [options.case or ""])), options.case)
     try:
         text = write_yaml(Reading(options.target_env, tuple(options.tokens)).load(entry))
     except (CaseError, NotSupported) as error:

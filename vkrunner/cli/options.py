@@ -77,6 +77,13 @@ def add_reading(add: Callable[..., object]) -> None:
     add("-D", dest="tokens", type=token, action="append", default=[], metavar="TOKEN=TEXT", help=text)
 
 
+def add_tools(add: Callable[..., object]) -> None:
+    text = "run this program as glslang, dxc, slangc, spirv-as, spirv-opt or spirv-val"
+    add("--tool", dest="tools", action="append", default=[], metavar="NAME=PROGRAM", help=text)
+    text = "send every module through this, as in 'spirv-opt -O {in} -o {out}'"
+    add("--filter-modules", metavar="COMMAND", help=text)
+
+
 def add_device(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("running").add_argument
     add("--driver", action="append", default=[], help=f"{DRIVER_HELP}; repeat to compare")
@@ -89,7 +96,4 @@ def add_device(parser: ArgumentParser) -> None:
     add("--no-spirv-val", dest="validate_modules", action="store_false", help=text)
     text = "hand modules to the driver with their DebugPrintf as written, which it ignores"
     add("--no-printf", dest="printing", action="store_false", help=text)
-    text = "run this program as glslang, dxc, slangc, spirv-as, spirv-opt or spirv-val"
-    add("--tool", dest="tools", action="append", default=[], metavar="NAME=PROGRAM", help=text)
-    text = "send every module through this, as in 'spirv-opt -O {in} -o {out}'"
-    add("--filter-modules", metavar="COMMAND", help=text)
+    add_tools(add)

@@ -9,12 +9,12 @@ import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from vkrunner.cli.options import at_least, seconds
+from vkrunner.cli.options import add_tools, at_least, seconds
 from vkrunner.constants import DEFAULT_TIMEOUT
 from vkrunner.errors import SetupError
-from vkrunner.model.outcome import Settings
 
 if TYPE_CHECKING:
     from vkrunner.triage.reduce.oracle import Oracle
@@ -31,18 +31,20 @@ def add_driver(parser: ArgumentParser) -> None:
     add("-j", "--jobs", type=at_least(1), metavar="N", help="worker processes (default: one for each core)")
     text = "after which a case counts as a hang (default: %(default)g)"
     add("--timeout", type=seconds, default=DEFAULT_TIMEOUT, metavar="SECONDS", help=text)
+    add_tools(add)
+    parser.set_defaults(validate_modules=True, validation=False, printing=False)
 
 
 @contextmanager
 def workers(options: Namespace) -> Iterator[tuple[Trials, Oracle]]:
     """Within it, each signal that asks the command to stop raises KeyboardInterrupt."""
-    from vkrunner.backends.vulkan.drivers import find_driver
+    from vkrunner.cli.common import settings_for
     from vkrunner.runner import worker
     from vkrunner.runner.pool import Pool, usable_cores
 
     if options.driver == "reference":
         raise SetupError("name the driver to hold against the reference, which runs in any case")
-    settings = Settings(icd=find_driver(options.driver) if options.driver else None, device=options.device)
+    settings = replace(settings_for(options, options.driver), evidence=False)
     worker.import_engine()
     from vkrunner.triage.reduce.oracle import Oracle
     from vkrunner.triage.reduce.trials import Trials

@@ -163,14 +163,21 @@ def store_scalar(
         return
     index, access = lanes.spread(index), _plain_access(site, window, writes=True)
     stored = region.view(bits(data).dtype)
-    changes = stored[index] != bits(data)
+    is_strict = machine.behaviour.strict_stores
+    changes = None if is_strict else stored[index] != bits(data)
     machine.races.observe(region, index, data.itemsize, access, site.instruction.position, lanes, changes)
     region.store(index, value)
-    if data.ndim:
-        lost = stored[index] != bits(data)
+    if data.ndim or is_strict:
+        lost = _is_repeated_later(index) if is_strict else stored[index] != bits(data)
         machine.races.check_outcome(
             region, index, data.itemsize, access, site.instruction.position, lanes, lost
         )
+
+
+def _is_repeated_later(index: Data) -> Data:
+    is_repeated = np.ones(len(index), bool)
+    is_repeated[len(index) - 1 - np.unique(index[::-1], return_index=True)[1]] = False
+    return is_repeated
 
 
 def loader(machine: Machine, site: Site, kind: Type) -> Callable[[Value], Value]:

@@ -38,14 +38,14 @@ def execute(options: Namespace) -> int:
         def report(finding: Finding, number: int) -> None:
             path = _free_path(options.output, finding.stem())
             origin = f"Reduced from program {number} of `vkrunner fuzz --seed {seed}`."
-            write_output(path, case_text(finding.failing, ".yaml", device, origin))
+            write_output(path, case_text(finding.failing, ".yaml", driver, origin))
             progress.clear()
             print(f"{finding.failing.failure.status} {path}: {size(finding.failing.candidate)}", flush=True)
 
-        device = trials.pool.open()
+        driver = driver_name(trials.pool.open(), trials.pool.settings)
         with writing(options.output):
             os.makedirs(options.output, exist_ok=True)
-        print(f"{driver_name(device)}; seed {seed}", flush=True)
+        print(f"{driver}; seed {seed}", flush=True)
         campaign = Campaign(trials, oracle, seed, report)
         progress = triage.Progress(lambda: _tally(campaign) + ", reducing" * bool(campaign.search))
         trials.deadline, trials.on_step, is_interrupted = deadline, progress.update, False

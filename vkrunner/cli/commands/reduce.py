@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from vkrunner.cli import triage
 from vkrunner.cli.exits import INTERRUPTED, complain
 from vkrunner.cli.options import add_reading, seconds
-from vkrunner.errors import CaseError, NotSupported
+from vkrunner.errors import CaseError, Error, NotSupported
 from vkrunner.files import check_output, write_output
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def execute(options: Namespace) -> int:
             case = Reading(options.target_env, options.tokens).load(entry)
             check_output(options.output, [options.path])
             return _reduce(case, entry.name, trials, oracle, options, started)
-        except (CaseError, NotSupported) as error:
+        except (CaseError, Error, NotSupported) as error:
             complain(error)
         except NothingToReduce as error:
             complain(f"{entry.name} was not reduced: {error}")
@@ -62,9 +62,10 @@ def _reduce(case: Case, name: str, trials: Trials, oracle: Oracle, options: Name
     from vkrunner.triage.reduce.search import Search
     from vkrunner.triage.reduce.start import first_failing
     from vkrunner.triage.reduce.trials import PastDeadline
-    from vkrunner.triage.reduce.writing import case_text
+    from vkrunner.triage.reduce.writing import case_text, driver_name
 
-    device, suffix = trials.pool.open(), os.path.splitext(options.output)[1]
+    driver = driver_name(trials.pool.open(), trials.pool.settings)
+    suffix = os.path.splitext(options.output)[1]
     origin = f"Reduced from {name} by `vkrunner reduce`."
     writer_for(suffix)  # An unknown one is refused before the work.
     search = Search(trials, oracle, trials.finish(first_failing(case, oracle)))
@@ -85,7 +86,11 @@ def _reduce(case: Case, name: str, trials: Trials, oracle: Oracle, options: Name
     except KeyboardInterrupt:
         best, ending, status = search.best, "; it was interrupted", INTERRUPTED
     progress.clear()
-    write_output(options.output, case_text(best, suffix, device, origin), [options.path])
+    try:
+        write_output(options.output, case_text(best, suffix, driver, origin), [options.path])
+    except Error:
+        print(case_text(best, ".yaml", driver, origin))  # so that the work is not lost
+        raise
     effort = f"{search.tried} candidates in {time.monotonic() - started:.0f} s"
     print(f"{options.output}: {size(best.candidate)}, from {size(case)}; {effort}{ending}")
     return status

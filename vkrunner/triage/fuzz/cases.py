@@ -67,9 +67,11 @@ def _buffer(name: str, scalar: str, count: int, content: Content | None) -> Reso
 
 def candidate_for(program: Program, optimizations: tuple[str, ...] = ()) -> Case:
     invocations = program.groups * program.local_size
+    inputs = np.array(program.inputs, np.uint32)
     start = np.array([0xFFFFFFFF * (name in ("Min", "And")) for name in ORDER_FREE], np.uint32)
     buffers = (
-        _buffer("src", "u32", len(program.inputs), Raw(np.array(program.inputs, np.uint32))),
+        _buffer("src", "u32", len(inputs), Raw(inputs)),
+        _buffer("table", "u32", len(inputs), Raw(inputs)),
         _buffer("dst", "u32", invocations * OWN_WORDS, ZEROS),
         _buffer("totals", "u32", len(start), Raw(start)),
         _buffer("reals", "f32", invocations, ZEROS),
@@ -80,6 +82,7 @@ def candidate_for(program: Program, optimizations: tuple[str, ...] = ()) -> Case
     values = {id_: value.to_bytes(4, "little") for id_, value in program.specialization.items()}
     stage = Stage("compute", shader, specialization=values, optimizations=optimizations)
     bindings = {(0, binding): (Binding(name),) for name, binding in program.buffers.items()}
-    dispatch = Dispatch(_WHERE, Pipeline((stage,), _WHERE, bindings), (program.groups, 1, 1))
+    push = inputs.tobytes() if program.has_push_constants else b""
+    dispatch = Dispatch(_WHERE, Pipeline((stage,), _WHERE, bindings), (program.groups, 1, 1), push)
     captures = (Capture(_WHERE, name) for name in _CHECKED if name in resources)
     return Case(_WHERE, resources, (dispatch, *captures), (shader,))

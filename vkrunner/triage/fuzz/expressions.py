@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import count
 from random import Random
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ from vkrunner.triage.fuzz.types import (
 )
 
 INPUT_WORDS = 32
+# The same words come as a uniform buffer, and as push constants, whose index must be the same in all.
+_OTHER_INPUTS = {"table": "table[($i) / 4u][($i) % 4u]", "pushed": "pushed[$n]"}
 _BLANK = re.compile(r"\$(\w+)")
 
 
@@ -67,14 +70,22 @@ class Expressions:
     def _vector(self, type_: Value, component: Callable[[Value], str]) -> str:
         return f"{type_}({', '.join(component(Value(type_.scalar)) for _ in range(type_.length))})"
 
-    def input(self, type_: Value) -> str:
-        """A value that no compiler knows: the same in all invocations, or one for each."""
+    def input(self, type_: Value, may_depend: bool = False) -> str:
+        """A value that no compiler knows. With `may_depend`, variables may decide where it is read."""
         if type_.length > 1:
             return self._vector(type_, self.input)
         if type_.scalar.bits == 64 and type_.scalar.kind != "float":
             return f"{type_}(pack64(uvec2({self.input(WORD)}, {self.input(WORD)})))"
-        index = self._random.randrange(INPUT_WORDS)
-        word = f"src[{index}]" if self._random.random() < 0.3 else f"src[id ^ {index}u]"
+        number = self._random.randrange(INPUT_WORDS)
+        indices = [f"{number}u", f"id ^ {number}u", f"id ^ {number}u"]
+        indices += [f"{self._read(WORD)} & {INPUT_WORDS - 1}u" for _ in range(2 * may_depend)]
+        forms = [
+            "src[$i]",
+            *(form for name, form in _OTHER_INPUTS.items() if self._palette.has(name, likelihood=0.2)),
+        ]
+        word = (
+            self._random.choice(forms).replace("$i", self._random.choice(indices)).replace("$n", str(number))
+        )
         return convert(word, WORD, type_)
 
     def index(self, length: int) -> str:
@@ -107,17 +118,10 @@ class Expressions:
         return convert(text, source, target)
 
     def value(self, type_: Value, depth: int) -> str:
-        """`depth` is how deep its operations may nest."""
+        """`depth` is how deep its operations may nest. It is no constant, which glslang would fold."""
         draw = self._random.random()
         if depth <= 0 or draw < 0.1:
-            draw = self._random.random()
-            return (
-                self._read(type_)
-                if draw < 0.75
-                else self.constant(type_)
-                if draw < 0.9
-                else self.input(type_)
-            )
+            return self._read(type_) if self._random.random() < 0.85 else self.input(type_, may_depend=True)
         if draw < 0.25:
             other = self.any_type()
             return self._reshaped(self.value(other, depth - 1), other, type_)
@@ -127,6 +131,9 @@ class Expressions:
             return self.condition(depth)
         forms = self._palette.forms(type_)
         return self.fill(self._random.choice(forms).text, type_, depth - 1) if forms else self._read(type_)
+
+    def or_constant(self, type_: Value, depth: int) -> str:
+        return self.constant(type_) if self._random.random() < 0.2 else self.value(type_, depth)
 
     def condition(self, depth: int) -> str:
         compared = self.any_type()
@@ -147,9 +154,10 @@ class Expressions:
         """The form with its blanks filled, as `vkrunner.triage.fuzz.forms` describes them."""
         random, bits = self._random, type_.scalar.bits
         repeated = {name: self.value(type_, depth - 1) for name in "xy" if f"${name}" in form}
+        operands = count()
         floats = [each for each in SCALARS if (each.kind, each.bits) == ("float", bits)]
         makers: dict[str, Callable[[], object]] = {
-            "a": lambda: self.value(type_, depth),
+            "a": lambda: self.or_constant(type_, depth) if next(operands) else self.value(type_, depth),
             "x": lambda: repeated["x"],
             "y": lambda: repeated["y"],
             "k": lambda: self.constant(type_),

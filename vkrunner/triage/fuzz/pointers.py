@@ -4,9 +4,11 @@ Any pointer to one of an invocation's own words is as good as any other, so the 
 whichever of them an access ends up with.
 """
 
+from itertools import count
 from random import Random
 
 from spvasm import grammar, ir
+from vkrunner.triage.fuzz.statements import OWN_WORDS
 from vkrunner.triage.reduce.spirv.module import Module
 
 _FUNCTION = grammar.enumerant("StorageClass", "Function")
@@ -23,7 +25,9 @@ def with_variable_pointers(module: Module, random: Random, in_workgroup: bool) -
         is_dst = module.definitions[variable.type or 0].operands[1] == names.get("Dst")
         if is_dst or (in_workgroup and variable.result == names.get("tile")):
             for function in list(module.parsed.functions):
-                _Rewriter(module, random, function).rewrite(variable.result or 0, may_step=is_dst)
+                sets_up_tile = not is_dst and function.id == names["main"]
+                rewriter = _Rewriter(module, random, function)
+                rewriter.rewrite(variable.result or 0, OWN_WORDS * sets_up_tile, may_step=is_dst)
     return module.text()
 
 
@@ -40,14 +44,16 @@ class _Rewriter:
         self._code.append(ir.Instruction(op, type_id, result, operands))
         return result or 0
 
-    def rewrite(self, variable: int, may_step: bool) -> None:
+    def rewrite(self, variable: int, spared: int, may_step: bool) -> None:
+        """The first `spared` accesses stay as they are."""
+        numbers = count()
         variables: list[ir.Instruction] = []
         ways = [self._selected, self._returned, self._remembered, *[self._stepped] * may_step]
         for block in self._function.blocks:
             self._code = []
             for each in block.instructions:
                 self._code.append(each)
-                if each.op != "OpAccessChain" or each.operands[0] != variable:
+                if each.op != "OpAccessChain" or each.operands[0] != variable or next(numbers) < spared:
                     continue
                 result, each.result = each.result, self._module.parsed.new_id()
                 if not self._cursor and block is self._function.blocks[0]:

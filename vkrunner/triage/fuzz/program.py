@@ -15,15 +15,17 @@ BUFFERS = {
     "totals": "buffer Totals { uint totals[]; };",
     "reals": "buffer Reals { float reals[]; };",
     "work": "buffer Work { $type work[]; };",
+    "table": f"uniform Table {{ uvec4 table[{INPUT_WORDS // 4}]; }};",
 }
 # A program has the extension if it has the pattern.
 _EXTENSIONS = {
     "GL_EXT_shader_explicit_arithmetic_types": r"\d_t\b|[uif]\d+vec|pack(8|16|32|64)|\du?l\b",
     "GL_KHR_shader_subgroup_basic": r"subgroupElect|gl_Subgroup",
     "GL_KHR_shader_subgroup_vote": r"subgroupAny|subgroupAll",
-    "GL_KHR_shader_subgroup_ballot": r"subgroupBallot",
+    "GL_KHR_shader_subgroup_ballot": r"subgroupBallot|subgroupBroadcast",
     "GL_KHR_shader_subgroup_arithmetic": r"subgroup(\w+clusive|Add|Min|Max|And|Or|Xor)",
     "GL_KHR_shader_subgroup_shuffle": r"subgroupShuffle",
+    "GL_KHR_shader_subgroup_shuffle_relative": r"subgroupShuffleUp",
     "GL_KHR_shader_subgroup_clustered": r"subgroupClustered",
     "GL_EXT_shader_subgroup_extended_types_int8": r"(int8_t|8vec\d) mine",
     "GL_EXT_shader_subgroup_extended_types_int16": r"(int16_t|16vec\d) mine",
@@ -43,6 +45,7 @@ class Program:
         self._setup: list[str] = []  # the first statements of `main`
         self._work_type: Type = WORD
         self.local_size = random.choice((1, 2, 4, 7, 8, 12, 16, 16))
+        self._rows = 2 if self.local_size % 2 == 0 and palette.has("local_size_y", likelihood=0.2) else 1
         self.groups = random.choice((1, 1, 2))
         self.inputs = [edge_bits(random, 32) for _ in range(INPUT_WORDS)]
         self.specialization: dict[int, int] = {}
@@ -110,6 +113,14 @@ class Program:
             self._globals.append(f"shared uint tile[{size * OWN_WORDS}];")
             for word in range(OWN_WORDS):
                 self._setup.append(f"tile[gl_LocalInvocationIndex * {OWN_WORDS}u + {word}u] = id + {word}u;")
+        if palette.has("const", likelihood=0.3):
+            fixed = Array(self._expressions.any_type(), self._random.randint(2, 9))
+            self._globals.append(
+                f"const {fixed} constants = {self._expressions.whole(fixed, self._expressions.constant)};"
+            )
+            self._expressions.variables.append(
+                Variable(f"constants[id % {fixed.length}u]", fixed.element, writable=False)
+            )
         if palette.has("barrier", likelihood=0.3):
             self._globals.append(f"shared uint mail[{size}];")
 
@@ -152,7 +163,8 @@ class Program:
 
     def _main(self) -> str:
         expressions = self._expressions
-        lines = ["uint id = gl_GlobalInvocationID.x;", *self._setup]
+        in_rows = f"gl_WorkGroupID.x * {self.local_size}u + gl_LocalInvocationIndex"
+        lines = [f"uint id = {in_rows if self._rows > 1 else 'gl_GlobalInvocationID.x'};", *self._setup]
         for type_ in (WORD, *expressions.types[:2], *self._statements.aggregates[-1:]):
             name = self._statements.name("v")
             lines.append(f"{type_} {name} = {expressions.whole(type_, expressions.input)};")
@@ -172,7 +184,12 @@ class Program:
     def _assembled(self, code: str) -> str:
         self.buffers = {name: binding for binding, name in enumerate(BUFFERS) if f"{name}[" in code}
         blocks = [f"layout(binding = {binding}) {BUFFERS[name]}" for name, binding in self.buffers.items()]
-        text = "\n".join([f"layout(local_size_x = {self.local_size}) in;", *self._globals, *blocks, code])
+        self.has_push_constants = "pushed[" in code
+        if self.has_push_constants:
+            blocks.append(f"layout(push_constant) uniform Push {{ uint pushed[{INPUT_WORDS}]; }};")
+        rows = f", local_size_y = {self._rows}" if self._rows > 1 else ""
+        size = f"layout(local_size_x = {self.local_size // self._rows}{rows}) in;"
+        text = "\n".join([size, *self._globals, *blocks, code])
         text = text.replace("$type", str(self._work_type))
         extensions = [
             f"#extension {name} : require\n" for name, use in _EXTENSIONS.items() if re.search(use, text)

@@ -28,6 +28,8 @@ _SUBGROUP_IDENTITIES = {
     "max(subgroupInclusiveMin($x), $x)": "subgroup.arithmetic",
     "subgroupAnd($x) | $x": "subgroup.arithmetic",
     "subgroupShuffle($x, gl_SubgroupInvocationID)": "subgroup.shuffle",
+    "subgroupBroadcastFirst($x) + ($x - subgroupBroadcastFirst($x))": "subgroup.ballot",
+    "subgroupShuffleUp($x, 0u)": "subgroup.shuffle_relative",
     "subgroupShuffleXor($x, 0u)": "subgroup.shuffle",
     "subgroupClusteredMul($x, 1u)": "subgroup.clustered",
 }
@@ -96,7 +98,7 @@ class Statements:
 
     def _value(self, type_: Type, depth: int = _DEPTH) -> str:
         depth = depth if isinstance(type_, Value) else 0
-        return self._expressions.whole(type_, lambda leaf: self._expressions.value(leaf, depth))
+        return self._expressions.whole(type_, lambda leaf: self._expressions.or_constant(leaf, depth))
 
     def _condition(self) -> str:
         return self._expressions.condition(_DEPTH)
@@ -276,6 +278,9 @@ class Statements:
             slot, name = self._random.choice(list(enumerate(ORDER_FREE)))
             total = f"uint {operand} = subgroup{name}({self._value(WORD)});"
             return f"{total} if (subgroupElect()) atomic{name}(totals[{slot}], {operand});"
+        if self._random.random() < 0.3 and self._palette.supports("subgroup.ballot"):
+            total = f"uint {operand} = subgroupBallotBitCount(subgroupBallot({self._condition()}));"
+            return f"{total} if (subgroupElect()) atomicAdd(totals[0], {operand});"
         type_ = self._expressions.any_type()
         is_plain = type_.scalar.bits == 32 or self._palette.supports("shaderSubgroupExtendedTypes")
         form, feature = self._random.choice(list(_SUBGROUP_IDENTITIES.items()))

@@ -71,6 +71,7 @@ def _touched(step: Step) -> list[object]:
         case Dispatch():
             return [
                 step.push,
+                *(step.indirect.resources if step.indirect else ()),
                 *(name for each in bindings(step.pipeline) for name in (each.resource, each.sampler)),
             ]
         case Write():
@@ -82,18 +83,22 @@ def _touched(step: Step) -> list[object]:
     return []
 
 
+def _companions(case: Case, names: set[object]) -> set[str]:
+    """The resources that these point to, and the mip levels of those that are images."""
+    found = set()
+    for name, resource in case.resources.items():
+        if name in names:
+            found |= {relocation.target for relocation in resource.relocations}
+        if resource.level_of and not names.isdisjoint((name, resource.level_of.image)):
+            found |= {name, resource.level_of.image}
+    return found
+
+
 def pruned(case: Case) -> Case:
     """With just the shaders, resources and samplers that its steps work on."""
     names = {name for step in each_step(case.steps) for name in _touched(step)}
-    for _ in case.resources:
-        pointed_to = {
-            each.target
-            for name in names & case.resources.keys()
-            for each in case.resources[str(name)].relocations
-        }
-        if pointed_to <= names:
-            break
-        names |= pointed_to
+    while more := _companions(case, names) - names:
+        names |= more
     return replace(
         case,
         resources={name: each for name, each in case.resources.items() if name in names},

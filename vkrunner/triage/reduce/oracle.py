@@ -21,6 +21,7 @@ from vkrunner.triage.reduce.edits import fitted
 from vkrunner.triage.reduce.trials import Trial
 
 WRONG_VALUES = "wrong values"
+ORDER_OF_ATOMICS = "an order of its atomics"
 _LONGER = 4  # times as many instructions as its predecessor ran, a candidate counts as endless
 _LEAST_INSTRUCTIONS = 1000
 _LEAST_SECONDS = 3.0  # that the driver gets, before a candidate counts as a hang
@@ -89,13 +90,18 @@ class _FindAssumptions(NamedTuple):
     case: Case
     trace: Trace
 
-    def perform(self, executor: Executor) -> frozenset[str]:
+    def perform(self, executor: Executor) -> frozenset[str] | Outcome:
         usual = Behaviour(most_instructions=_LEAST_INSTRUCTIONS + 100 * self.trace.instructions)
-        others = {}
-        if self.trace.uses_atomics:
-            others["an order of its atomics"] = _reference(
-                executor, usual._replace(backwards=True, staggered=True)
+        # The expected values came from a module that was compiled for the reference. Compilers err too.
+        if _reference(executor, usual._replace(literal=False)).run(self.case).status == Status.FAIL:
+            return Outcome(
+                Status.ERROR, "its compiler is wrong: the module for the driver gives other values"
             )
+        others = {
+            "that stores of one value do not race": _reference(executor, usual._replace(strict_stores=True))
+        }
+        if self.trace.uses_atomics:
+            others[ORDER_OF_ATOMICS] = _reference(executor, usual._replace(backwards=True, staggered=True))
         if self.trace.uses_subgroup_size:
             for size in _OTHER_SUBGROUP_SIZES:
                 others[f"a subgroup size other than {size}"] = _reference(executor, usual, size)
@@ -131,12 +137,10 @@ def failure_of(case: Case, reply: Reply) -> Failure | None:
 
 def _share(case: Case, mismatch: Mismatch) -> float:
     resource = case.resources[mismatch.resource]
-    found = re.match(r"\[(\d+)\](\.?)", mismatch.differences[0].place)
-    if not (found and resource.element) or resource.element.tail:
+    element = re.match(r"\[(\d+)\]", mismatch.differences[0].place)
+    if element is None or resource.element is None or resource.element.tail:
         return 0
-    is_member = bool(found[2])  # Otherwise the number counts components, and not elements.
-    element = int(found[1]) // (1 if is_member else resource.element.width)
-    return element * resource.element.stride / resource.size
+    return int(element[1]) * resource.element.stride / resource.size
 
 
 def warm_up(candidate: Case, settings: Settings) -> None:

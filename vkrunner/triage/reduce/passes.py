@@ -12,7 +12,7 @@ from vkrunner.triage.reduce.case.kernel_arguments import kernel_arguments
 from vkrunner.triage.reduce.case.launches import launches
 from vkrunner.triage.reduce.case.macros import macros
 from vkrunner.triage.reduce.case.resources import resources
-from vkrunner.triage.reduce.case.steps import repeats, requirements, steps
+from vkrunner.triage.reduce.case.steps import leniency, repeats, requirements, steps
 from vkrunner.triage.reduce.chances import Chances, alternatives
 from vkrunner.triage.reduce.clike import (
     aggregates,
@@ -154,6 +154,7 @@ _BY_LANGUAGE = {
     "opencl": (*_C_PASSES, _ShaderPass("kernel_arguments", kernel_arguments, in_halves=False)),
 }
 _BEFORE_SHADERS = (
+    Pass("leniency", leniency),
     Pass("steps", steps),
     Pass("repeats", repeats, in_halves=False),
     Pass("launches", launches, in_halves=False),

@@ -1,6 +1,6 @@
 """Turns the user's failing case into the first candidate, or says why the driver is not to blame."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -11,12 +11,21 @@ from vkrunner.model.includes import find_sources
 from vkrunner.model.memory import initial_bytes
 from vkrunner.model.outcome import Mismatch, Outcome, Status
 from vkrunner.model.pipelines import Shader
-from vkrunner.model.steps import Capture, Draw, Expectation, ExpectSimilar, Repeat, Step, each_step
+from vkrunner.model.steps import Capture, Expectation, Repeat, Step, each_step
 from vkrunner.runner.protocol import Reply
+from vkrunner.triage.diagnose import is_compute
 from vkrunner.triage.reduce.case.resources import holding
 from vkrunner.triage.reduce.edits import pruned, stages, with_shader
-from vkrunner.triage.reduce.oracle import Failing, Oracle, RunOnReference, failure_of
+from vkrunner.triage.reduce.oracle import (
+    ORDER_OF_ATOMICS,
+    WRONG_VALUES,
+    Failing,
+    Oracle,
+    RunOnReference,
+    failure_of,
+)
 from vkrunner.triage.reduce.trials import Trial
+from vkrunner.verify.expectation import checked_names
 
 _MOST_TURNS = 1000  # of a Repeat, at whose checks the failure is looked for
 _FEW_BYTES = 1 << 16
@@ -27,8 +36,8 @@ class NothingToReduce(Error):
 
 
 def first_failing(case: Case, oracle: Oracle) -> Trial[Failing]:
-    if any(isinstance(step, Draw) for step in each_step(case.steps)):
-        raise NothingToReduce("it draws, and only compute cases can be reduced")
+    if not is_compute(case):
+        raise NothingToReduce("only compute cases can be reduced")
     reply = yield from oracle.run(case)
     failure = failure_of(case, reply)
     if failure is None:
@@ -41,6 +50,10 @@ def first_failing(case: Case, oracle: Oracle) -> Trial[Failing]:
     for candidate in _candidates(case, failed_check):
         result = yield from oracle.judge(candidate)
         if isinstance(result, Failing):
+            if ORDER_OF_ATOMICS in result.assumptions and result.failure.symptom == WRONG_VALUES:
+                raise NothingToReduce(
+                    "its values depend on the order of its atomics, which is the driver's choice"
+                )
             return result
         reply = result
     if reply.status != Status.PASS:
@@ -84,19 +97,15 @@ def _candidates(case: Case, failed_check: Location | None) -> Iterator[Case]:
     """The case up to each time that this check is made. Without one, all of it, with every check."""
     if failed_check is None:
         checks = [step for step in each_step(case.steps) if isinstance(step, Expectation)]
-        names = [name for check in checks for name in _checked(check)] or list(case.resources)
+        names = [name for check in checks for name in checked_names(check)] or list(case.resources)
         yield _capturing(case, _actions(case.steps), names)
         yield _capturing(case, _actions(case.steps), list(case.resources))
         return
     for actions, check in islice(_moments(case.steps, failed_check), _MOST_TURNS):
-        yield _capturing(case, actions, _checked(check))
+        yield _capturing(case, actions, checked_names(check))
 
 
-def _checked(check: Expectation) -> list[str]:
-    return [check.resource, check.other] if isinstance(check, ExpectSimilar) else [check.resource]
-
-
-def _capturing(case: Case, actions: tuple[Step, ...], names: list[str]) -> Case:
+def _capturing(case: Case, actions: tuple[Step, ...], names: Iterable[str]) -> Case:
     captures = (Capture(case.where, name) for name in dict.fromkeys(names))
     return pruned(replace(case, steps=(*actions, *captures)))
 

@@ -1,23 +1,29 @@
 """The text of a reduced case, under a header that says how it fails and where."""
 
 import re
+import shlex
 
 from vkrunner.casefiles.writing import writer_for
-from vkrunner.model.outcome import DeviceInfo, Status
+from vkrunner.model.outcome import DeviceInfo, Settings, Status
 from vkrunner.triage.reduce.oracle import Failing
 
 _VERBS = {Status.FAIL: "fails", Status.CRASH: "crashes", Status.TIMEOUT: "hangs"}
 
 
-def driver_name(device: DeviceInfo) -> str:
-    return f"{device.name}, {device.driver_info or device.driver}, Vulkan {device.api_version}"
+def driver_name(device: DeviceInfo, settings: Settings) -> str:
+    name = f"{device.name}, {device.driver_info or device.driver}, Vulkan {device.api_version}"
+    return (
+        f"{name}, with modules sent through `{shlex.join(settings.module_filter)}`"
+        if settings.module_filter
+        else name
+    )
 
 
-def case_text(failing: Failing, suffix: str, device: DeviceInfo, origin: str) -> str:
+def case_text(failing: Failing, suffix: str, driver: str, origin: str) -> str:
     """`suffix` picks the format. Raises CaseError or NotSupported for what that cannot hold."""
     failure = failing.failure
     lines = [
-        f"This {_VERBS[failure.status]} on {driver_name(device)}:",
+        f"This {_VERBS[failure.status]} on {driver}:",
         *(f"  {line}" for line in failure.message.splitlines()),
         "The expected values are the reference's, which finds the case defined.",
         *(f"It assumes {each}." for each in sorted(failing.assumptions)),

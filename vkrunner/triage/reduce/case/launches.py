@@ -36,6 +36,12 @@ def _simpler_pipelines(pipeline: Pipeline) -> Iterator[Pipeline]:
         yield from (replace(pipeline, block=block) for block in _smaller(pipeline.block))
     yield replace(pipeline, global_offset=(0, 0, 0))
     yield from (replace(pipeline, stages=(stage,)) for stage in _simpler_stages(pipeline.stages[0]))
+    # A script states each binding's kind and size, which would keep its buffer from shrinking.
+    plain = {
+        slot: tuple(replace(each, kind=None, size=None) for each in bound)
+        for slot, bound in pipeline.bindings.items()
+    }
+    yield replace(pipeline, bindings=plain)
     for slot in pipeline.bindings:
         yield replace(
             pipeline, bindings={key: each for key, each in pipeline.bindings.items() if key != slot}

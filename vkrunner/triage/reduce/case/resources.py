@@ -31,7 +31,11 @@ def stride(buffer: Resource) -> int:
 
 def resources(case: Case) -> Chances[Case]:
     written = {step.resource for step in each_step(case.steps) if isinstance(step, Write)}
-    free = [each for each in case.resources.values() if each.name not in written and not each.relocations]
+    free = [
+        each
+        for each in case.resources.values()
+        if each.name not in written and not (each.relocations or each.level_of)
+    ]
     makers = [
         make for each in free for make in (_smaller_images(each) if each.shape else _shorter_buffers(each))
     ]

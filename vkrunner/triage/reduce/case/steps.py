@@ -35,6 +35,11 @@ def _shorter(steps: tuple[Step, ...]) -> Iterator[tuple[Step, ...]]:
             yield steps[:place] + instead + steps[place + 1 :]
 
 
+def leniency(case: Case) -> Chances[Case]:
+    """A script may test nothing, and without its leniency a candidate that does is refused."""
+    return alternatives([replace(case, lenient=False)] if case.lenient else [])
+
+
 def requirements(case: Case) -> Chances[Case]:
     """What a module needs is found without them. One that makes a result defined, the reference asks for."""
     return chances(

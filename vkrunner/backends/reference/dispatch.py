@@ -238,6 +238,7 @@ class Kernel:
         """Runs again if the first run shows that it must follow releases, or that atomics are contended."""
         machine = self._machine
         machine.grid = self._grid(groups)
+        machine.is_alone = machine.grid.group_count * machine.grid.group_size == 1
         self._push.bytes[:] = np.frombuffer(push, np.uint8)
         for region in self._resources.regions():
             region.writable = region in self._written

@@ -54,6 +54,7 @@ class Machine:
     lanes: Lanes  # those that are running
     races: Races
     grid: Grid
+    is_alone: bool  # whether the dispatch has a single invocation
 
     def __init__(self, faults: Faults, behaviour: Behaviour, enabled: frozenset[str], trace: Trace) -> None:
         self.faults, self.behaviour, self.enabled, self.trace = faults, behaviour, enabled, trace

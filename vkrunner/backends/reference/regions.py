@@ -15,6 +15,7 @@ from vkrunner.backends.reference.values import (
     bits_type,
     data_of,
     marked,
+    some,
     where,
 )
 from vkrunner.data.values import Array, Bytes
@@ -22,10 +23,9 @@ from vkrunner.data.values import Array, Bytes
 Owner = Literal["dispatch", "workgroup", "invocation"]
 
 
-def _padded(size: int, fill: int = 0) -> Bytes:
+def _padded(size: int) -> Bytes:
     """Memory that can be viewed as any scalar type. Zeros cost nothing until they are touched."""
-    padded_size = size + -size % 8
-    return np.full(padded_size, fill, np.uint8) if fill else np.zeros(padded_size, np.uint8)
+    return np.zeros(size + -size % 8, np.uint8)
 
 
 class Region:
@@ -39,7 +39,7 @@ class Region:
         self.name, self.size, self.owner = name, size, owner
         self.stride = size + -size % 8  # from one owner's copy to the next
         self._memory = _padded(self.stride * copies)
-        self._views: dict[DType, Array] = {}
+        self._views: dict[DType, tuple[Array, list[Array]]] = {}
         self.planes: dict[str, Bytes] = {}
         self._causes: Array | None = None
         self.unset_cause = np.uint16(0)  # of undefined bytes that no store made so
@@ -53,11 +53,11 @@ class Region:
     def plane(self, name: str) -> Bytes:
         if name not in self.planes:
             self.planes[name] = _padded(len(self._memory))
+            self._views.clear()
         return self.planes[name]
 
     def unset(self) -> None:
-        self.planes = {"undefined": _padded(len(self._memory), 0xFF)}
-        self._causes = None
+        self.plane("undefined")[:] = 0xFF
 
     def reset_copies(self, owners: Array | int) -> None:
         """Make these owners' copies undefined, as a call does with its function's variables."""
@@ -73,6 +73,7 @@ class Region:
             for name, plane in self.planes.items()
             if name in ("low", "high") or plane[: self.size].any()
         }
+        self._views.clear()
 
     def copy(self) -> "Region":
         twin = Region(self.name, self.size)
@@ -87,18 +88,23 @@ class Region:
                 source.planes[name][: source.size] if name in source.planes else 0
             )
 
-    def view(self, dtype: DType) -> Array:
+    def views(self, dtype: DType) -> tuple[Array, list[Array]]:
+        """The data as an array of this type, and each plane as one of the same width."""
         if dtype not in self._views:
-            self._views[dtype] = self._memory.view(dtype)
+            planes = [plane.view(UNSIGNED[dtype.itemsize]) for plane in self.planes.values()]
+            self._views[dtype] = self._memory.view(dtype), planes
         return self._views[dtype]
+
+    def view(self, dtype: DType) -> Array:
+        return self.views(dtype)[0]
 
     def load(self, index: Data, dtype: DType) -> Value:
         """The scalars with these indices, where the region is an array of them."""
-        data = self.view(dtype)[index]
-        if not (self.planes or self.swayed):
+        whole, planes = self.views(dtype)
+        data, marks = whole[index], [plane[index] for plane in planes]
+        if not (self.swayed or any(map(some, marks))):
             return data
-        raw = UNSIGNED[dtype.itemsize]
-        found = {name: plane.view(raw)[index] for name, plane in self.planes.items()}
+        raw, found = UNSIGNED[dtype.itemsize], dict(zip(self.planes, marks, strict=True))
         undefined, cause, low, high = found.get("undefined"), self.unset_cause, None, None
         if undefined is not None:
             undefined = undefined.astype(bits_type(dtype), copy=False)

@@ -82,24 +82,31 @@ class Scheduler:
         position = (*frame.calls, segment.order)
         self._ready.setdefault(position, Strand(frame, segment, [])).parts.append(lanes)
 
+    def _enter(self, frame: Frame) -> None:
+        self._frame, self._machine.arguments = frame, frame.arguments
+
     def _follow(self, strand: Strand) -> None:
         """Run these lanes until they part, end, or catch up with others."""
-        machine, frame, trace = self._machine, strand.frame, self._machine.trace
-        self._frame, machine.arguments, machine.lanes = frame, frame.arguments, joined(strand.parts)
+        machine, trace = self._machine, self._machine.trace
+        machine.lanes = joined(strand.parts)
+        self._enter(strand.frame)
         others = min(self._ready, default=None)
-        segment: Segment | None = strand.segment
-        while segment:
+        segment = strand.segment
+        while True:
             if self._sway.pending:
                 self._sway.arrive(segment)
             for action in segment.routine.compile(segment) if segment.actions is None else segment.actions:
                 action()
             trace.instructions += len(segment.instructions) + 1
             following = _EXITS.get(segment.exit.op, Scheduler._unknown_exit)(self, segment)
-            if following and following.order <= segment.order and self._is_spinning(segment):
-                self._aside.append(Strand(frame, following, [machine.lanes]))
+            if following is None:
                 return
-            if following and others and (*frame.calls, following.order) >= others:
-                self._queue(frame, following, machine.lanes)
+            loops = following.order <= segment.order and following.routine is segment.routine
+            if loops and self._is_spinning(segment):
+                self._aside.append(Strand(self._frame, following, [machine.lanes]))
+                return
+            if others and (*self._frame.calls, following.order) >= others:
+                self._queue(self._frame, following, machine.lanes)
                 return
             segment = following
 
@@ -169,7 +176,7 @@ class Scheduler:
         self._part(segment, [(segment.targets[choice], choices == choice) for choice in taken])
         return None
 
-    def _call(self, segment: Segment) -> None:
+    def _call(self, segment: Segment) -> Segment:
         context, lanes, (function, *arguments) = self._context, self._machine.lanes, segment.exit.operands
         callee = self._routines[function]
         pairs = list(zip(callee.parameters, arguments, strict=True))
@@ -184,16 +191,18 @@ class Scheduler:
             if parameter in callee.cells:
                 callee.cells[parameter].write(lanes, context.values[id_])
         self._check_limits(segment)
-        self._queue(self._frame.callees[segment], callee.segments[0], lanes)
+        self._enter(self._frame.callees[segment])
+        return callee.segments[0]
 
-    def _return(self, segment: Segment) -> None:
+    def _return(self, segment: Segment) -> Segment | None:
         caller, call, lanes = self._frame.caller, self._frame.call, self._machine.lanes
         if caller is None or call is None:
-            return
+            return None
         result: Cell | None = call.routine.cells.get(call.exit.result or 0)
         if result and segment.exit.operands:
             result.write(lanes, self._context.values[segment.exit.operands[0]])
-        self._queue(caller, call.targets[0], lanes)
+        self._enter(caller)
+        return call.targets[0]
 
     def _barrier(self, segment: Segment) -> Segment | None:
         machine, scope = self._machine, min(self._context.scope(segment.exit.operands[0]), WORKGROUP)

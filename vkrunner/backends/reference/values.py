@@ -20,6 +20,7 @@ BOOL = np.dtype(np.bool_)
 UNSIGNED: dict[int, DType] = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 SIGNED: dict[int, DType] = {size: np.dtype(f"i{size}") for size in (1, 2, 4, 8)}
 NO_CAUSE = np.uint16(0)
+_SIGNED_ZERO = np.int32(0)
 
 
 class Marked:
@@ -75,6 +76,8 @@ def bits(data: Data) -> Data:
 
 
 def signed(data: Data) -> Data:
+    if type(data) is np.uint32 and (number := int(data)) < 1 << 31:
+        return _SIGNED_ZERO + number  # several times quicker than a view of a scalar
     return data.view(SIGNED[data.itemsize])
 
 

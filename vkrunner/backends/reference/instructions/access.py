@@ -4,6 +4,8 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from spvasm.ir import Instruction
 from vkrunner.backends.reference import memory
 from vkrunner.backends.reference.context import Action, CellPath, Context, Row
@@ -13,6 +15,7 @@ from vkrunner.backends.reference.lanes import Cell
 from vkrunner.backends.reference.layouts import HANDLE, Type
 from vkrunner.backends.reference.machine import FARTHEST, WINDOW_SHIFT, address
 from vkrunner.backends.reference.memory import Site
+from vkrunner.backends.reference.shortcuts import quick_loader, quick_storer
 from vkrunner.backends.reference.values import Data, Marked, Value, data_of, derived, scalars, signed, where
 
 _ALIGNED, _NON_PRIVATE, _WITH_OPERAND = 0x2, 0x20, 0x2 | 0x8 | 0x10  # of MemoryAccess
@@ -49,6 +52,8 @@ def reader(
     machine, values = context.machine, context.values
     if pointer in context.paths:
         find = cells_of(context, pointer)
+        if context.pointee(pointer).is_scalar:
+            return lambda: find().read(machine.lanes)
 
         def read(cells: Any) -> Value:
             return tuple(map(read, cells)) if type(cells) is tuple else cells.read(machine.lanes)
@@ -60,7 +65,10 @@ def reader(
         return lambda: kind.build(
             lambda part, offset: values[pointer] + offset if offset else values[pointer]
         )
-    load = memory.loader(machine, access_site(context, instruction, pointer, access), kind)
+    site = access_site(context, instruction, pointer, access)
+    load = memory.loader(machine, site, kind)
+    if kind.is_scalar and site.alignment == 1:
+        load = quick_loader(machine, kind.dtype, load)
     return lambda: load(values[pointer])
 
 
@@ -85,7 +93,10 @@ def writer(
         return lambda value: write(find(), value)
     context.note_write(pointer)
     kind = _accessed_type(context, instruction, pointer)
-    store = memory.storer(machine, access_site(context, instruction, pointer, access), kind)
+    site = access_site(context, instruction, pointer, access)
+    store = memory.storer(machine, site, kind)
+    if kind.is_scalar and site.alignment == 1:
+        store = quick_storer(machine, kind.dtype, store)
     return lambda value: store(values[pointer], value)
 
 
@@ -106,7 +117,12 @@ def _load(context: Context, instruction: Instruction) -> Action:
             values[result] = cell.value if cell.lanes is machine.lanes else cell.read(machine.lanes)
 
         return load_cell
-    return context.compute(instruction, reader(context, instruction, pointer, access), [])
+    read = reader(context, instruction, pointer, access)
+
+    def load() -> None:
+        values[result] = read()
+
+    return load
 
 
 def _store(context: Context, instruction: Instruction) -> Action:
@@ -207,10 +223,19 @@ def _access_chain(context: Context, instruction: Instruction) -> Action | None:
     values = context.values
 
     def follow() -> None:
-        pointer = _moved_pointer(values[base], HANDLE.type(fixed)) if fixed else values[base]
+        pointer = _moved_pointer(values[base], fixed) if fixed else values[base]
         for index, stride, bounds, what in dynamic:
-            offset = _element_offset(context, instruction, values[index], stride, bounds, what)
-            pointer = _moved_pointer(pointer, offset)
+            number = values[index]
+            if (
+                type(number) is np.uint32
+                and type(pointer) is np.int64
+                and int(number) < min(bounds.stop, 1 << 31)
+            ):
+                pointer += int(number) * stride
+            else:
+                pointer = _moved_pointer(
+                    pointer, _element_offset(context, instruction, number, stride, bounds, what)
+                )
         values[result] = pointer
 
     return follow

@@ -133,7 +133,7 @@ def _from_integer(is_signed: bool) -> Row:
                 result = marked(
                     data_of(result), None, None, chosen_of(result), low_of(result) + 0, high_of(result)
                 )
-            return derived(result, value)
+            return derived(result, value) if type(value) is Marked else result
 
         return context.compute_each(instruction, convert)
 

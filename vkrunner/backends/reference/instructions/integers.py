@@ -60,7 +60,8 @@ class Integer:
             if self.signed:
                 operands = tuple(map(signed, operands))
             for rule in forbidden:
-                machine.forbid(instruction, rule.applies(*operands) & defined, rule.text, *operands)
+                if some(flags := rule.applies(*operands)):
+                    machine.forbid(instruction, flags & defined, rule.text, *operands)
             result = function(*operands)
             if result.dtype != dtype:
                 result = result.astype(dtype)
@@ -117,11 +118,11 @@ def _divide_towards_zero(a: Data, b: Data) -> Data:
 
 
 def _shift_left(a: Data, b: Data) -> Data:
-    return a << b.astype(a.dtype)
+    return a << (b if b.dtype is a.dtype else b.astype(a.dtype))
 
 
 def _shift_right(a: Data, b: Data) -> Data:
-    return a >> b.astype(a.dtype)
+    return a >> (b if b.dtype is a.dtype else b.astype(a.dtype))
 
 
 def _field_mask(like: Data, count: Data) -> Data:
@@ -190,7 +191,10 @@ def _bits_of_product(data: list[Data], masks: list[Data]) -> Data:
 
 
 def _shift(function: Callable[[Data, Data], Data], is_signed: bool = False) -> Integer:
-    too_far = Rule(lambda a, b: bits(b) >= width(a), "a shift of {} by {}, which is not less than its width")
+    too_far = Rule(
+        lambda a, b: (b >= width(a)) | (b < 0) if is_signed else b >= width(a),
+        "a shift of {} by {}, which is not less than its width",
+    )
     return Integer(function, is_signed, no_value=too_far, undefined_bits=_moves_bits(function, 1))
 
 
@@ -215,7 +219,7 @@ CROSSED_CLAMP = Rule(
 )
 _BY_ZERO = Rule(lambda a, b: b == 0, "a division of {} by zero")
 _OVERFLOW = Rule(
-    lambda a, b: (b == -1) & (a == np.iinfo(a.dtype).min), "a division of {} by {}, which overflows"
+    lambda a, b: (b == -1) & (a == -(1 << width(a) - 1)), "a division of {} by {}, which overflows"
 )
 _NEGATIVE = Rule(
     lambda a, b: (a < 0) | (b < 0),

@@ -1,6 +1,7 @@
 """Imports point one way."""
 
 import ast
+import graphlib
 import subprocess
 import sys
 from pathlib import Path
@@ -61,6 +62,20 @@ def test_layers_import_only_downwards():
         if source and target and source != target and depth[target] <= depth[source]:
             wrong.append((module, imported))
     assert wrong == []
+
+
+def test_no_import_circle():
+    """Imports within functions and under TYPE_CHECKING count too."""
+    pairs = [(module.removesuffix(".__init__"), imported) for module, imported in imports()]
+    paths = (path for package in ("spvasm", "vkrunner") for path in (ROOT / package).rglob("*.py"))
+    names = (".".join(path.relative_to(ROOT).with_suffix("").parts) for path in paths)
+    graph = {name.removesuffix(".__init__"): set() for name in names}
+    for module, imported in pairs:
+        target = imported if imported in graph else imported.rpartition(".")[0]
+        if target in graph and target != module:
+            graph[module].add(target)
+    assert "vkrunner.cli.parsing" in graph["vkrunner.cli.entry"]
+    graphlib.TopologicalSorter(graph).prepare()  # Its error lists a circle.
 
 
 @pytest.mark.parametrize("packages", STRANGERS)

@@ -12,17 +12,18 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from vkrunner.api.values import Results
 from vkrunner.backends.vulkan.drivers import find_driver
-from vkrunner.constants import DEFAULT_TIMEOUT
+from vkrunner.constants import DEFAULT_DIAGNOSIS_SECONDS, DEFAULT_TIMEOUT
 from vkrunner.errors import CaseError, DeviceLost, DriverError, Location, NotSupported, SetupError
 from vkrunner.files import PathLike
 from vkrunner.model.outcome import DeviceInfo, Settings, Status
 from vkrunner.model.tools import choose_filter, choose_tools
-from vkrunner.runner.discovery import discover
+from vkrunner.runner.discovery import Entry, discover
 from vkrunner.runner.expectations import Expectations, read_baseline
 from vkrunner.runner.jobs import Reading
 from vkrunner.runner.labels import labels_alone
 from vkrunner.runner.pool import Pool
-from vkrunner.runner.run import Run
+from vkrunner.runner.result import Result
+from vkrunner.runner.run import Policy, Run
 from vkrunner.runner.selection import select
 
 if TYPE_CHECKING:
@@ -57,9 +58,13 @@ class Device:
         gpu_time: bool = False,
         tools: Mapping[str, PathLike] | None = None,
         filter_modules: str | Sequence[str] | None = None,
+        diagnosis_seconds: float = DEFAULT_DIAGNOSIS_SECONDS,
     ) -> None:
         if (jobs is not None and jobs < 1) or not timeout > 0:
             raise SetupError("jobs and timeout must be more than 0")
+        if not diagnosis_seconds >= 0:
+            raise SetupError("diagnosis_seconds must be 0 or more")
+        self._policy = Policy(diagnosis_seconds=diagnosis_seconds)
         self._driver = None if driver is None else os.fspath(driver)
         settings = Settings(
             icd=None if self._driver is None else find_driver(self._driver),
@@ -100,7 +105,8 @@ class Device:
         target_env: str | None = None,
     ) -> Results:
         """Run the cases of files and folders, or of the built-in suite, each once."""
-        found = discover([os.path.abspath(path) for path in paths])  # A worker keeps its first folder.
+        # The paths are absolute, because a worker stays in the folder in which it started.
+        found = discover([os.path.abspath(path) for path in paths])
         selection = select(found, _patterns(case), exclude=_patterns(exclude))
         if not selection.entries:
             raise SetupError(f"none of the {len(found)} cases found is selected")
@@ -109,12 +115,18 @@ class Device:
             expectations = expectations.for_labels(labels_alone(self._driver, self.info))
         elif not paths:
             expectations, _ = expectations.with_shipped(self.info)
+        run = Run(self._pool, expectations, Reading(target_env), self._policy)
         with self._lock:
             try:
-                return Results(sorted(Run(self._pool, expectations, Reading(target_env)).results(selection)))
+                return Results(sorted(run.results(selection)))
             except BaseException:
                 self._pool.close()
                 raise
+
+    def run_entry(self, entry: Entry, target_env: str | None = None) -> Result:
+        """Run one case that has been found already, as the pytest plugin does."""
+        with self._lock:
+            return Run(self._pool, reading=Reading(target_env), policy=self._policy).result_of(entry)
 
     def dispatch(self, **options: Unpack[Options]) -> dict[Any, Array]:
         """Run a compute shader once. Returns each buffer's final contents, under the key it was given."""
@@ -145,7 +157,7 @@ def _device_of(process: int, driver: str | None, device: int | str | None) -> De
 
 
 def _shared(driver: PathLike | None, device: int | str | None) -> Device:
-    """By process, because a forked child must not use its parent's workers."""
+    """Each process has its own devices, because a forked child must not use its parent's workers."""
     return _device_of(os.getpid(), None if driver is None else os.fspath(driver), device)
 
 

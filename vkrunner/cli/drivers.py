@@ -55,5 +55,6 @@ def _open(
     if not options.paths and not options.baseline:
         expectations, shipped_files = expectations.with_shipped(device)
     reading = Reading(options.target_env, options.tokens)
-    run = Run(pool, expectations, reading, Policy(options.retries, options.allow_flakes), label)
+    policy = Policy(options.retries, options.allow_flakes, options.diagnosis_seconds)
+    run = Run(pool, expectations, reading, policy, label)
     return Driver(given, label, device, run, baseline_label, shipped_files)

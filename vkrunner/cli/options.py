@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 
-from vkrunner.constants import DEFAULT_TIMEOUT
+from vkrunner.constants import DEFAULT_DIAGNOSIS_SECONDS, DEFAULT_TIMEOUT
 
 DRIVER_HELP = "lavapipe, swiftshader, reference or an ICD's .json (default: the loader's choice)"
 
@@ -97,3 +97,10 @@ def add_device(parser: ArgumentParser) -> None:
     text = "hand modules to the driver with their DebugPrintf as written, which it ignores"
     add("--no-printf", dest="printing", action="store_false", help=text)
     add_tools(add)
+
+
+def add_diagnosis(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("diagnosis: whose fault an unexpected result is").add_argument
+    text = "the reference's time for each (default: %(default)g)"
+    add("--diagnosis-seconds", type=seconds, default=DEFAULT_DIAGNOSIS_SECONDS, metavar="SECONDS", help=text)
+    add("--no-diagnosis", dest="diagnosis_seconds", action="store_const", const=0, help="make none")

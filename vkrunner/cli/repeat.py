@@ -39,7 +39,7 @@ def complete_folder(folder: Path, entry: Entry, result: Result, driver: Driver, 
         case, reading = _case_file(folder, entry, options)
         script = _SCRIPT.format(
             device=" ".join(device.split()),
-            choice=shlex.join(_device_options(driver)),
+            choice=shlex.join(_device_options(driver, options)),
             case=case.name,
             options=shlex.join([*reading, *_running_options(options)]),
         )
@@ -76,10 +76,11 @@ def _case_file(folder: Path, entry: Entry, options: Namespace) -> tuple[Path, li
     return copy, reading
 
 
-def _device_options(driver: Driver) -> list[str]:
+def _device_options(driver: Driver, options: Namespace) -> list[str]:
     """An ICD file means nothing elsewhere. The device's name finds the same one, or none."""
     name = driver.given and usual_name(driver.given, driver.device)
-    return [f"--driver={name}" if name else f"--device={driver.device.name}"]
+    words = [f"--driver={name}"] if name else []
+    return [*words, f"--device={driver.device.name}"] if options.device or not name else words
 
 
 def _running_options(options: Namespace) -> list[str]:

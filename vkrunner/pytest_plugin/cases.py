@@ -9,16 +9,13 @@ from typing import Any
 import pytest
 
 from vkrunner import casefiles
-from vkrunner.backends.vulkan.drivers import find_driver
+from vkrunner.api.device import Device
 from vkrunner.errors import SetupError
-from vkrunner.model.outcome import Settings, Status
-from vkrunner.model.tools import choose_filter, choose_tools, parse_tools
+from vkrunner.model.outcome import Status
+from vkrunner.pytest_plugin.device import device_for
 from vkrunner.reports.terminal import driver_output
 from vkrunner.runner.discovery import Entry, case_files, entries_of
-from vkrunner.runner.jobs import Reading
-from vkrunner.runner.pool import Pool
 from vkrunner.runner.result import Result, Verdict
-from vkrunner.runner.run import Run
 
 _KEYWORD = "vkrunner"
 
@@ -44,29 +41,15 @@ class Cases:
         self._files: set[Path] = set()
         # A folder → each case file at any depth below it, after the folder's child that leads there.
         self._below: dict[Path, list[tuple[Path, Path]]] = {}
-        self._run: Run | None = None
+        self._device: Device | None = None
         self._broken: SetupError | None = None
         self._outcomes: set[str] = set()
-
-    def _open(self) -> Run:
-        if self._run is None:
-            options = self._options
-            icd = find_driver(options.vkrunner_driver) if options.vkrunner_driver is not None else None
-            settings = Settings(
-                icd,
-                options.vkrunner_device,
-                validation_layer=options.vkrunner_validation,
-                tools=choose_tools(parse_tools(options.vkrunner_tool)),
-                module_filter=choose_filter(options.vkrunner_filter_modules),
-            )
-            pool = Pool(settings, 1, options.vkrunner_timeout)
-            self._run = Run(pool, reading=Reading(options.vkrunner_target_env))
-        return self._run
 
     def run(self, entry: Entry) -> Result:
         if not self._broken:
             try:
-                return self._open().result_of(entry)
+                self._device = self._device or device_for(self._options)
+                return self._device.run_entry(entry, self._options.vkrunner_target_env)
             except SetupError as error:
                 self._broken = error
         return Result(entry.name, entry.path, Status.ERROR, Verdict.FAIL, str(self._broken))
@@ -108,8 +91,8 @@ class Cases:
             self._outcomes.add(report.outcome)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if self._run:
-            self._run.pool.close()
+        if self._device:
+            self._device.close()
         if self._outcomes == {"skipped"} and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
 

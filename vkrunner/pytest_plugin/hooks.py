@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from vkrunner.constants import DEFAULT_TIMEOUT
+from vkrunner.constants import DEFAULT_DIAGNOSIS_SECONDS, DEFAULT_TIMEOUT
 
 if TYPE_CHECKING:
     from vkrunner.api.device import Device
@@ -23,6 +23,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--vkrunner-validation", action="store_true", help="run under the Khronos validation layer")
     add("--vkrunner-tool", action="append", default=[], metavar="NAME=PROGRAM", help="as in `vkrunner run`")
     add("--vkrunner-filter-modules", metavar="COMMAND", help="send every module through this command")
+    text = "for the diagnosis of each failure; 0 makes none"
+    add(
+        "--vkrunner-diagnosis-seconds",
+        metavar="SECONDS",
+        type=float,
+        default=DEFAULT_DIAGNOSIS_SECONDS,
+        help=text,
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -35,16 +43,7 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.fixture(scope="session")
 def vkrunner_device(pytestconfig: pytest.Config) -> Iterator[Device]:
     """A `vkrunner.Device` that follows --vkrunner-driver and the other --vkrunner-* options."""
-    from vkrunner.api.device import Device
-    from vkrunner.model.tools import parse_tools
+    from vkrunner.pytest_plugin.device import device_for
 
-    options = pytestconfig.option
-    with Device(
-        options.vkrunner_driver,
-        options.vkrunner_device,
-        timeout=options.vkrunner_timeout,
-        validation=options.vkrunner_validation,
-        tools=parse_tools(options.vkrunner_tool),
-        filter_modules=options.vkrunner_filter_modules,
-    ) as device:
+    with device_for(pytestconfig.option) as device:
         yield device

@@ -11,7 +11,8 @@ from vkrunner.reports.journal import Journal
 from vkrunner.runner.files import DETAILS, DRIVER_LOG, REPEAT_SCRIPT
 from vkrunner.runner.result import Result, Tally
 
-# When a broken driver fails everything, the page must still open. The rest stays in the folder.
+# The page must still open when a broken driver fails every case, so it holds only this much evidence.
+# It links to the rest.
 _PAGE_BYTES = 32 << 20
 _FILE_BYTES = 4 << 20
 _LOG_CHARACTERS = 20_000
@@ -59,7 +60,7 @@ class _Evidence:
 
 
 def _json(value: object) -> str:
-    """Safe within a script element."""
+    """JSON without `<`, so that no text can close the script element that holds it."""
     return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
 
 

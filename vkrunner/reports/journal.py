@@ -27,7 +27,7 @@ def new_run_id() -> str:
 
 
 def header(run: str, planned: int, shard: Shard | None, driver: str, device: DeviceInfo) -> Header:
-    """The line before a driver's results. `run` and `planned` cover all drivers, and outlast a resume."""
+    """The line that describes a driver. `run` and `planned` are those of the whole run, on all drivers."""
     described = {
         key: value for key, value in device._asdict().items() if key not in ("extensions", "subgroup_sizes")
     }
@@ -67,7 +67,7 @@ class Journal(NamedTuple):
         return tally
 
     def _absent_shards(self) -> list[str]:
-        """Shards of two different selections do not complete each other."""
+        """The shards that a merged run lacks. Each set of cases that was divided needs all of its own."""
         latest = {each["run"]: each for each in self.headers if each["shard"]}.values()
         shards = {(str(each.get("shard_of")), tuple(each["shard"])) for each in latest}
         wholes = sorted({(whole, total) for whole, (_, total) in shards})

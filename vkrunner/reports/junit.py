@@ -39,7 +39,7 @@ def _case(result: Result) -> str:
 
 def document(run: Journal, tally: Tally) -> Iterator[str]:
     results = run.results
-    if tally.shortfall:  # Or a run that was cut short would look green.
+    if tally.shortfall:  # Without a failing test, a run that was cut short would look green.
         results = [*results, Result("vkrunner", "", Status.ERROR, Verdict.FAIL, tally.shortfall)]
     tags = Counter(map(_tag, results))
     totals = (

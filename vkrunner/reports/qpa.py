@@ -32,7 +32,7 @@ def device_facts(topic: str, device: DeviceInfo) -> list[str] | None:
 
 
 def _xml(lines: Iterable[str]) -> str:
-    """Readers look for the log's `#` marks before they parse any XML."""
+    """Escape any `#` that looks like one of the log's marks, which readers find before they parse XML."""
     marked = "\n".join(lines).replace("#begin", "&#35;begin").replace("#end", "&#35;end")
     return marked.replace("\n#", "\n&#35;")
 
@@ -43,7 +43,7 @@ def is_our_log(path: str) -> bool:
 
 
 class Log:
-    """Tools time a case from the lines on `stream`, so each is flushed."""
+    """Each line on `stream` is flushed at once, because dEQP's tools time a case by these lines."""
 
     def __init__(self, path: str, stream: TextIO, device: DeviceInfo) -> None:
         self.counts: Counter[Status] = Counter()

@@ -12,6 +12,7 @@ import spvasm
 from vkrunner.casefiles.yaml.writer import write_yaml
 from vkrunner.data.values import Array
 from vkrunner.errors import Error
+from vkrunner.files import replace_file
 from vkrunner.model.case import Case
 from vkrunner.model.memory import initial_bytes
 from vkrunner.model.outcome import Mismatch, Outcome, Status
@@ -52,7 +53,7 @@ def _save_case(folder: Path, case: Case) -> None:
         return file
 
     with suppress(Error):  # The supervisor then copies the case's own file.
-        (folder / f"{SHOWN_STEM}.yaml").write_text(write_yaml(case, save_array), "utf-8")
+        replace_file(folder / f"{SHOWN_STEM}.yaml", write_yaml(case, save_array))
 
 
 def compile_modules(case: Case) -> dict[str, bytes]:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from vkrunner import casefiles
-from vkrunner.model.outcome import Outcome, Status
+from vkrunner.model.outcome import Diagnosis, Fault, Outcome, Status
 from vkrunner.runner.discovery import Entry
+from vkrunner.runner.protocol import Reply
 
 if TYPE_CHECKING:
     from vkrunner.execute import Executor
@@ -58,6 +60,42 @@ class Inspect(NamedTuple):
         modules = evidence.compile_modules(case)
         if self.evidence:
             evidence.save_inputs(Path(self.evidence), case, modules)
+
+
+class Diagnose(NamedTuple):
+    """Asks the reference whose fault a failure is. The reply's value is None if it is not a compute case."""
+
+    entry: Entry
+    reading: Reading
+    failure: Reply
+    seconds: float
+
+    @property
+    def time_limit(self) -> float:
+        """The reference stops itself after `seconds`. Loading and compiling the case come on top."""
+        return self.seconds + 5
+
+    def perform(self, executor: Executor) -> Diagnosis | None:
+        from vkrunner.triage.diagnose import Failure, diagnose
+
+        reply, settings = self.failure, executor.settings
+        timeout = reply.seconds if reply.status == Status.TIMEOUT else math.inf
+        failure = Failure(reply.status, reply.message, reply.witnesses, timeout)
+        diagnosis = diagnose(self.reading.load(self.entry), failure, self.seconds, executor.device)
+        if diagnosis is None or diagnosis.fault != Fault.DRIVER:
+            return diagnosis
+        # The reference cannot tell the driver from whatever else took part in the first run.
+        other_suspects = {
+            "a program of --tool or --filter-modules": settings.tools or settings.module_filter,
+            "the way in which the device was created": reply.no_device,
+            "whatever killed the worker, such as a lack of memory": "died of SIGKILL" in reply.message,
+        }
+        for suspect, took_part in other_suspects.items():
+            if took_part:
+                return Diagnosis(
+                    Fault.UNKNOWN, f"the case is right, so the fault lies in the driver or in {suspect}"
+                )
+        return diagnosis
 
 
 class LoadedLibraries:

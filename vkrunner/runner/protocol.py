@@ -21,7 +21,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from vkrunner.files import write_all
-from vkrunner.model.outcome import Status
+from vkrunner.model.outcome import Status, Witness
 
 if TYPE_CHECKING:
     from vkrunner.data.values import Bytes
@@ -48,6 +48,7 @@ class Reply(NamedTuple):
     digest: str = ""
     printed: tuple[str, ...] = ()
     tools: tuple[tuple[str, str], ...] = ()
+    witnesses: tuple[Witness, ...] = ()  # of its mismatches, for the diagnosis
     no_device: bool = False
     value: Any = None
     reads: tuple[str, ...] | None = None  # the files that the job's case read; None if the worker was lost

@@ -90,12 +90,12 @@ class Result(NamedTuple):
 
     @property
     def label(self) -> str:
-        """The one word that says most: the status, unless expectations changed its meaning."""
+        """The word that reports show: the status, or the verdict where expectations have changed it."""
         return self.status if self.verdict == PLAIN[self.status] else self.verdict
 
 
 class Tally:
-    """What decides a run's exit status. It does not grow with the cases that pass."""
+    """The counts that decide a run's exit status. Of the results, it keeps only the unexpected ones."""
 
     def __init__(self, planned: int, results: Iterable[Result] = ()) -> None:
         self.planned = planned

@@ -6,17 +6,19 @@ from dataclasses import field
 from typing import NamedTuple
 
 from spvasm.records import record
-from vkrunner.model.outcome import Status
+from vkrunner.model.outcome import Diagnosis, Fault, Status
 from vkrunner.runner.discovery import Entry
 from vkrunner.runner.expectations import Expectations
 from vkrunner.runner.files import evidence_folder
-from vkrunner.runner.jobs import Inspect, Reading, RunCase
+from vkrunner.runner.jobs import Diagnose, Inspect, Reading, RunCase
 from vkrunner.runner.pool import Pool
 from vkrunner.runner.protocol import Job, Reply
 from vkrunner.runner.result import Result, Verdict, qualified
 from vkrunner.runner.selection import Selection
 
-_CaseJob = RunCase | Inspect
+_DIAGNOSED = (Status.FAIL, Status.CRASH, Status.TIMEOUT)
+
+_CaseJob = RunCase | Inspect | Diagnose
 
 # What follows a case's first reply. It yields each further job with the result so far, is sent that
 # job's reply, and returns the final result.
@@ -28,6 +30,7 @@ class Policy(NamedTuple):
 
     retries: int = 0
     allow_flakes: bool = False
+    diagnosis_seconds: float = 0  # 0: none is made
 
 
 @record
@@ -125,6 +128,13 @@ class Run:
             folder = os.path.join(self.evidence_root or "", result.evidence) if lacks_evidence else ""
             reply = yield Inspect(entry, self.reading, folder), result
             result = result._replace(reads=reply.reads)
+        if not result.ok and result.status in _DIAGNOSED and self.policy.diagnosis_seconds:
+            reply = yield (
+                Diagnose(entry, self.reading, first._replace(log=""), self.policy.diagnosis_seconds),
+                result,
+            )
+            no_answer = Diagnosis(Fault.UNKNOWN, f"the diagnosis did not finish: {reply.message}")
+            result = result._replace(diagnosis=reply.value if reply.status == Status.PASS else no_answer)
         return result
 
     def _judge(self, entry: Entry, reply: Reply) -> Result:

@@ -73,7 +73,7 @@ def _unbuffer_c_stdout() -> None:
 
 
 def _start(settings: Settings) -> Executor:
-    gc.disable()  # Imports make many objects and no garbage.
+    gc.disable()  # Imports make many objects and no garbage, so collecting would only cost time.
     _unbuffer_c_stdout()
     if settings.icd not in NAMED_BACKENDS:
         from vkrunner.backends.vulkan.loader import loading_drivers
@@ -92,11 +92,11 @@ def _serve(jobs: int, replies: int) -> None:
     take_noted_inputs()  # A forked worker has inherited the supervisor's.
     send(replies, executor.device)
     statm, page = os.open("/proc/self/statm", os.O_RDONLY), os.sysconf("SC_PAGE_SIZE")
-    ceiling, grown, failures = 0, False, 0
+    ceiling, grown, failures = 0, False, 0  # A worker that has grown past its ceiling does one more job.
     while message := receive(jobs):
         failures_heard_of, job = message
         if failures_heard_of < failures:
-            continue
+            continue  # The supervisor takes this job back; see `protocol`.
         reply, trusted = _perform(job, executor)
         send(replies, reply._replace(last=grown or not trusted))
         if not trusted:
@@ -104,7 +104,7 @@ def _serve(jobs: int, replies: int) -> None:
         if grown:
             break
         failures += reply.failed
-        del message, job, reply  # Their arrays are no leak.
+        del message, job, reply  # Their arrays must not count as growth.
         resident = int(os.pread(statm, 128, 0).split()[1]) * page
         ceiling = ceiling or resident + GROWTH_LIMIT
         grown = resident > ceiling
@@ -134,6 +134,7 @@ def _perform(job: Job, executor: Executor) -> tuple[Reply, bool]:
         digest=outcome.digest,
         printed=outcome.log,
         tools=tuple(outcome.tools.items()),
+        witnesses=tuple(each.witness for each in outcome.mismatches if each.witness),
         no_device=outcome.no_device,
         value=value,
         reads=tuple(take_noted_inputs()),

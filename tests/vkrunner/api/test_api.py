@@ -81,7 +81,7 @@ def test_a_result_is_true_only_if_it_is_as_expected(suite, device):
 def test_the_caller_outlives_a_hang_and_a_dead_worker(suite):
     suite.write(good="pass", slow="hang")
     others = set(suite.children(os.getpid()))
-    with vkrunner.Device(suite.driver, jobs=1, timeout=2) as device:
+    with vkrunner.Device(suite.driver, jobs=1, timeout=2, diagnosis_seconds=0) as device:
         assert [each.status for each in device.run("suite/slow.yaml")] == ["Timeout"]
         assert device.run("suite/good.yaml")
         (worker,) = set(suite.children(os.getpid())) - others

@@ -13,7 +13,7 @@ import pytest
 def start_stuck(suite, *arguments):
     """A run that has finished `a`, is stuck in `b`, and has `c` to `e` to come."""
     suite.write(a="pass", b="hang", c="pass", d="pass", e="pass")
-    process = suite.start(*suite.run_arguments("-j1", *arguments))
+    process = suite.start(*suite.run_arguments("-j1", "--no-diagnosis", *arguments))
     return process, suite.stuck_worker(process.pid)
 
 

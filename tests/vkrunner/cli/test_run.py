@@ -11,7 +11,7 @@ import pytest
 
 def test_each_status_reaches_the_log_and_the_results(suite):
     suite.write(a__good="pass", a__bad="fail", broken="error", exotic="unsupported", slow="hang", z="pass")
-    done = suite.run("--timeout", "2", "--retries", "0")
+    done = suite.run("--timeout", "2", "--retries", "0", "--no-diagnosis")
     assert done.returncode == 1
     assert suite.results() == {
         "a.good": "Pass",

@@ -27,9 +27,10 @@ def run_pytest(suite, *arguments):
 def test_each_case_is_a_test(suite):
     text = "params: {want: [7, 8]}\n" + suite.cases["pass"].replace("equals: 7", 'equals: "${want}"')
     suite.write(a_slow="hang", g__store=text, exotic="unsupported", broken="error")
-    done = run_pytest(suite, "--vkrunner", "suite", "--vkrunner-timeout=2")
+    done = run_pytest(suite, "--vkrunner", "suite", "--vkrunner-timeout=2", "--vkrunner-diagnosis-seconds=1")
     assert "3 failed, 1 passed, 1 skipped" in done.stdout
     assert "FAILED suite/g/store.yaml::store_8 - Fail" in done.stdout
+    assert "Diagnosis (" in done.stdout
     assert "Timeout: no result after 2 s" in done.stdout
     assert run_pytest(suite, "--vkrunner", "suite/g/store.yaml::store_7").returncode == 0
 

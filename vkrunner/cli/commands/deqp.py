@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from vkrunner.cli.common import settings_for
 from vkrunner.cli.exits import complain
-from vkrunner.cli.options import add_device, add_paths, at_least
+from vkrunner.cli.options import add_device, add_diagnosis, add_paths, at_least
 from vkrunner.errors import SetupError
 from vkrunner.files import check_output, write_output
 from vkrunner.model.outcome import Status
@@ -19,7 +19,7 @@ from vkrunner.runner.jobs import Reading
 from vkrunner.runner.lists import meaningful, read_lines
 from vkrunner.runner.pool import Pool
 from vkrunner.runner.result import Result, Verdict
-from vkrunner.runner.run import Run
+from vkrunner.runner.run import Policy, Run
 from vkrunner.runner.selection import Selection, Shard, select
 
 _DEFAULT_LOG = "TestResults.qpa"
@@ -28,6 +28,7 @@ _DEFAULT_LOG = "TestResults.qpa"
 def add_arguments(parser: ArgumentParser) -> None:
     add_paths(parser)
     add_device(parser)
+    add_diagnosis(parser)
     add = parser.add_argument_group("dEQP's flags (any other --deqp-* is ignored)").add_argument
     add("--package", metavar="NAME", help="put `NAME.` before every name, as in dEQP-VK")
     for flags in (("-n", "--deqp-case"), ("-e", "--deqp-exclude-case")):
@@ -154,7 +155,8 @@ def execute(options: Namespace) -> int:
     with Pool(settings, 1, options.timeout, fork=True) as pool:
         pool.start()
         selection = _selection(options)
-        run = Run(pool, reading=Reading(options.target_env, options.tokens))
+        policy = Policy(diagnosis_seconds=options.diagnosis_seconds)
+        run = Run(pool, reading=Reading(options.target_env, options.tokens), policy=policy)
         log = qpa.Log(_log_path(options, selection, run), sys.stdout, pool.open())
         successful = _answer_questions(pool, log, selection.missing)
         # If there are cases, one of them must pass. The answers about the device do not count for that.

@@ -22,7 +22,7 @@ LAYERS = [
     ["vkrunner.execute", "vkrunner.casefiles.writing"],
     # These write what a case compiles to, since their formats have fewer languages.
     ["vkrunner.casefiles.amber.writer", "vkrunner.casefiles.vkscript.writer"],
-    ["vkrunner.casefiles.common.checks"],
+    ["vkrunner.casefiles.export"],
     ["vkrunner.backends", "vkrunner.planning", "vkrunner.verify", "vkrunner.casefiles"],
     ["vkrunner.model"],
     ["vkrunner.data"],

@@ -1,7 +1,7 @@
 """Runs cases in this process: plans each, walks its steps on a device, and gives a verdict."""
 
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -22,7 +22,7 @@ from vkrunner.errors import (
 from vkrunner.model import log
 from vkrunner.model.case import Case
 from vkrunner.model.memory import OTHER_POISON
-from vkrunner.model.outcome import DeviceInfo, Mismatch, Outcome, Settings, Status
+from vkrunner.model.outcome import DeviceInfo, Mismatch, Outcome, Settings, Status, Witness
 from vkrunner.model.pipelines import Pipeline
 from vkrunner.model.plan import Offer, Plan
 from vkrunner.model.steps import (
@@ -32,10 +32,13 @@ from vkrunner.model.steps import (
     Dispatch,
     Draw,
     Expectation,
+    ExpectValues,
     Indirect,
     Repeat,
     Step,
     Write,
+    each_step,
+    unrolled,
 )
 from vkrunner.planning.planner import Planner
 from vkrunner.planning.purpose import check_purpose
@@ -47,6 +50,7 @@ from vkrunner.verify.expectation import verify
 from vkrunner.verify.indices import check_indices
 from vkrunner.verify.poison import PoisonWatch
 from vkrunner.verify.unwritten import Sightings, find_unwritten
+from vkrunner.verify.values import member_checks, with_all_members
 
 _STATUSES = {
     CaseError: Status.ERROR,
@@ -63,15 +67,6 @@ _MOST_MISMATCHES = 10
 
 def list_devices(settings: Settings) -> list[DeviceInfo]:
     return backend_for(settings.icd).list_devices(settings)
-
-
-def _unrolled(steps: Iterable[Step]) -> Iterator[Step]:
-    for step in steps:
-        if isinstance(step, Repeat):
-            for _ in range(step.count):
-                yield from _unrolled(step.steps)
-        else:
-            yield step
 
 
 class _Walk:
@@ -98,6 +93,7 @@ class _Walk:
         self._wants_digest, self._digest = settings.digest, 0
         self._read = session.read
         self._mismatches: list[Mismatch] = []
+        self._reported_members: list[ExpectValues] = []  # the next steps, which a mismatch has covered
         self._buffers: dict[str, Bytes] = {}
 
     def _loaded_by(self, pipeline: Pipeline) -> set[str]:
@@ -140,7 +136,7 @@ class _Walk:
                     self._buffers.setdefault(resource.name, self._read(name).copy())
         self._mismatches.append(mismatch)
 
-    def _take(self, step: Step) -> None:
+    def _take(self, step: Step, number: int) -> None:
         match step:
             case Dispatch() | Draw():
                 self._launch(step)
@@ -154,7 +150,23 @@ class _Walk:
                 self._buffers[step.resource] = self._session.capture(step.resource)
             case _:
                 assert not isinstance(step, Repeat)
-                self._found(verify(step, self._plan.resources, self._read_to_check, self._evidence))
+                self._check(step, number)
+
+    def _check(self, step: Expectation, number: int) -> None:
+        if self._reported_members and self._reported_members[0] is step:
+            del self._reported_members[0]
+            return
+        mismatch = verify(step, self._plan.resources, self._read_to_check, self._evidence)
+        if mismatch is None:
+            return
+        if isinstance(step, ExpectValues) and step.member:
+            checks = member_checks(step, each_step(self._case.steps))
+            resource = self._plan.resources[step.resource]
+            mismatch = with_all_members(
+                mismatch, checks, resource, self._read(step.resource)[: resource.size]
+            )
+            self._reported_members = checks[checks.index(step) + 1 :]
+        self._found(replace(mismatch, witness=(mismatch.witness or Witness())._replace(step=number)))
 
     def _watch_for_poison(self, number: int, step: Step) -> None:
         if self._mismatches:  # the case has failed already
@@ -164,14 +176,23 @@ class _Walk:
         if self.doubtful_from is not None and number >= self.doubtful_from and isinstance(step, Expectation):
             self.sightings.note(step, self._read)
 
+    def _notes(self) -> list[str]:
+        """What helps to make sense of wrong values."""
+        from vkrunner.verify.layouts import layout_notes
+
+        notes, file = layout_notes(self._plan), self._case.where.file
+        if any(mismatch.where.file != file for mismatch in self._mismatches):
+            notes.append(f"  The case comes from {file}; `vkrunner show` prints it in one piece.")
+        return notes
+
     def run(self, modules: Mapping[str, bytes]) -> Outcome:
-        for number, step in enumerate(_unrolled(self._case.steps)):
+        for number, step in enumerate(unrolled(self._case.steps)):
             if isinstance(step, Expectation):
-                self._take(step)
+                self._take(step, number)
                 self._watch_for_poison(number, step)
             else:
                 self._watch_for_poison(number, step)
-                self._take(step)
+                self._take(step, number)
             if len(self._mismatches) >= _MOST_MISMATCHES:
                 break
         for resource, offset, end in self._session.overruns():
@@ -187,6 +208,8 @@ class _Walk:
         }
         messages = [*alarms, *(mismatch.message for mismatch in self._mismatches)]
         status = Status.FAIL if messages else Status.PASS
+        if self._mismatches:
+            messages += self._notes()
         outcome = Outcome(status, "\n".join(messages), tuple(self._mismatches), modules, self._buffers)
         if self._plan.print_formats:
             outcome = replace(outcome, log=log.read_log(self._read(log.RESOURCE), self._plan.print_formats))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from vkrunner.casefiles.amber.writer import write_amber
 from vkrunner.casefiles.loading import YAML_SUFFIXES
+from vkrunner.casefiles.vkscript.writer import write_vkscript
 from vkrunner.casefiles.yaml.writer import write_yaml
 from vkrunner.errors import SetupError
 from vkrunner.model.case import Case
@@ -12,6 +13,7 @@ from vkrunner.model.case import Case
 WRITERS: dict[str, Callable[[Case], str]] = {
     **dict.fromkeys(YAML_SUFFIXES, write_yaml),
     ".amber": write_amber,
+    **dict.fromkeys((".vk_shader_test", ".shader_test"), write_vkscript),
 }
 
 

@@ -113,6 +113,16 @@ def join_names(outer: str, inner: str) -> str:
     return f"{outer}.{inner}" if outer and inner and inner[0] not in "[." else outer + inner
 
 
+def member_name(part_name: str, element: int, is_one_struct: bool = False) -> str:
+    """What follows a buffer's name to pick a part of one of its elements, such as `[3].color`.
+
+    For a buffer that `is_one_struct`, `element` counts the items of its runtime array.
+    """
+    if is_one_struct:
+        return "." + part_name.replace("[]", f"[{element}]")
+    return join_names(f"[{element}]", part_name)
+
+
 def component_name(kind: Type | None, number: int) -> str:
     """What follows a member's name to pick one of its components, such as `.y` or `[2][1].x`."""
     if isinstance(kind, ArrayOf):

@@ -1,6 +1,6 @@
 """What the checks of values and of pixels share: judging a chunk, and telling what failed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import field
 from typing import Any
 
@@ -8,8 +8,10 @@ import numpy as np
 
 from spvasm.records import record
 from vkrunner.data.compare import Margin, Margins, Ordinal, holds
+from vkrunner.data.formulas import Formula
 from vkrunner.data.scalars import unsigned
-from vkrunner.data.values import POISON, Array, Bytes, Values, cyclic
+from vkrunner.data.sources import Spread
+from vkrunner.data.values import POISON, Array, Bytes, Cyclic, Values
 from vkrunner.model.outcome import Difference, Witness
 from vkrunner.model.steps import ExpectPixels, ExpectValues, Tolerance
 
@@ -51,7 +53,7 @@ def margin(tolerances: tuple[Tolerance, ...], name: str, start: int, stop: int) 
         return given[0](start, stop)
     if len(set(given)) == 1:
         return given[0]
-    return cyclic(np.array(given, np.float64))(start, stop)
+    return Cyclic(np.array(given, np.float64))(start, stop)
 
 
 @record
@@ -110,16 +112,43 @@ class Judge:
         places = tuple(difference.place for difference in self.differences)
         return Witness(0, tuple(self.first_failures), places, tuple(self.first_failures.values()))
 
-    def message(self, subject: str) -> str:
-        verb = "differ" if self.step.relation == "==" else "fail"
-        head = f"{self.failed} of {self.compared} values of {subject} {verb}{'s' * (self.failed == 1)}"
-        lines = [f"{self.step.where}: {head}{_describe_tolerances(self.step.tolerances)}"]
-        lines += (f"  {place}: got {got}, expected {expected}" for place, got, expected in self.differences)
-        if self.failed > len(self.differences):
-            lines.append(f"  and {self.failed - len(self.differences)} more")
-        if self.poison:
-            lines.append(f"  Still poison ({POISON:#x}), so never written: {self.poison} of them")
-        return "\n".join(lines)
+    def inputs(self, number: int) -> str:
+        """What the expression of a value read, as the end of that value's line."""
+        values = self.step.values
+        if not isinstance(values, Spread) or not isinstance(values.source, Formula):
+            return ""
+        from vkrunner.data.inputs import inputs_of
+
+        first = number - number % values.walk.group
+        index = int(values.walk.numbers(first, first + values.walk.group)[number - first])
+        found = inputs_of(values.source, index)
+        listed = ", ".join(f"{name} = {_show_input(value)}" for name, value in found.items())
+        return f" for {listed}" if listed else ""
+
+    def lines(self, prefix: str = "") -> dict[int, str]:
+        """For the first wrong values, by their numbers."""
+        return {
+            number: f"  {prefix}{place}: got {got}, expected {expected}{self.inputs(number)}"
+            for number, (place, got, expected) in zip(self.first_failures, self.differences, strict=True)
+        }
+
+
+def _show_input(value: Array) -> str:
+    return show(value[0], value.dtype) if value.dtype.kind in "uif" else str(value[0])
+
+
+def summary(judges: Sequence[Judge], subject: str, lines: Sequence[str]) -> str:
+    """The message for one check, or for those of a struct's members together."""
+    step = judges[0].step
+    failed, compared = sum(each.failed for each in judges), sum(each.compared for each in judges)
+    verb = ("differ" if step.relation == "==" else "fail") + "s" * (failed == 1)
+    head = f"{failed} of {compared} values of {subject} {verb}{_describe_tolerances(step.tolerances)}"
+    message = [f"{step.where}: {head}", *lines]
+    if failed > len(lines):
+        message.append(f"  and {failed - len(lines)} more")
+    if poison := sum(each.poison for each in judges):
+        message.append(f"  Still poison ({POISON:#x}), so never written: {poison} of them")
+    return "\n".join(message)
 
 
 def _describe_tolerances(tolerances: tuple[Tolerance, ...]) -> str:

@@ -13,7 +13,7 @@ from vkrunner.errors import CaseError
 from vkrunner.model.outcome import Difference, Mismatch, Pictures
 from vkrunner.model.resources import Resource
 from vkrunner.model.steps import ExpectPixels
-from vkrunner.verify.judge import Judge, poisoned, show
+from vkrunner.verify.judge import Judge, poisoned, show, summary
 from vkrunner.verify.pictures import difference, picture
 
 # The most texels for which a failure comes with pictures, and with its values.
@@ -129,7 +129,7 @@ def verify_pixels(step: ExpectPixels, resource: Resource, data: Bytes, evidence:
     mismatch = Mismatch(
         step.where,
         resource.name,
-        judge.message(resource.name),
+        summary([judge], resource.name, list(judge.lines().values())),
         tuple(judge.differences),
         witness=judge.witness(),
     )

@@ -6,14 +6,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vkrunner import casefiles
-from vkrunner.casefiles.common.checks import Check
 from vkrunner.casefiles.common.literals import literals
 from vkrunner.casefiles.common.names import Names
 from vkrunner.casefiles.common.numbers import Notation, parse_array
+from vkrunner.casefiles.export.checks import Check
+from vkrunner.casefiles.export.coverage import SCRIPT_COVERAGE
 from vkrunner.casefiles.writing import WRITERS
+from vkrunner.casefiles.yaml.writer.document import COVERAGE
 from vkrunner.data.compare import Margins
 from vkrunner.data.scalars import SCALARS
 from vkrunner.errors import CaseError, Location, NotSupported
+from vkrunner.model.pipelines import Binding
 
 QUICK = settings(max_examples=60, derandomize=True, deadline=None)
 HERE = Location("case", 1)
@@ -281,3 +284,110 @@ def test_a_bound_between_two_half_floats_keeps_its_verdict(run_text, converted, 
     text += f"EXPECT b IDX 0 EQ 1\nEXPECT b IDX 2 {relation} {bound}"
     holds = getattr(operator, relation.lower())(1, float(bound))
     assert run_text(converted(text, ".amber")).status == ("Pass" if holds else "Fail")
+
+
+DRAW = """
+shaders:
+  stripes:
+    glsl: |
+      #version 450
+      layout(location = 0) out vec4 color;
+      layout(binding = 0) uniform Paint { float blue; };
+      layout(constant_id = 2) const float ALPHA = 0;
+      void main() { color = vec4(int(gl_FragCoord.x) % 2, 0.3, blue, ALPHA); }
+buffers:
+  paint: {type: f32, init: [1]}
+images:
+  picture: {format: B8G8R8A8_UNORM, size: [8, 4]}
+  depth: {format: D32_SFLOAT, size: [8, 4]}
+steps:
+  - clear: {image: picture, color: [0, 1, 0, 1]}
+  - clear: {image: depth, depth: 0.5}
+  - draw: &draw
+      fragment: {shader: stripes, specialization: {2: 1}}
+      color: picture
+      depth: depth
+      state: {depthTestEnable: true}
+      bind: {0: paint}
+      rectangle: [0, 0, 4, 4, 0.25]
+  - write: {to: paint, values: 0}
+  - draw: {<<: *draw, rectangle: [2, 0, 6, 4, 0.75]}
+  - expect: {of: picture, size: [4, 4], equals: "(x % 2, 0.3, BLUE, 1)[c]", ulp: 1}
+  - expect: {of: picture, at: [4, 0], channels: g, equals: 0.998, abs: 0.005}
+"""
+
+RECTANGLES = """
+[require]
+fbsize 8 8
+[vertex shader passthrough]
+[fragment shader]
+#version 450
+layout(push_constant) uniform Push { vec4 paint; };
+layout(location = 0) out vec4 color;
+void main() { color = paint; }
+[test]
+clear
+push vec4 0 0.5 0 0 1
+draw rect -1 -1 1 2
+push vec4 0 0 0 1 1
+draw rect 0 -1 1 2
+probe rect rgb (0, 0, 4, 8) (RED, 0, 0)
+probe rgba (7, 7) (0, 0, 1, 1)
+"""
+
+NARROW = """
+shaders:
+  main:
+    glsl: |
+      #version 450
+      layout(binding = 0) buffer Out { uint words[]; };
+      void main() { for (int k = 0; k < WORDS; k++) words[k] = 0x01010101; }
+buffers:
+  out: {type: u8, count: 8}
+steps:
+  - dispatch: {groups: [1], bind: {0: out}}
+  - expect: {of: out, greater_than: 0}
+"""
+
+
+@pytest.mark.parametrize("target", [".yaml", ".amber", ".vk_shader_test"])
+@pytest.mark.parametrize(
+    ("text", "suffix", "blank", "right", "wrong"),
+    [
+        (DRAW, ".yaml", "BLUE", "1", "0.99"),
+        (RECTANGLES, ".shader_test", "RED", "0.505", "0.515"),
+        (TGSI, ".yaml", "ANSWER", "41", "40"),
+        (NARROW, ".yaml", "WORDS", "2", "1"),
+        (VKSCRIPT, ".shader_test", "TOTAL", "6", "-7"),
+    ],
+    ids=["draw", "rectangles", "tgsi", "unwritten", "subdata"],
+)
+def test_every_format_keeps_the_verdict(run_text, write_case, target, text, suffix, blank, right, wrong):
+    for value, status in ((right, "Pass"), (wrong, "Fail")):
+        case = casefiles.load(write_case(text.replace(blank, value), suffix))
+        outcome = run_text(WRITERS[target](case), target)
+        assert outcome.status == status, outcome.message
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (IMAGES.replace("RED", "0"), "no combined image samplers"),
+        (copying("f32", "1, 2, 3, 4", "equals: nan"), "NaN"),
+        (copying("u32", "1, 2, 3, 4", "equals: 1") + "  - copy: {from: src, to: dst}", "cannot copy"),
+    ],
+    ids=["images", "nan", "copy"],
+)
+def test_what_vkscript_cannot_say_is_refused(write_case, text, reason):
+    with pytest.raises(NotSupported, match=reason):
+        WRITERS[".vk_shader_test"](casefiles.load(write_case(text)))
+
+
+@pytest.mark.parametrize("target", [".yaml", ".amber", ".vk_shader_test"])
+def test_a_field_that_a_writer_does_not_know_is_refused(write_case, monkeypatch, target):
+    for table in (COVERAGE, SCRIPT_COVERAGE):
+        monkeypatch.setitem(table, Binding, table[Binding].replace("size", ""))
+    text = copying("u32", "1, 2, 3, 4", "equals: 1")
+    assert WRITERS[target](casefiles.load(write_case(text)))
+    with pytest.raises(NotSupported, match="the 'size' of a Binding"):
+        WRITERS[target](casefiles.load(write_case(text.replace("0: src", "0: {resource: src, size: 16}"))))

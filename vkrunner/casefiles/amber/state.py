@@ -7,13 +7,13 @@ from vkrunner.model.resources import Sampler
 from vkrunner.model.state import STATE
 from vkrunner.registry.lookup import enumerant, enumerants
 
-_DEPTH = {
+DEPTH = {
     "TEST": "depthTestEnable",
     "WRITE": "depthWriteEnable",
     "CLAMP": "depthClampEnable",
     "COMPARE_OP": "depthCompareOp",
 }
-_DEPTH_LISTS = {
+DEPTH_LISTS = {
     "BOUNDS": {"min": "minDepthBounds", "max": "maxDepthBounds"},
     "BIAS": {
         "constant": "depthBiasConstantFactor",
@@ -21,7 +21,7 @@ _DEPTH_LISTS = {
         "slope": "depthBiasSlopeFactor",
     },
 }
-_STENCIL = {
+STENCIL = {
     "FAIL_OP": "failOp",
     "PASS_OP": "passOp",
     "DEPTH_FAIL_OP": "depthFailOp",
@@ -31,7 +31,7 @@ _STENCIL = {
     "REFERENCE": "reference",
 }
 _FACES = {"front": ["front"], "back": ["back"], "front_and_back": ["front", "back"]}
-_BLEND = {
+BLEND = {
     "SRC_COLOR_FACTOR": "srcColorBlendFactor",
     "DST_COLOR_FACTOR": "dstColorBlendFactor",
     "COLOR_OP": "colorBlendOp",
@@ -81,10 +81,10 @@ def _read_state(line: Line, name: str) -> int:
 
 def set_depth(script: Script, draft: Draft, line: Line) -> None:
     for setting in script.source.settings(line):
-        key = setting.choice("depth setting", (*_DEPTH, *_DEPTH_LISTS))
-        if key in _DEPTH:
-            draft.state[_DEPTH[key]] = _read_state(setting, _DEPTH[key])
-        for label, name in _DEPTH_LISTS.get(key, {}).items():
+        key = setting.choice("depth setting", (*DEPTH, *DEPTH_LISTS))
+        if key in DEPTH:
+            draft.state[DEPTH[key]] = _read_state(setting, DEPTH[key])
+        for label, name in DEPTH_LISTS.get(key, {}).items():
             setting.expect(label)
             draft.state[name] = setting.real("a value")
         if key == "BIAS":
@@ -94,15 +94,15 @@ def set_depth(script: Script, draft: Draft, line: Line) -> None:
 def set_stencil(script: Script, draft: Draft, line: Line) -> None:
     faces = line.lookup("face", _FACES)
     for setting in script.source.settings(line):
-        key = setting.choice("stencil setting", ("TEST", *_STENCIL))
-        names = ["stencilTestEnable"] if key == "TEST" else [f"{face}.{_STENCIL[key]}" for face in faces]
+        key = setting.choice("stencil setting", ("TEST", *STENCIL))
+        names = ["stencilTestEnable"] if key == "TEST" else [f"{face}.{STENCIL[key]}" for face in faces]
         draft.state.update(dict.fromkeys(names, _read_state(setting, names[0])))
 
 
 def set_blend(script: Script, draft: Draft, line: Line) -> None:
     draft.state["blendEnable"] = True
     for setting in script.source.settings(line):
-        name = setting.lookup("blend setting", _BLEND)
+        name = setting.lookup("blend setting", BLEND)
         draft.state[name] = _read_state(setting, name)
 
 

@@ -13,6 +13,8 @@ from vkrunner.model.resources import Resource
 MAX_BYTES = 1 << 30  # of one resource
 MAX_LISTED = 1 << 22  # values written out one by one
 
+_ORDINARY_FLOATS = (1e-6, 1e9)
+
 
 def check_size(size: int, where: Location) -> None:
     if size > MAX_BYTES:
@@ -48,6 +50,17 @@ def fitting_type(preferred: Sequence[DType], data: Bytes) -> DType:
         each for each in (*preferred, *map(np.dtype, ("u4", "u2", "u1"))) if len(data) % each.itemsize == 0
     )
     return dtype if is_writable(data.view(dtype)) else unsigned(dtype)
+
+
+def likely_type(data: Bytes) -> DType:
+    """For bytes that have no type: floats if each word is zero or an ordinary float, and else words."""
+    dtype = fitting_type([], data)
+    if dtype.itemsize < 4:
+        return dtype
+    sizes = np.abs(data.view(np.float32)[data.view(dtype) != 0])
+    least, greatest = _ORDINARY_FLOATS
+    with np.errstate(invalid="ignore"):
+        return np.dtype(np.float32) if len(sizes) and ((sizes > least) & (sizes < greatest)).all() else dtype
 
 
 def is_constant(values: Array) -> bool:

@@ -18,6 +18,9 @@ class Names:
             self._given[owner] = self._unused(wanted or str(owner))
         return self._given[owner]
 
+    def __contains__(self, owner: object) -> bool:
+        return owner in self._given
+
     def _unused(self, wanted: str) -> str:
         stem = re.sub(r"\W+", "_", wanted, flags=re.ASCII)
         if stem != wanted:

@@ -27,12 +27,12 @@ MAX_PUSH_BYTES = 1 << 12
 _KINDS: dict[str, DescriptorKind] = {"ssbo": "storage_buffer", "ubo": "uniform_buffer"}
 _LAYOUTS: dict[str, Layout] = {"std140": "std140", "std430": "std430"}
 _RELATIONS: dict[str, Relation] = {**{sign: sign for sign in get_args(Relation)}, "~=": "=="}
-_SCALAR_NAMES = {
+SCALAR_NAMES = {
     **glsl.SCALAR_NAMES,
     "float16_t": "f16",
     **{f"{name}{bits}_t": f"{name[0]}{bits}" for name in ("int", "uint") for bits in (8, 16, 64)},
 }
-_TYPES = {name: (scalar, 1, 1) for name, scalar in _SCALAR_NAMES.items()} | {
+_TYPES = {name: (scalar, 1, 1) for name, scalar in SCALAR_NAMES.items()} | {
     prefix + name: (scalar, rows, columns)
     for prefix, scalar in glsl.PREFIXES.items()
     for name, (rows, columns) in glsl.SHAPES.items()

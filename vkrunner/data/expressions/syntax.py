@@ -45,6 +45,10 @@ def parse(text: str) -> ast.expr:
         raise CaseError(f"an expression may nest at most {MAX_DEPTH} deep") from None
 
 
+def unparse(node: ast.expr) -> str:
+    return ast.unparse(node).replace(_ESCAPE, "")
+
+
 def name_of(node: ast.expr) -> str | None:
     """`src` or `scene.lights.color`; None for any other node."""
     members: list[str] = []

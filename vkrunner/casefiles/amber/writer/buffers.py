@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from vkrunner.casefiles.common import literals
-from vkrunner.casefiles.common.checks import EXACT, Check
 from vkrunner.casefiles.common.data import format_type
 from vkrunner.casefiles.common.names import Names
 from vkrunner.casefiles.common.spelling import AMBER_RELATIONS, AMBER_SCALARS
+from vkrunner.casefiles.export.checks import EXACT, Check, not_poison, unwritten_checks
 from vkrunner.data.formats import Format
 from vkrunner.data.layout import byte_positions
-from vkrunner.data.scalars import SCALARS, DType, type_name, unsigned
-from vkrunner.data.values import POISON, Array, Bytes, poison
+from vkrunner.data.scalars import DType, type_name, unsigned
+from vkrunner.data.values import Array, Bytes
 from vkrunner.errors import Location, NotSupported
 from vkrunner.model.memory import initial_bytes
 from vkrunner.model.resources import Resource, Shape
@@ -36,11 +36,8 @@ class Form(NamedTuple):
     @classmethod
     def of_texels(cls, format: Format, shape: Shape | None, where: Location) -> "Form":
         kind = format_type(format)
-        is_plain = shape is None or shape.layers == shape.levels == 1
-        if not is_plain or format.value is None or format.has_stencil or kind.stride != format.size:
-            raise NotSupported(
-                "AmberScript cannot fill layers, levels, stencils or three-channel texels", where
-            )
+        if format.value is None or kind.stride != format.size:
+            raise NotSupported(f"AmberScript cannot hold texels of {format.name}", where)
         return cls(kind.element.parts[0].view.dtype, kind.width, format, shape)
 
     @property
@@ -89,6 +86,8 @@ class Buffers:
         """Without data, the buffer is the target of a COPY."""
         if form.width > 4:
             raise NotSupported(f"AmberScript has no vector of {form.width} {type_name(form.dtype)}", where)
+        if form.format and form.format.has_stencil:
+            raise NotSupported("AmberScript cannot give the values of a stencil image", where)
         values = np.zeros(1, form.dtype) if data is None else data.view(form.dtype)
         head, size = f"BUFFER {name} DATA_TYPE {form.spelled()}", f" SIZE {max(len(values) // form.width, 1)}"
         if form.shape:
@@ -144,28 +143,16 @@ class Buffers:
 
     def expect(self, check: Check) -> list[str]:
         commands: list[str] = []
-        checks = _in_ambers_terms(check)
-        if check.relation != "==" or check.has_margin:
-            unwritten = _poison_at(check.positions, check.dtype)
-            lucky = check.passes(unwritten) & (check.expected != unwritten)
-            checks += self._written(check.resource, check.positions[lucky], check.where)
-        for each in checks:
+        for each in (*_in_ambers_terms(check), *unwritten_checks(check, self._resources[check.resource])):
             for run in each.runs():
                 self._expect_run(run, commands)
         return commands
 
-    def _written(self, resource: str, positions: Array, where: Location) -> list[Check]:
-        """A loose check does not pass on memory that nothing wrote."""
-        words = np.unique(positions // 4) * 4
-        words = words[words + 4 <= self._resources[resource].size]
-        if self._resources[resource].content or not len(words):
-            return []
-        return [Check(where, resource, SCALARS["u32"], words, np.full(len(words), POISON, np.uint32), "!=")]
-
     def _expect_run(self, run: Check, commands: list[str]) -> None:
         name, form = self._as(run.resource, run.dtype, run.where, commands)
         offset, values = int(run.positions[0]), run.expected
-        if offset % form.stride or offset != int(np.float32(offset)):
+        is_mixed = form.format is not None and len({field.storage for field in form.format.fields}) > 1
+        if offset % form.stride or offset != int(np.float32(offset)) or (is_mixed and form.width > 1):
             raise NotSupported(f"an EXPECT cannot start at byte {offset} of {run.resource}", run.where)
         is_whole = (
             values.nbytes == self._resources[run.resource].size
@@ -199,15 +186,11 @@ class Buffers:
             metric = "EQ_HISTOGRAM_EMD_BUFFER" if step.metric == "histogram_emd" else "RMSE_BUFFER"
             commands.append(f"EXPECT {first} {metric} {second} TOLERANCE {limit}")
         for name in pair:
-            for check in self._written(name, byte_positions(view, np.arange(step.count)), step.where):
+            for check in not_poison(
+                self._resources[name], byte_positions(view, np.arange(step.count)), step.where
+            ):
                 self._expect_run(check, commands)
         return commands
-
-
-def _poison_at(positions: Array, dtype: DType) -> Array:
-    pattern = poison(16).tobytes()
-    by_shift: Array = np.concatenate([np.frombuffer(pattern, dtype, 1, shift) for shift in range(4)])
-    return np.asarray(by_shift[positions % 4])
 
 
 def _in_ambers_terms(check: Check) -> list[Check]:

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from vkrunner.casefiles.common.checks import Check, whole
 from vkrunner.casefiles.common.data import format_type
+from vkrunner.casefiles.export.checks import Check, whole
 from vkrunner.data.compare import Margins
 from vkrunner.data.formats import Format
 from vkrunner.data.values import Array, View, listed
@@ -21,6 +21,10 @@ def texel_check(step: ExpectPixels, resource: Resource) -> Check:
     count = len(starts) * width
     values = whole(step.values, count).reshape(-1, width)
     fields = [field for field in map(format.field, step.channels) if field]
+    columns = zip(fields, values.T, strict=False)
+    stored = (np.allclose(field.decode(field.encode(each)), each, 1e-6, 0, True) for field, each in columns)
+    if len(fields) < width or not (format.field("e") or all(stored)):
+        raise NotSupported(f"AmberScript can expect only values that {format.name} holds", step.where)
     if len({field.storage for field in fields}) > 1 or not all(field.is_whole for field in fields):
         return _packed(step, format, starts, values)
     codes = np.stack([field.encode(values[:, k]).astype(field.storage) for k, field in enumerate(fields)], 1)

@@ -22,7 +22,6 @@ from vkrunner.casefiles.yaml.writer.resources import (
 )
 from vkrunner.casefiles.yaml.writer.text import Fields, Item
 from vkrunner.casefiles.yaml.writer.types import can_spell, element_of_view
-from vkrunner.casefiles.yaml.writer.values import likely_type
 from vkrunner.data.contents import Store
 from vkrunner.data.conversions import AsWritten, ToChannels
 from vkrunner.data.scalars import gather, unsigned
@@ -202,7 +201,11 @@ class ExpectationWriter:
         resource = self._case.resources[step.resource]
         pieces = [content] if isinstance(content, Raw) else literals.written_pieces(content, resource)
         for piece in pieces:
-            items = piece.data.view(likely_type(piece.data)) if piece.data.dtype == np.uint8 else piece.data
+            items = (
+                piece.data.view(literals.likely_type(piece.data))
+                if piece.data.dtype == np.uint8
+                else piece.data
+            )
             yield Store(View.packed(items.dtype, piece.offset), 0, len(items), Listed(items))
 
     def _store(self, step: Write, store: Store) -> Fields:

@@ -15,7 +15,7 @@ from vkrunner.casefiles.common import literals
 from vkrunner.casefiles.common.names import Names
 from vkrunner.casefiles.yaml.writer.text import Fields, Item, Words
 from vkrunner.casefiles.yaml.writer.types import TypeWriter, can_spell
-from vkrunner.casefiles.yaml.writer.values import ValueWriter, likely_type
+from vkrunner.casefiles.yaml.writer.values import ValueWriter
 from vkrunner.data.contents import ZEROS, Combined, Store, TexelStore
 from vkrunner.data.conversions import ToType
 from vkrunner.data.formulas import Formula
@@ -235,7 +235,7 @@ class ResourceWriter:
         if isinstance(own, Components):
             yield own
         dtypes = [part.view.dtype for part in resource.element.parts[:1]] if resource.element else []
-        dtypes = [*dtypes, *map(unsigned, dtypes), likely_type(data), np.dtype(np.uint64)]
+        dtypes = [*dtypes, *map(unsigned, dtypes), literals.likely_type(data), np.dtype(np.uint64)]
         if size := self._index_sizes.get(resource.name):
             dtypes = [np.dtype(f"u{size}")]
         for dtype in dtypes:

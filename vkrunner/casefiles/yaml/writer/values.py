@@ -6,9 +6,9 @@ import numpy as np
 
 from vkrunner.casefiles.common import literals
 from vkrunner.casefiles.yaml.writer.text import Fields, Item, Words
-from vkrunner.data.scalars import DType, gather, type_name, unsigned
+from vkrunner.data.scalars import gather, type_name, unsigned
 from vkrunner.data.sources import Series
-from vkrunner.data.values import Array, Bytes, Cyclic, Values
+from vkrunner.data.values import Array, Cyclic, Values
 from vkrunner.errors import Location
 
 # Saves an array as a `.npy` file beside the case, and returns the file's name. It gets a name to start from.
@@ -18,7 +18,6 @@ LONG_LIST = 4096  # more values than this go to a file, where there is a place f
 
 _LONGEST_CYCLE = 64
 _SHORT_LIST = 16  # so few values read best as they are
-_ORDINARY_FLOATS = (1e-6, 1e9)
 
 
 class ValueWriter:
@@ -70,19 +69,8 @@ def _linear(first: float, step: float) -> str:
     return product if repr(first) == "0" else f"{first} + {product}"
 
 
-def likely_type(data: Bytes) -> DType:
-    """For bytes that have no type: floats if each word is zero or an ordinary float, and else words."""
-    dtype = literals.fitting_type([], data)
-    if dtype.itemsize < 4:
-        return dtype
-    sizes = np.abs(data.view(np.float32)[data.view(dtype) != 0])
-    least, greatest = _ORDINARY_FLOATS
-    with np.errstate(invalid="ignore"):
-        return np.dtype(np.float32) if len(sizes) and ((sizes > least) & (sizes < greatest)).all() else dtype
-
-
 def by_value(data: bytes, where: Location) -> Fields:
     """Push constants, a specialization constant or a kernel's argument."""
     array = np.frombuffer(data, np.uint8)
-    dtype = likely_type(array)
+    dtype = literals.likely_type(array)
     return {"type": type_name(dtype), "values": Words(literals.literals(array.view(dtype), where))}

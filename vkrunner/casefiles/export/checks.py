@@ -5,12 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from vkrunner.casefiles.common.data import AMBER_EPSILON
 from vkrunner.casefiles.common.literals import check_size
 from vkrunner.data.compare import Margins, float_ordinal, holds
 from vkrunner.data.layout import byte_positions
-from vkrunner.data.scalars import DType, unsigned
-from vkrunner.data.values import Array, Values
+from vkrunner.data.scalars import SCALARS, DType, unsigned
+from vkrunner.data.values import POISON, Array, Raw, Values
 from vkrunner.errors import Location, NotSupported
+from vkrunner.model.memory import OTHER_POISON, initial_bytes
+from vkrunner.model.plan import Plan
+from vkrunner.model.resources import Resource
 from vkrunner.model.steps import ExpectValues, Relation
 from vkrunner.verify.judge import margin
 
@@ -35,7 +39,7 @@ class Check:
     @classmethod
     def of(cls, step: ExpectValues) -> "Check":
         if step.alternatives:
-            raise NotSupported("the other format has nothing like any_of", step.where)
+            raise NotSupported("scripts have nothing like any_of", step.where)
         check_size(step.view.end(step.first + step.count), step.where)
         positions = byte_positions(step.view, np.arange(step.first, step.first + step.count))
         check = cls(
@@ -76,7 +80,7 @@ class Check:
     def as_bounds(self) -> list["Check"]:
         """Checks with no tolerance that pass the same values."""
         if self.relation == "!=":
-            raise NotSupported("the other format has no tolerance for values that must differ", self.where)
+            raise NotSupported("scripts have no tolerance for values that must differ", self.where)
         special = ~np.isfinite(self.expected)
         near = replace(self.select(~special), relation="==")
         bounds = [replace(self.select(special), margins=EXACT)]
@@ -115,6 +119,65 @@ class Check:
             passed = self.passes(_values(middle, dtype))
             good, far = np.where(passed, middle, good), np.where(open_ & ~passed, inwards(middle, 1), far)
         return _values(np.where(empty, start, good), dtype)
+
+
+def checks_of(step: ExpectValues) -> list[Check]:
+    """With expected values of the resource's own type."""
+    check = Check.of(step)
+    if check.dtype.itemsize < 8 and step.tolerances == (AMBER_EPSILON,):
+        check = replace(check, margins=EXACT)  # finer than the type
+    return [check] if check.expected.dtype == check.dtype else check.in_own_type()
+
+
+def alarm_checks(plan: Plan) -> Iterator[tuple[str, Check]]:
+    """That no module of ours has set its alarm, each with a comment; see `CompiledStage.alarms`."""
+    for program in plan.programs.values():
+        for name, meanings in program.alarms.items():
+            unset = Check(
+                program.pipeline.where, name, SCALARS["u32"], np.zeros(1, int), np.zeros(1, np.uint32)
+            )
+            yield f"# Otherwise {', or '.join(meanings.splitlines())}.", unset
+
+
+def with_failing_starts(plan: Plan) -> Plan:
+    """Scripts know no poison. Where a check of values would pass on it, fill the buffer with what fails."""
+    resources = dict(plan.resources)
+    checks: dict[str, list[Check]] = {}
+    for step in plan.steps:
+        if isinstance(step, ExpectValues) and resources[step.resource].content is None:
+            checks.setdefault(step.resource, []).extend(checks_of(step))
+    for name, of_resource in checks.items():
+        check_size(resources[name].size, resources[name].where)
+        for word in (POISON, OTHER_POISON, 0, 0xFFFFFFFF):
+            if not any(
+                each.passes(_filler_at(each.positions, each.dtype, word)).any() for each in of_resource
+            ):
+                resources[name] = replace(resources[name], content=Raw(initial_bytes(resources[name], word)))
+                break
+    return replace(plan, resources=resources)
+
+
+def unwritten_checks(check: Check, resource: Resource) -> list[Check]:
+    """Where no filling fails every check, these keep a loose one from passing on poison."""
+    if check.relation == "==" and not check.has_margin:
+        return []
+    unwritten = _filler_at(check.positions, check.dtype, POISON)
+    lucky = check.passes(unwritten) & (check.expected != unwritten)
+    return not_poison(resource, check.positions[lucky], check.where)
+
+
+def not_poison(resource: Resource, positions: Array, where: Location) -> list[Check]:
+    words = np.unique(positions // 4) * 4
+    words = words[words + 4 <= resource.size]
+    if resource.content or not len(words):
+        return []
+    return [Check(where, resource.name, SCALARS["u32"], words, np.full(len(words), POISON, np.uint32), "!=")]
+
+
+def _filler_at(positions: Array, dtype: DType, word: int) -> Array:
+    pattern = word.to_bytes(4, "little") * 4
+    by_shift: Array = np.concatenate([np.frombuffer(pattern, dtype, 1, shift) for shift in range(4)])
+    return np.asarray(by_shift[positions % 4])
 
 
 def _collapsed(amounts: float | Array) -> float | Array:

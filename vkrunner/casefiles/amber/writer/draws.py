@@ -1,0 +1,161 @@
+"""What a graphics pipeline says beside its shaders and bindings, and the commands that draw and probe."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from vkrunner.casefiles.amber import state as words
+from vkrunner.casefiles.common import drawing
+from vkrunner.casefiles.export.colors import BYTE_STEPS, ColorBox
+from vkrunner.data.formats import Format
+from vkrunner.data.values import Bytes
+from vkrunner.errors import Location, NotSupported
+from vkrunner.model.pipelines import Graphics
+from vkrunner.model.state import STATE
+from vkrunner.model.steps import Clear, Draw
+from vkrunner.registry.lookup import enumerant_name
+
+# State that has an effect only while another is on.
+_SWITCHED_BY = {
+    "logicOp": "logicOpEnable",
+    "minDepthBounds": "depthBoundsTestEnable",
+    "maxDepthBounds": "depthBoundsTestEnable",
+    "minSampleShading": "sampleShadingEnable",
+    "depthCompareOp": "depthTestEnable",
+    **dict.fromkeys(words.DEPTH_LISTS["BIAS"].values(), "depthBiasEnable"),
+    **dict.fromkeys(words.BLEND.values(), "blendEnable"),
+    **{name: "stencilTestEnable" for name in STATE if "." in name},
+}
+# Where Amber's parser spells an enumerant otherwise than Vulkan does.
+_RESPELLED = {"subtract": "substract", "reverse_subtract": "reverse_substract"}
+
+
+def _word(name: str, value: int | float) -> str:
+    kind = STATE[name].kind
+    if kind.startswith("Vk"):
+        word = enumerant_name(kind, int(value))
+        return _RESPELLED.get(word, word)
+    return ("on" if value else "off") if kind == "bool" else str(value)
+
+
+def _block(head: str, lines: list[str]) -> list[str]:
+    return [head, *(f"  {line}" for line in lines), "END"]
+
+
+def _state_lines(graphics: Graphics, where: Location) -> Iterator[str]:
+    state = {name: graphics.state.get(name, field.default) for name, field in STATE.items()}
+    ambers = {name: field.default for name, field in STATE.items()} | drawing.AMBER_STATE
+    changed = {
+        name: value
+        for name, value in state.items()
+        if value != ambers[name] and name != "topology" and state.get(_SWITCHED_BY.get(name, ""), True)
+    }
+
+    def settings(keys: Mapping[str, str], prefix: str = "") -> list[str]:
+        names = {key: prefix + name for key, name in keys.items() if prefix + name in changed}
+        return [f"{key} {_word(name, changed.pop(name))}" for key, name in names.items()]
+
+    yield from settings({"POLYGON_MODE": "polygonMode", "PATCH_CONTROL_POINTS": "patchControlPoints"})
+    depth = settings(words.DEPTH)
+    if changed.pop("depthBiasEnable", False):
+        bias = words.DEPTH_LISTS["BIAS"]
+        depth.append("BIAS " + " ".join(f"{key} {float(changed.pop(name, 0))}" for key, name in bias.items()))
+    yield from _block("DEPTH", depth) if depth else ()
+    if changed.pop("stencilTestEnable", False):
+        for face in ("front", "back"):
+            yield from _block(f"STENCIL {face}", ["TEST on", *settings(words.STENCIL, f"{face}.")])
+    if changed.pop("blendEnable", False):
+        yield from _block("BLEND", settings(words.BLEND))
+    for name in changed:
+        raise NotSupported(f"AmberScript cannot set {name}", where)
+
+
+def pipeline_lines(graphics: Graphics, name: Callable[[str], str], where: Location) -> Iterator[str]:
+    """Those for its attachments and its fixed-function state. `name` gives a resource's new name."""
+    yield "FRAMEBUFFER_SIZE {} {}".format(*graphics.size)
+    for location, color in graphics.colors.items():
+        yield f"BIND BUFFER {name(color.resource)} AS color LOCATION {location}"
+    if graphics.depth_stencil:
+        yield f"BIND BUFFER {name(graphics.depth_stencil.resource)} AS depth_stencil"
+    # Amber gives the resolve targets to the colour attachments in order.
+    if list(graphics.resolves) != list(graphics.colors)[: len(graphics.resolves)]:
+        raise NotSupported("AmberScript resolves the first colour attachments, in order", where)
+    yield from (f"BIND BUFFER {name(each.resource)} AS resolve" for each in graphics.resolves.values())
+    if graphics.viewport:
+        yield "VIEWPORT {} {} SIZE {} {} MIN_DEPTH {} MAX_DEPTH {}".format(*map(float, graphics.viewport))
+    yield from _state_lines(graphics, where)
+
+
+def vertex_lines(step: Draw, graphics: Graphics, name: Callable[[str], str]) -> Iterator[str]:
+    for each in graphics.vertex_inputs:
+        if not each.stride:
+            raise NotSupported("an attribute in AmberScript cannot have a stride of 0", step.where)
+        rate = " RATE instance" if each.per_instance else ""
+        place = f"FORMAT {each.format.name} OFFSET {each.offset} STRIDE {each.stride}"
+        yield f"VERTEX_DATA {name(each.resource)} LOCATION {each.location}{rate} {place}"
+    if step.indexed:
+        yield f"INDEX_DATA {name(graphics.indices or '')}"
+
+
+def _topology(graphics: Graphics) -> str:
+    value = graphics.state.get("topology", STATE["topology"].default)
+    return enumerant_name("VkPrimitiveTopology", int(value)).upper()
+
+
+def grid_command(grid: drawing.Grid, graphics: Graphics) -> str | None:
+    """The end of a RUN command, if Amber makes these very vertices."""
+    if grid.frame != graphics.size:
+        return None
+    place = "POS {} {} SIZE {} {}".format(*(int(each) if each.is_integer() else each for each in grid.box))
+    commands = {
+        (drawing.AMBER_RECTANGLE, "TRIANGLE_STRIP"): f"DRAW_RECT {place}",
+        (drawing.AMBER_CELL, "TRIANGLE_LIST"): "DRAW_GRID {} CELLS {} {}".format(place, *grid.cells),
+    }
+    return commands.get((grid.corners, _topology(graphics)))
+
+
+def array_command(step: Draw, graphics: Graphics) -> str:
+    """The end of a RUN command."""
+    if step.indexed and step.first:
+        raise NotSupported("an indexed draw in AmberScript starts at the first index", step.where)
+    start = step.vertex_offset if step.indexed else step.first
+    command = (
+        f"DRAW_ARRAY AS {_topology(graphics)}{' INDEXED' * step.indexed} START_IDX {start} COUNT {step.count}"
+    )
+    if (step.first_instance, step.instances) != (0, 1):
+        command += f" START_INSTANCE {step.first_instance} INSTANCE_COUNT {step.instances}"
+    return command
+
+
+def cleared_texel(step: Clear, format: Format) -> Bytes:
+    given = dict(zip("rgbads", (*step.color, step.depth, step.stencil), strict=True))
+    return format.encode(np.array([given[channel] for channel in format.channels], np.float64))
+
+
+def clear_values(step: Clear, format: Format) -> list[str] | None:
+    """Commands that set the values, with {} for the pipeline. None for a colour that is not in 255ths."""
+    if format.has_depth or format.has_stencil:
+        return [f"CLEAR_DEPTH {{}} {float(step.depth)}", f"CLEAR_STENCIL {{}} {step.stencil}"]
+    if not all(map(math.isfinite, step.color)):
+        return None
+    scale = 1 if format.is_integer else BYTE_STEPS
+    steps = [min(max(round(value * scale), 0), BYTE_STEPS) for value in step.color]
+    red, green, blue, alpha = (each / scale for each in steps)
+    written = replace(step, color=(red, green, blue, alpha))
+    is_same = np.array_equal(cleared_texel(step, format), cleared_texel(written, format))
+    return ["CLEAR_COLOR {{}} {} {} {} {}".format(*steps)] if is_same else None
+
+
+def probe_commands(name: str, box: ColorBox) -> Iterator[str]:
+    """A colour is a whole number of steps, so a range whose middle is none is the overlap of two probes."""
+    channels = 3 if box.radius[3] == math.inf else 4
+    middle, radius = box.middle[:channels], box.radius[:channels]
+    # A quarter of a step more keeps rounding from deciding, and lets no other step pass.
+    margins = [f"{(math.ceil(min(each, BYTE_STEPS)) + 0.25) / BYTE_STEPS:.5f}" for each in radius]
+    tolerance = " ".join(margins[:1] if len(set(margins)) == 1 else margins)
+    colors = (" ".join(str(rounded(each)) for each in middle) for rounded in (math.floor, math.ceil))
+    for color in dict.fromkeys(colors):
+        region = f"IDX {box.x} {box.y} SIZE {box.width} {box.height}"
+        yield f"EXPECT {name} {region} EQ_{'RGBA'[:channels]} {color} TOLERANCE {tolerance}"

@@ -1,0 +1,1 @@
+"""What the writers of AmberScript and VkScript share. They write what a case compiles to."""

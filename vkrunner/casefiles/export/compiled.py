@@ -1,0 +1,110 @@
+"""Compiles a case for no device in particular, and tells what it would need of one."""
+
+import re
+import struct
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from types import MappingProxyType
+
+from spvasm import grammar, ir
+from vkrunner.casefiles.common.literals import check_text_size
+from vkrunner.data.values import POISON
+from vkrunner.errors import CaseError, Location, NotSupported
+from vkrunner.model.case import Case
+from vkrunner.model.outcome import Settings
+from vkrunner.model.plan import Plan
+from vkrunner.model.program import LinkedStage
+from vkrunner.planning.planner import Planner
+from vkrunner.registry import lookup
+
+FLOAT_CONTROL = re.compile(r"shader(SignedZeroInfNan|Denorm|RoundingMode)\w+Float\d\d")
+
+_SPEC_ID = grammar.enumerant("Decoration", "SpecId")
+
+# The lines of a script that ask for a requirement. None if the format has no words for it.
+Spelling = Callable[[str], list[str] | None]
+
+
+class AnyDevice:
+    """An offer that meets every requirement, and notes what the planner asks of it."""
+
+    shader_limits: Mapping[str, float] = MappingProxyType({})
+    matrix_shapes = None
+
+    def __init__(self) -> None:
+        self._asked: list[tuple[list[str], str]] = []
+        # Our compilers use float controls where they are offered, and the module would then need them.
+        names = (name for name in lookup.requirement_names() if not FLOAT_CONTROL.search(name))
+        self.supported: Mapping[str, str] = dict.fromkeys(names, "")
+
+    def require(self, alternatives: Iterable[str], reason: str = "") -> set[str]:
+        self._asked.append((list(alternatives), reason))
+        return set()
+
+    def plan(self, case: Case) -> Plan:
+        return Planner(case, self, Settings(printing=False)).plan()
+
+    def lines(self, spell: Spelling, program: str, where: Location, breaks: str = "") -> Iterator[str]:
+        """Declares what was asked for. What a module implies may be left out, since vkrunner infers it.
+
+        `breaks` is a pattern for the names that `program`, the format's own runner, is better off without.
+        """
+        implied = {name.rpartition(".")[2] for names, reason in self._asked if reason for name in names}
+        if "variablePointers" in implied:
+            implied.add("variablePointersStorageBuffer")
+        for names, _ in self._asked:
+            member = names[0].rpartition(".")[2]
+            known = [lines for lines in map(spell, names) if lines is not None]
+            if member in implied and (not known or re.fullmatch(breaks, member)):
+                yield f"# The shader needs {member}, which {program} cannot ask for."
+            elif known:
+                yield from min(known, key=len)
+            else:
+                raise NotSupported(f"a script for {program} cannot require {member}", where)
+
+
+def checked_script(lines: Iterable[str], load: Callable[[str, Path], Case], suffix: str, case: Case) -> str:
+    """The text of a script, once it has been read back and compiled."""
+    text = "".join(f"{line}\n" for line in lines)
+    check_text_size(text, case.where)
+    try:
+        AnyDevice().plan(load(text, Path(f"script{suffix}")))
+    except CaseError as error:
+        raise NotSupported(f"as a script this would be an error: {error.message}", case.where) from None
+    return text
+
+
+def heading(case: Case) -> Iterator[str]:
+    """Comment lines."""
+    yield from (f"# {line}".rstrip() for line in case.description.splitlines())
+    yield f"# Converted from {Path(case.where.file).name!a}. Outputs start as a pattern, such as {POISON:#x}."
+
+
+def own_text(module: LinkedStage) -> str | None:
+    """The shader's GLSL or assembly, if that alone gives the module."""
+    shader = module.stage.shader
+    if shader.language not in ("glsl", "spirv") or isinstance(shader.source, bytes):
+        return None
+    is_changed = shader.defines or module.stage.optimizations or "#include" in shader.source
+    return None if is_changed else shader.source
+
+
+def with_defaults(binary: bytes, values: Mapping[int, bytes]) -> bytes:
+    """The module with these values as the defaults of its specialization constants."""
+    module = ir.parse(binary)
+    by_result = {
+        each.operands[0]: values[each.operands[2]]
+        for each in module.declarations
+        if each.op == "OpDecorate" and each.operands[1] == _SPEC_ID and each.operands[2] in values
+    }
+    signed = {each.result for each in module.declarations if each.op == "OpTypeInt" and each.operands[1]}
+    for each in module.declarations:
+        data = by_result.get(each.result or 0)
+        if data is not None and each.op in ("OpSpecConstantTrue", "OpSpecConstantFalse"):
+            each.op = "OpSpecConstantTrue" if any(data) else "OpSpecConstantFalse"
+        elif data is not None and each.op == "OpSpecConstant":
+            # A narrow integer fills its word with its sign.
+            filler = b"\xff" if each.type in signed and data[-1] >> 7 else b"\0"
+            size = 4 * len(each.operands)
+            each.operands = struct.unpack(f"<{len(each.operands)}I", data.ljust(size, filler)[:size])
+    return ir.write(module)

@@ -1,0 +1,134 @@
+"""The commands that fill and probe buffers. In VkScript a buffer has no name: it is a binding."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from vkrunner.casefiles.common import literals
+from vkrunner.casefiles.export.checks import Check, unwritten_checks
+from vkrunner.casefiles.vkscript.buffers import SCALAR_NAMES
+from vkrunner.data.scalars import type_name
+from vkrunner.data.values import Array, Bytes
+from vkrunner.errors import Location, NotSupported
+from vkrunner.model.memory import initial_bytes
+from vkrunner.model.pipelines import Slot
+from vkrunner.model.plan import Plan
+from vkrunner.model.program import Bound
+from vkrunner.model.steps import Write
+
+_TYPE_NAMES = {ours: theirs for theirs, ours in SCALAR_NAMES.items()}
+_KINDS = {"storage_buffer": "ssbo", "uniform_buffer": "ubo"}
+
+
+def _rows(values: Array, offset: int, where: Location) -> Iterator[tuple[str, int, str]]:
+    """For each command that it takes to list the values: their type, the first one's byte, and the text."""
+    for row in literals.rows(literals.literals(values, where), " ", width=80):
+        yield _TYPE_NAMES[type_name(values.dtype)], offset, row
+        offset += (row.count(" ") + 1) * values.itemsize
+
+
+def push_commands(data: bytes, where: Location) -> list[str]:
+    values = np.frombuffer(data, np.uint8)
+    return [
+        "push {} {} {}".format(*row) for row in _rows(values.view(literals.likely_type(values)), 0, where)
+    ]
+
+
+class Buffers:
+    def __init__(self, plan: Plan) -> None:
+        self._resources = plan.resources
+        self._slots: dict[str, tuple[str, Slot]] = {}  # a resource → ssbo or ubo, and its binding
+        self._spare = 0
+        self._is_busy = False  # work has been queued since the last probe
+        for program in plan.programs.values():
+            for bound in program.bound:
+                self._bind(bound, program.pipeline.where)
+
+    def _bind(self, bound: Bound, where: Location) -> None:
+        descriptor, (binding, *others) = bound.descriptor, bound.elements
+        if descriptor.kind not in _KINDS or others:
+            what = "arrays of descriptors" if others else f"{descriptor.kind.replace('_', ' ')}s"
+            raise NotSupported(f"VkScript has no {what}", where)
+        name, place = binding.resource or "", (_KINDS[descriptor.kind], (descriptor.set, descriptor.binding))
+        if binding.start or binding.extent(self._resources[name].size) != self._resources[name].size:
+            raise NotSupported("VkScript binds only whole buffers", where)
+        is_taken = any(slot == place[1] for other, (_, slot) in self._slots.items() if other != name)
+        if is_taken or self._slots.setdefault(name, place) != place:
+            raise NotSupported("in VkScript each buffer has one binding, and each binding one buffer", where)
+
+    def _place(self, name: str) -> tuple[str, str]:
+        """A buffer that no shader uses gets a binding that none uses."""
+        if name not in self._slots:
+            taken = {slot for _, slot in self._slots.values()}
+            self._slots[name] = "ssbo", next((0, k) for k in range(len(taken) + 1) if (0, k) not in taken)
+        kind, (group, number) = self._slots[name]
+        return kind, f"{group}:{number}" if group else str(number)
+
+    def _store(self, name: str, data: Bytes, offset: int, where: Location) -> Iterator[str]:
+        element = self._resources[name].element
+        preferred = (
+            [part.view.dtype for part in element.parts[:1]] if element else [literals.likely_type(data)]
+        )
+        values = data.view(
+            literals.fitting_type([each for each in preferred if offset % each.itemsize == 0], data)
+        )
+        return (
+            "{} {} subdata {} {} {}".format(*self._place(name), *row) for row in _rows(values, offset, where)
+        )
+
+    def declarations(self) -> Iterator[str]:
+        """Call it last, when every buffer has its binding."""
+        if any(kind == "ubo" for kind, _ in self._slots.values()):
+            yield "ubo layout std430"
+        for name in self._slots:
+            if resource := self._resources.get(name):
+                literals.check_size(resource.size, resource.where)
+                yield f"# {name}"
+                yield "{} {} {}".format(*self._place(name), resource.size)
+                yield from self._store(name, initial_bytes(resource), 0, resource.where)
+            else:
+                yield "{} {} subdata uint 0 0".format(*self._place(name))
+
+    def note_work(self) -> None:
+        self._is_busy = True
+
+    def note_probe(self) -> None:
+        self._is_busy = False
+
+    def write(self, step: Write) -> Iterator[str]:
+        resource = self._resources[step.resource]
+        if resource.shape:
+            raise NotSupported("VkScript cannot write to an image", step.where)
+        if self._is_busy:
+            yield "# VkRunner holds work back until a probe, and subdata would overtake it."
+            yield f"probe ssbo uint {self._place('')[1]} 0 == 0"
+            self.note_probe()
+        for piece in literals.written_pieces(step.content, resource):
+            yield from self._store(step.resource, piece.data, piece.offset, step.where)
+
+    def probe(self, check: Check) -> Iterator[str]:
+        resource = self._resources.get(check.resource)
+        assert resource is not None
+        kind, slot = self._place(check.resource)
+        if resource.shape or kind != "ssbo":
+            raise NotSupported("VkScript probes the values of storage buffers only", check.where)
+        self.note_probe()
+        for each in (*_in_vkrunners_terms(check), *unwritten_checks(check, resource)):
+            if each.has_margin:
+                yield f"tolerance {each.margins.absolute!r}"
+            operator = "~=" if each.has_margin else each.relation
+            for run in each.runs():
+                for name, offset, text in _rows(run.expected, int(run.positions[0]), run.where):
+                    yield f"probe ssbo {name} {slot} {offset} {operator} {text}"
+
+
+def _in_vkrunners_terms(check: Check) -> list[Check]:
+    """VkRunner has one tolerance for all the values, and only for floats. For it no NaN equals another."""
+    if check.dtype.kind == "f" and np.isnan(check.expected).any():
+        raise NotSupported("VkScript cannot expect a NaN", check.where)
+    if not check.has_margin:
+        return [check]
+    absolute, relative, ulp = check.margins
+    is_single = not (np.ndim(absolute) or np.any(relative) or np.any(ulp)) and check.relation == "=="
+    is_wide_float = check.dtype.kind == "f" and check.dtype.itemsize > 2
+    return [check] if is_single and is_wide_float and np.isfinite(check.expected).all() else check.as_bounds()

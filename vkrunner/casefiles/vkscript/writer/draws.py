@@ -1,0 +1,218 @@
+"""The commands that clear, draw to and probe VkScript's one framebuffer, and the vertices that they use."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from vkrunner.casefiles.common import drawing, literals
+from vkrunner.casefiles.common.data import format_type
+from vkrunner.casefiles.export.colors import BYTE_STEPS, clear_to_start, color_boxes, is_bytes
+from vkrunner.casefiles.export.vertices import grid_of, used_by_device
+from vkrunner.casefiles.vkscript.dialects import VKRUNNER
+from vkrunner.data.values import Bytes
+from vkrunner.errors import Location, NotSupported
+from vkrunner.model.case import Case
+from vkrunner.model.memory import initial_bytes
+from vkrunner.model.pipelines import Graphics, VertexInput
+from vkrunner.model.program import LinkedPipeline
+from vkrunner.model.resources import Resource
+from vkrunner.model.state import STATE
+from vkrunner.model.steps import Clear, Draw, ExpectPixels, Write, each_step
+from vkrunner.registry import lookup
+
+_ANYTHING = 1e30  # a tolerance for a channel that is not compared
+_MOST_PROBES = 1 << 17
+
+
+def _full_name(kind: str, value: int) -> str:
+    return str(next(name for name, known in lookup.table("enums")[kind].items() if known == value))
+
+
+def _state_value(name: str, value: int | float) -> str:
+    kind = STATE[name].kind
+    if kind == "bool":
+        return "true" if value else "false"
+    return _full_name(kind, int(value)) if kind.startswith("Vk") and name != "colorWriteMask" else str(value)
+
+
+class Draws:
+    def __init__(self, case: Case) -> None:
+        self._resources = dict(case.resources)
+        written = {step.resource for step in each_step(case.steps) if isinstance(step, Write)}
+        self._changing = used_by_device(case) | written
+        self._state = {name: field.default for name, field in STATE.items()} | dict(VKRUNNER.state)
+        # The framebuffer and the depth and stencil buffer.
+        self._images: dict[str, Resource] = {}
+        for resource in case.resources.values():
+            if resource.shape and resource.name in self._changing:
+                self._add_image(resource)
+        # One `clear` sets both images. This holds each that nothing has drawn to since it was cleared.
+        self._clean: dict[str, Clear] = {}
+        self._has_begun = self._is_clear_due = False
+        for resource in self._images.values():
+            self._start(resource)
+        self._columns: list[str] = []
+        self._rows: list[str] = []
+        self._first_rows: dict[tuple[VertexInput, ...], int] = {}
+        self._indices: str | None = None
+
+    def _add_image(self, resource: Resource) -> None:
+        shape = resource.shape
+        assert shape is not None
+        role = "depthstencil" if shape.format.has_depth or shape.format.has_stencil else "framebuffer"
+        sizes = {each.shape.extent for each in (resource, *self._images.values()) if each.shape}
+        if role in self._images or len(sizes) > 1 or (shape.dimensions, shape.samples) != (2, 1):
+            message = "VkScript has one colour image and one depth image, of one size and with one sample"
+            raise NotSupported(message, resource.where)
+        self._images[role] = resource
+
+    def _start(self, resource: Resource) -> None:
+        literals.check_size(resource.size, resource.where)
+        if start := clear_to_start(resource, initial_bytes(resource)):
+            self.clear(start)
+
+    def requirements(self) -> Iterator[str]:
+        for role, resource in self._images.items():
+            assert resource.shape is not None
+            yield f"{role} {resource.shape.format.name}"
+            yield "fbsize {} {}".format(*resource.shape.extent)
+
+    def sections(self) -> Iterator[str]:
+        if self._rows:
+            yield from ("[vertex data]", " ".join(self._columns), *self._rows, "")
+        if self._indices:
+            yield from ("[indices]", self._indices, "")
+
+    def clear(self, step: Clear) -> None:
+        self._clean[step.target.resource], self._is_clear_due = step, True
+
+    def _due_clear(self, where: Location) -> Iterator[str]:
+        """Clears are held back, so that one command can stand for those of both images."""
+        if self._has_begun and not self._is_clear_due:
+            return
+        for role, resource in self._images.items():
+            step = self._clean.get(resource.name)
+            if step is None:
+                message = f"VkScript clears its images together, and must clear {resource.name} here"
+                raise NotSupported(message, where)
+            if role == "framebuffer":
+                yield "clear color {} {} {} {}".format(*step.color)
+            else:
+                yield from (f"clear depth {step.depth}", f"clear stencil {step.stencil}")
+        yield from ["clear"] if self._images else []
+        self._has_begun, self._is_clear_due = True, False
+
+    def draw(self, step: Draw, program: LinkedPipeline) -> Iterator[str]:
+        graphics = step.pipeline.graphics
+        assert graphics is not None
+        self._check_target(graphics, step.where)
+        yield from self._due_clear(step.where)
+        self._clean.clear()
+        state = {name: graphics.state.get(name, field.default) for name, field in STATE.items()}
+        if graphics.depth_stencil is None:
+            state |= {"depthTestEnable": 0, "stencilTestEnable": 0, "depthBoundsTestEnable": 0}
+        topology = _full_name("VkPrimitiveTopology", int(state.pop("topology"))).removeprefix(
+            "VK_PRIMITIVE_TOPOLOGY_"
+        )
+        yield from (
+            f"{name} {_state_value(name, value)}"
+            for name, value in state.items()
+            if value != self._state[name]
+        )
+        self._state |= state
+        grid = grid_of(step, self._resources)
+        if grid and (grid.corners, topology) == (drawing.VKRUNNER_RECTANGLE, "TRIANGLE_STRIP"):
+            yield "draw rect {}{} {} {} {}".format("ortho " if grid.frame else "", *grid.box)
+        else:
+            yield self._draw_arrays(step, graphics, topology, program)
+
+    def _check_target(self, graphics: Graphics, where: Location) -> None:
+        shapes = (each.shape.extent[:2] for each in self._images.values() if each.shape)
+        size = next(shapes, drawing.DEFAULT_SIZE)
+        has_framebuffer = "framebuffer" in self._images
+        if graphics.size != size or list(graphics.colors) != [0] * has_framebuffer:
+            raise NotSupported("VkScript draws to the whole of one colour image, at location 0", where)
+        if graphics.viewport not in (None, (0, 0, *size, 0, 1)):
+            raise NotSupported("VkScript has no viewport", where)
+
+    def _draw_arrays(self, step: Draw, graphics: Graphics, topology: str, program: LinkedPipeline) -> str:
+        if step.first_instance or (step.indexed and (step.first or step.vertex_offset < 0)):
+            raise NotSupported(
+                "a draw in VkScript starts at the first instance and the first index", step.where
+            )
+        first_row = self._first_row(graphics.vertex_inputs, step.where)
+        if first_row and any({"VertexIndex", "BaseVertex"} & each.entry.builtins for each in program.modules):
+            raise NotSupported(
+                "VkScript has one vertex buffer, and sharing it would renumber vertices", step.where
+            )
+        if step.indexed:
+            self._use_indices(graphics, step.where)
+        flags = "indexed " * step.indexed + "instanced " * (step.instances != 1)
+        start = first_row + (step.vertex_offset if step.indexed else step.first)
+        instances = f" {step.instances}" if step.instances != 1 else ""
+        return f"draw arrays {flags}{topology} {start} {step.count}{instances}"
+
+    def _fixed_bytes(self, name: str, where: Location) -> Bytes:
+        if name in self._changing:
+            raise NotSupported(f"in VkScript vertices and indices never change, and {name} may", where)
+        literals.check_size(self._resources[name].size, where)
+        return initial_bytes(self._resources[name])
+
+    def _use_indices(self, graphics: Graphics, where: Location) -> None:
+        data = self._fixed_bytes(graphics.indices or "", where)
+        indices = data[: len(data) // graphics.index_bytes * graphics.index_bytes].view(
+            f"u{graphics.index_bytes}"
+        )
+        narrow = indices.astype(np.uint16)
+        if graphics.state.get("primitiveRestartEnable"):
+            is_restart = indices == np.iinfo(indices.dtype).max
+            narrow[is_restart], indices = 0xFFFF, np.where(is_restart, 0, indices)
+        text = "\n".join(literals.rows(literals.literals(narrow, where), " "))
+        if (indices.max() >= 0xFFFF and graphics.index_bytes > 2) or self._indices not in (None, text):
+            raise NotSupported("VkScript has one list of indices, each of 16 bits", where)
+        self._indices = text
+
+    def _first_row(self, inputs: tuple[VertexInput, ...], where: Location) -> int:
+        """The vertices of all draws follow one another in the one section."""
+        if inputs and inputs not in self._first_rows:
+            columns = [f"{each.location}/{each.format.name}" for each in inputs]
+            if self._columns not in ([], columns) or any(
+                each.per_instance or not each.stride for each in inputs
+            ):
+                raise NotSupported(
+                    "in VkScript all draws have the same attributes, one for each vertex", where
+                )
+            self._columns, self._first_rows[inputs] = columns, len(self._rows)
+            cells = [self._column(each, where) for each in inputs]
+            self._rows += ("  ".join(row) for row in zip(*cells, strict=False))
+        return self._first_rows.get(inputs, 0)
+
+    def _column(self, attribute: VertexInput, where: Location) -> list[str]:
+        data, size = self._fixed_bytes(attribute.resource, where), attribute.format.size
+        starts = np.arange(attribute.offset, len(data) - size + 1, attribute.stride)
+        kind = format_type(attribute.format)
+        values = data[starts[:, None] + np.arange(size)].view(kind.element.parts[0].view.dtype)
+        words = np.array(literals.literals(values.reshape(-1), where)).reshape(values.shape)
+        return [" ".join(row) for row in words.tolist()]
+
+    def probe(self, step: ExpectPixels) -> Iterator[str]:
+        framebuffer = self._images.get("framebuffer")
+        format = framebuffer.format if framebuffer and framebuffer.name == step.resource else None
+        boxes = color_boxes(step, format) if format else None
+        if format is None or boxes is None or len(boxes) > _MOST_PROBES:
+            raise NotSupported(
+                "VkScript probes only that the framebuffer's colours lie in a range", step.where
+            )
+        yield from self._due_clear(step.where)
+        # A quarter of a step more keeps rounding from deciding, and lets no other step pass.
+        scale, slack = (BYTE_STEPS, 0.25) if is_bytes(format) else (1, 0)
+        last = ""
+        for x, y, width, height, middle, radius in boxes:
+            margins = [min((each + slack) / scale, _ANYTHING) for each in radius]
+            channels = 3 if radius[3] == np.inf else 4
+            words = [f"{each:.7g}" if slack else repr(each) for each in margins]
+            tolerance = "tolerance " + " ".join(words[:1] if len(set(words[:channels])) == 1 else words)
+            yield from [tolerance] if tolerance != last else []
+            last = tolerance
+            color = ", ".join(f"{each / scale:.7g}" if slack else repr(each) for each in middle[:channels])
+            yield f"probe rect {'rgba'[:channels]} ({x}, {y}, {width}, {height}) ({color})"

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from vkrunner.data.values import Bytes
-from vkrunner.errors import SetupError
+from vkrunner.errors import NotSupported, SetupError
+from vkrunner.model.executables import Executable
 from vkrunner.model.outcome import DeviceInfo, Outcome, Settings
 from vkrunner.model.plan import Offer, Plan
 from vkrunner.model.resources import Resource
@@ -103,6 +104,10 @@ class Backend(ABC):
 
         `enabled` is all that `offer.require` gave for this plan. `poison` is for `fill_initial`.
         """
+
+    def executables(self, plan: Plan, enabled: frozenset[str]) -> tuple[Executable, ...]:
+        """Compile the plan's pipelines once more, and tell what came of them. Nothing is run."""
+        raise NotSupported("this backend compiles nothing")
 
     def take_complaints(self) -> list[str]:
         """What was found wrong with our use of the device since the last call. Each fails the case."""

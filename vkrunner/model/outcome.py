@@ -12,6 +12,7 @@ from vkrunner.errors import Location
 
 if TYPE_CHECKING:
     from vkrunner.data.values import Array, Bytes
+    from vkrunner.model.executables import Executable
 
 
 class Status(StrEnum):
@@ -114,6 +115,8 @@ class Outcome:
     gpu_seconds: tuple[float, ...] = ()  # of each dispatch and draw, under `Settings.timestamps`
     no_device: bool = False  # it failed in creating the device, which no retry or list of flakes excuses
     digest: str = ""  # a checksum of the resources that were checked, under `Settings.digest`
+    # Under `Settings.pipeline_info`, or after a failure under `Settings.evidence`.
+    executables: tuple[Executable, ...] = ()
     # From the reference:
     undefined: bool = False  # the Error is undefined behaviour
     latitudes: Mapping[str, Latitude] = field(default_factory=dict)  # of captures, under `Behaviour.bounds`
@@ -144,6 +147,7 @@ class Settings:
     validation_layer: bool = False
     evidence: bool = False
     timestamps: bool = False
+    pipeline_info: str = ""  # "statistics" or "all": what `Outcome.log` tells of the compiled pipelines
     digest: bool = False  # for comparing the values of several drivers
     staging: bool = False  # keep buffers apart from host memory on a software device too, as on a GPU
     # From `vkrunner.model.tools`: the user's own programs, and a command that every module goes through.

@@ -10,7 +10,9 @@ from vkrunner.backends.vulkan.instance import Instance
 from vkrunner.backends.vulkan.limits import Limits
 from vkrunner.backends.vulkan.session import VulkanSession
 from vkrunner.backends.vulkan.usage import Usage
+from vkrunner.data.values import POISON
 from vkrunner.errors import DeviceNotCreated, DriverError, SetupError
+from vkrunner.model.executables import Executable
 from vkrunner.model.outcome import DeviceInfo, Settings
 from vkrunner.model.plan import Plan
 
@@ -38,6 +40,19 @@ class VulkanBackend(Backend):
         uses = Usage(self._physical, plan).find()
         device = self._device_with(self._choose_enabled(enabled))
         return VulkanSession(device, plan, uses, poison, self._settings)
+
+    def executables(self, plan: Plan, enabled: frozenset[str]) -> tuple[Executable, ...]:
+        """Asking for these may change how a driver compiles, so the pipelines under test are never asked."""
+        from vkrunner.backends.vulkan.executables import CAPTURE_FLAGS, executables_of
+
+        enabled |= self._physical.require(["pipelineExecutableInfo"])
+        found: list[Executable] = []
+        with closing(self.open(plan, enabled, POISON)) as session:
+            session.device.pipeline_flags = CAPTURE_FLAGS
+            for handle, pipeline in {session.pipeline_handle(each): each for each in plan.programs}.items():
+                names = dict.fromkeys(stage.shader.name for stage in pipeline.stages)
+                found += executables_of(session.device, handle, ", ".join(names))
+        return tuple(found)
 
     def _device_with(self, enabled: Enabled) -> LogicalDevice:
         """A case gets just what it needs enabled, so that its result never depends on the one before."""

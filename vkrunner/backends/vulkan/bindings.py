@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
+from spvasm.numbers import round_up
 from vkrunner.backends.vulkan import api
 from vkrunner.backends.vulkan.api import Fields, Handle, ffi, lib
 from vkrunner.backends.vulkan.device import LogicalDevice
 from vkrunner.backends.vulkan.images import GENERAL
-from vkrunner.backends.vulkan.storage import GUARD, Home, Storage, Use
+from vkrunner.backends.vulkan.storage import GUARD, Home, Storage, Use, Writing
+from vkrunner.data.values import Bytes
 from vkrunner.model.pipelines import Binding, vulkan_stage_name
 from vkrunner.model.program import Bound, LinkedPipeline
 from vkrunner.model.resources import Sampler
@@ -47,6 +49,9 @@ class Gap(NamedTuple):
     storage: Storage
     start: int
     stop: int
+
+    def read(self) -> Bytes:
+        return self.storage.read()[self.start : self.stop]
 
 
 class Bindings:
@@ -120,22 +125,27 @@ class Bindings:
 
     def _use(self, bound: Bound, binding: Binding, home: Home) -> Storage:
         storage = self._storages[binding.resource or ""]
-        # Even a NonWritable one counts as written, so that a driver that writes it is caught.
-        stores = bound.descriptor.kind.startswith("storage")
-        self.uses.append(Use(storage, home, stores + bound.descriptor.writable))
+        writing = Writing.INTENDED if bound.descriptor.writable else Writing.NEVER
+        if writing == Writing.NEVER and bound.descriptor.kind.startswith("storage"):
+            writing = Writing.POSSIBLE  # so that a driver which writes a NonWritable resource is caught
+        self.uses.append(Use(storage, home, writing))
         storage.move_to(home)
         return storage
 
     def _watched(self, bound: Bound, binding: Binding, storage: Storage) -> int:
-        """How far past its range a descriptor can reach, over bytes that are then checked for changes."""
+        """By how many bytes to extend a descriptor's range. They are checked for changes afterwards.
+
+        A software driver discards a store outside the range, which would hide a shader's overrun.
+        """
         size = storage.resource.size
         end = binding.start + binding.extent(size)
         if binding.kind is not None and not bound.descriptor.writable:
             return 0  # as in a script, which may rely on what its driver reads past the end
         if end == size:
-            return GUARD - 4
+            return GUARD - 4  # the resource's last word may reach into the guard
         if storage.addressed or self._is_bound_as_image(binding) or not bound.descriptor.writable:
             return 0
+        # The range ends inside its buffer. Watch what follows, up to the next binding that may write there.
         stop = min(end + GUARD, size)
         for other in self._program.bound:
             for element in other.elements if other.descriptor.writable else ():
@@ -157,13 +167,15 @@ class Bindings:
     def _buffer_info(self, bound: Bound, binding: Binding) -> tuple[Handle, int, int]:
         storage, limits = self._use(bound, binding, "buffer"), self._device.physical.limits
         size = binding.extent(storage.resource.size)
-        to_the_end = binding.start + size == storage.resource.size
+        ends_with_resource = binding.start + size == storage.resource.size
+        # The range stays exact where the shader can ask for its length, or where robustness is under test.
         if not (bound.descriptor.measured or self._device.robust):
             if bound.descriptor.kind == "uniform_buffer":
-                size = min(size + -size % 16 * to_the_end, limits.maxUniformBufferRange)
+                whole_vectors = round_up(size, 16) if ends_with_resource else size
+                size = min(whole_vectors, limits.maxUniformBufferRange)
             else:
-                spare = -size % 4 * to_the_end + self._watched(bound, binding, storage)
-                size = min(size + spare, limits.maxStorageBufferRange)
+                whole_words = round_up(size, 4) if ends_with_resource else size
+                size = min(whole_words + self._watched(bound, binding, storage), limits.maxStorageBufferRange)
         return storage.buffer.handle, binding.offset, size
 
     def _texel_view(self, bound: Bound, binding: Binding) -> Handle:
@@ -187,11 +199,11 @@ class Bindings:
             )
         if declared := bound.descriptor.image:
             image = self._use(bound, binding, "image").image
-            partner = self._program.sampler_of(binding)
-            in_texels = partner is not None and not self._samplers[partner].normalized
-            single = in_texels or bound.descriptor.kind == "storage_image"
-            levels = 1 if single else image.shape.levels - binding.level
-            view_type = declared.dim.lower() + "_array" * declared.arrayed
+            sampler_name = self._program.sampler_of(binding)
+            is_unnormalized = sampler_name is not None and not self._samplers[sampler_name].normalized
+            has_one_level = is_unnormalized or bound.descriptor.kind == "storage_image"
+            levels = 1 if has_one_level else image.shape.levels - binding.level
+            view_type = declared.dim.lower() + ("_array" if declared.arrayed else "")
             info |= {"imageView": image.view(view_type, binding.level, levels), "imageLayout": GENERAL}
         return info
 

@@ -27,7 +27,7 @@ class Commands:
         self._buffer = api.get("vkAllocateCommandBuffers", device, info)
         self._buffers = ffi.new("VkCommandBuffer[]", [self._buffer])
         self._submit = api.new("VkSubmitInfo", commandBufferCount=1, pCommandBuffers=self._buffers)
-        self._fences = ffi.new("VkFence[]", [api.get("vkCreateFence", device, {}, None)])
+        self._fences = ffi.new("VkFence[]", 1)
         self._recorded = 0
         self._timestamp_bits, self._timestamp_period = timestamp_bits, timestamp_period
         self._queries: Handle = None
@@ -68,6 +68,8 @@ class Commands:
         """Run what was recorded, and wait. The supervisor, not a timeout here, deals with a hang."""
         if not self._recorded:
             return
+        if not self._fences[0]:  # made late, since a device with no hardware can compile but has no fences
+            self._fences[0] = api.get("vkCreateFence", self._device, {}, None)
         self._barrier(lib.VK_PIPELINE_STAGE_HOST_BIT, _TO_HOST)
         api.check("vkEndCommandBuffer", lib.vkEndCommandBuffer(self._buffer))
         api.check("vkQueueSubmit", lib.vkQueueSubmit(self._queue, 1, self._submit, self._fences[0]))

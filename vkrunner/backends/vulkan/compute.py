@@ -21,7 +21,7 @@ class ComputePipeline:
     ) -> None:
         self._bindings, self._storages = bindings, storages
         (module,) = program.modules
-        self._handle = device.shared(
+        self.handle = device.shared(
             (stage_key(module), bindings.layout),
             lambda: device.create_pipeline(
                 "Compute", {"stage": stage_info(device, module), "layout": bindings.layout}
@@ -29,7 +29,7 @@ class ComputePipeline:
         )
 
     def record(self, commands: Handle, step: Dispatch, push: bytes) -> None:
-        lib.vkCmdBindPipeline(commands, lib.VK_PIPELINE_BIND_POINT_COMPUTE, self._handle)
+        lib.vkCmdBindPipeline(commands, lib.VK_PIPELINE_BIND_POINT_COMPUTE, self.handle)
         self._bindings.bind(commands, lib.VK_PIPELINE_BIND_POINT_COMPUTE, push)
         if step.indirect:
             buffer = self._storages[step.indirect.resource].buffer

@@ -42,6 +42,7 @@ class LogicalDevice:
         memory_needs_flag = self.address_getter is not None and OLD_ADDRESSES not in enabled.extensions
         self.memory = Allocator(physical, self.handle, memory_needs_flag)
         self.commands = Commands(self.handle, family, timestamp_bits, physical.limits.timestampPeriod)
+        self.pipeline_flags = 0  # added to those of every pipeline, until the case ends
         self._objects: list[tuple[str, Handle]] = []
         self._shared: dict[Hashable, Any] = {}
         self._functions: dict[str, api.Function] = {}
@@ -60,6 +61,7 @@ class LogicalDevice:
         return handle
 
     def create_pipeline(self, kind: str, info: Fields) -> Handle:
+        info = info | {"flags": info.get("flags", 0) | self.pipeline_flags}
         if kind == "RayTracing":  # it takes a deferred operation before the cache
             handle = self.function("vkCreateRayTracingPipelinesKHR").get(
                 self.handle, None, None, 1, [info], None
@@ -78,6 +80,7 @@ class LogicalDevice:
     def end_case(self) -> None:
         self.commands.discard()
         self._shared.clear()
+        self.pipeline_flags = 0
         while self._objects:
             kind, handle = self._objects.pop()
             self.function(f"vkDestroy{kind}").pointer(self.handle, handle, api.NULL)

@@ -9,7 +9,7 @@ from vkrunner.backends.vulkan.bindings import Bindings
 from vkrunner.backends.vulkan.device import LogicalDevice
 from vkrunner.backends.vulkan.images import GENERAL
 from vkrunner.backends.vulkan.stages import stage_info, stage_key
-from vkrunner.backends.vulkan.storage import Storage, Use
+from vkrunner.backends.vulkan.storage import Storage, Use, Writing
 from vkrunner.model.pipelines import Attachment, Graphics
 from vkrunner.model.program import LinkedPipeline
 from vkrunner.model.state import STATE
@@ -49,10 +49,12 @@ class GraphicsPipeline:
         self._graphics = graphics = program.pipeline.graphics
         self._attachments = graphics.attachments()
         buffers = [vertices.resource for vertices in graphics.vertex_inputs] + [graphics.indices]
-        bindings.uses += [Use(storages[name], "buffer", 0) for name in buffers if name]
-        bindings.uses += [Use(storages[attachment.resource], "image", 2) for attachment in self._attachments]
-        for storage, home, _ in bindings.uses:
-            storage.move_to(home)
+        bindings.uses += [Use(storages[name], "buffer", Writing.NEVER) for name in buffers if name]
+        bindings.uses += [
+            Use(storages[attachment.resource], "image", Writing.INTENDED) for attachment in self._attachments
+        ]
+        for use in bindings.uses:
+            use.storage.move_to(use.home)
         self._images = [storages[attachment.resource].image for attachment in self._attachments]
         targets = (
             *graphics.colors.items(),
@@ -61,10 +63,11 @@ class GraphicsPipeline:
             graphics.size,
         )
         self._pass, self._framebuffer = device.shared(targets, self._create_pass)
-        layout = tuple((v.location, v.format, v.stride, v.per_instance) for v in graphics.vertex_inputs)
-        state = (frozenset(graphics.state.items()), graphics.viewport, layout, self._pass, bindings.layout)
+        # Draws that differ only in what they bind, or in their counts, share one VkPipeline.
+        inputs = tuple((v.location, v.format, v.stride, v.per_instance) for v in graphics.vertex_inputs)
+        state = (frozenset(graphics.state.items()), graphics.viewport, inputs, self._pass, bindings.layout)
         key = (*map(stage_key, program.modules), state)
-        self._handle = device.shared(key, lambda: device.create_pipeline("Graphics", self._info(program)))
+        self.handle = device.shared(key, lambda: device.create_pipeline("Graphics", self._info(program)))
 
     def _references(self, by_location: Mapping[int, Attachment]) -> list[tuple[int, int]]:
         return [
@@ -130,7 +133,7 @@ class GraphicsPipeline:
             "renderArea": ((0, 0), graphics.size),
         }
         api.call("vkCmdBeginRenderPass", commands, begin, lib.VK_SUBPASS_CONTENTS_INLINE)
-        lib.vkCmdBindPipeline(commands, _BIND_POINT, self._handle)
+        lib.vkCmdBindPipeline(commands, _BIND_POINT, self.handle)
         self._bindings.bind(commands, _BIND_POINT, push)
         if inputs := graphics.vertex_inputs:
             buffers = [self._storages[vertices.resource].buffer.handle for vertices in inputs]

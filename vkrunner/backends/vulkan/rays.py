@@ -45,7 +45,7 @@ class RayPipeline:
             sizes,
             bindings.layout,
         )
-        self._handle = device.shared(key, lambda: self._create(rays.linked, is_library=False))
+        self.handle = device.shared(key, lambda: self._create(rays.linked, is_library=False))
         self._handles = self._group_handles()
         # Records of zeros follow the last group, so that a ray which has no group runs no shader.
         self._tables = (
@@ -88,7 +88,7 @@ class RayPipeline:
         groups = list(self._rays.linked.all_groups())
         handles = np.zeros((len(groups), self._limits.shaderGroupHandleSize), np.uint8)
         self._device.function("vkGetRayTracingShaderGroupHandlesKHR").call(
-            self._device.handle, self._handle, 0, len(groups), handles.nbytes, ffi.from_buffer(handles.data)
+            self._device.handle, self.handle, 0, len(groups), handles.nbytes, ffi.from_buffer(handles.data)
         )
         return dict(zip(groups, handles, strict=True))
 
@@ -108,7 +108,7 @@ class RayPipeline:
         return upload(self._device, table.ravel(), "shader_binding_table", alignment), stride, table.nbytes
 
     def record(self, commands: Handle, step: Dispatch, push: bytes) -> None:
-        lib.vkCmdBindPipeline(commands, _BIND_POINT, self._handle)
+        lib.vkCmdBindPipeline(commands, _BIND_POINT, self.handle)
         self._bindings.bind(commands, _BIND_POINT, push)
         regions = ([table] for table in self._tables)
         self._device.function("vkCmdTraceRaysKHR").call(commands, *regions, *step.groups)

@@ -2,11 +2,13 @@
 
 import zlib
 from collections.abc import Callable, Collection
+from enum import IntEnum
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from spvasm.numbers import round_up
 from vkrunner.backends.vulkan.buffers import Buffer
 from vkrunner.backends.vulkan.device import LogicalDevice
 from vkrunner.backends.vulkan.images import Image
@@ -15,21 +17,31 @@ from vkrunner.errors import CaseError
 from vkrunner.model.memory import fill_initial
 from vkrunner.model.resources import Resource
 
+# Where a copy of a resource's bytes can be: mapped memory, a device-local buffer, or an image.
 Home = Literal["host", "buffer", "image"]
 
 GUARD = 4096  # bytes after each resource that no shader may change
 _GUARD_WORDS = np.arange(GUARD // 4 + 1, dtype=np.uint32) * np.uint32(0x9E3779B1)
 
 
+class Writing(IntEnum):
+    """Whether a launch writes a resource. Of two homes in one launch, the likelier writer wins."""
+
+    NEVER = 0
+    POSSIBLE = 1  # through a pointer, or by a driver that writes what the shader declares read-only
+    INTENDED = 2
+
+
 class Use(NamedTuple):
+    """A launch needs a resource's bytes in this home."""
+
     storage: "Storage"
     home: Home
-    # 0: no shader can write it. Where one launch has a resource in two homes, the higher number's is kept.
-    writes: int
+    writing: Writing
 
 
 class Storage:
-    """Nothing is allocated, filled or copied until somebody asks for it."""
+    """One resource on the device. Nothing is allocated, filled or copied until a step asks for it."""
 
     def __init__(
         self,
@@ -43,11 +55,12 @@ class Storage:
         self._poison, self._address_of = poison, address_of
         self._texel_uses = tuple(use for use in uses if use.endswith("buffer"))
         self._image_uses = [use for use in uses if use not in self._texel_uses]
-        self._size = resource.size + -resource.size % 4 + GUARD
+        self._size = round_up(resource.size, 4) + GUARD
+        # A software device uses mapped memory for its buffers, so there two of the homes are one.
         self._buffer_home: Home = "buffer" if device.staged else "host"
         self._current: set[Home] = set()  # where the latest bytes are
-        self._filled = False
-        self._buffer_filled = False
+        self._filled = False  # whether the mapped memory has been given its guard
+        self._buffer_filled = False  # the same for the device-local buffer
         self.addressed = False  # whether any shader may reach it through a pointer
         self._exposed = False  # whether a shader could have written past the end
         # A mip level shares the image of its `_owner`, which lists it among its `_levels`.
@@ -80,7 +93,8 @@ class Storage:
 
     @cached_property
     def _guard(self) -> Bytes:
-        # Its own in every word, or a copy that overruns both of its buffers would change nothing.
+        # Guards differ from word to word and between resources. If they did not, a shader that copied
+        # past the end of two buffers would write just what the guard held already.
         words = _GUARD_WORDS + np.uint32(zlib.crc32(self.resource.name.encode(errors="replace")))
         return words.view(np.uint8)[: self._size - self.resource.size]
 
@@ -88,13 +102,14 @@ class Storage:
         """Write the guard, and the initial bytes unless the device has replaced them."""
         self._filled, size = True, self.resource.size
         data = self._host.bytes
-        # The device has replaced only the texels, which may be fewer bytes than the resource.
+        # A clear may have replaced the texels already, but a resource can have further bytes after them.
         if not self._current or (self.resource.shape and self.resource.shape.size < size):
             fill_initial(self.resource, data[:size], self._poison, self._address_of)
             self._current = self._current or {"host"}
         data[size:] = self._guard
 
     def move_to(self, home: Home) -> None:
+        """Make `home` hold the latest bytes."""
         if self._owner and not self._current and self.resource.content is None:
             self._owner.move_to("image")  # which gives the level its first contents
         self._move_own_bytes(self._buffer_home if home == "buffer" else home)
@@ -120,7 +135,7 @@ class Storage:
                 self.image.copy(self._host, self._level, upload=False)
                 self._current.add("host")
             if home == "buffer":
-                # The guard goes up once; after that it may hold the traces of an overrun.
+                # The guard is uploaded only once, or a later upload would wipe out the trace of an overrun.
                 self._host.copy_to(self.buffer, 0, self.resource.size if self._buffer_filled else self._size)
                 self._buffer_filled = True
             elif "host" not in self._current:
@@ -139,6 +154,7 @@ class Storage:
         self.image.copy(self._host, self._level, upload=True)
 
     def changed_in(self, home: Home) -> None:
+        """Note that the bytes in `home` are newer than those in any other."""
         self._exposed |= home == "buffer"
         self._current = {self._buffer_home if home == "buffer" else home}
         if home == "image":
@@ -158,6 +174,7 @@ class Storage:
         return bool(self._current) and (shape is None or shape.samples == 1)
 
     def fetch_guard(self) -> None:
+        """Record the copy of the guard to the host, for `overrun`."""
         if self._exposed and self._device.staged:
             self.buffer.copy_to(self._host, self.resource.size, len(self._guard))
 

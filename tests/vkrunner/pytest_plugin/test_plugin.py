@@ -30,7 +30,7 @@ def test_each_case_is_a_test(suite):
     done = run_pytest(suite, "--vkrunner", "suite", "--vkrunner-timeout=2", "--vkrunner-diagnosis-seconds=1")
     assert "3 failed, 1 passed, 1 skipped" in done.stdout
     assert "FAILED suite/g/store.yaml::store_8 - Fail" in done.stdout
-    assert "Diagnosis (" in done.stdout
+    assert "Diagnosis (expectation): " in done.stdout
     assert "Timeout: no result after 2 s" in done.stdout
     assert run_pytest(suite, "--vkrunner", "suite/g/store.yaml::store_7").returncode == 0
 

@@ -28,10 +28,12 @@ class CompiledStage:
 
     binary: bytes
     entry: str | None
-    bindings: Mapping[Slot, tuple[Binding, ...]] = field(default_factory=dict)  # beside the pipeline's
-    specialization: Mapping[int, int | float | bytes] = field(default_factory=dict)  # likewise
+    # These are added to the bindings and the specialization that the case itself gives.
+    bindings: Mapping[Slot, tuple[Binding, ...]] = field(default_factory=dict)
+    specialization: Mapping[int, int | float | bytes] = field(default_factory=dict)
     push: bytes = b""
-    # Made for this stage, as for arguments passed by value. `bindings` names them; the names are its own.
+    # What the compiler made for this stage, such as a buffer for the arguments that are passed by value.
+    # `bindings` refers to them by name. The planner renames them, so they cannot clash with the case's.
     resources: Mapping[str, Resource] = field(default_factory=dict)
     samplers: Mapping[str, Sampler] = field(default_factory=dict)
     # Those of `resources` through which the module reports on itself, each with its messages, one to a line.
@@ -39,16 +41,17 @@ class CompiledStage:
     alarms: Mapping[str, str] = field(default_factory=dict)
 
 
-# Called once for each stage of each pipeline; what is costly is cached by Shader, weakly.
+# The `compile_stage` of a module in `languages/`. It is called once for each stage of each pipeline,
+# so it keeps its own cache of what is costly.
 Compiler = Callable[[Stage, Pipeline, Case, Target], CompiledStage]
 
 
 def locate(shader: Shader, line: int | None, column: int | None = None) -> Location:
-    """A place in a shader's source as a place in the file that holds it."""
+    """Turn a line and column of a shader's source into a place in the file that holds the source."""
     file, first_line, first_column = shader.where
     if line is None:
         return Location(file, first_line)
-    if shader.origins:
+    if shader.origins:  # The source was joined from several places.
         file, origin_line, indent = shader.origins[min(line, len(shader.origins)) - 1]
         return Location(file, origin_line, column + indent - 1 if column and indent else 0)
     return Location(file, max(first_line, 1) + line - 1, column + max(first_column - 1, 0) if column else 0)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from spvasm.interface import Descriptor
+from spvasm.numbers import round_up
 from vkrunner.data.formats import Format
 from vkrunner.errors import CaseError, Location, NotSupported
 from vkrunner.model.languages import LANGUAGES
@@ -47,7 +48,7 @@ def _range_faults(descriptor: Descriptor, binding: Binding, resource: Resource) 
     if descriptor.image and resource.format and size < resource.format.size:
         yield f"names {size} bytes of '{resource.name}', less than a texel"
     # A script that states the kind may bind less than a block, leaving out members that it never touches.
-    if binding.kind is None and descriptor.size > size + -size % 4:
+    if binding.kind is None and descriptor.size > round_up(size, 4):
         yield f"is a block of {descriptor.size} bytes, and '{resource.name}' gives it {size}"
 
 
@@ -79,9 +80,10 @@ def _faults(
     descriptor: Descriptor, elements: Sequence[Binding], resources: Mapping[str, Resource]
 ) -> Iterator[str]:
     kind = descriptor.kind
-    if len(elements) < max(descriptor.length, 1) or (
-        len(elements) > descriptor.length > 0 and not elements[0].kind
-    ):
+    too_few = len(elements) < max(descriptor.length, 1)
+    # A runtime array has the length 0, and takes any number. A script may bind more than an array holds.
+    too_many = len(elements) > descriptor.length > 0 and elements[0].kind is None
+    if too_few or too_many:
         yield f"has {descriptor.length} descriptors in the shader, and {len(elements)} bound"
     if len({binding.dynamic_offset is None for binding in elements}) > 1:
         yield "mixes descriptors with and without a dynamic offset"
@@ -118,11 +120,9 @@ def _label(descriptor: Descriptor) -> str:
 def _wanted(descriptor: Descriptor) -> str:
     """What a case must bind, such as `a uniform_buffer of 16 bytes`."""
     length, image, block = descriptor.length, descriptor.image, descriptor.block
-    text = (
-        f"a {descriptor.kind}"
-        if length == 1
-        else f"a list of {length or 'any length'}, each a {descriptor.kind}"
-    )
+    text = f"{'an' if descriptor.kind.startswith('a') else 'a'} {descriptor.kind}"
+    if length != 1:
+        text = f"a list of {length or 'any length'}, each {text}"
     if image:
         texels = f"{image.sampled_type.kind} texels" if image.format == "Unknown" else image.format
         shape = f"{image.dim}{' array' * image.arrayed}{' multisampled' * image.multisampled}"
@@ -150,7 +150,7 @@ def _refuse_unbound(missing: Sequence[Descriptor], where: Location) -> None:
 def _fill(
     descriptor: Descriptor, elements: tuple[Binding, ...], resources: Mapping[str, Resource], where: Location
 ) -> Descriptor:
-    """The descriptor as `elements` fill it, if they can."""
+    """Raise an error unless `elements` suit the descriptor. A script may turn it into a combined one."""
     if descriptor.kind == "input_attachment":
         raise NotSupported(f"vkrunner binds no {descriptor.kind}", where)
     if descriptor.kind in ("sampler", "sampled_image") and elements[0].kind == _COMBINED:
@@ -166,9 +166,11 @@ def bind(
     resources: Mapping[str, Resource],
     where: Location,
 ) -> tuple[Bound, ...]:
-    """The bindings that are used, and of those that are only declared, the ones that the case can fill.
+    """Match the case's bindings to the modules' descriptors.
 
-    NVIDIA's driver wants the latter in the layout, and lavapipe 22 crashes on one that is not filled.
+    A descriptor that is declared and never used is bound too, if the case gives it something that suits
+    it: NVIDIA's driver wants it in the layout. Otherwise it is left out, because lavapipe 22 crashes
+    on a descriptor that is in the layout and empty.
     """
     declared: dict[Slot, Descriptor] = {}
     used: dict[Slot, list[Descriptor]] = defaultdict(list)

@@ -69,7 +69,8 @@ def _state_faults(graphics: Graphics) -> Iterator[str]:
 
 
 def _suits(format: Format, scalar: Scalar) -> bool:
-    return seen_as(format) == scalar.kind and (format.size == 8 * len(format.channels)) == (scalar.bits == 64)
+    has_64_bit_channels = format.size == 8 * len(format.channels)
+    return seen_as(format) == scalar.kind and has_64_bit_channels == (scalar.bits == 64)
 
 
 def _type(scalar: Scalar) -> str:
@@ -92,7 +93,7 @@ def _components(attributes: Iterable[Attribute]) -> Counter[tuple[int, Scalar]]:
 
 
 def _primitive(graphics: Graphics, modules: Sequence[LinkedStage]) -> str:
-    """What comes out of these first stages, named like a geometry shader's input mode."""
+    """The primitive that the last of these stages gives, named as a geometry shader's input mode."""
     modes = {mode for module in modules for mode in module.entry.modes}
     if modules[-1].stage.kind == "vertex":
         return _PRIMITIVES[int(graphics.state.get("topology", STATE["topology"].default))]
@@ -102,7 +103,8 @@ def _primitive(graphics: Graphics, modules: Sequence[LinkedStage]) -> str:
 
 
 def _draws_unsized_points(program: LinkedPipeline) -> bool:
-    graphics, modules = program.pipeline.graphics, [m for m in program.modules if m.stage.kind != "fragment"]
+    graphics = program.pipeline.graphics
+    modules = [module for module in program.modules if module.stage.kind != "fragment"]
     assert graphics is not None
     as_points = graphics.state.get("polygonMode") == lookup.enumerants("VkPolygonMode")["point"]
     points = as_points or _primitive(graphics, modules) == "InputPoints"

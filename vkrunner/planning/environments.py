@@ -7,12 +7,14 @@ from vkrunner.errors import CaseError
 from vkrunner.model.pipelines import Shader, Stage
 from vkrunner.model.rays import RAY_STAGES
 
-# SPIR-V 1.3: the last version that takes 1.0's modules as they are, and the first with subgroups.
+# This gives SPIR-V 1.3. It is the first version with subgroups, and the last in which a module written
+# for 1.0 is still valid as it is.
 DEFAULT = "vulkan1.1"
 
 # These stages need SPIR-V 1.4, which the core of Vulkan takes from 1.2 on.
 _STAGE_DEFAULTS = dict.fromkeys(("task", "mesh", *RAY_STAGES), "vulkan1.2")
 
+# By the minor version of SPIR-V.
 _VULKAN_FOR_SPIRV = ("vulkan1.0", *["vulkan1.1"] * 3, "vulkan1.2", "vulkan1.2", "vulkan1.3")
 
 

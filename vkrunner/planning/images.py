@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 
+from vkrunner.model.pipelines import Binding
 from vkrunner.model.program import LinkedPipeline
 from vkrunner.model.resources import Resource, Sampler
 from vkrunner.planning.descriptors import seen_as
 
-_CLAMPS = (2, 3)  # to the edge and to the border
-_LAST_ADDRESS, _LAST_PLAIN_BORDER = 4, 5
+_CLAMPS = (2, 3)  # the VkSamplerAddressModes clamp_to_edge and clamp_to_border
+_LAST_ADDRESS = 4  # A greater value comes from joining several modes with `|`.
+_LAST_PLAIN_BORDER = 5  # The VkBorderColors after it are the custom ones.
 _SAMPLER_FAULTS: Mapping[str, Callable[[Sampler], bool]] = {
     "has a min_lod above its max_lod": lambda s: s.normalized and s.min_lod > s.max_lod,
     "takes one address mode for each axis": lambda s: max(s.address) > _LAST_ADDRESS,
@@ -20,7 +22,8 @@ _SAMPLER_FAULTS: Mapping[str, Callable[[Sampler], bool]] = {
         not s.normalized and (s.min_filter != s.mag_filter or bool(s.mipmap_mode) or s.compare is not None)
     ),
 }
-# Reflection does not tell which sampler an instruction takes, but one of those bound must suit it.
+# A pattern for opcodes → the sampler that they need. Reflection does not tell which sampler an
+# instruction takes, so the check is only that one of those bound suits it.
 _SAMPLER_NEEDS: Mapping[str, tuple[str, Callable[[Sampler], bool]]] = {
     "Dref": ("a sampler with compare", lambda s: s.compare is not None),
     "Image(Sparse)?(Sample(Proj)?(Im|Ex)plicitLod|Gather)": (
@@ -31,10 +34,12 @@ _SAMPLER_NEEDS: Mapping[str, tuple[str, Callable[[Sampler], bool]]] = {
 }
 
 
+def _bindings(program: LinkedPipeline) -> list[Binding]:
+    return [binding for bound in program.bound for binding in bound.elements]
+
+
 def _sampler_faults(program: LinkedPipeline, samplers: Mapping[str, Sampler]) -> Iterator[str]:
-    used = {
-        e.sampler: samplers[e.sampler] for b in program.bound for e in b.elements if e.sampler is not None
-    }
+    used = {each.sampler: samplers[each.sampler] for each in _bindings(program) if each.sampler is not None}
     for name, sampler in used.items():
         yield from (f"the sampler '{name}' {fault}" for fault, has in _SAMPLER_FAULTS.items() if has(sampler))
     opcodes = sorted({opcode for module in program.modules for opcode in module.entry.opcodes})
@@ -49,7 +54,7 @@ def _sampler_faults(program: LinkedPipeline, samplers: Mapping[str, Sampler]) ->
 
 
 def _alias_faults(program: LinkedPipeline, resources: Mapping[str, Resource]) -> Iterator[str]:
-    """As an image and as a buffer, a resource is two copies, and a launch can change only one."""
+    """A resource that is bound as an image and as a buffer has two copies, so only one may be written."""
     graphics = program.pipeline.graphics
     drawn = [*graphics.colors.values(), *graphics.resolves.values()] if graphics else []
     written = {attachment.resource: "image" for attachment in drawn}
@@ -64,11 +69,13 @@ def _alias_faults(program: LinkedPipeline, resources: Mapping[str, Resource]) ->
 
 
 def _sign_faults(program: LinkedPipeline, resources: Mapping[str, Resource]) -> Iterator[str]:
-    """From SPIR-V 1.4, each access can choose its own sign."""
+    """An integer image must be declared with its format's sign. SPIR-V 1.4 lets an access choose."""
     if any(module.reflection.version >= (1, 4) for module in program.modules):
         return
     for bound in program.bound:
-        for binding in bound.elements if bound.descriptor[:2] in program.pipeline.bindings else ():
+        if bound.descriptor[:2] not in program.pipeline.bindings:
+            continue  # A compiler of ours bound it, and chose the type to suit.
+        for binding in bound.elements:
             image, format = bound.descriptor.image, binding.resource and resources[binding.resource].format
             if image and format and (kind := image.sampled_type.kind) != seen_as(format):
                 yield f"{bound.label} holds {kind} values, and '{binding.resource}' is {format.name}"
@@ -81,6 +88,6 @@ def image_faults(
     yield from _alias_faults(program, resources)
     yield from _sign_faults(program, resources)
     if any("Dref" in opcode for module in program.modules for opcode in module.entry.opcodes):
-        formats = [resources[e.resource].format for b in program.bound for e in b.elements if e.resource]
+        formats = [resources[each.resource].format for each in _bindings(program) if each.resource]
         if not any(format and format.has_depth for format in formats):
             yield "the shader compares depths, and no image with a depth format is bound"

@@ -1,4 +1,4 @@
-"""One stage of a pipeline, from its source in any language to a reflected module."""
+"""Finds a language's compiler, and links its module to a specialization and an entry point."""
 
 import struct
 from collections.abc import Mapping
@@ -29,7 +29,12 @@ _MODELS = {
     "any_hit": "AnyHitKHR",
     "intersection": "IntersectionKHR",
 }
-_PACKING = {"uint": "BHIQ", "int": "bhiq", "float": " efd"}
+# The codes of `struct.pack`, by a scalar's kind and bits.
+_PACKING = {
+    "uint": {8: "B", 16: "H", 32: "I", 64: "Q"},
+    "int": {8: "b", 16: "h", 32: "i", 64: "q"},
+    "float": {16: "e", 32: "f", 64: "d"},
+}
 
 
 @cache
@@ -56,9 +61,9 @@ def _packed(number: int, value: int | float, scalar: Scalar, where: Location) ->
         value = int(value)
     try:
         if scalar.kind == "bool":
-            return struct.pack("<I", (0, 1).index(value))
-        return struct.pack("<" + _PACKING[scalar.kind][(8, 16, 32, 64).index(scalar.bits)], value)
-    except (struct.error, OverflowError, ValueError):
+            return struct.pack("<I", (0, 1).index(value))  # refuses any other number
+        return struct.pack("<" + _PACKING[scalar.kind][scalar.bits], value)
+    except (struct.error, OverflowError, ValueError, KeyError):
         kind = "bool" if scalar.kind == "bool" else f"{scalar.bits}-bit {scalar.kind}"
         raise CaseError(f"{value} does not fit specialization constant {number}, a {kind}", where) from None
 
@@ -66,6 +71,7 @@ def _packed(number: int, value: int | float, scalar: Scalar, where: Location) ->
 def _specialization(
     values: Mapping[int, int | float | bytes], declared: Mapping[int, Scalar], where: Location
 ) -> tuple[tuple[int, bytes], ...]:
+    """Each constant's bytes. A value that is given as bytes, as in a script, may name an absent constant."""
     result = []
     for number, value in sorted(values.items()):
         scalar = declared.get(number)

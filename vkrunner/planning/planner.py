@@ -1,9 +1,10 @@
-"""Compiles a case into a plan: what a device lacks is found first, and then what is wrong."""
+"""Turns a case into a plan for one device. docs/validation.md gives the order of the checks."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
+from spvasm.numbers import round_up
 from vkrunner.data.contents import ZEROS
 from vkrunner.errors import CaseError
 from vkrunner.model import log, matrices
@@ -68,7 +69,7 @@ class Planner:
             given = self._resources[step.push].size if isinstance(step.push, str) else len(step.push)
             if not given:
                 raise CaseError("the shader reads push constants, and none are given", step.where)
-            if given + -given % 4 < program.push_size:
+            if round_up(given, 4) < program.push_size:
                 if not program.lenient:
                     message = (
                         f"the push constants are a block of {program.push_size} bytes, and {given} are given"
@@ -89,7 +90,7 @@ class Planner:
             raise CaseError(f"'{target.name}' is multisampled: clear it, or draw to it", step.where)
 
     def _adopt(self, compiled: CompiledStage) -> CompiledStage:
-        """Take in what a compiler made, under names that no case and no other stage has."""
+        """Add the resources and samplers that a compiler made to the plan, under names of their own."""
         if not (compiled.resources or compiled.samplers):
             return compiled
         number = len(self._resources) + len(self._samplers)
@@ -132,7 +133,7 @@ class Planner:
         push_size = max(module.entry.push_constant_size for module in modules)
         lenient = self._case.lenient or any(elements[0].kind for elements in pipeline.bindings.values())
         program = LinkedPipeline(
-            pipeline, tuple(modules), bound, push_size + -push_size % 4, push, alarms, lenient
+            pipeline, tuple(modules), bound, round_up(push_size, 4), push, alarms, lenient
         )
         for fault in self._faults(program):
             raise CaseError(fault, pipeline.where)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spvasm import grammar
 from spvasm.numbers import round_up
 from spvasm.reflection.index import name_of
 from vkrunner.errors import CaseError
@@ -13,7 +14,9 @@ from vkrunner.model.pipelines import Pipeline
 from vkrunner.model.program import LinkedPipeline
 from vkrunner.model.rays import INSTANCE_FLAGS, PIPELINE_FLAGS, Group, Instance, RayTracing
 from vkrunner.planning.code import StageCode
+from vkrunner.planning.places import instruction_location
 from vkrunner.planning.requirements import Need
+from vkrunner.planning.runtime.rays import RAYS
 
 _SKIPPING = PIPELINE_FLAGS["skip_triangles"] | PIPELINE_FLAGS["skip_aabbs"]
 _FORCING = INSTANCE_FLAGS["force_opaque"] | INSTANCE_FLAGS["force_no_opaque"]
@@ -54,6 +57,8 @@ def check_rays(program: LinkedPipeline) -> LinkedPipeline:
     codes = [StageCode(module) for module in program.modules]
     if rays.flags & _SKIPPING == _SKIPPING:
         raise CaseError("a pipeline cannot skip both triangles and boxes", program.pipeline.where)
+    for code in codes if rays.flags & _SKIPPING else ():
+        _check_skipping(code, rays.flags)
     if not program.lenient:
         for fault in (*_recursion_faults(program, rays), *_table_faults(program, rays, codes)):
             raise CaseError(fault, program.pipeline.where)
@@ -64,6 +69,16 @@ def check_rays(program: LinkedPipeline) -> LinkedPipeline:
             rays.attribute_size, *(_largest(code, ("HitAttributeKHR",)) for code in codes)
         ),
     )
+
+
+def _check_skipping(code: StageCode, pipeline_flags: int) -> None:
+    """A ray must not skip the kind of primitive that its pipeline has left."""
+    skips_triangles = pipeline_flags & PIPELINE_FLAGS["skip_triangles"]
+    other_kind = grammar.enumerant("RayFlags", "SkipAABBsKHR" if skips_triangles else "SkipTrianglesKHR")
+    for ray in code.instructions(RAYS.keys() - {"OpRayQueryInitializeKHR"}):
+        if (code.integer(ray.operands[RAYS[ray.op][0]]) or 0) & other_kind:
+            message = "this ray and its pipeline together skip both triangles and boxes"
+            raise CaseError(message, instruction_location(code.module, ray.position))
 
 
 def _largest(code: StageCode, storage_classes: tuple[str, ...]) -> int:

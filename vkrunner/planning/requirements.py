@@ -18,6 +18,7 @@ class Need(NamedTuple):
     reason: str
 
 
+# By the minor version of SPIR-V. Vulkan 1.1 takes all before 1.4.
 _VERSIONS = {4: ("VK_VERSION_1_2", "VK_KHR_spirv_1_4"), 5: ("VK_VERSION_1_2",), 6: ("VK_VERSION_1_3",)}
 _FLOAT_CONTROLS = (
     "DenormPreserve",
@@ -44,8 +45,12 @@ def _without_vendor(name: str) -> str:
 
 
 @cache
-def _enabling(name: str) -> Sequence[str]:
-    """The registry may know a capability under an alias. One that it lacks is the validator's to refuse."""
+def _enabled_by(name: str) -> Sequence[str]:
+    """The requirements of which any one enables a capability or an extension of SPIR-V.
+
+    vk.xml may list a capability under another vendor's suffix. If it does not list it at all, Vulkan
+    does not allow it, and the validator says so.
+    """
     rows = lookup.table("spirv")
     aliases = (row for known, row in rows.items() if _without_vendor(known) == _without_vendor(name))
     found: Sequence[str] = rows.get(name) or next(aliases, ())
@@ -59,8 +64,12 @@ def _atomic_feature(opcode: str, storage: str, scalar: Scalar) -> str | None:
     return f"shader{place}Int64Atomics" if scalar.bits == 64 else None
 
 
+def _is_extended_type(scalar: Scalar) -> bool:
+    return scalar.kind != "bool" and scalar.bits != 32 and scalar != ("float", 64)
+
+
 def _implied_features(module: LinkedStage) -> Iterator[tuple[str, str]]:
-    """Features that Vulkan's rules tie to a use, where no capability stands for them."""
+    """Each feature that the module needs although no capability of it says so, with the reason."""
     reflection, entry, kind = module.reflection, module.entry, module.stage.kind
     if kind in ("task", "mesh"):
         yield f"MeshShaderFeaturesEXT.{kind}Shader", f"the {kind} stage"
@@ -78,10 +87,7 @@ def _implied_features(module: LinkedStage) -> Iterator[tuple[str, str]]:
         yield f"subgroup_stage.{vulkan_stage_name(kind)}", "a subgroup operation"
         if kind != "fragment" and any("NonUniformQuad" in opcode for opcode in entry.opcodes):
             yield "quadOperationsInAllStages", "a quad operation"
-    if any(
-        kind != "bool" and bits != 32 and (kind, bits) != ("float", 64)
-        for kind, bits in reflection.subgroup_types
-    ):
+    if any(map(_is_extended_type, reflection.subgroup_types)):
         yield "shaderSubgroupExtendedTypes", "a subgroup operation on 8-, 16- or 64-bit numbers"
     if reflection.initializes_workgroup_memory:
         yield "shaderZeroInitializeWorkgroupMemory", "a Workgroup variable with an initializer"
@@ -109,13 +115,14 @@ def declared_needs(reflection: Reflection) -> Iterator[Need]:
     if versions := _VERSIONS.get(reflection.version[1]):
         yield Need(versions, f"SPIR-V 1.{reflection.version[1]}")
     for name in (*sorted(reflection.capabilities), *sorted(reflection.extensions)):
-        if any_of := _enabling(name):
+        if any_of := _enabled_by(name):
             yield Need(any_of, name if name.startswith("SPV_") else f"the capability {name}")
 
 
 _DUAL_SOURCE = range(15, 19)  # the VkBlendFactors that name src1
-_STRIPS_AND_FANS = (2, 4, 5, 7, 9)
+_STRIPS_AND_FANS = (2, 4, 5, 7, 9)  # of VkPrimitiveTopology, as is the next
 _WITH_ADJACENCY = range(6, 10)
+_BLEND_MAX = 4  # the last VkBlendOp that is not an advanced one
 _FACTORS = ("srcColorBlendFactor", "dstColorBlendFactor", "srcAlphaBlendFactor", "dstAlphaBlendFactor")
 # A member of the pipeline state → the feature, and which of its values need it.
 _STATE_FEATURES: Mapping[str, tuple[str, Callable[[float], bool]]] = {
@@ -129,7 +136,9 @@ _STATE_FEATURES: Mapping[str, tuple[str, Callable[[float], bool]]] = {
     "depthBoundsTestEnable": ("depthBounds", bool),
     "logicOpEnable": ("logicOp", bool),
     **dict.fromkeys(_FACTORS, ("dualSrcBlend", _DUAL_SOURCE.__contains__)),
-    **dict.fromkeys(("colorBlendOp", "alphaBlendOp"), ("VK_EXT_blend_operation_advanced", lambda op: op > 4)),
+    **dict.fromkeys(
+        ("colorBlendOp", "alphaBlendOp"), ("VK_EXT_blend_operation_advanced", lambda op: op > _BLEND_MAX)
+    ),
 }
 
 

@@ -1,4 +1,4 @@
-"""Lookups in the tables that `tools/generate_vulkan.py` makes from vk.xml."""
+"""Lookups in the tables that `tools/generate_vulkan.py` makes from vk.xml and from glslang."""
 
 import json
 import re
@@ -26,10 +26,12 @@ def formats() -> dict[str, Any]:
 
 
 def _prefix(kind: str) -> str:
+    """`VkCompareOp` gives `VK_COMPARE_OP_`."""
     return re.sub("(?<!^)(?=[A-Z])", "_", kind).upper() + "_"
 
 
 def _short(kind: str, name: str) -> str:
+    """`VK_CULL_MODE_FRONT_BIT` gives `front`."""
     return re.sub("(_BIT)?(_EXT|_KHR|_NV)?$", "", name.upper().removeprefix(_prefix(kind))).lower()
 
 
@@ -60,7 +62,10 @@ def enumerant_name(kind: str, value: int) -> str:
 
 @cache
 def requirement_names() -> frozenset[str]:
-    """All that a case can require. A feature is named alone, or after its structure where that matters."""
+    """All that a case can require: versions, extensions, features and some properties.
+
+    A feature is there twice: alone, and after its structure, as in `Vulkan12Features.shaderInt8`.
+    """
     names = set(table("extensions"))
     for struct, row in table("features").items():
         names.update(row["members"], (f"{struct}.{member}" for member in row["members"]), row["from"])

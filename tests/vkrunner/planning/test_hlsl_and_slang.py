@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+import vkrunner
 from spvasm import ir
 from vkrunner import casefiles
 from vkrunner.errors import Location
@@ -118,3 +119,27 @@ EXPECT target IDX 0 0 SIZE 4 4 EQ_RGBA 0 255 255 255
 """
     outcome = run_text(script, ".amber")
     assert (outcome.status, outcome.message) == ("Pass", "")
+
+
+def test_dxc_is_given_the_stage_the_entry_point_and_the_files(write_case, tmp_path, driver):
+    """DXC is in no package that the tests can install, so this only notes how it is called."""
+    dxc = tmp_path / "dxc"
+    dxc.write_text(f"""#!/bin/sh
+        [ "$1" = --version ] && echo libdxcompiler.so: 1.8 && exit
+        echo "$@" >{tmp_path}/arguments
+        cat "$(dirname "$1")"/* >{tmp_path}/sources
+        echo "stdin:6:17: error: use of undeclared identifier" >&2; exit 5
+    """)
+    dxc.chmod(0o755)
+    with vkrunner.Device(driver, tools={"dxc": dxc}) as device:
+        (result,) = device.run(write_case(CASE.replace("LANGUAGE", "hlsl"), files=FILES))
+    assert result.message.endswith("case.yaml:11: use of undeclared identifier")
+    assert result.tools == (("dxc", f"libdxcompiler.so: 1.8 ({dxc})"),)
+    assert "-T cs_6_6 -E go -DBIAS=5" in (tmp_path / "arguments").read_text()
+    assert "#define FACTOR 3" in (tmp_path / "sources").read_text()
+
+
+@pytest.mark.parametrize("target_env", ["vulkan1.0", "vulkan1.2"])
+def test_hlsl_compiles_for_the_target(run_text, target_env):
+    text = CASE.replace("LANGUAGE", f"target_env: {target_env}\n    hlsl")
+    assert run_text(text, files=FILES).status == "Pass"

@@ -17,6 +17,8 @@ from vkrunner.planning.runtime.rules import RULES, check_stage
 
 HERE = Location("test", 1)
 LIMITS = {
+    "subgroupSize": 32,
+    "maxMeshWorkGroupCount[1]": 2,
     "minTexelOffset": -8,
     "maxTexelOffset": 7,
     "minTexelGatherOffset": -4,
@@ -76,7 +78,7 @@ def modes(*given):
     return assembly(modes=" ".join(f"OpExecutionMode %main {mode}" for mode in given))
 
 
-def matrices(a, b, c, more="", model="GLCompute"):
+def matrices(a, b, c, more="", model="GLCompute", width=64):
     types = "%f16 = OpTypeFloat 16 %i8 = OpTypeInt 8 0 %to_u32 = OpTypePointer Workgroup %u32"
     for use, (name, shape) in enumerate(zip("ABC", (a, b, c), strict=True)):
         component, rows, columns = shape.split()
@@ -84,7 +86,13 @@ def matrices(a, b, c, more="", model="GLCompute"):
         types += f" %{name}0 = OpConstantNull %{name}"
     code = f"%product = OpCooperativeMatrixMulAddKHR %C %A0 %B0 %C0 {more}"
     declarations = f"{types} %data = OpVariable %to_u32 Workgroup"
-    return assembly("OpCapability CooperativeMatrixKHR", "", declarations, code, model)
+    return assembly(
+        "OpCapability CooperativeMatrixKHR",
+        f"OpExecutionMode %main LocalSize {width} 1 1",
+        declarations,
+        code,
+        model,
+    )
 
 
 def ray(flags="0", least="0", direction="vec3(1)"):
@@ -180,6 +188,9 @@ GATHER_BY_CONSTANT = (
             "shaderSubgroupRotateClustered",
         ),
         (matrices(*HALVES), ""),
+        (matrices(*HALVES, width=8), "the workgroup is 8 wide, and the device's subgroupSize is 32"),
+        (assembly(code="OpEmitMeshTasksEXT %c16 %c2 %c1 %next = OpLabel"), ""),
+        (assembly(code="OpEmitMeshTasksEXT %c1 %c3 %c1 %next = OpLabel"), "maxMeshWorkGroupCount[1] is 2"),
         (matrices(*HALVES, model="Fragment"), "cooperativeMatrixSupportedStages"),
         (
             matrices("f16 16 16", "f16 16 8", "f32 16 8"),
@@ -247,3 +258,26 @@ def test_a_plain_module_triggers_no_rule():
         if trigger.startswith("Op") and not trigger.startswith("OpImage"):
             needed = grammar.table("Op").by_name[trigger].capabilities
             assert needed and plain.CAPABILITIES_AND_MODES.isdisjoint(needed), trigger
+
+
+@pytest.mark.parametrize(("skipped", "status"), [("Triangles", "Pass"), ("AABB", "Error")])
+def test_a_ray_must_not_skip_what_its_pipeline_has_left(run_text, skipped, status):
+    head = f"""layout(primitive_culling); layout(location = 0) rayPayloadEXT uint payload;
+        layout(binding = 0) uniform accelerationStructureEXT scene; {OUT}"""
+    body = (
+        f"traceRayEXT(scene, gl_RayFlagsSkip{skipped}EXT, 255, 0, 0, 0, vec3(0), 0, vec3(1), 1, 0); o.x = 1"
+    )
+    rays = glsl(head, body, extensions="EXT_ray_tracing EXT_ray_flags_primitive_culling").shader.source
+    miss = glsl("", "", extensions="EXT_ray_tracing").shader.source
+    outcome = run_text(f"""
+shaders: {{rays: {{glsl: {json.dumps(rays)}}}, nothing: {{glsl: {json.dumps(miss)}}}}}
+scenes: {{world: [{{triangles: [0, 0, 9, 1, 0, 9, 0, 1, 9]}}]}}
+buffers: {{b: {{type: f32, count: 4}}}}
+steps:
+  - trace: {{size: 1, generation: rays, miss: nothing, flags: skip_triangles, bind: {{0: world, 1: b}}}}
+  - expect: {{of: b, at: 0, equals: [1]}}
+""")
+    if outcome.status == "NotSupported":
+        pytest.skip(outcome.message)
+    assert outcome.status == status, outcome.message
+    assert ("together skip both" in outcome.message) == (status == "Error")

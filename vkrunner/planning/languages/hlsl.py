@@ -1,5 +1,6 @@
 """HLSL, through DXC where it is installed, or else through glslang."""
 
+import re
 from functools import lru_cache
 
 from vkrunner.errors import CaseError, NotSupported
@@ -22,6 +23,7 @@ _PROFILES = {
     "task": "as",
     "mesh": "ms",
 }
+_BREAKDOWN = re.compile("internal error|died of signal")
 _SHADER_MODEL = "6_6"
 _GLSLANG_STAGES = _PROFILES.keys() - {"task", "mesh"}
 
@@ -38,6 +40,9 @@ def compile_stage(stage: Stage, pipeline: Pipeline, case: Case, target: Target) 
     # glslang only warns, and then writes a module that does nothing.
     if "Entry point not found" in log:
         raise CaseError(f"shader '{stage.shader.name}' has no function '{job.entry}'", pipeline.where)
+    is_stand_in = not dxc and "glslang" not in tools.named
+    if binary is None and is_stand_in and _BREAKDOWN.search(log):
+        raise NotSupported(f"glslang cannot compile this HLSL: {TOOLS['dxc'].remedy}", pipeline.where)
     if binary is None:
         raise sources.first_error(stage.shader, log, "dxc" if dxc else "glslang")
     return CompiledStage(binary, job.entry)

@@ -1,5 +1,6 @@
 """Rules on what the stages of a draw take in and give out."""
 
+import math
 from collections import Counter, defaultdict
 
 from spvasm import grammar
@@ -92,3 +93,13 @@ def mesh_outputs(code: StageCode) -> Findings:
             count, (most, *_) = code.integer(id_) or 0, code.entry.modes.get(mode, (0,))
             if count > most:
                 yield Invalid(f"OpSetMeshOutputsEXT sets {count}, and {mode} is {most}", instruction.position)
+
+
+def task_launches(code: StageCode) -> Findings:
+    for launch in code.instructions(["OpEmitMeshTasksEXT"]):
+        counts = [code.integer(id_) or 0 for id_ in launch.operands[:3]]
+        for axis, count in enumerate(counts):
+            what = f"the number of mesh workgroups in {'xyz'[axis]}"
+            yield at_most(what, count, f"maxMeshWorkGroupCount[{axis}]", launch.position)
+        what = "the number of mesh workgroups"
+        yield at_most(what, math.prod(counts), "maxMeshWorkGroupTotalCount", launch.position)

@@ -5,12 +5,14 @@ from typing import NamedTuple
 from spvasm import grammar
 from spvasm.interface import EntryPoint
 from spvasm.reflection.index import name_of
+from vkrunner.model.program import LinkedStage
 from vkrunner.planning.code import StageCode
 from vkrunner.planning.requirements import Need
 from vkrunner.planning.runtime.findings import Findings, Invalid, Limited, ListedMatrix
 from vkrunner.registry import lookup
 
-_USES = ("A", "B", "accumulator")
+# By CooperativeMatrixUse: its name, and the fields of a `MatrixShape` that its rows, columns and type are.
+_USES = (("A", "m", "k", ("a",)), ("B", "k", "n", ("b",)), ("accumulator", "m", "n", ("c", "result")))
 _SATURATING = 0x10  # of the CooperativeMatrixOperands. The four bits below it say which types are signed
 _ENCODINGS = {"BFloat16KHR": "bf16", "Float8E4M3EXT": "e4m3", "Float8E5M2EXT": "e5m2"}
 
@@ -41,6 +43,14 @@ def uses_matrices(entry: EntryPoint) -> bool:
     return any(op.startswith("OpCooperativeMatrix") and op.endswith("KHR") for op in entry.opcodes)
 
 
+def whole_subgroups(module: LinkedStage) -> Findings:
+    """VUID-VkPipelineShaderStageCreateInfo-module-08987, where the case leaves the size to the device."""
+    control, size = module.stage.subgroup, module.entry.local_size
+    if size and not (control.size or control.varying) and uses_matrices(module.entry):
+        what = f"cooperative matrices need whole subgroups, the workgroup is {size[0]} wide"
+        yield Limited(what, "subgroupSize", lambda subgroup: size[0] % subgroup == 0)
+
+
 def matrix_types(code: StageCode) -> Findings:
     kind = code.module.stage.kind
     if not uses_matrices(code.entry):
@@ -52,13 +62,12 @@ def matrix_types(code: StageCode) -> Findings:
         matrix = _matrix(code, declaration.result or 0)
         if matrix.scope == "Workgroup":
             yield Need(("cooperativeMatrixWorkgroupScope",), "a matrix with the scope Workgroup")
-        rows, columns, component = (("m", "k", "a"), ("k", "n", "b"), ("m", "n", "c"))[matrix.use]
+        use, rows, columns, components = _USES[matrix.use]
         # An integer type has no sign of its own here: each multiplication says how it is read.
         types = {_matrix(code, declaration.result or 0, signed).component for signed in (False, True)}
-        components = ("c", "result") if component == "c" else (component,)
         shape = {rows: matrix.rows, columns: matrix.columns, "scope": matrix.scope}
         alternatives = [shape | {field: name} for field in components for name in sorted(types)]
-        yield ListedMatrix(f"{matrix} {_USES[matrix.use]} matrix", alternatives, declaration.position)
+        yield ListedMatrix(f"{matrix} {use} matrix", alternatives, declaration.position)
 
 
 def matrix_products(code: StageCode) -> Findings:

@@ -50,6 +50,7 @@ RULES = (
     Rule("06310-06312", ["GeometryStreams", *interfaces.STREAM_OPS], interfaces.streams),
     Rule("06308 06309 06313", ["Xfb"], interfaces.feedback_buffers),
     Rule("07332 07333", ["OpSetMeshOutputsEXT"], interfaces.mesh_outputs),
+    Rule("07299-07302", ["OpEmitMeshTasksEXT"], interfaces.task_launches),
 )
 _TRIGGERS = frozenset(trigger for rule in RULES for trigger in rule.triggers)
 _MOST_CACHED = 64
@@ -81,7 +82,7 @@ def check_stage(module: LinkedStage, offer: Offer, case: Case, validate: bool) -
         yield from scopes.device_scope(StageCode(module))
     # That extension allows further shapes, which it lists in a form of its own.
     any_shape = any("cooperative_matrix2" in name or "FlexibleDimensions" in name for name in case.requires)
-    for finding in _findings(module):
+    for finding in (*_findings(module), *matrices.whole_subgroups(module)):
         if isinstance(finding, Need):
             yield finding
         elif isinstance(finding, Invalid):

@@ -7,7 +7,7 @@ import sys
 import threading
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from vkrunner.api.values import Results
@@ -15,12 +15,14 @@ from vkrunner.backends.vulkan.drivers import find_driver
 from vkrunner.constants import DEFAULT_DIAGNOSIS_SECONDS, DEFAULT_TIMEOUT
 from vkrunner.errors import CaseError, DeviceLost, DriverError, Location, NotSupported, SetupError
 from vkrunner.files import PathLike
+from vkrunner.model.matrices import MatrixShape
 from vkrunner.model.outcome import DeviceInfo, Settings, Status
 from vkrunner.model.tools import choose_filter, choose_tools
 from vkrunner.runner.discovery import Entry, discover
 from vkrunner.runner.expectations import Expectations, read_baseline
 from vkrunner.runner.jobs import Reading
 from vkrunner.runner.labels import labels_alone
+from vkrunner.runner.matrices import shapes_of
 from vkrunner.runner.pool import Pool
 from vkrunner.runner.result import Result
 from vkrunner.runner.run import Policy, Run
@@ -96,6 +98,11 @@ class Device:
         with self._lock:
             return self._pool.open()
 
+    def matrix_shapes(self, names: Iterable[str] = ()) -> Sequence[MatrixShape]:
+        """The products of cooperative matrices that it lists, and those that these names of cases hold."""
+        with self._lock:
+            return shapes_of([self._pool], names)()
+
     def run(
         self,
         *paths: PathLike,
@@ -105,9 +112,12 @@ class Device:
         target_env: str | None = None,
     ) -> Results:
         """Run the cases of files and folders, or of the built-in suite, each once."""
+        wanted = _patterns(case)
         # The paths are absolute, because a worker stays in the folder in which it started.
-        found = discover([os.path.abspath(path) for path in paths])
-        selection = select(found, _patterns(case), exclude=_patterns(exclude))
+        found = discover(
+            [os.path.abspath(path) for path in paths], cache(partial(self.matrix_shapes, wanted))
+        )
+        selection = select(found, wanted, exclude=_patterns(exclude))
         if not selection.entries:
             raise SetupError(f"none of the {len(found)} cases found is selected")
         expectations = Expectations(read_baseline(os.fspath(baseline)) if baseline else {})

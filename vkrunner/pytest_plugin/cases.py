@@ -1,8 +1,9 @@
 """Cases as pytest's tests, each run in a worker process."""
 
 import os
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from fnmatch import fnmatch
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import pytest
 from vkrunner import casefiles
 from vkrunner.api.device import Device
 from vkrunner.errors import SetupError
+from vkrunner.model.matrices import MatrixShape
 from vkrunner.model.outcome import Status
 from vkrunner.pytest_plugin.device import device_for
 from vkrunner.reports.terminal import driver_output
@@ -44,6 +46,14 @@ class Cases:
         self._device: Device | None = None
         self._broken: SetupError | None = None
         self._outcomes: set[str] = set()
+
+    @cached_property
+    def matrix_shapes(self) -> Sequence[MatrixShape]:
+        try:
+            self._device = self._device or device_for(self._options)
+        except SetupError:  # each case then reports it
+            return []
+        return self._device.matrix_shapes(self._options.file_or_dir)
 
     def run(self, entry: Entry) -> Result:
         if not self._broken:
@@ -101,9 +111,13 @@ class Cases:
             terminalreporter.write_line("vkrunner: no case ran: every one is NotSupported", red=True)
 
 
+def _plugin(config: pytest.Config) -> Cases:
+    return config.pluginmanager.get_plugin("vkrunner-cases")  # type: ignore[return-value]
+
+
 class CaseFile(pytest.File):
     def collect(self) -> Iterator["CaseItem"]:
-        for entry in entries_of(str(self.path), self.path.stem):
+        for entry in entries_of(str(self.path), self.path.stem, lambda: _plugin(self.config).matrix_shapes):
             yield CaseItem.from_parent(self, name=entry.name, entry=entry)
 
 
@@ -116,8 +130,7 @@ class CaseItem(pytest.Item):
         self.extra_keyword_matches.add(".".join([*folders, entry.name]))  # for `-k group.case`
 
     def runtest(self) -> None:
-        plugin: Cases = self.config.pluginmanager.get_plugin("vkrunner-cases")  # type: ignore[assignment]
-        result = plugin.run(self._entry)
+        result = _plugin(self.config).run(self._entry)
         self.add_report_section("call", "driver", driver_output(result.log, self.config.get_verbosity() > 0))
         self.add_report_section("call", "shader", result.printed_text)
         if result.status == Status.NOT_SUPPORTED:

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from dataclasses import replace
 
-from vkrunner.cli.common import settings_for
+from vkrunner.cli.common import brief_pools, settings_for
 from vkrunner.cli.exits import complain
 from vkrunner.cli.options import add_device, add_diagnosis, add_paths, at_least
 from vkrunner.errors import SetupError
@@ -17,6 +17,7 @@ from vkrunner.reports import qpa
 from vkrunner.runner.discovery import discover
 from vkrunner.runner.jobs import Reading
 from vkrunner.runner.lists import meaningful, read_lines
+from vkrunner.runner.matrices import shapes_of
 from vkrunner.runner.pool import Pool
 from vkrunner.runner.result import Result, Verdict
 from vkrunner.runner.run import Policy, Run
@@ -88,10 +89,11 @@ def _caselist(options: Namespace) -> list[str] | None:
 
 
 def _selection(options: Namespace) -> Selection:
-    found = discover(options.paths)
+    caselist = _caselist(options)
+    found = discover(options.paths, shapes_of(brief_pools(options), [*options.deqp_case, *(caselist or ())]))
     if options.package:
         found = [entry._replace(name=f"{options.package}.{entry.name}") for entry in found]
-    selection = select(found, options.deqp_case, _caselist(options), options.deqp_exclude_case)
+    selection = select(found, options.deqp_case, caselist, options.deqp_exclude_case)
     if not options.deqp_fraction:
         return selection
     index, _, count = options.deqp_fraction.partition(",")

@@ -1,7 +1,12 @@
 """Families over a device's cooperative matrices, and the requirement for one."""
 
+import re
+import subprocess
+import sys
+
 import pytest
 
+import vkrunner
 from vkrunner import casefiles
 from vkrunner.model.matrices import USUAL_SHAPES, MatrixShape, shapes_named_in
 from vkrunner.model.outcome import Status
@@ -69,3 +74,21 @@ def test_vkrunners_requirement_is_met_by_one_listed_product(run_text, executor):
 def test_a_misspelt_requirement_is_an_error(run_text, word):
     outcome = run_text(script(f"cooperative_matrix {word}"), ".shader_test")
     assert (outcome.status, "case.shader_test:2: expected" in outcome.message) == (Status.ERROR, True)
+
+
+def test_python_and_pytest_find_the_same_cases_as_the_command(suite):
+    suite.write(product=FAMILY)
+    listed = suite.command("list", "suite", "--driver", suite.driver).stdout.split()
+    with vkrunner.Device(suite.driver) as device:
+        assert [result.name for result in device.run("suite")] == listed
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "--vkrunner",
+        f"--vkrunner-driver={suite.driver}",
+        "--co",
+        "-q",
+    ]
+    collected = subprocess.run([*command, "suite"], capture_output=True, text=True).stdout
+    assert sorted(re.findall(r"::(\S+)", collected)) == listed

@@ -1,0 +1,105 @@
+"""What the reference says that Vulkan leaves open, held against the rules and against a real driver."""
+
+import numpy as np
+import pytest
+
+FLOATS = {"type": "float", "size": 64, "given": "(random(1) - 0.5) * 6"}
+FORMULAS = [
+    "x + y * x",
+    "x / (abs(y) + 0.1)",
+    "sin(x) * cos(y)",
+    "exp(x) - exp2(y)",
+    "log(abs(x) + 0.01) + sqrt(abs(y))",
+    "pow(abs(x) + 0.1, y)",
+    "atan(x, y) + tanh(x)",
+    "fract(x * 3.3) + mod(x, 0.7)",
+    "mix(x, y, 0.3) + smoothstep(-1.0, 2.0, x)",
+    "length(vec3(x, y, 1)) * normalize(vec2(x, y)).x",
+    "dot(vec4(x, y, 2, x), vec4(y, y, x, 0.1))",
+    "determinant(mat3(x, y, 1, 2, x, y, y, 3, x))",
+    "unpackHalf2x16(packHalf2x16(vec2(x, y))).x",
+    "x * 1.1 < y ? x : float(int(y * 7.7))",
+]
+
+
+@pytest.fixture
+def latitude(kernel, on_reference, capturing):
+    def find(body, **parts):
+        outcome = on_reference(capturing(kernel(body, **parts)), bounds=True)
+        assert outcome.status == "Pass", outcome.message
+        low, high, chosen = outcome.latitudes["made"]
+        dtype = np.float32 if parts.get("type") == "float" else np.uint32
+        return low.view(dtype), high.view(dtype), chosen.reshape(-1, 4).any(axis=1)
+
+    return find
+
+
+@pytest.mark.parametrize("formula", FORMULAS)
+def test_a_driver_stays_within_bounds_that_are_narrow(kernel, capturing, executor, latitude, formula):
+    body = f"float x = given[n], y = given[n ^ 1]; made[n] = {formula};"
+    low, high, chosen = latitude(body, **FLOATS)
+    got = executor.run(capturing(kernel(body, **FLOATS))).buffers["made"].view(np.float32)
+    assert np.all(chosen | ((low <= got) & (got <= high)))
+    assert chosen.mean() < 0.05
+    assert 0 < np.max(high - low) and np.median(high - low) < 0.01
+
+
+def test_a_sum_is_exact_or_one_of_two_neighbours(latitude):
+    low, high, _ = latitude("made[n] = given[n] + 16777212.0;", type="float")
+    assert (low - 16777212).tolist() == [0, 1, 2, 3, 4, 4, 6, 6]
+    assert (high - 16777212).tolist() == [0, 1, 2, 3, 4, 6, 6, 8]
+
+
+def test_a_quotient_may_be_off_by_two_and_a_half_ulp(latitude):
+    low, high, _ = latitude("made[n] = 3.0 / given[2];", type="float")
+    assert (low[0], high[0]) == (1.5 - 2 * 2**-23, 1.5 + 2 * 2**-23)
+
+
+def test_a_sine_is_bounded_only_up_to_pi(latitude):
+    low, high, chosen = latitude("made[n] = sin(given[n]);", type="float")
+    assert chosen.tolist() == [False] * 4 + [True] * 4
+    assert (low[0], high[0]) == (-(2**-11), 2**-11)
+
+
+def test_a_subnormal_may_be_flushed(latitude):
+    low, high, _ = latitude("made[n] = given[1] * 1e-20 * 1e-20;", type="float")
+    assert low[0] == 0 < high[0]
+
+
+def test_an_infinity_is_not_promised(latitude):
+    assert latitude("made[n] = 1.0 / given[n];", type="float")[2].tolist() == [True] + [False] * 7
+
+
+@pytest.mark.parametrize(
+    ("body", "chosen"),
+    [
+        ("atomicAdd(made[0], n); atomicMax(made[1], n);", "........"),
+        ("made[n] = atomicAdd(given[n], 1);", "........"),
+        ("made[n] = n < 2 ? atomicAdd(given[0], 1) : n;", "xx......"),
+        ("atomicExchange(made[3], n);", "...x...."),
+        ("atomicAdd(made[2], 1); atomicMin(made[2], 5);", "..x....."),
+        ("if (n == 0) made[0] = atomicOr(given[0], 0); if (n == 7) atomicAdd(given[0], 1);", "x......."),
+        ("made[atomicAdd(given[0], 1)] = n;", "xxxxxxxx"),
+        ("if (atomicAdd(given[0], 1) == 0) made[n] = 1;", "xxxxxxxx"),
+        ("uint x = 0; if (n < 3 && atomicAdd(given[0], 1) == 0) x = 1; made[n] = x;", "xxx....."),
+        ("uint x = 0; if (given[n] / 3.0 > 1.0) x = 1; made[n] = x;", "...x...."),
+        ("made[n] = uint(given[n] / 3.0);", "...x..x."),
+    ],
+)
+def test_the_drivers_choice_spreads_as_far_as_it_can(latitude, body, chosen):
+    assert "".join(".x"[flag] for flag in latitude(body)[2].tolist()) == chosen
+
+
+def test_a_total_after_a_barrier_is_exact(latitude):
+    body = "if (l == 0) total = 0; barrier(); atomicAdd(total, n); barrier(); made[n] = total;"
+    low, _, chosen = latitude(body, declarations="shared uint total;")
+    assert (low.tolist(), chosen.any()) == ([6] * 4 + [22] * 4, False)
+
+
+@pytest.mark.parametrize("size", [1, 2, 4, 8, 16, 32, 64, 128])
+def test_subgroups_have_any_size(kernel, on_reference, size):
+    body = "made[n] = subgroupInclusiveAdd(1) + 1000 * subgroupBallotBitCount(subgroupBallot(true));"
+    extensions = "GL_KHR_shader_subgroup_arithmetic GL_KHR_shader_subgroup_ballot"
+    expect = f"equals: i % {size} + 1 + 1000 * {size}"
+    outcome = on_reference(kernel(body, extensions=extensions, size=128, expect=expect), size)
+    assert (outcome.status, outcome.trace.uses_subgroup_size) == ("Pass", True), outcome.message

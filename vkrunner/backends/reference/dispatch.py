@@ -15,7 +15,7 @@ from vkrunner.backends.reference.instructions import access
 from vkrunner.backends.reference.lanes import Batch, Grid
 from vkrunner.backends.reference.loader import load_declarations
 from vkrunner.backends.reference.machine import Machine, Window, address
-from vkrunner.backends.reference.ordering import DEVICE, WORKGROUP
+from vkrunner.backends.reference.ordering import DEVICE, SUBGROUP, WORKGROUP
 from vkrunner.backends.reference.pointers import Families
 from vkrunner.backends.reference.races import WORKGROUP_MEMORY, NeedsOrdering, Races
 from vkrunner.backends.reference.regions import Owner, Region
@@ -69,10 +69,7 @@ class Kernel:
         functions = list(self._called_functions())
         context.families = Families(functions, context.definitions, context.types, context.constants)
         self._has_atomics = any(op.startswith("OpAtomic") for op in stage.entry.opcodes)
-        names = (*stage.entry.opcodes, *stage.entry.builtins)
-        trace.uses_subgroup_size |= any(
-            word in name for name in names for word in ("Subgroup", "Group", "Cooperative")
-        )
+        trace.uses_subgroup_size |= self._uses_subgroups()
 
         machine.windows = resources.addressed_windows()
         self._written = {window.region for window in machine.windows.values()}
@@ -93,6 +90,15 @@ class Kernel:
                     each.operands[0] for each in function.instructions() if each.op == "OpFunctionCall"
                 )
                 yield function
+
+    def _uses_subgroups(self) -> bool:
+        context, entry = self._context, self._context.stage.entry
+        barriers = (each for each in self._instructions if each.op == "OpControlBarrier")
+        return any(context.scope(barrier.operands[0]) == SUBGROUP for barrier in barriers) or any(
+            word in name
+            for name in (*entry.opcodes, *entry.builtins)
+            for word in ("Subgroup", "Group", "Cooperative")
+        )
 
     def _declare(self, functions: list[ir.Function]) -> None:
         context = self._context
@@ -208,9 +214,7 @@ class Kernel:
         for _, size, owner in self._per_batch.values():
             group_bytes += size * (12 if owner == "workgroup" else 2 * grid.group_size)
         size = max(min(_MOST_LANES // grid.group_size, _BATCH_BYTES // group_bytes), 1)
-        if self._machine.behaviour.staggered:
-            size = min(size, -(-grid.group_count // 3))
-        starts = range(0, grid.group_count, max(size, 1))
+        starts = range(0, grid.group_count, size)
         for first in reversed(starts) if self._machine.behaviour.backwards else starts:
             yield Batch(grid, first, min(size, grid.group_count - first))
 

@@ -26,7 +26,6 @@ Position = tuple[
     int, ...
 ]  # the order of each call's segment, outermost first, and then of the segment itself
 _SPINS = 4  # idle rounds of a loop after which its lanes are set aside
-_TEAMS = 4  # into which a staggered run divides its lanes
 
 
 @dataclass(eq=False)
@@ -73,10 +72,12 @@ class Scheduler:
         if not self._machine.behaviour.staggered:
             self._queue(self._frame, segment, lanes)
             return
-        teams = (lanes.subgroup if self._machine.trace.uses_subgroup_size else lanes.index) % _TEAMS
+        # Four teams: the even and the odd members of the even and the odd workgroups. Subgroups stay whole.
+        members = lanes.subgroup if self._machine.trace.uses_subgroup_size else lanes.local
+        teams = lanes.group % 2 * 2 + members % 2
         self._is_skewed = True
-        for team in np.unique(teams)[:: -1 if self._machine.behaviour.backwards else 1]:
-            self._aside.append(Strand(self._frame, segment, [lanes.subset(teams == team)]))
+        for team in np.unique(teams)[:: 1 if self._machine.behaviour.backwards else -1]:
+            self._aside.appendleft(Strand(self._frame, segment, [lanes.subset(teams == team)]))
 
     def _queue(self, frame: Frame, segment: Segment, lanes: Lanes) -> None:
         position = (*frame.calls, segment.order)

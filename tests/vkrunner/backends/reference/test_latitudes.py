@@ -18,7 +18,7 @@ FORMULAS = [
     "dot(vec4(x, y, 2, x), vec4(y, y, x, 0.1))",
     "determinant(mat3(x, y, 1, 2, x, y, y, 3, x))",
     "unpackHalf2x16(packHalf2x16(vec2(x, y))).x",
-    "x * 1.1 < y ? x : float(int(y * 7.7))",
+    "x * 1.1 < y ? x * y : float(int(y * 7.7))",
 ]
 
 

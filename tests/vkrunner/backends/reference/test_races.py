@@ -86,7 +86,6 @@ def test_a_race_names_both_accesses(kernel, on_reference, body, parts):
 @pytest.mark.parametrize("order", [{}, {"staggered": True}, {"staggered": True, "backwards": True}])
 @pytest.mark.parametrize(("body", "parts"), NO_RACES)
 def test_ordered_accesses_do_not_race(kernel, on_reference, body, parts, order):
-    order = {} if "while" in body else order  # a staggered run may put the sender into a later batch
     outcome = on_reference(kernel(body, **parts), seconds=10, **order)
     assert outcome.status == "Pass", outcome.message
 

@@ -64,6 +64,7 @@ def bounded(data: Data, span: Span, operands: Sequence[Value] = (), follows_ieee
     """
     dtype = data.dtype
     low, high = rounded((span.low, 0.0), dtype, "up"), rounded((span.high, 0.0), dtype, "down")
+    low, high = flushed(low, span.precision), flushed(high, span.precision)
     unbounded = ~(np.isfinite(span.low) & np.isfinite(span.high) & np.isfinite(data))
     unbounded = unbounded | any_special(operands)
     low, high = where(unbounded, data, np.minimum(low, data)), where(unbounded, data, np.maximum(high, data))

@@ -41,7 +41,7 @@ def test_a_driver_stays_within_bounds_that_are_narrow(kernel, capturing, executo
     got = executor.run(capturing(kernel(body, **FLOATS))).buffers["made"].view(np.float32)
     assert np.all(chosen | ((low <= got) & (got <= high)))
     assert chosen.mean() < 0.05
-    assert 0 < np.max(high - low) and np.median(high - low) < 0.01
+    assert np.max(high - low) > 0 and np.median(high - low) < 0.01
 
 
 def test_a_sum_is_exact_or_one_of_two_neighbours(latitude):

@@ -1,0 +1,100 @@
+"""Whose fault a failure is. A driver's bug is played by a shader that differs from the case's."""
+
+import re
+
+import pytest
+
+from vkrunner.model.outcome import Status
+from vkrunner.triage.diagnose import Failure, diagnose
+
+FLOATS = {"type": "float"}
+
+
+@pytest.fixture
+def blame(kernel, executor):
+    def find(body, miscompiled=None, **parts):
+        outcome = executor.run(kernel(miscompiled or body, **parts))
+        assert outcome.status == "Fail"
+        failure = Failure(outcome.status, outcome.message, [each.witness for each in outcome.mismatches])
+        return diagnose(kernel(body, **parts), failure, 30, executor.device)
+
+    return find
+
+
+def test_a_wrong_integer_is_the_drivers_fault(blame):
+    fault, message = blame("made[n] = 2 * n;", "made[n] = n == 5 ? 0 : 2 * n;", expect="equals: 2 * i")
+    assert (fault, message.splitlines()[-1]) == ("driver", "  made[5] must be 10")
+
+
+def test_a_float_outside_its_bounds_is_the_drivers_fault_even_if_the_expectation_is_tight(blame):
+    fault, message = blame(
+        "made[n] = given[n] / 3;", "made[n] = given[n] / 3.01;", expect="equals: i / 3", **FLOATS
+    )
+    assert fault == "driver" and "made[1] may be from 0.3333332" in message
+
+
+def test_a_float_within_its_bounds_is_not(blame):
+    off_by_one = "made[n] = n == 1 ? 0.3333333 : given[n] / 3;"
+    fault, message = blame("made[n] = given[n] / 3;", off_by_one, expect="equals: i / 3", **FLOATS)
+    assert fault == "expectation"
+    assert re.search(
+        r"tighter than Vulkan promises:\n  made\[1\] may be from 0.333333\d+ to 0.3333334", message
+    )
+
+
+def test_a_wrong_expectation_gets_the_right_value(blame):
+    fault, message = blame("made[n] = n * n;", expect="equals: 2 * i")
+    assert fault == "expectation" and "is wrong:\n  made[1] must be 1\n  made[3] must be 9" in message
+
+
+def test_undefined_behaviour_is_placed(blame):
+    fault, message = blame("uint x; if (n > 0) x = n; made[n] = x + given[n];", expect="equals: 99")
+    assert fault == "undefined" and "case.yaml:12: undefined behaviour in invocation (0, 0, 0)" in message
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("made[n] = atomicAdd(given[0], 1);", "i"),
+        ("atomicAdd(given[0], 1); made[n] = atomicOr(given[0], 0);", "8"),
+    ],
+)
+def test_the_order_of_atomics_is_the_drivers_choice(blame, body, expected):
+    fault, message = blame(body, "made[n] = 3;", expect=f"equals: {expected}")
+    assert fault == "expectation" and "tighter than Vulkan promises" in message
+
+
+def test_what_holds_in_any_order_of_atomics_is_not(blame):
+    assert blame("made[atomicAdd(given[0], 1)] = 1;", "made[n] = n;", expect="equals: 1").fault == "driver"
+
+
+def test_the_devices_own_subgroup_size_counts(blame):
+    parts = {"extensions": "GL_KHR_shader_subgroup_basic", "expect": "equals: 3"}
+    fault, message = blame("made[n] = gl_SubgroupSize;", "made[n] = 0;", **parts)
+    assert fault == "expectation" and "made[0] must be" in message
+
+
+def test_a_branch_on_an_inexact_float_leaves_no_answer(blame):
+    fault, message = blame(
+        "if (given[n] / 3 >= 1) made[n] = 1;", "made[n] = float(n > 3);", expect="equals: i > 2", **FLOATS
+    )
+    assert fault == "unknown" and "case.yaml:12 a branch" in message
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "fault"),
+    [
+        ("made[n] = 1;", Status.CRASH, "driver"),
+        ("made[n] = 1;", Status.TIMEOUT, "driver"),
+        ("made[n + 9] = 1;", Status.CRASH, "undefined"),
+        ("while (given[0] == 0) made[n]++;", Status.TIMEOUT, "unknown"),
+        (
+            "if (n == 7) atomicAdd(given[0], 1); else while (atomicOr(given[0], 0) == 0);",
+            Status.TIMEOUT,
+            "unknown",
+        ),
+    ],
+)
+def test_crashes_and_hangs(kernel, executor, body, status, fault):
+    seconds = 0.2 if "made[n]++" in body else 30
+    assert diagnose(kernel(body), Failure(status), seconds, executor.device).fault == fault

@@ -1,11 +1,12 @@
 """Turns the options that several commands share into cases and settings."""
 
-import os
+import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from vkrunner.errors import SetupError
+from vkrunner.files import write_output
 from vkrunner.model.outcome import Settings
 from vkrunner.model.tools import choose_filter, choose_tools, parse_tools
 from vkrunner.runner import history
@@ -55,16 +56,21 @@ def selected(options: Namespace, pools: Iterable[Pool] | None = None) -> Selecti
     return selection.part(Shard(*options.shard)) if options.shard else selection
 
 
-def one_case(path: str, name: str | None) -> Entry:
-    """The only case of a file, or the one that `--case` names."""
-    if os.path.isdir(path):
-        raise SetupError(f"{path}: a folder, and this command takes one file")
-    found = discover([path], shapes_of([], [name or ""]))
+def one_case(paths: Sequence[str], name: str | None) -> Entry:
+    """The only case of `paths`, or the one that `--case` names.
+
+    The name may be one that a run of an enclosing folder printed, which begins with further groups.
+    """
+    found = chosen = discover(paths, shapes_of([], [name or ""]))
     if not found:
-        raise SetupError(f"{path}: a fragment, and not a case")
-    chosen = select(found, [name] if name else []).entries
-    if len(chosen) != 1:
-        raise SetupError(f"{path}: choose one of its {len(found)} cases, as with --case {found[0].name}")
+        raise SetupError(f"no cases in {', '.join(paths)}; a fragment is not a case")
+    if name:
+        chosen = [entry for entry in found if entry.name == name] or select(found, [name]).entries
+        chosen = chosen or [entry for entry in found if name.endswith(f".{entry.name}")]
+    if not chosen:
+        raise SetupError(f"no case is named {name}; `vkrunner list` prints their names")
+    if len(chosen) > 1:
+        raise SetupError(f"choose one of these {len(chosen)} cases, as with --case {chosen[0].name}")
     return chosen[0]
 
 
@@ -81,3 +87,11 @@ def patterns_for(paths: Sequence[str], selection: Selection) -> Patterns:
     patterns = Patterns(paths)
     patterns.match_all(selection.names if paths else [])
     return patterns
+
+
+def print_or_write(text: str, output: str | None) -> None:
+    """A case's text, to the file of `--output` if one is given."""
+    if output:
+        write_output(output, text)
+    else:
+        sys.stdout.buffer.write(text.encode())

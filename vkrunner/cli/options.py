@@ -70,6 +70,15 @@ def add_selection(parser: ArgumentParser) -> None:
     )
 
 
+def add_one_case(parser: ArgumentParser) -> None:
+    parser.add_argument("--case", metavar="NAME", help="which case, if there are several")
+
+
+def add_jobs(parser: ArgumentParser) -> None:
+    text = "worker processes (default: one for each core)"
+    parser.add_argument("-j", "--jobs", type=at_least(1), metavar="N", help=text)
+
+
 def add_reading(add: Callable[..., object]) -> None:
     """The options that decide what case a file holds. `add` is an `add_argument`."""
     add("--target-env", type=target_env, metavar="ENV", help="for shaders that name none, as in vulkan1.2")

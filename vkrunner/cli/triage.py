@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from vkrunner.cli.options import add_tools, at_least, seconds
+from vkrunner.cli.options import add_jobs, add_tools, seconds
 from vkrunner.constants import DEFAULT_TIMEOUT
 from vkrunner.errors import SetupError
 
@@ -28,7 +28,7 @@ def add_driver(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--driver", help="lavapipe, swiftshader or an ICD's .json (default: the loader's choice)")
     add("--device", metavar="INDEX|NAME", help="see `vkrunner devices`")
-    add("-j", "--jobs", type=at_least(1), metavar="N", help="worker processes (default: one for each core)")
+    add_jobs(parser)
     text = "after which a case counts as a hang (default: %(default)g)"
     add("--timeout", type=seconds, default=DEFAULT_TIMEOUT, metavar="SECONDS", help=text)
     add_tools(add)

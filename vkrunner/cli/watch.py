@@ -65,7 +65,8 @@ class Watch(Observer):
 
     def _find_cases(self) -> None:
         self._watch_folders()
-        before, self._selection = set(self._selection.names), selected(self._options)
+        before = set(self._selection.names)
+        self._selection = selected(self._options, self._pools.values())
         self._by_file = defaultdict(list)
         for entry in self._selection.found:
             self._by_file[entry.path].append(entry)
@@ -132,6 +133,8 @@ class Watch(Observer):
         if self._among(changed, self._foundations):
             changed |= self._watcher.wait_until_quiet()
             self._drivers = []
+            for pool in self._pools.values():
+                pool.close()
         names = {name for file in self._among(changed, self._readers) for name in self._readers[file]}
         self._make_due(names)
         try:
@@ -139,8 +142,6 @@ class Watch(Observer):
                 self._watcher.watch(map(os.path.dirname, (*self._readers, *self._foundations)))
                 self._find_cases()
             if not self._drivers:
-                for pool in self._pools.values():
-                    pool.close()
                 self._options.rerun_failed = False  # No earlier result holds.
                 self._open_drivers()
         except SetupError as error:  # The next save may mend it.

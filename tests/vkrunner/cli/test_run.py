@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from vkrunner.backends.vulkan.drivers import version_of
+
 
 def test_each_status_reaches_the_log_and_the_results(suite):
     suite.write(a__good="pass", a__bad="fail", broken="error", exotic="unsupported", slow="hang", z="pass")
@@ -208,7 +210,8 @@ def test_no_path_means_the_built_in_suite(suite):
 
 def test_the_built_in_suite_uses_the_baseline_of_its_driver(suite, executor):
     suite.write(good="pass", bad="fail", shaky="fail")
-    baseline = Path("suite/baselines", executor.device.driver.split()[0].lower() + ".csv")
+    stem = "-".join([executor.device.driver.split()[0].lower(), *map(str, version_of(executor.device)[:1])])
+    baseline = Path("suite/baselines", f"{stem}.csv")
     baseline.parent.mkdir()
     baseline.write_text("bad,Fail\n")
     baseline.with_suffix(".flakes.txt").write_text("^shaky$\n")
@@ -218,6 +221,20 @@ def test_the_built_in_suite_uses_the_baseline_of_its_driver(suite, executor):
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, str(baseline) in done.stdout) == (0, True)
     assert suite.run().returncode == 1
+
+
+@pytest.mark.parametrize("command", ["show", "convert"])
+def test_a_command_on_one_case_takes_the_name_that_a_run_printed(suite, command):
+    suite.write(group__store="params: {want: [7, 8]}\n" + suite.cases["pass"].replace(": 7}", ': "${want}"}'))
+    suite.command(command, "suite/group/store.yaml", "--case", "group.store_8", "-o", "suite/one.yaml")
+    suite.run("--case", "one")
+    assert suite.results() == {"one": "Fail"}
+
+
+def test_a_long_log_gets_a_summary_and_not_a_line_for_each_case(suite):
+    suite.write(many=f"params: {{n: {list(range(101))}}}\n" + suite.cases["pass"], bad="fail")
+    said = suite.run("--no-diagnosis").stdout
+    assert ("many_" in said, "102 cases: 101 Pass, 1 Fail" in said) == (False, True)
 
 
 def test_convert_keeps_the_verdict(suite):

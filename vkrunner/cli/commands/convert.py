@@ -1,15 +1,13 @@
 """`vkrunner convert`."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from vkrunner.casefiles import YAML_SUFFIXES
-from vkrunner.cli.common import one_case
+from vkrunner.cli.common import one_case, print_or_write
 from vkrunner.cli.exits import complain
-from vkrunner.cli.options import add_reading
+from vkrunner.cli.options import add_one_case, add_reading
 from vkrunner.errors import CaseError, NotSupported
-from vkrunner.files import write_output
 from vkrunner.runner.jobs import Reading
 
 
@@ -18,24 +16,20 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("paths", nargs=1, metavar="FILE")
     text = "its suffix picks the format (default: print a script as YAML, and YAML as AmberScript)"
     add("-o", "--output", metavar="FILE", help=text)
-    add("--case", metavar="NAME", help="which one, if the file has `params`")
+    add_one_case(parser)
     add_reading(add)
 
 
 def execute(options: Namespace) -> int:
     from vkrunner.casefiles.writing import writer_for
 
-    (path,) = options.paths
-    entry = one_case(path, options.case)
-    default_suffix = ".amber" if Path(path).suffix.lower() in YAML_SUFFIXES else ".yaml"
+    entry = one_case(options.paths, options.case)
+    default_suffix = ".amber" if Path(entry.path).suffix.lower() in YAML_SUFFIXES else ".yaml"
     write = writer_for(Path(options.output or "").suffix or default_suffix)
     try:
         text = write(Reading(options.target_env, tuple(options.tokens)).load(entry))
     except (CaseError, NotSupported) as error:
         complain(error)
         return 1
-    if options.output:
-        write_output(options.output, text, inputs=[path])
-    else:
-        sys.stdout.buffer.write(text.encode())
+    print_or_write(text, options.output)
     return 0

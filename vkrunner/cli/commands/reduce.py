@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from vkrunner.cli import triage
 from vkrunner.cli.exits import INTERRUPTED, complain
-from vkrunner.cli.options import add_reading, seconds
+from vkrunner.cli.options import add_one_case, add_reading, seconds
 from vkrunner.errors import CaseError, Error, NotSupported
 from vkrunner.files import check_output, write_output
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("path", metavar="FILE", help="a compute case that fails, crashes or hangs")
-    add("--case", metavar="NAME", help="which one, if the file has `params`")
+    add_one_case(parser)
     add(
         "-o",
         "--output",
@@ -41,7 +41,7 @@ def execute(options: Namespace) -> int:
     from vkrunner.runner.jobs import Reading
 
     started = time.monotonic()
-    entry = one_case(options.path, options.case)
+    entry = one_case([options.path], options.case)
     with triage.workers(options) as (trials, oracle):
         from vkrunner.triage.reduce.start import NothingToReduce
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from vkrunner.casefiles import SUFFIXES
 from vkrunner.cli.common import settings_for
-from vkrunner.cli.options import add_device, add_diagnosis, add_selection, at_least
+from vkrunner.cli.options import add_device, add_diagnosis, add_jobs, add_selection, at_least
 from vkrunner.errors import SetupError
 from vkrunner.runner.pool import Pool
 
@@ -15,8 +15,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_selection(parser)
     add_device(parser)
     add_diagnosis(parser)
+    add_jobs(parser)
     add = parser.add_argument
-    add("-j", "--jobs", type=at_least(1), metavar="N", help="worker processes (default: one for each core)")
     add("-x", "--fail-fast", action="store_true", help="stop at the first unexpected result")
     add("--watch", action="store_true", help="go on, and rerun the cases that each saved file affects")
     add("-v", "--verbose", action="store_true", help="show every case, and all that the driver prints")

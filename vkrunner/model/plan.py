@@ -1,9 +1,9 @@
 """A case after compilation: all that a device needs to run it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Protocol
 
+from spvasm.records import record
 from vkrunner.model.log import PrintFormat
 from vkrunner.model.matrices import MatrixShape
 from vkrunner.model.pipelines import Pipeline
@@ -31,7 +31,7 @@ class Offer(Protocol):
         """What must be enabled to meet one of `alternatives`. Raises NotSupported if none can be met."""
 
 
-@dataclass(frozen=True, eq=False)
+@record(frozen=True, eq=False)
 class Plan:
     programs: Mapping[Pipeline, LinkedPipeline]
     resources: Mapping[str, Resource]  # the case's, and those that its compilers made

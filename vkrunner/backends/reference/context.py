@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from spvasm import grammar, ir
 from spvasm.ir import Instruction
+from spvasm.records import record
 from vkrunner.backends.reference.intervals import HALF, Precision, Rounding
 from vkrunner.backends.reference.lanes import Cell
 from vkrunner.backends.reference.layouts import Type
@@ -39,7 +40,7 @@ class CellPath(NamedTuple):
     indices: tuple[int, ...] = ()
 
 
-@dataclass
+@record
 class Effects:
     """What a segment can change, for when it is the driver's choice whether the segment runs."""
 

@@ -1,17 +1,17 @@
 """The invocations of a batch, sets of them, and the cells in which they keep values between segments."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from spvasm.records import record
 from vkrunner.backends.reference.values import Data, Value, picked, placed
 from vkrunner.data.values import Array
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Grid:
     """The shape of a dispatch."""
 

@@ -1,18 +1,19 @@
 """SPIR-V's types, each with the layout that it has in memory."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
+from spvasm.records import record
 from vkrunner.backends.reference.values import DType, Value
 
 # Pointers are addresses (see `memory`), and images and samplers are numbers in the dispatch's list.
 HANDLE = np.dtype(np.int64)
 
 
-@dataclass(frozen=True, eq=False)
+@record(frozen=True, eq=False)
 class Type:
     kind: str  # the opcode without `OpType`: Int, Vector, Struct...
     dtype: DType = HANDLE  # of a scalar, or of the scalars of a vector, matrix or array

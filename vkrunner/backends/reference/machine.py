@@ -1,12 +1,12 @@
 """The state of a running dispatch, which compiled instructions work on."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from spvasm.ir import Instruction
+from spvasm.records import record
 from vkrunner.backends.reference.faults import Cause, Faults
 from vkrunner.backends.reference.lanes import Grid, Lanes
 from vkrunner.backends.reference.ordering import DEVICE
@@ -35,7 +35,7 @@ def address(window: int) -> np.int64:
     return np.int64((window << WINDOW_SHIFT) + FARTHEST)
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Window:
     """The part of a region that a descriptor, a variable or a device address reaches."""
 

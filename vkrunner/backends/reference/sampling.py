@@ -3,10 +3,11 @@
 import itertools
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
+from spvasm.records import record
 from vkrunner.backends.reference.intervals import DOUBLE
 from vkrunner.backends.reference.values import any_uncertain, any_undefined, data_of
 from vkrunner.backends.reference.views import ImageView
@@ -67,7 +68,7 @@ def on_face(face: Array, directions: Array) -> Array:
     return result
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Lookup:
     """One sampling instruction's operands, with a row or an item for each lane."""
 

@@ -8,11 +8,12 @@ Lanes that spin until another invocation acts are set aside, so that it can.
 import time
 from collections import deque
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 import numpy as np
 
+from spvasm.records import record
 from vkrunner.backends.reference.context import Context
 from vkrunner.backends.reference.instructions.access import cells_of
 from vkrunner.backends.reference.lanes import Batch, Cell, Lanes, joined
@@ -28,7 +29,7 @@ Position = tuple[
 _SPINS = 4  # idle rounds of a loop after which its lanes are set aside
 
 
-@dataclass(eq=False)
+@record(eq=False)
 class Frame:
     """A chain of calls. SPIR-V has no recursion, so a function's cells serve all its frames."""
 
@@ -39,7 +40,7 @@ class Frame:
     callees: dict[Segment, "Frame"] = field(default_factory=dict)
 
 
-@dataclass
+@record
 class Strand:
     frame: Frame
     segment: Segment

@@ -5,10 +5,11 @@ running lanes. One that another segment needs is kept in a cell meanwhile.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from spvasm import ir
 from spvasm.ir import Instruction
+from spvasm.records import record
 from vkrunner.backends.reference.context import Action, Context, Effects
 from vkrunner.backends.reference.instructions.atomics import fence
 from vkrunner.backends.reference.instructions.table import compile_instruction
@@ -17,7 +18,7 @@ from vkrunner.backends.reference.lanes import Cell
 _SPLITTING = ("OpFunctionCall", "OpControlBarrier")
 
 
-@dataclass(eq=False)
+@record(eq=False)
 class Segment:
     routine: "Routine"
     order: int  # its place in the routine

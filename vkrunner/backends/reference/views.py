@@ -1,11 +1,11 @@
 """Images as a descriptor shows them, and the conversions between their texels and a shader's values."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from spvasm.records import record
 from vkrunner.backends.reference.intervals import DOUBLE, HALF, SINGLE, ulp
 from vkrunner.backends.reference.regions import Region
 from vkrunner.backends.reference.values import (
@@ -29,7 +29,7 @@ from vkrunner.data.formats import Format
 from vkrunner.data.values import Array
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class ImageView:
     format: Format
     levels: list[Region]  # texel after texel along samples, x, y, z and layers

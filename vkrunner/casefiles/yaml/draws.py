@@ -1,10 +1,11 @@
 """The steps `draw` and `clear`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal, get_args
 
 import numpy as np
 
+from spvasm.records import record
 from vkrunner.casefiles.yaml.indirect import draw_commands
 from vkrunner.casefiles.yaml.nodes import Node, Table, refuse
 from vkrunner.casefiles.yaml.numbers import flag, integer, integer_at, number, real, reals, triple
@@ -115,7 +116,7 @@ def _vertex_format(target: Components) -> Format | None:
     return plain_format(view.dtype, width)
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Rectangle:
     """The content of a vertex buffer: two counter-clockwise triangles over a box of pixels."""
 

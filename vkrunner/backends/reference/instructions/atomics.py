@@ -1,12 +1,12 @@
 """Atomic instructions and fences. Lanes that meet at one location take their turns in order."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from spvasm.ir import Instruction
+from spvasm.records import record
 from vkrunner.backends.reference import memory
 from vkrunner.backends.reference.context import Action, Context, Row
 from vkrunner.backends.reference.machine import Machine, Window
@@ -99,7 +99,7 @@ def _second(first: Array, second: Array) -> Array:
     return second
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Atomic:
     combine: Callable[[Array, Array], Array] | None = None  # associative. None: a load or a comparison
     operand: Callable[..., Data] = lambda value: value  # what is combined, from the instruction's value

@@ -2,11 +2,11 @@
 
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from spvasm.ir import Instruction
+from spvasm.records import record
 from vkrunner.backends.reference import intervals as spans
 from vkrunner.backends.reference.context import Action, Context, Row
 from vkrunner.backends.reference.instructions.integers import CROSSED_CLAMP, Rule
@@ -30,7 +30,7 @@ from vkrunner.backends.reference.intervals import (
 from vkrunner.backends.reference.values import Data, Marked, Value, data_of, marked, some, where
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Float:
     formula: Callable[..., Number]  # gives the bounds from spans
     function: Callable[..., Data] | None = None  # the reference's value from float64, if not by the formula

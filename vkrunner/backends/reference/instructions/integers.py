@@ -2,13 +2,13 @@
 
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from spvasm.ir import Instruction
+from spvasm.records import record
 from vkrunner.backends.reference.context import Action, Context, Row, componentwise
 from vkrunner.backends.reference.values import (
     UNSIGNED,
@@ -37,7 +37,7 @@ class Rule(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Integer:
     """An operation on each component."""
 

@@ -1,12 +1,12 @@
 """Subgroup instructions. A subgroup is a run of consecutive invocations of a workgroup."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
 
 from spvasm.ir import Instruction
+from spvasm.records import record
 from vkrunner.backends.reference.context import Action, Context, Row, componentwise
 from vkrunner.backends.reference.instructions.integers import highest_bit, lowest_bit
 from vkrunner.backends.reference.instructions.rounding import bounded, span_of
@@ -105,7 +105,7 @@ def _row(function: Callable[..., Value]) -> Row:
     return lambda context, instruction: across_lanes(context, instruction, function, _operands(instruction))
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Arithmetic:
     function: np.ufunc
     identity: Callable[[DType], Data]

@@ -89,7 +89,7 @@ def add_reading(add: Callable[..., object]) -> None:
 def add_tools(add: Callable[..., object]) -> None:
     text = "run this program as glslang, dxc, slangc, spirv-as, spirv-opt or spirv-val"
     add("--tool", dest="tools", action="append", default=[], metavar="NAME=PROGRAM", help=text)
-    text = "send every module through this, as in 'spirv-opt -O {in} -o {out}'"
+    text = "send every module through this, as in 'spirv-opt --skip-validation -O {in} -o {out}'"
     add("--filter-modules", metavar="COMMAND", help=text)
 
 

@@ -11,9 +11,9 @@ from spvasm.interface import Member, Struct
 from spvasm.ir import Instruction
 from vkrunner.errors import CaseError
 from vkrunner.model.pipelines import Slot
+from vkrunner.model.places import instruction_location
 from vkrunner.model.program import Bound, LinkedStage
 from vkrunner.planning.code import StageCode
-from vkrunner.planning.places import instruction_location
 
 _CHAINS = ("OpAccessChain", "OpInBoundsAccessChain", "OpCopyObject")
 _PUSH_CONSTANT = grammar.enumerant("StorageClass", "PushConstant")

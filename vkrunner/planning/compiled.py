@@ -8,6 +8,7 @@ from spvasm.records import record
 from vkrunner.errors import CaseError, Location
 from vkrunner.model.case import Case
 from vkrunner.model.pipelines import Binding, Pipeline, Shader, Slot, Stage
+from vkrunner.model.places import locate
 from vkrunner.model.resources import Resource, Sampler
 from vkrunner.planning.tools import Tools
 
@@ -44,17 +45,6 @@ class CompiledStage:
 # The `compile_stage` of a module in `languages/`. It is called once for each stage of each pipeline,
 # so it keeps its own cache of what is costly.
 Compiler = Callable[[Stage, Pipeline, Case, Target], CompiledStage]
-
-
-def locate(shader: Shader, line: int | None, column: int | None = None) -> Location:
-    """Turn a line and column of a shader's source into a place in the file that holds the source."""
-    file, first_line, first_column = shader.where
-    if line is None:
-        return Location(file, first_line)
-    if shader.origins:  # The source was joined from several places.
-        file, origin_line, indent = shader.origins[min(line, len(shader.origins)) - 1]
-        return Location(file, origin_line, column + indent - 1 if column and indent else 0)
-    return Location(file, max(first_line, 1) + line - 1, column + max(first_column - 1, 0) if column else 0)
 
 
 def case_error(shader: Shader, error: spvasm.Error) -> CaseError:

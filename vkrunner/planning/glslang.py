@@ -4,8 +4,8 @@ import ctypes
 from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_int, c_size_t, c_void_p
 from functools import cache, lru_cache
 
+from vkrunner.model.places import MAIN_SOURCE
 from vkrunner.native import declare, load_library
-from vkrunner.planning.places import MAIN_SOURCE
 from vkrunner.planning.sources import Compilation, Files, Job, folder_with
 from vkrunner.planning.tools import Program, Tools
 

@@ -10,8 +10,9 @@ from spvasm.errors import suggestion
 from spvasm.interface import EntryPoint, Reflection, Scalar
 from vkrunner.errors import CaseError, Location
 from vkrunner.model.pipelines import Stage
+from vkrunner.model.places import locate
 from vkrunner.model.program import LinkedStage
-from vkrunner.planning.compiled import CompiledStage, Compiler, locate
+from vkrunner.planning.compiled import CompiledStage, Compiler
 
 _MODELS = {
     "compute": "GLCompute",

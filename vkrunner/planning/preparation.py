@@ -10,10 +10,11 @@ from vkrunner.model.languages import LANGUAGES
 from vkrunner.model.log import PrintFormat
 from vkrunner.model.outcome import Settings
 from vkrunner.model.pipelines import Pipeline, Shader, Slot, Stage
+from vkrunner.model.places import locate
 from vkrunner.model.plan import Offer
 from vkrunner.model.program import LinkedStage
 from vkrunner.planning import requirements, spirv_tools
-from vkrunner.planning.compiled import CompiledStage, Target, locate
+from vkrunner.planning.compiled import CompiledStage, Target
 from vkrunner.planning.environments import validation_rules, with_default_target
 from vkrunner.planning.modules import compiler_for, link_module, reflect
 from vkrunner.planning.requirements import Need

@@ -11,10 +11,10 @@ from spvasm.numbers import round_up
 from spvasm.reflection.index import name_of
 from vkrunner.errors import CaseError
 from vkrunner.model.pipelines import Pipeline
+from vkrunner.model.places import instruction_location
 from vkrunner.model.program import LinkedPipeline
 from vkrunner.model.rays import INSTANCE_FLAGS, PIPELINE_FLAGS, Group, Instance, RayTracing
 from vkrunner.planning.code import StageCode
-from vkrunner.planning.places import instruction_location
 from vkrunner.planning.requirements import Need
 from vkrunner.planning.runtime.rays import RAYS
 

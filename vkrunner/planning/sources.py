@@ -15,9 +15,9 @@ import spvasm
 from vkrunner.errors import CaseError, Location
 from vkrunner.model.includes import DIRECTIVE, SourceFile, find_sources
 from vkrunner.model.pipelines import Shader, Stage
-from vkrunner.planning.compiled import Target, locate
+from vkrunner.model.places import MAIN_SOURCE, locate
+from vkrunner.planning.compiled import Target
 from vkrunner.planning.environments import spirv_version, vulkan_minor
-from vkrunner.planning.places import MAIN_SOURCE
 from vkrunner.planning.tools import Program
 
 Files = tuple[tuple[str, str], ...]  # the made-up name and the text of each included file

@@ -8,9 +8,8 @@ import spvasm
 from spvasm import ir
 from vkrunner.errors import CaseError, Location, NotSupported
 from vkrunner.model.pipelines import Shader
-from vkrunner.planning.compiled import locate
+from vkrunner.model.places import locate, location_in
 from vkrunner.planning.environments import validation_rules
-from vkrunner.planning.places import location_in
 from vkrunner.planning.spirv_tools import RELAXATIONS, Complaint, Validator, find_validator
 from vkrunner.planning.tools import Tools
 

@@ -6,11 +6,11 @@ import vkrunner
 from spvasm import ir
 from vkrunner import casefiles
 from vkrunner.errors import Location
+from vkrunner.model.places import instruction_location
 from vkrunner.model.steps import Dispatch
 from vkrunner.planning import tools
 from vkrunner.planning.compiled import Target
 from vkrunner.planning.modules import compiler_for, link_module
-from vkrunner.planning.places import instruction_location
 
 CASE = """\
 shaders:

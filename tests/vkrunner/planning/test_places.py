@@ -4,9 +4,9 @@ from spvasm import ir
 from vkrunner.errors import Location
 from vkrunner.model.case import Case
 from vkrunner.model.pipelines import Pipeline, Shader, Stage
+from vkrunner.model.places import instruction_location
 from vkrunner.planning.compiled import Target
 from vkrunner.planning.modules import compiler_for, link_module
-from vkrunner.planning.places import instruction_location
 
 WHERE = Location("case.yaml", 10, 7)
 GLSL = """\

@@ -78,3 +78,11 @@ def test_the_driver_can_be_given_the_module_as_it_was_written(run_text, driver):
     with closing(Executor(Settings(icd=find_driver(driver), printing=False))) as executor:
         outcome = run_text(compute('debugPrintfEXT("unseen")'), executor=executor)
     assert (outcome.status, outcome.log, list(outcome.modules)) == ("Pass", (), ["main"])
+
+
+def test_under_vulkans_memory_model(run_text):
+    head = "#extension GL_KHR_memory_scope_semantics : require\n#pragma use_vulkan_memory_model"
+    outcome = run_text(compute('debugPrintfEXT("%u", word)', head, "vulkan1.2"))
+    if outcome.status == "NotSupported":
+        pytest.skip(outcome.message)
+    assert (outcome.status, outcome.log) == ("Pass", ("3",))

@@ -199,3 +199,10 @@ def test_all_missing_bindings_are_named_with_kind_and_size(run_text):
         "  binding 2 (pictures) takes a list of 2, each a storage_image (2D, Rgba8)",
         "  binding 1.0 (items) takes a storage_buffer of 16 bytes and then 16 bytes for each element",
     ]
+
+
+def test_a_pass_newer_than_the_optimizer_is_not_the_cases_fault(run_text):
+    outcome = run_text(case(module()).replace("groups: 1", "groups: 1, optimize: [--trim-capabilities]"))
+    is_old = "2023.1" in outcome.tools["spirv-opt"]
+    assert outcome.status == ("NotSupported" if is_old else "Pass")
+    assert ("this spirv-opt lacks --trim-capabilities" in outcome.message) == is_old

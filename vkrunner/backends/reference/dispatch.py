@@ -25,8 +25,8 @@ from vkrunner.backends.reference.segments import Routine
 from vkrunner.backends.reference.sway import Sway
 from vkrunner.errors import OutOfTime
 from vkrunner.model.outcome import Behaviour, Trace
+from vkrunner.model.places import instruction_location
 from vkrunner.model.program import LinkedPipeline
-from vkrunner.planning.places import instruction_location
 
 # Enough lanes that NumPy's cost for each call is small, and few enough that values stay in the cache.
 _MOST_LANES = 16384

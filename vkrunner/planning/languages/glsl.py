@@ -6,8 +6,9 @@ from spvasm.errors import suggestion
 from vkrunner.errors import CaseError, Location, NotSupported
 from vkrunner.model.case import Case
 from vkrunner.model.pipelines import Pipeline, Shader, Stage
+from vkrunner.model.places import locate
 from vkrunner.planning import glslang, sources
-from vkrunner.planning.compiled import CompiledStage, Target, locate
+from vkrunner.planning.compiled import CompiledStage, Target
 from vkrunner.registry import lookup
 
 _INCLUDE_EXTENSION = "GL_GOOGLE_include_directive"

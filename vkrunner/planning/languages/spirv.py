@@ -10,7 +10,8 @@ from spvasm.binary import MAGIC
 from vkrunner.errors import CaseError
 from vkrunner.model.case import Case
 from vkrunner.model.pipelines import Pipeline, Shader, Stage
-from vkrunner.planning.compiled import CompiledStage, Target, case_error, locate
+from vkrunner.model.places import locate
+from vkrunner.planning.compiled import CompiledStage, Target, case_error
 from vkrunner.planning.environments import DEFAULT
 
 _BIG_ENDIAN_MAGIC = MAGIC.to_bytes(4, "big")

@@ -10,11 +10,10 @@ from typing import NamedTuple
 from vkrunner.errors import CaseError, Location, NotSupported
 from vkrunner.model.case import Case
 from vkrunner.model.matrices import MatrixShape
+from vkrunner.model.places import instruction_location, locate
 from vkrunner.model.plan import Offer
 from vkrunner.model.program import LinkedStage
 from vkrunner.planning.code import StageCode
-from vkrunner.planning.compiled import locate
-from vkrunner.planning.places import instruction_location
 from vkrunner.planning.requirements import Need
 from vkrunner.planning.runtime import images, interfaces, matrices, numbers, rays, scopes
 from vkrunner.planning.runtime.findings import Finding, Findings, Invalid, Limited, ListedMatrix

@@ -55,7 +55,7 @@ COVERAGE: Coverage = {
     steps.Tolerance: "absolute relative ulp",
     steps.ExpectValues: f"{_CHECK} view first count member member_type",
     steps.ExpectPixels: f"{_CHECK} origin extent channels",
-    steps.ExpectSimilar: "where resource other metric view count limit",
+    steps.ExpectSimilar: "where resource other metric view count limit tolerance",
     steps.Capture: "where resource",
     steps.Repeat: "where count steps",
 }

@@ -166,21 +166,25 @@ class ExpectationWriter:
     def same_as(self, step: ExpectSimilar) -> Fields:
         resources, names = self._resources, self._resources.names
         fields: Fields = {"of": names.of(step.resource), "same_as": names.of(step.other)}
-        if step.metric != "equal":
+        is_measure = step.metric != "equal" and step.tolerance is None
+        if step.tolerance:
+            margins = {key: getattr(step.tolerance, member) for key, member in MARGINS.items()}
+            fields |= {key: margin for key, margin in margins.items() if margin} or {"abs": 0}
+        elif is_measure:
             fields[step.metric] = step.limit
         resource, other = (self._case.resources[name] for name in (step.resource, step.other))
         declared = resources.target(step.resource)
         is_alike = resource.size == other.size and outline(resources.numbering(step.resource)) == outline(
             resources.numbering(step.other)
         )
-        if is_alike and similar_views(declared, step.metric == "equal") == [(step.view, step.count)]:
+        if is_alike and similar_views(declared, not is_measure) == [(step.view, step.count)]:
             return fields
         member = _member_at(declared, step.view) if isinstance(declared, Components) else None
         if is_alike and member and member.count == step.count:
             return {**fields, "of": f"{fields['of']}.{member.member}"}
         view = replace(step.view, components=tuple(sorted(step.view.components)))
         target = as_components(resource, element_of_view(view), view.position(0))
-        if target.count != step.count or (len(target.parts) > 1 and step.metric != "equal"):
+        if target.count != step.count or (len(target.parts) > 1 and is_measure):
             raise NotSupported("YAML cannot compare just these values of two resources", step.where)
         return {**fields, **resources.types.element(target.element), "offset": target.offset}
 

@@ -1,4 +1,4 @@
-"""Finds the line of source behind an instruction of a compiled module, to report a fault there."""
+"""Finds the file and line behind a place in a shader or in its module, to report a fault there."""
 
 import re
 
@@ -6,12 +6,22 @@ from spvasm import ir
 from vkrunner.errors import Location
 from vkrunner.model.pipelines import Shader
 from vkrunner.model.program import LinkedStage
-from vkrunner.planning.compiled import locate
 
 # The name under which a compiler that needs one is given the shader's own source.
 MAIN_SOURCE = "stdin"
 
 _OPCODE_OR_SKIPPED = re.compile(r';[^\n]*|"(?:[^"\\]|\\.)*"|(?<!\S)(Op[A-Z])', re.DOTALL)
+
+
+def locate(shader: Shader, line: int | None, column: int | None = None) -> Location:
+    """Turn a line and column of a shader's source into a place in the file that holds the source."""
+    file, first_line, first_column = shader.where
+    if line is None:
+        return Location(file, first_line)
+    if shader.origins:  # The source was joined from several places.
+        file, origin_line, indent = shader.origins[min(line, len(shader.origins)) - 1]
+        return Location(file, origin_line, column + indent - 1 if column and indent else 0)
+    return Location(file, max(first_line, 1) + line - 1, column + max(first_column - 1, 0) if column else 0)
 
 
 def instruction_location(module: LinkedStage, position: int) -> Location:

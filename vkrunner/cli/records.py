@@ -83,7 +83,7 @@ class Records:
         if results and any(is_same_file(results, each) for each in inputs):
             raise SetupError(f"cannot write {results}: it is an input of this command")
         if self._folder:
-            self._folder.check(inputs)
+            self._folder.check([*inputs, *self._paths[1:]])
             self._folder.clear(inputs, {result.evidence for result in self.kept if result.evidence})
         headers = self._headers(planned)
         for path in self._paths:

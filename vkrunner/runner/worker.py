@@ -8,8 +8,10 @@ import gc
 import os
 import select
 import signal
+import sys
 import time
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING, NoReturn
 
 from vkrunner.backends.table import NAMED_BACKENDS
@@ -28,6 +30,9 @@ GROWTH_LIMIT = 128 << 20
 def _import_numpy() -> None:
     # Its BLAS would start a thread for each core, and no case multiplies large matrices.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    # These only attach docstrings, which takes an eighth of NumPy's import. No worker shows them.
+    for name in ("numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars"):
+        sys.modules.setdefault(name, ModuleType(name))
     import_module("numpy")
 
 

@@ -54,6 +54,7 @@ def test_an_input_is_never_replaced(suite):
         ["--baseline", "out/failures.csv", "--results", "out/../out/failures.csv"],
         ["--caselist", "list.txt", "--results", "more.txt"],
         ["--results", "suite/seven.bin"],
+        ["-o", "out", "--results", "out/drivers.csv"],
     ):
         assert refuses(suite, *suite.run_arguments(*options)), options
     assert refuses(suite, "merge", "out", "-o", "out")

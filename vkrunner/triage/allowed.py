@@ -31,6 +31,12 @@ class Allowed(NamedTuple):
         both_nan = self.got != self.got and self.low != self.low
         return bool(self.is_chosen or both_nan or self.low.item() <= self.got <= self.high.item())
 
+    @property
+    def nearly_includes_got(self) -> bool:
+        """Bounds are for the operations in the order written, and a driver may have rearranged them."""
+        low, high = self.low.item(), self.high.item()
+        return self.includes_got or low - (high - low) <= self.got <= high + (high - low)
+
     def describe(self) -> str:
         if self.is_chosen:
             return "is the driver's choice"

@@ -173,7 +173,7 @@ class _Inquiry:
         excuses: list[Diagnosis] = []
         for witness in self._failure.witnesses:
             step, outcome, allowed = self._allowed(witness)
-            if forbidden := [each for each in allowed if not each.includes_got]:
+            if forbidden := [each for each in allowed if not each.nearly_includes_got]:
                 return answer._replace(message="\n".join([answer.message, *_lines(step, forbidden[:1])]))
             if not allowed and all(map(is_exact, outcome.latitudes.values())):
                 return answer
@@ -192,6 +192,9 @@ def _excuse(step: Expectation, outcome: Outcome, allowed: list[Allowed]) -> Diag
         return Diagnosis(Fault.UNKNOWN, text)
     if not allowed:
         return Diagnosis(Fault.UNKNOWN, f"{_DEFINED}, but Vulkan leaves some of the compared values open")
+    if not all(each.includes_got for each in allowed):
+        head = "the driver is just outside the bounds, which rearranging the float operations could explain:"
+        return Diagnosis(Fault.UNKNOWN, "\n".join([head, *_lines(step, allowed)]))
     head = f"the expectation at {step.where} is tighter than Vulkan promises:"
     return Diagnosis(Fault.EXPECTATION, "\n".join([head, *_lines(step, allowed)]))
 

@@ -42,6 +42,11 @@ def test_a_float_within_its_bounds_is_not(blame):
     )
 
 
+def test_a_float_just_outside_its_bounds_leaves_no_answer(blame):
+    off_by_four = "made[n] = n == 1 ? 0.33333322 : given[n] / 3;"
+    assert blame("made[n] = given[n] / 3;", off_by_four, expect="equals: i / 3", **FLOATS).fault == "unknown"
+
+
 def test_a_wrong_expectation_gets_the_right_value(blame):
     fault, message = blame("made[n] = n * n;", expect="equals: 2 * i")
     assert fault == "expectation" and "is wrong:\n  made[1] must be 1\n  made[3] must be 9" in message

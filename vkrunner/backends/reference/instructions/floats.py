@@ -125,6 +125,12 @@ def _smooth_step(edge0: Number, edge1: Number, x: Number) -> Number:
     return t * t * (3.0 - 2.0 * t)
 
 
+def _mix(x: Span, y: Span, a: Span) -> Span:
+    """Any equivalent formula will do, and drivers use all three of these."""
+    ways = (x * (1.0 - a) + y * a, x + (y - x) * a, spans.total([x, -x * a, y * a]))
+    return x.within(*(end for way in ways for end in (way.low, way.high)))
+
+
 def _step(edge: Span, x: Span) -> Span:
     return x.between((x.low >= edge.high) * 1.0, (x.high >= edge.low) * 1.0)
 
@@ -259,7 +265,7 @@ ROWS: dict[str, Row] = {
     "NMin": Float(spans.least, native=True, follows_ieee=True),
     "NMax": Float(spans.greatest, native=True, follows_ieee=True),
     "NClamp": Float(_clamp, follows_ieee=True, no_value=CROSSED_CLAMP),
-    "FMix": _inherited(lambda x, y, a: x * (1.0 - a) + y * a),
+    "FMix": _inherited(_mix, lambda x, y, a: x * (1.0 - a) + y * a),
     "Step": Float(_step, lambda edge, x: ~(x < edge) * 1.0),
     "SmoothStep": _inherited(
         _smooth_step, no_value=_outside("smoothstep({}, {}, {})", lambda a, b, x: a >= b)

@@ -112,6 +112,32 @@ def write_case(stem: Path, count: int, addend: int) -> tuple[Path, Path]:
     return amber, yaml
 
 
+LARGE_SCRIPT = """\
+#!amber
+SHADER compute copy GLSL
+#version 450
+layout(local_size_x = 128) in;
+layout(binding = 0) buffer A {{ uint a[]; }};
+layout(binding = 1) buffer B {{ uint b[]; }};
+void main() {{ uint n = gl_GlobalInvocationID.y * 65536 + gl_GlobalInvocationID.x; b[n] = a[n]; }}
+END
+BUFFER a DATA_TYPE {element} SIZE 16777216 {first_data}
+BUFFER b DATA_TYPE {element} SIZE 16777216 FILL 0
+PIPELINE compute copying
+  ATTACH copy
+  BIND BUFFER a AS storage DESCRIPTOR_SET 0 BINDING 0
+  BIND BUFFER b AS storage DESCRIPTOR_SET 0 BINDING 1
+END
+RUN copying 512 256 1
+EXPECT b {check}
+"""
+LARGE_VARIANTS = {
+    "a series of floats, by RMSE": ("float", "SERIES_FROM 0.5 INC_BY 0.25", "RMSE_BUFFER a TOLERANCE 0.1"),
+    "a series of integers, compared whole": ("int32", "SERIES_FROM -5 INC_BY 3", "EQ_BUFFER a"),
+    "filled, with one value checked": ("uint32", "FILL 7", "IDX 400 EQ 7"),
+}
+
+
 class Bench:
     def __init__(self, amber: Path, icd: str, scratch: Path, repeats: int) -> None:
         self._amber, self._icd, self.scratch, self._repeats = amber, icd, scratch, repeats
@@ -200,6 +226,10 @@ def large(bench: Bench) -> None:
     amber, yaml = write_case(bench.scratch / "large", 16 << 20, 0)
     bench.compare("two 64 MiB buffers", bench.amber([amber], 1), bench.ours([amber]))
     bench.compare("the same, ours as YAML", bench.amber([amber], 1), bench.ours([yaml]))
+    for work, (element, first_data, check) in LARGE_VARIANTS.items():
+        script = bench.scratch / "variant.amber"
+        script.write_text(LARGE_SCRIPT.format(element=element, first_data=first_data, check=check))
+        bench.compare(f"the same size, {work}", bench.amber([script], 1), bench.ours([script]))
 
 
 def main() -> None:

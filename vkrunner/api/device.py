@@ -8,7 +8,7 @@ import threading
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
 
 from vkrunner.api.values import Results
 from vkrunner.backends.vulkan.drivers import find_driver
@@ -58,6 +58,7 @@ class Device:
         validation: bool = False,
         validate_modules: bool = True,
         gpu_time: bool = False,
+        pipeline_info: Literal["", "statistics", "all"] = "",
         tools: Mapping[str, PathLike] | None = None,
         filter_modules: str | Sequence[str] | None = None,
         diagnosis_seconds: float = DEFAULT_DIAGNOSIS_SECONDS,
@@ -74,6 +75,7 @@ class Device:
             validate_modules=validate_modules,
             validation_layer=validation,
             timestamps=gpu_time,
+            pipeline_info=pipeline_info,
             tools=choose_tools(tools or {}),
             module_filter=choose_filter(filter_modules),
         )

@@ -27,6 +27,7 @@ def settings_for(options: Namespace, driver: str | None) -> Settings:
         validation_layer=options.validation,
         evidence=bool(getattr(options, "output", None)),
         timestamps=getattr(options, "gpu_time", False),
+        pipeline_info=getattr(options, "pipeline_info", ""),
         tools=choose_tools(parse_tools(options.tools)),
         module_filter=choose_filter(options.filter_modules),
         printing=options.printing,

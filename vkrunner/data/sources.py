@@ -106,7 +106,10 @@ class Series(Plain):
         dtype = self.dtype
         if dtype.kind == "f":
             with np.errstate(all="ignore"):
-                return convert(np.arange(start, stop) * self.step + self.first, dtype, self.where)
+                doubles = np.arange(start, stop, dtype=np.float64)
+                doubles *= self.step
+                doubles += self.first
+                return convert(doubles, dtype, self.where)
         result = np.arange(start, stop, dtype=np.uint32).astype(unsigned(dtype), copy=False).view(dtype)
         result *= dtype.type(self.step)
         result += dtype.type(self.first)

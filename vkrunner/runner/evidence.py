@@ -35,12 +35,23 @@ def save(folder: Path, case: Case, outcome: Outcome) -> None:
         for role, values in checked_values(mismatch, outcome.buffers.get(mismatch.resource), case).items():
             if values is not None:
                 np.save(folder / f"{file_name(mismatch.resource)}.{number}.{role}.npy", values)
+    _save_executables(folder, outcome)
     details = {
         "description": case.description,
         "shaders": [_shader(shader) for shader in case.shaders],
         "mismatches": [_mismatch(folder, *each) for each in enumerate(outcome.mismatches, 1)],
     }
     (folder / DETAILS).write_text(json.dumps(details))
+
+
+def _save_executables(folder: Path, outcome: Outcome) -> None:
+    for number, executable in enumerate(outcome.executables, 1):
+        for name, data in [("statistics", executable.summary() + "\n"), *executable.representations]:
+            stem = f"executable.{number}.{file_name(name.replace(' ', '_'))}"
+            if isinstance(data, str):
+                (folder / f"{stem}.txt").write_text(data, "utf-8")
+            else:
+                (folder / f"{stem}.bin").write_bytes(data)
 
 
 def _save_case(folder: Path, case: Case) -> None:

@@ -28,12 +28,15 @@ _RELATIONS = {
 _TOLERANCES = {"absolute": "abs", "relative": "rel", "ulp": "ulp"}
 
 
-def poisoned(data: Bytes, positions: Array) -> Array:
-    """Whether the whole word around each byte is still poison."""
+def count_poisoned(data: Bytes, positions: Array) -> int:
+    """How many of these bytes lie in a word that is still poison."""
     words = data[: len(data) // 4 * 4].view(np.uint32)
-    if not len(words):
-        return np.zeros(len(positions), bool)
-    return np.asarray(words[np.minimum(positions >> 2, len(words) - 1)] == POISON)
+    in_whole_words = positions[positions < words.nbytes]
+    return int(np.count_nonzero(words[in_whole_words >> 2] == POISON))
+
+
+def has_poison_word(data: Bytes) -> bool:
+    return bool((data[: len(data) // 4 * 4].view(np.uint32) == POISON).any())
 
 
 def show(value: Any, dtype: np.dtype[Any]) -> str:
@@ -62,7 +65,7 @@ class Judge:
 
     step: ExpectValues | ExpectPixels
     # For values by their number among the compared:
-    unwritten: Callable[[Array], Array]
+    count_poisoned: Callable[[Array], int]
     describe: Callable[[int, Any, Any], Difference]  # also takes the value got and the expected one
     ordinal: Ordinal | None = None
     compared: int = 0
@@ -95,7 +98,7 @@ class Judge:
 
     def _record(self, bad: Array, got: Array, expected: Array, start: int) -> None:
         self.failed += len(bad)
-        self.poison += int(np.count_nonzero(self.unwritten(start + bad)))
+        self.poison += self.count_poisoned(start + bad)
         for lane in bad[: SHOWN - len(self.differences)].tolist():
             number = start + lane
             self.first_failures[number] = got[lane].item()

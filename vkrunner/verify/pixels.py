@@ -13,7 +13,7 @@ from vkrunner.errors import CaseError
 from vkrunner.model.outcome import Difference, Mismatch, Pictures
 from vkrunner.model.resources import Resource
 from vkrunner.model.steps import ExpectPixels
-from vkrunner.verify.judge import Judge, poisoned, show, summary
+from vkrunner.verify.judge import Judge, count_poisoned, show, summary
 from vkrunner.verify.pictures import difference, picture
 
 # The most texels for which a failure comes with pictures, and with its values.
@@ -52,9 +52,9 @@ class _Region:
         texel = numbers // len(self.step.channels)
         return x + texel % width, y + texel // width % height, z + texel // (width * height)
 
-    def unwritten(self, numbers: Array) -> Array:
+    def poisoned(self, numbers: Array) -> int:
         x, y, z = self.coordinates(numbers)
-        return poisoned(self.data, ((z * self.size[1] + y) * self.size[0] + x) * self.format.size)
+        return count_poisoned(self.data, ((z * self.size[1] + y) * self.size[0] + x) * self.format.size)
 
     def describe(self, number: int, got: Any, expected: Any) -> Difference:
         channel = self.step.channels[number % len(self.step.channels)]
@@ -109,7 +109,7 @@ def _is_plain(step: ExpectPixels) -> bool:
 def verify_pixels(step: ExpectPixels, resource: Resource, data: Bytes, evidence: bool) -> Mismatch | None:
     region = _Region(step, resource, data)
     format, width = region.format, len(step.channels)
-    judge = Judge(step, region.unwritten, region.describe, region.ordinal)
+    judge = Judge(step, region.poisoned, region.describe, region.ordinal)
     plain, start = _is_plain(step), 0
     for piece in region.pieces():
         count = len(piece) // format.size * width
@@ -139,7 +139,7 @@ def verify_pixels(step: ExpectPixels, resource: Resource, data: Bytes, evidence:
 def _with_evidence(mismatch: Mismatch, region: _Region) -> Mismatch:
     step, format = region.step, region.format
     (width, height, depth), channels = step.extent, step.channels
-    texels, judge = width * height * depth, Judge(step, region.unwritten, region.describe, region.ordinal)
+    texels, judge = width * height * depth, Judge(step, region.poisoned, region.describe, region.ordinal)
     narrow = format.dtype == np.float64 and all(field.bits <= 16 for field in format.fields)
     kept = texels <= MAX_ARRAY
     actual = np.empty((texels if kept else 0, len(channels)), np.float32 if narrow else format.dtype)

@@ -25,7 +25,15 @@ def _root_mean_square(step: ExpectSimilar, first: Bytes, second: Bytes) -> float
     for start, stop in chunks(step.count):
         a, b = (step.view.read(data, start, stop) for data in (first, second))
         with np.errstate(all="ignore"):
-            total += float(np.square(np.where(holds(a, "==", b), 0, distance(a, b)), dtype=np.float64).sum())
+            # Doubles hold the difference of narrower numbers well enough, and that is much quicker.
+            apart = (
+                np.subtract(a, b, dtype=np.float64) if a.itemsize < 8 else distance(a, b).astype(np.float64)
+            )
+            squares = float(np.einsum("i,i", apart, apart))
+            if math.isnan(squares):  # two NaNs, or two like infinities, are no distance apart
+                apart[holds(a, "==", b)] = 0
+                squares = float(np.einsum("i,i", apart, apart))
+        total += squares
     return math.sqrt(total / step.count)
 
 
@@ -79,6 +87,15 @@ def _naming_the_other(step: ExpectSimilar, mismatch: Mismatch) -> Mismatch:
     return replace(mismatch, message=f"{head} from {step.other}\n{rest}")
 
 
+def _have_the_same_bytes(step: ExpectSimilar, first: Bytes, second: Bytes) -> bool:
+    """Padding included. This is quicker to tell than whether their values are the same."""
+    start, stop = step.view.offset, step.view.end(step.count)
+    return all(
+        first[start + low : start + high].tobytes() == second[start + low : start + high].tobytes()
+        for low, high in chunks(stop - start)
+    )
+
+
 def _compare(
     step: ExpectSimilar, pair: tuple[Resource, Resource], data: tuple[Bytes, Bytes]
 ) -> Mismatch | None:
@@ -122,6 +139,8 @@ def verify_similar(
 ) -> Mismatch | None:
     for resource in pair:
         check_range(step.view, 0, step.count, resource, step.where)
+    if step.metric in ("equal", "rmse") and _have_the_same_bytes(step, *data):
+        return None
     mismatch = _compare(step, pair, data)
     if mismatch is None or not evidence:
         return mismatch

@@ -27,6 +27,7 @@ class Sighting(NamedTuple):
     """What a check saw of a resource."""
 
     step: Expectation
+    number: int  # of the step, in the run
     name: str
     data: Bytes
 
@@ -34,18 +35,18 @@ class Sighting(NamedTuple):
 class Sightings(dict[tuple[int, str, bool], Sighting]):
     """What the loose checks of one run saw. Of a repeated check, the first and last time are kept."""
 
-    def note(self, step: Expectation, read: Callable[[str], Bytes]) -> None:
+    def note(self, step: Expectation, number: int, read: Callable[[str], Bytes]) -> None:
         if isinstance(step, ExpectSimilar) or step.relation != "==" or step.tolerances or step.alternatives:
             for name in checked_names(step):
                 is_repeated = (id(step), name, False) in self
-                self[id(step), name, is_repeated] = Sighting(step, name, read(name).copy())
+                self[id(step), name, is_repeated] = Sighting(step, number, name, read(name).copy())
 
 
 class _Suspect:
     """A check's view of a resource in the first run with each poison."""
 
     def __init__(self, first: Sighting, other: Sighting, resource: Resource) -> None:
-        self._step, self._resource = first.step, resource
+        self._step, self._number, self._resource = first.step, first.number, resource
         self._seen = {POISON: first.data, OTHER_POISON: other.data}
         self._follows_poison = first.data != other.data  # for each byte, in every run so far
 
@@ -66,7 +67,8 @@ class _Suspect:
             "They changed with the poison in it:",
             *(f"  {each.place}: {each.expected}, then {each.got}" for each in changes.differences),
         ]
-        return replace(changes, message="\n".join(lines), differences=())
+        witness = changes.witness and changes.witness._replace(step=self._number)
+        return replace(changes, message="\n".join(lines), differences=(), witness=witness)
 
     def certain_mismatch(self) -> Mismatch | None:
         """No result is a whole word of each poison by chance."""

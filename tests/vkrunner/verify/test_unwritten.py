@@ -172,7 +172,7 @@ def test_results_that_vary_by_themselves_are_not_blamed_on_poison(count, values,
         if not has_hole:
             data[0] = 0
         sightings = Sightings()
-        sightings.note(step, lambda name: data)
+        sightings.note(step, 0, lambda name: data)
         return sightings
 
     for _ in range(20 if count == 1 else 1):

@@ -97,3 +97,10 @@ def test_histograms_ignore_order_and_take_the_worst_channel():
 def test_equal_means_the_same_bits():
     step = ExpectSimilar(WHERE, "a", "b", "equal", FLOATS, 1)
     assert "differs from b" in check(step, a=np.array([0.0], "f4"), b=np.array([-0.0], "f4")).message
+
+
+def test_rmse_takes_two_nans_or_two_infinities_as_equal():
+    a, b = np.array([np.nan, np.inf, 1, 0], np.float32), np.array([np.nan, np.inf, 3, 0], np.float32)
+    assert (
+        "is 1, above 0.5" in check(ExpectSimilar(WHERE, "a", "b", "rmse", FLOATS, 4, 0.5), a=a, b=b).message
+    )

@@ -4,6 +4,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from spvasm.numbers import round_up
 from vkrunner.backends.vulkan import api
 from vkrunner.backends.vulkan.api import Handle, Next, ffi, lib
 from vkrunner.backends.vulkan.physical import PhysicalDevice
@@ -19,6 +20,16 @@ _CACHED = _MAPPED | lib.VK_MEMORY_PROPERTY_HOST_CACHED_BIT
 _PREFERENCES = {"host": (_CACHED, _MAPPED), "device": (_LOCAL, 0)}
 
 
+def _ask_for_huge_pages(address: int, size: int) -> None:
+    """Touching fresh memory a small page at a time takes longer than filling it. The kernel may decline."""
+    import ctypes
+    import mmap
+
+    start = round_up(address, mmap.PAGESIZE)
+    length = (address + size - start) // mmap.PAGESIZE * mmap.PAGESIZE
+    ctypes.CDLL(None).madvise(ctypes.c_void_p(start), ctypes.c_size_t(length), mmap.MADV_HUGEPAGE)
+
+
 class Allocation(NamedTuple):
     memory: Handle
     offset: int
@@ -30,6 +41,7 @@ class Allocator:
         self._device = device
         properties = api.get("vkGetPhysicalDeviceMemoryProperties", physical.handle)
         self._types = [properties.memoryTypes[i].propertyFlags for i in range(properties.memoryTypeCount)]
+        self._is_software = physical.info.kind == "cpu"
         self._granularity = physical.limits.bufferImageGranularity
         flags = {"flags": lib.VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT}
         self._next = Next("VkMemoryAllocateFlagsInfo", flags) if addresses else None
@@ -64,6 +76,8 @@ class Allocator:
         if place == "device":
             return Allocation(memory, 0, np.empty(0, np.uint8))
         pointer = api.get("vkMapMemory", self._device, memory, 0, size, 0)
+        if self._is_software and size > _BLOCK_SIZE:
+            _ask_for_huge_pages(int(ffi.cast("uintptr_t", pointer)), size)
         return Allocation(memory, 0, np.frombuffer(ffi.buffer(pointer, size), np.uint8))
 
     def reset(self) -> None:

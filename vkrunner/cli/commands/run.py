@@ -34,6 +34,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("-o", "--output", metavar="DIR", help="write CSV, JUnit, JSON and HTML reports, and failures' data")
     add("--resume", action="store_true", help="keep the results in --output or --results; run the rest")
     add("--gpu-time", action="store_true", help="report the device's time for each dispatch and draw")
+    text = "show what the driver's compiler made: its statistics, or its code too"
+    add("--pipeline-info", choices=("statistics", "all"), default="", help=text)
 
 
 def execute(options: Namespace) -> int:

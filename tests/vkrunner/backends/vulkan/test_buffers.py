@@ -198,3 +198,9 @@ RUN p 1 1 1
 def test_a_script_that_writes_past_its_buffer_fails(run, suffix, script, words):
     assert_passes(run(script.replace("INDEX", str(words - 1)), suffix))
     assert "wrote past the end of " in run(script.replace("INDEX", str(words)), suffix).message
+
+
+def test_failed_checks_keep_their_values_only_up_to_a_limit(run, monkeypatch):
+    monkeypatch.setattr("vkrunner.execute.walk._EVIDENCE_BYTES", 64)
+    outcome = run(case("b[id] = id;", dispatch() + ", expect: {of: b, equals: 9}" * 4))
+    assert [mismatch.actual is not None for mismatch in outcome.mismatches] == [True, True, False, False]

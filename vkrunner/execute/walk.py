@@ -1,28 +1,14 @@
-"""Runs cases in this process: plans each, walks its steps on a device, and gives a verdict."""
+"""One run through a case's steps, in one session of a backend."""
 
 import zlib
 from collections.abc import Mapping
-from contextlib import closing
 from dataclasses import replace
-from functools import partial
 
-from vkrunner.backends.interface import Session
-from vkrunner.backends.table import backend_for
-from vkrunner.data.values import POISON, Bytes
-from vkrunner.errors import (
-    CaseError,
-    DeviceLost,
-    DeviceNotCreated,
-    DriverError,
-    NotSupported,
-    OutOfTime,
-    SetupError,
-    Undefined,
-)
+from vkrunner.backends.interface import Overrun, Session
+from vkrunner.data.values import Bytes
 from vkrunner.model import log
 from vkrunner.model.case import Case
-from vkrunner.model.memory import OTHER_POISON
-from vkrunner.model.outcome import DeviceInfo, Mismatch, Outcome, Settings, Status, Witness
+from vkrunner.model.outcome import Mismatch, Outcome, Settings, Status, Witness
 from vkrunner.model.pipelines import Pipeline
 from vkrunner.model.plan import Offer, Plan
 from vkrunner.model.steps import (
@@ -40,37 +26,34 @@ from vkrunner.model.steps import (
     each_step,
     unrolled,
 )
-from vkrunner.planning.planner import Planner
-from vkrunner.planning.purpose import check_purpose
 from vkrunner.planning.reach import reach_of
-from vkrunner.planning.spirv_tools import find_validator
-from vkrunner.planning.subgroup_size import with_subgroup_sizes
-from vkrunner.planning.tools import Tools
 from vkrunner.verify.expectation import verify
 from vkrunner.verify.indices import check_indices
 from vkrunner.verify.poison import PoisonWatch
-from vkrunner.verify.unwritten import Sightings, find_unwritten
+from vkrunner.verify.unwritten import Sightings
 from vkrunner.verify.values import member_checks, with_all_members
 
-_STATUSES = {
-    CaseError: Status.ERROR,
-    SetupError: Status.ERROR,  # a compiler that only some cases need
-    NotSupported: Status.NOT_SUPPORTED,
-    DriverError: Status.FAIL,
-    DeviceNotCreated: Status.FAIL,
-    DeviceLost: Status.CRASH,
-    Undefined: Status.ERROR,
-    OutOfTime: Status.TIMEOUT,
-}
-_MOST_MISMATCHES = 10
+MOST_MISMATCHES = 10
+# Once the mismatches of a case hold this many bytes of values and pictures, later ones come without.
+_EVIDENCE_BYTES = 128 << 20
 
 
-def list_devices(settings: Settings) -> list[DeviceInfo]:
-    return backend_for(settings.icd).list_devices(settings)
+def _evidence_size(mismatch: Mismatch) -> int:
+    arrays = [mismatch.actual, mismatch.expected]
+    if pictures := mismatch.pictures:
+        arrays += [pictures.expected, pictures.actual, pictures.difference]
+    return sum(array.nbytes for array in arrays if array is not None)
 
 
-class _Walk:
-    """One run through a case's steps. It goes on after a mismatch, to show the next few too."""
+def _overrun_mismatch(overrun: Overrun) -> Mismatch:
+    resource, offset, end = overrun
+    limit = f"it has {end}" if end == resource.size else f"its bound range ends at {end}"
+    message = f"a shader wrote past the end of '{resource.name}': at byte {offset}, and {limit}"
+    return Mismatch(resource.where, resource.name, f"{resource.where}: {message}")
+
+
+class Walk:
+    """It goes on after a mismatch, to show the next few too."""
 
     def __init__(
         self,
@@ -156,7 +139,8 @@ class _Walk:
         if self._reported_members and self._reported_members[0] is step:
             del self._reported_members[0]
             return
-        mismatch = verify(step, self._plan.resources, self._read_to_check, self._evidence)
+        with_evidence = self._evidence and sum(map(_evidence_size, self._mismatches)) < _EVIDENCE_BYTES
+        mismatch = verify(step, self._plan.resources, self._read_to_check, with_evidence)
         if mismatch is None:
             return
         if isinstance(step, ExpectValues) and step.member:
@@ -174,7 +158,7 @@ class _Walk:
         if self._watch and self._watch.raises_doubt(step):
             self.doubtful_from, self._watch = number, None
         if self.doubtful_from is not None and number >= self.doubtful_from and isinstance(step, Expectation):
-            self.sightings.note(step, self._read)
+            self.sightings.note(step, number, self._read)
 
     def _notes(self) -> list[str]:
         """What helps to make sense of wrong values."""
@@ -185,6 +169,16 @@ class _Walk:
             notes.append(f"  The case comes from {file}; `vkrunner show` prints it in one piece.")
         return notes
 
+    def _alarms(self) -> list[str]:
+        """What compiled kernels have reported of themselves, such as a store outside a buffer."""
+        messages = []
+        for program in self._plan.programs.values():
+            for name, meanings in program.alarms.items():
+                # An alarm's first word is 0, or picks a line of its meanings, counting from 1.
+                if line := int.from_bytes(self._read(name)[:4].tobytes(), "little"):
+                    messages.append(f"{program.pipeline.where}: {meanings.splitlines()[:line][-1]}")
+        return list(dict.fromkeys(messages))
+
     def run(self, modules: Mapping[str, bytes]) -> Outcome:
         for number, step in enumerate(unrolled(self._case.steps)):
             if isinstance(step, Expectation):
@@ -193,20 +187,11 @@ class _Walk:
             else:
                 self._watch_for_poison(number, step)
                 self._take(step, number)
-            if len(self._mismatches) >= _MOST_MISMATCHES:
+            if len(self._mismatches) >= MOST_MISMATCHES:
                 break
-        for resource, offset, end in self._session.overruns():
-            name, where = resource.name, resource.where
-            limit = f"it has {end}" if end == resource.size else f"its bound range ends at {end}"
-            message = f"{where}: a shader wrote past the end of '{name}': at byte {offset}, and {limit}"
-            self._found(Mismatch(where, name, message))
-        alarms = {
-            f"{program.pipeline.where}: {meanings.splitlines()[:number][-1]}": None
-            for program in self._plan.programs.values()
-            for name, meanings in program.alarms.items()
-            if (number := int.from_bytes(self._read(name)[:4].tobytes(), "little"))
-        }
-        messages = [*alarms, *(mismatch.message for mismatch in self._mismatches)]
+        for overrun in self._session.overruns():
+            self._found(_overrun_mismatch(overrun))
+        messages = [*self._alarms(), *(mismatch.message for mismatch in self._mismatches)]
         status = Status.FAIL if messages else Status.PASS
         if self._mismatches:
             messages += self._notes()
@@ -216,84 +201,3 @@ class _Walk:
         if self._wants_digest:
             outcome = replace(outcome, digest=f"{self._digest:08x}")
         return self._session.annotate(outcome)
-
-
-class _LaterFailure(Exception):
-    """A case passed, and then failed when it ran again to settle a doubt about unwritten memory."""
-
-    def __init__(self, outcome: Outcome, poison: int) -> None:
-        note = "A run before this one passed."
-        if poison == OTHER_POISON:
-            note += (
-                f" There, memory that was never written held {POISON:#x}; here it held {poison:#x}."
-                " So the check rests on such memory, or else the result varies."
-            )
-        self.outcome = replace(outcome, message=f"{outcome.message}\n  {note}")
-
-
-class Executor:
-    """Owns a device, and runs one case at a time. A driver's crash takes the process with it."""
-
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
-        if settings.validate_modules:
-            find_validator(Tools(settings.tools))
-        self._backend = backend_for(settings.icd)(settings)
-        self.device: DeviceInfo = self._backend.info
-        self.offer = self._backend.offer
-
-    def _walk(
-        self, case: Case, planner: Planner, plan: Plan, poison: int, doubtful_from: int | None = None
-    ) -> tuple[Outcome, _Walk]:
-        enabled = frozenset(planner.extras)
-        robust = any(name.startswith("robustBufferAccess") for name in enabled)
-        with closing(self._backend.open(plan, enabled, poison)) as session:
-            walk = _Walk(case, plan, self.offer, session, self.settings, robust, doubtful_from)
-            try:
-                return walk.run(planner.modules), walk
-            except (Undefined, OutOfTime) as error:
-                status, undefined = _STATUSES[type(error)], isinstance(error, Undefined)
-                outcome = Outcome(status, str(error), modules=planner.modules, undefined=undefined)
-                return session.annotate(outcome), walk
-
-    def _run(self, case: Case, planner: Planner) -> Outcome:
-        plan = planner.plan()
-        check_purpose(case, plan)
-        case = with_subgroup_sizes(case, plan, self.offer)
-        outcome, first = self._walk(case, planner, plan, POISON)
-        if outcome.status != Status.PASS or first.doubtful_from is None:
-            return outcome
-        walk_again = partial(self._walk, case, planner, plan, doubtful_from=first.doubtful_from)
-
-        def run_again(poison: int) -> Sightings:
-            later, walk = walk_again(poison)
-            if later.status != Status.PASS:
-                raise _LaterFailure(later, poison)
-            return walk.sightings
-
-        try:
-            mismatch = find_unwritten(first.sightings, plan.resources, run_again)
-        except _LaterFailure as failure:
-            return failure.outcome
-        if mismatch is None:
-            return outcome
-        return replace(outcome, status=Status.FAIL, message=mismatch.message, mismatches=(mismatch,))
-
-    def run(self, case: Case) -> Outcome:
-        """After an outcome of Crash, this process must run nothing more."""
-        planner = Planner(case, self.offer, self.settings, self._backend.literal)
-        try:
-            outcome = self._run(case, planner)
-        except tuple(_STATUSES) as error:
-            outcome = Outcome(_STATUSES[type(error)], str(error), modules=planner.modules)
-            outcome = replace(outcome, no_device=isinstance(error, DeviceNotCreated))
-        finally:
-            complaints = self._backend.take_complaints()
-        if complaints:
-            status = outcome.status if outcome.status == Status.CRASH else Status.FAIL
-            message = "\n".join([*complaints[:_MOST_MISMATCHES], outcome.message]).strip()
-            outcome = replace(outcome, status=status, message=message)
-        return replace(outcome, tools=planner.tools)
-
-    def close(self) -> None:
-        self._backend.close()

@@ -1,0 +1,47 @@
+"""Measure the time, memory and disk that ten failed checks on one 64 MiB buffer take under --output."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+CASE = """\
+shaders:
+  main:
+    glsl: |
+      #version 450
+      layout(local_size_x = 256) in;
+      layout(binding = 0) buffer Data { uint words[]; };
+      void main() { uint n = gl_GlobalInvocationID.y * 65536 + gl_GlobalInvocationID.x; words[n] = n; }
+buffers:
+  data: {type: u32, count: 16 << 20}
+steps:
+  - dispatch: {groups: [256, 256], bind: {0: data}}
+""" + "".join(f"  - expect: {{of: data, equals: i + {error}}}\n" for error in range(1, 11))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--driver", default="lavapipe")
+    driver = parser.parse_args().driver
+    with tempfile.TemporaryDirectory() as scratch:
+        case, output = Path(scratch, "case.yaml"), Path(scratch, "report")
+        case.write_text(CASE)
+        options = ["--driver", driver, "--retries", "0", "--no-diagnosis", "--output", str(output)]
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            [sys.executable, "-m", "vkrunner", "run", str(case), *options], stdout=subprocess.DEVNULL
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        if os.waitstatus_to_exitcode(status) != 1:
+            raise SystemExit("the case did not simply fail, so the figures mean nothing")
+        disk = sum(path.stat().st_size for path in output.rglob("*") if path.is_file())
+    print(f"{seconds:.1f} s, {usage.ru_maxrss / 1024:.0f} MB of memory, {disk / 2**20:.0f} MB of disk")
+
+
+if __name__ == "__main__":
+    main()

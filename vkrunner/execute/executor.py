@@ -1,0 +1,155 @@
+"""Takes a case from its plan to its outcome, in as many runs as its verdict needs."""
+
+from contextlib import closing
+from dataclasses import replace
+
+from vkrunner.backends.table import backend_for
+from vkrunner.data.values import POISON
+from vkrunner.errors import (
+    CaseError,
+    DeviceLost,
+    DeviceNotCreated,
+    DriverError,
+    NotSupported,
+    OutOfTime,
+    SetupError,
+    Undefined,
+)
+from vkrunner.execute.walk import MOST_MISMATCHES, Walk
+from vkrunner.model.case import Case
+from vkrunner.model.memory import OTHER_POISON
+from vkrunner.model.outcome import DeviceInfo, Outcome, Settings, Status
+from vkrunner.model.plan import Plan
+from vkrunner.planning.planner import Planner
+from vkrunner.planning.purpose import check_purpose
+from vkrunner.planning.spirv_tools import find_validator
+from vkrunner.planning.subgroup_size import with_subgroup_sizes
+from vkrunner.planning.tools import Tools
+from vkrunner.verify.unwritten import Sightings, find_unwritten
+
+_STATUSES: dict[type[Exception], Status] = {
+    CaseError: Status.ERROR,
+    SetupError: Status.ERROR,  # a compiler that only some cases need
+    NotSupported: Status.NOT_SUPPORTED,
+    DriverError: Status.FAIL,
+    DeviceNotCreated: Status.FAIL,
+    DeviceLost: Status.CRASH,
+    Undefined: Status.ERROR,
+    OutOfTime: Status.TIMEOUT,
+}
+
+
+def list_devices(settings: Settings) -> list[DeviceInfo]:
+    return backend_for(settings.icd).list_devices(settings)
+
+
+def _outcome_of(error: Exception, planner: Planner) -> Outcome:
+    return Outcome(
+        _STATUSES[type(error)],
+        str(error),
+        modules=planner.modules,
+        no_device=isinstance(error, DeviceNotCreated),
+        undefined=isinstance(error, Undefined),
+    )
+
+
+class _LaterFailure(Exception):
+    """A case passed, and then failed when it ran again to settle a doubt about unwritten memory."""
+
+    def __init__(self, outcome: Outcome, poison: int) -> None:
+        note = "A run before this one passed."
+        if poison == OTHER_POISON:
+            note += (
+                f" There, memory that was never written held {POISON:#x}; here it held {poison:#x}."
+                " So the check rests on such memory, or else the result varies."
+            )
+        self.outcome = replace(outcome, message=f"{outcome.message}\n  {note}")
+
+
+class Executor:
+    """Owns a device, and runs one case at a time. A driver's crash takes the process with it."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        if settings.validate_modules:
+            find_validator(Tools(settings.tools))
+        self._backend = backend_for(settings.icd)(settings)
+        self.device: DeviceInfo = self._backend.info
+        self.offer = self._backend.offer
+
+    def run(self, case: Case) -> Outcome:
+        """After an outcome of Crash, this process must run nothing more."""
+        planner = Planner(case, self.offer, self.settings, self._backend.literal)
+        plan = None
+        try:
+            plan = planner.plan()
+            check_purpose(case, plan)
+            outcome = self._verdict(with_subgroup_sizes(case, plan, self.offer), planner, plan)
+        except tuple(_STATUSES) as error:
+            outcome = _outcome_of(error, planner)
+        finally:
+            complaints = self._backend.take_complaints()
+        if complaints:
+            status = outcome.status if outcome.status == Status.CRASH else Status.FAIL
+            message = "\n".join([*complaints[:MOST_MISMATCHES], outcome.message]).strip()
+            outcome = replace(outcome, status=status, message=message)
+        if plan is not None and self._wants_executables(outcome):
+            outcome = self._with_executables(outcome, planner, plan)
+        return replace(outcome, tools=planner.tools)
+
+    def _verdict(self, case: Case, planner: Planner, plan: Plan) -> Outcome:
+        """One run gives it, unless that run passes and may have used memory that nothing wrote."""
+        outcome, first = self._walk(case, planner, plan, POISON)
+        if outcome.status != Status.PASS or first.doubtful_from is None:
+            return outcome
+
+        def run_again(poison: int) -> Sightings:
+            later, walk = self._walk(case, planner, plan, poison, first.doubtful_from)
+            if later.status != Status.PASS:
+                raise _LaterFailure(later, poison)
+            return walk.sightings
+
+        try:
+            mismatch = find_unwritten(first.sightings, plan.resources, run_again)
+        except _LaterFailure as failure:
+            return failure.outcome
+        if mismatch is None:
+            return outcome
+        return replace(outcome, status=Status.FAIL, message=mismatch.message, mismatches=(mismatch,))
+
+    def _walk(
+        self, case: Case, planner: Planner, plan: Plan, poison: int, doubtful_from: int | None = None
+    ) -> tuple[Outcome, Walk]:
+        enabled = frozenset(planner.extras)
+        robust = any(name.startswith("robustBufferAccess") for name in enabled)
+        with closing(self._backend.open(plan, enabled, poison)) as session:
+            walk = Walk(case, plan, self.offer, session, self.settings, robust, doubtful_from)
+            try:
+                return walk.run(planner.modules), walk
+            except (Undefined, OutOfTime) as error:
+                return session.annotate(_outcome_of(error, planner)), walk
+
+    def _wants_executables(self, outcome: Outcome) -> bool:
+        if outcome.status == Status.FAIL and not outcome.no_device:
+            return bool(self.settings.pipeline_info) or self.settings.evidence
+        return bool(self.settings.pipeline_info) and outcome.status == Status.PASS
+
+    def _with_executables(self, outcome: Outcome, planner: Planner, plan: Plan) -> Outcome:
+        """Add what the driver's compiler made. The verdict stands, whether the driver tells that or not."""
+        try:
+            executables = self._backend.executables(plan, frozenset(planner.extras))
+            lines = [executable.summary() for executable in executables]
+        except (NotSupported, DriverError, DeviceNotCreated, CaseError) as error:
+            executables, lines = (), [f"no pipeline info: {error}"]
+        except DeviceLost as error:
+            return replace(outcome, status=Status.CRASH, message=f"{outcome.message}\n{error}".strip())
+        finally:
+            complaints = self._backend.take_complaints()  # they must not reach the next case
+        if self.settings.pipeline_info == "all":
+            lines += (listing for executable in executables for listing in executable.listings())
+        if self.settings.pipeline_info:
+            outcome = replace(outcome, log=(*outcome.log, *lines, *complaints))
+        return replace(outcome, executables=executables)
+
+    def close(self) -> None:
+        self._backend.close()

@@ -142,4 +142,6 @@ def test_dxc_is_given_the_stage_the_entry_point_and_the_files(write_case, tmp_pa
 @pytest.mark.parametrize("target_env", ["vulkan1.0", "vulkan1.2"])
 def test_hlsl_compiles_for_the_target(run_text, target_env):
     text = CASE.replace("LANGUAGE", f"target_env: {target_env}\n    hlsl")
-    assert run_text(text, files=FILES).status == "Pass"
+    outcome = run_text(text, files=FILES)
+    is_too_old = target_env == "vulkan1.2" and " 11:12." in outcome.tools.get("glslang", "")
+    assert outcome.status == ("NotSupported" if is_too_old else "Pass")

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from spvasm import grammar
+from spvasm.ir import ModuleScan
 from vkrunner.errors import CaseError, NotSupported
 from vkrunner.model.case import Case
 from vkrunner.model.pipelines import Pipeline, Stage
@@ -45,7 +47,14 @@ def compile_stage(stage: Stage, pipeline: Pipeline, case: Case, target: Target) 
         raise NotSupported(f"glslang cannot compile this HLSL: {TOOLS['dxc'].remedy}", pipeline.where)
     if binary is None:
         raise sources.first_error(stage.shader, log, "dxc" if dxc else "glslang")
+    if is_stand_in and job.spirv_minor >= 4 and _has_buffer_block(binary):
+        raise NotSupported("this glslang is too old to compile HLSL's buffers for SPIR-V 1.4 or later")
     return CompiledStage(binary, job.entry)
+
+
+def _has_buffer_block(binary: bytes) -> bool:
+    decorations = (each.operands[1] for each in ModuleScan(binary).declarations if each.op == "OpDecorate")
+    return grammar.enumerant("Decoration", "BufferBlock") in decorations
 
 
 def _find_dxc(tools: Tools) -> Program | None:

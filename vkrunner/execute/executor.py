@@ -130,9 +130,9 @@ class Executor:
                 return session.annotate(_outcome_of(error, planner)), walk
 
     def _wants_executables(self, outcome: Outcome) -> bool:
-        if outcome.status == Status.FAIL and not outcome.no_device:
-            return bool(self.settings.pipeline_info) or self.settings.evidence
-        return bool(self.settings.pipeline_info) and outcome.status == Status.PASS
+        if outcome.no_device or outcome.status not in (Status.PASS, Status.FAIL, Status.NOT_SUPPORTED):
+            return False
+        return bool(self.settings.pipeline_info) or (self.settings.evidence and outcome.status == Status.FAIL)
 
     def _with_executables(self, outcome: Outcome, planner: Planner, plan: Plan) -> Outcome:
         """Add what the driver's compiler made. The verdict stands, whether the driver tells that or not."""

@@ -10,7 +10,6 @@ from vkrunner.backends.vulkan.instance import Instance
 from vkrunner.backends.vulkan.limits import Limits
 from vkrunner.backends.vulkan.session import VulkanSession
 from vkrunner.backends.vulkan.usage import Usage
-from vkrunner.data.values import POISON
 from vkrunner.errors import DeviceNotCreated, DriverError, SetupError
 from vkrunner.model.executables import Executable
 from vkrunner.model.outcome import DeviceInfo, Settings
@@ -43,16 +42,12 @@ class VulkanBackend(Backend):
 
     def executables(self, plan: Plan, enabled: frozenset[str]) -> tuple[Executable, ...]:
         """Asking for these may change how a driver compiles, so the pipelines under test are never asked."""
-        from vkrunner.backends.vulkan.executables import CAPTURE_FLAGS, executables_of
+        from vkrunner.backends.vulkan.executables import compile_and_describe
 
         enabled |= self._physical.require(["pipelineExecutableInfo"])
-        found: list[Executable] = []
-        with closing(self.open(plan, enabled, POISON)) as session:
-            session.device.pipeline_flags = CAPTURE_FLAGS
-            for handle, pipeline in {session.pipeline_handle(each): each for each in plan.programs}.items():
-                names = dict.fromkeys(stage.shader.name for stage in pipeline.stages)
-                found += executables_of(session.device, handle, ", ".join(names))
-        return tuple(found)
+        Limits(self._physical, plan).check()
+        Usage(self._physical, plan).find()
+        return compile_and_describe(self._device_with(self._choose_enabled(enabled)), plan)
 
     def _device_with(self, enabled: Enabled) -> LogicalDevice:
         """A case gets just what it needs enabled, so that its result never depends on the one before."""

@@ -1,7 +1,6 @@
-"""A program's layouts and descriptor sets."""
+"""A program's descriptor sets."""
 
 from collections.abc import Mapping
-from functools import cache
 from typing import NamedTuple
 
 from spvasm.numbers import round_up
@@ -9,23 +8,12 @@ from vkrunner.backends.vulkan import api
 from vkrunner.backends.vulkan.api import Fields, Handle, ffi, lib
 from vkrunner.backends.vulkan.device import LogicalDevice
 from vkrunner.backends.vulkan.images import GENERAL
+from vkrunner.backends.vulkan.layouts import Layout, descriptor_type
 from vkrunner.backends.vulkan.storage import GUARD, Home, Storage, Use, Writing
 from vkrunner.data.values import Bytes
-from vkrunner.model.pipelines import Binding, vulkan_stage_name
+from vkrunner.model.pipelines import Binding
 from vkrunner.model.program import Bound, LinkedPipeline
 from vkrunner.model.resources import Sampler
-from vkrunner.registry import lookup
-
-
-@cache
-def stage_flags(stages: frozenset[str]) -> int:
-    return sum(lookup.enumerants("VkShaderStage")[vulkan_stage_name(stage)] for stage in stages)
-
-
-def _descriptor_type(bound: Bound) -> int:
-    if bound.descriptor.kind == "acceleration_structure":
-        return api.constant("DESCRIPTOR_TYPE", bound.descriptor.kind, "_KHR")
-    return api.constant("DESCRIPTOR_TYPE", bound.descriptor.kind, "_DYNAMIC" if bound.dynamic else "")
 
 
 def _sampler_info(sampler: Sampler) -> Fields:
@@ -63,37 +51,19 @@ class Bindings:
         samplers: Mapping[str, Sampler],
     ) -> None:
         self._device, self._storages, self._samplers = device, storages, samplers
-        self._push_stages = stage_flags(frozenset(module.stage.kind for module in program.modules))
         self._program = program
         self.uses: list[Use] = []
         self.gaps: list[Gap] = []
-        sets = range(program.bound[-1].descriptor.set + 1 if program.bound else 0)
-        set_layouts = [self._set_layout([b for b in program.bound if b.descriptor.set == n]) for n in sets]
-        ranges = [{"stageFlags": self._push_stages, "size": program.push_size}] if program.push_size else []
-        self.layout = device.shared(
-            (*set_layouts, self._push_stages, program.push_size),
-            lambda: device.create(
-                "PipelineLayout", {"pSetLayouts": set_layouts, "pPushConstantRanges": ranges}
-            ),
-        )
-        self._sets = ffi.new("VkDescriptorSet[]", len(sets))
+        self.layout = Layout(device, program)
+        self._sets = ffi.new("VkDescriptorSet[]", len(self.layout.sets))
         self._offsets = [e.dynamic_offset for bound in program.bound if bound.dynamic for e in bound.elements]
         if program.bound:
-            self._allocate(program, set_layouts)
+            self._allocate(program, self.layout.sets)
             writes = [self._write(bound) for bound in program.bound]
             api.call("vkUpdateDescriptorSets", device.handle, len(writes), writes, 0, None)
 
-    def _set_layout(self, members: list[Bound]) -> Handle:
-        rows = [
-            (b.descriptor.binding, _descriptor_type(b), len(b.elements), stage_flags(b.stages))
-            for b in members
-        ]
-        return self._device.shared(
-            ("set layout", *rows), lambda: self._device.create("DescriptorSetLayout", {"pBindings": rows})
-        )
-
     def _allocate(self, program: LinkedPipeline, set_layouts: list[Handle]) -> None:
-        sizes = [(_descriptor_type(bound), len(bound.elements)) for bound in program.bound]
+        sizes = [(descriptor_type(bound), len(bound.elements)) for bound in program.bound]
         pool = self._device.create("DescriptorPool", {"maxSets": len(set_layouts), "pPoolSizes": sizes})
         info = {"descriptorPool": pool, "pSetLayouts": set_layouts}
         api.call("vkAllocateDescriptorSets", self._device.handle, info, self._sets)
@@ -113,7 +83,7 @@ class Bindings:
             "dstSet": self._sets[bound.descriptor.set],
             "dstBinding": bound.descriptor.binding,
             "descriptorCount": len(bound.elements),
-            "descriptorType": _descriptor_type(bound),
+            "descriptorType": descriptor_type(bound),
             member: infos,
         }
 
@@ -211,7 +181,7 @@ class Bindings:
         if len(self._sets):
             sets, offsets = self._sets, self._offsets
             lib.vkCmdBindDescriptorSets(
-                commands, bind_point, self.layout, 0, len(sets), sets, len(offsets), offsets
+                commands, bind_point, self.layout.handle, 0, len(sets), sets, len(offsets), offsets
             )
         if push:
-            lib.vkCmdPushConstants(commands, self.layout, self._push_stages, 0, len(push), push)
+            lib.vkCmdPushConstants(commands, self.layout.handle, self.layout.push_stages, 0, len(push), push)

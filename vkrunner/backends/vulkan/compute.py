@@ -11,6 +11,14 @@ from vkrunner.model.program import LinkedPipeline
 from vkrunner.model.steps import Dispatch
 
 
+def compile_compute(device: LogicalDevice, program: LinkedPipeline, layout: Handle) -> Handle:
+    (module,) = program.modules
+    return device.shared(
+        (stage_key(module), layout),
+        lambda: device.create_pipeline("Compute", {"stage": stage_info(device, module), "layout": layout}),
+    )
+
+
 class ComputePipeline:
     def __init__(
         self,
@@ -20,16 +28,10 @@ class ComputePipeline:
         storages: Mapping[str, Storage],
     ) -> None:
         self._bindings, self._storages = bindings, storages
-        (module,) = program.modules
-        self.handle = device.shared(
-            (stage_key(module), bindings.layout),
-            lambda: device.create_pipeline(
-                "Compute", {"stage": stage_info(device, module), "layout": bindings.layout}
-            ),
-        )
+        self._handle = compile_compute(device, program, bindings.layout.handle)
 
     def record(self, commands: Handle, step: Dispatch, push: bytes) -> None:
-        lib.vkCmdBindPipeline(commands, lib.VK_PIPELINE_BIND_POINT_COMPUTE, self.handle)
+        lib.vkCmdBindPipeline(commands, lib.VK_PIPELINE_BIND_POINT_COMPUTE, self._handle)
         self._bindings.bind(commands, lib.VK_PIPELINE_BIND_POINT_COMPUTE, push)
         if step.indirect:
             buffer = self._storages[step.indirect.resource].buffer

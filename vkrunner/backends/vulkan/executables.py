@@ -5,10 +5,16 @@ from typing import Any
 
 from vkrunner.backends.vulkan import api
 from vkrunner.backends.vulkan.api import Fields, Handle, ffi, lib
+from vkrunner.backends.vulkan.compute import compile_compute
 from vkrunner.backends.vulkan.device import LogicalDevice
+from vkrunner.backends.vulkan.graphics import compile_graphics
+from vkrunner.backends.vulkan.layouts import Layout
+from vkrunner.backends.vulkan.rays import compile_rays
 from vkrunner.model.executables import Executable, Representation, Statistic
+from vkrunner.model.plan import Plan
+from vkrunner.model.program import LinkedPipeline
 
-CAPTURE_FLAGS = (
+_CAPTURE_FLAGS = (
     lib.VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR
     | lib.VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR
 )
@@ -16,8 +22,30 @@ CAPTURE_FLAGS = (
 _VALUE_MEMBERS = ("b32", "i64", "u64", "f64")
 
 
-def executables_of(device: LogicalDevice, pipeline: Handle, label: str) -> Iterator[Executable]:
-    """For a pipeline that was created with CAPTURE_FLAGS."""
+def compile_and_describe(device: LogicalDevice, plan: Plan) -> tuple[Executable, ...]:
+    """This takes no memory of the device and submits nothing, so it works without hardware too."""
+    device.pipeline_flags = _CAPTURE_FLAGS
+    try:
+        pipelines = {_compile(device, program, plan): program.pipeline for program in plan.programs.values()}
+        found: list[Executable] = []
+        for handle, pipeline in pipelines.items():
+            names = dict.fromkeys(stage.shader.name for stage in pipeline.stages)
+            found += _executables(device, handle, ", ".join(names))
+        return tuple(found)
+    finally:
+        device.end_case()
+
+
+def _compile(device: LogicalDevice, program: LinkedPipeline, plan: Plan) -> Handle:
+    layout = Layout(device, program).handle
+    if program.pipeline.rays:
+        return compile_rays(device, program, layout)
+    if program.pipeline.graphics:
+        return compile_graphics(device, program, layout, plan.resources)
+    return compile_compute(device, program, layout)
+
+
+def _executables(device: LogicalDevice, pipeline: Handle, label: str) -> Iterator[Executable]:
     get_properties = device.function("vkGetPipelineExecutablePropertiesKHR")
     get_statistics = device.function("vkGetPipelineExecutableStatisticsKHR")
     listed = get_properties.get_all(device.handle, {"pipeline": pipeline})

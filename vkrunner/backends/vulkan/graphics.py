@@ -12,6 +12,7 @@ from vkrunner.backends.vulkan.stages import stage_info, stage_key
 from vkrunner.backends.vulkan.storage import Storage, Use, Writing
 from vkrunner.model.pipelines import Attachment, Graphics
 from vkrunner.model.program import LinkedPipeline
+from vkrunner.model.resources import Resource, Shape
 from vkrunner.model.state import STATE
 from vkrunner.model.steps import Draw, Indirect
 
@@ -36,6 +37,83 @@ def _vertex_state(graphics: Graphics) -> Fields:
     }
 
 
+def _shapes(graphics: Graphics, resources: Mapping[str, Resource]) -> list[Shape]:
+    return [shape for each in graphics.attachments() if (shape := resources[each.resource].shape)]
+
+
+def _render_pass(device: LogicalDevice, graphics: Graphics, resources: Mapping[str, Resource]) -> Handle:
+    attachments = graphics.attachments()
+
+    def references(by_location: Mapping[int, Attachment]) -> list[tuple[int, int]]:
+        return [
+            (attachments.index(by_location[location]), GENERAL) if location in by_location else _UNUSED
+            for location in range(max(graphics.colors, default=-1) + 1)
+        ]
+
+    def create() -> Handle:
+        subpass: Fields = {"pColorAttachments": references(graphics.colors)}
+        if graphics.resolves:
+            subpass["pResolveAttachments"] = references(graphics.resolves)
+        if graphics.depth_stencil:
+            subpass["pDepthStencilAttachment"] = [(attachments.index(graphics.depth_stencil), GENERAL)]
+        layouts = {"initialLayout": GENERAL, "finalLayout": GENERAL}
+        # Load and store are the zero values of their enumerations.
+        described = [
+            {"format": shape.format.value, "samples": shape.samples} | layouts
+            for shape in _shapes(graphics, resources)
+        ]
+        return device.create("RenderPass", {"pAttachments": described, "pSubpasses": [subpass]})
+
+    targets = (tuple(graphics.colors.items()), graphics.depth_stencil, tuple(graphics.resolves.items()))
+    return device.shared(("render pass", targets), create)
+
+
+def compile_graphics(
+    device: LogicalDevice, program: LinkedPipeline, layout: Handle, resources: Mapping[str, Resource]
+) -> Handle:
+    graphics = program.pipeline.graphics
+    assert graphics is not None
+    render_pass = _render_pass(device, graphics, resources)
+
+    def create() -> Handle:
+        state = _state_groups(graphics)
+        tessellates = any(module.stage.kind.startswith("tessellation") for module in program.modules)
+        left_out = "fragment" if graphics.state.get("rasterizerDiscardEnable") else None
+        samples = next((shape.samples for shape in _shapes(graphics, resources)), 1)
+        blending = [state["blend"]] * (max(graphics.colors, default=-1) + 1)
+        info = {
+            "pStages": [stage_info(device, each) for each in program.modules if each.stage.kind != left_out],
+            "pVertexInputState": _vertex_state(graphics),
+            "pInputAssemblyState": state["assembly"],
+            "pTessellationState": state["tessellation"] if tessellates else None,
+            "pViewportState": {
+                "pViewports": [graphics.viewport or (0, 0, *graphics.size, 0, 1)],
+                "pScissors": [((0, 0), graphics.size)],
+            },
+            "pRasterizationState": state["rasterization"],
+            "pMultisampleState": state["multisample"] | {"rasterizationSamples": samples},
+            "pDepthStencilState": state["depth"] | {"front": state["front"], "back": state["back"]},
+            "pColorBlendState": state["logic"] | {"pAttachments": blending},
+            "layout": layout,
+            "renderPass": render_pass,
+        }
+        return device.create_pipeline("Graphics", info)
+
+    # Draws that differ only in what they bind, or in their counts, share one VkPipeline.
+    inputs = tuple(
+        (each.location, each.format, each.stride, each.per_instance) for each in graphics.vertex_inputs
+    )
+    settings = (
+        frozenset(graphics.state.items()),
+        graphics.viewport,
+        graphics.size,
+        inputs,
+        render_pass,
+        layout,
+    )
+    return device.shared((*map(stage_key, program.modules), settings), create)
+
+
 class GraphicsPipeline:
     def __init__(
         self,
@@ -55,75 +133,26 @@ class GraphicsPipeline:
         ]
         for use in bindings.uses:
             use.storage.move_to(use.home)
-        self._images = [storages[attachment.resource].image for attachment in self._attachments]
-        targets = (
-            *graphics.colors.items(),
-            graphics.depth_stencil,
-            *graphics.resolves.items(),
-            graphics.size,
-        )
-        self._pass, self._framebuffer = device.shared(targets, self._create_pass)
-        # Draws that differ only in what they bind, or in their counts, share one VkPipeline.
-        inputs = tuple((v.location, v.format, v.stride, v.per_instance) for v in graphics.vertex_inputs)
-        state = (frozenset(graphics.state.items()), graphics.viewport, inputs, self._pass, bindings.layout)
-        key = (*map(stage_key, program.modules), state)
-        self.handle = device.shared(key, lambda: device.create_pipeline("Graphics", self._info(program)))
+        resources = {each.resource: storages[each.resource].resource for each in self._attachments}
+        self._pass = _render_pass(device, graphics, resources)
+        self._handle = compile_graphics(device, program, bindings.layout.handle, resources)
+        framebuffer_key = (self._pass, *self._attachments, graphics.size)
+        self._framebuffer = device.shared(framebuffer_key, self._create_framebuffer)
 
-    def _references(self, by_location: Mapping[int, Attachment]) -> list[tuple[int, int]]:
-        return [
-            (self._attachments.index(by_location[location]), GENERAL) if location in by_location else _UNUSED
-            for location in range(max(self._graphics.colors, default=-1) + 1)
-        ]
-
-    def _create_pass(self) -> tuple[Handle, Handle]:
-        graphics = self._graphics
-        subpass: Fields = {"pColorAttachments": self._references(graphics.colors)}
-        if graphics.resolves:
-            subpass["pResolveAttachments"] = self._references(graphics.resolves)
-        if graphics.depth_stencil:
-            subpass["pDepthStencilAttachment"] = [(self._attachments.index(graphics.depth_stencil), GENERAL)]
-        layouts = {"initialLayout": GENERAL, "finalLayout": GENERAL}
-        # Load and store are the zero values of their enumerations.
-        described = [
-            {"format": i.shape.format.value, "samples": i.shape.samples} | layouts for i in self._images
-        ]
-        render_pass = self._device.create("RenderPass", {"pAttachments": described, "pSubpasses": [subpass]})
+    def _create_framebuffer(self) -> Handle:
         views = [
-            image.view("2d", attachment.level, 1, attachment=True)
-            for image, attachment in zip(self._images, self._attachments, strict=True)
+            self._storages[attachment.resource].image.view("2d", attachment.level, 1, attachment=True)
+            for attachment in self._attachments
         ]
-        width, height = graphics.size
+        width, height = self._graphics.size
         info = {
-            "renderPass": render_pass,
+            "renderPass": self._pass,
             "pAttachments": views,
             "width": width,
             "height": height,
             "layers": 1,
         }
-        return render_pass, self._device.create("Framebuffer", info)
-
-    def _info(self, program: LinkedPipeline) -> Fields:
-        graphics, state = self._graphics, _state_groups(self._graphics)
-        tessellates = any(module.stage.kind.startswith("tessellation") for module in program.modules)
-        left_out = "fragment" if graphics.state.get("rasterizerDiscardEnable") else None
-        samples = self._images[0].shape.samples if self._images else 1
-        return {
-            "pStages": [stage_info(self._device, m) for m in program.modules if m.stage.kind != left_out],
-            "pVertexInputState": _vertex_state(graphics),
-            "pInputAssemblyState": state["assembly"],
-            "pTessellationState": state["tessellation"] if tessellates else None,
-            "pViewportState": {
-                "pViewports": [graphics.viewport or (0, 0, *graphics.size, 0, 1)],
-                "pScissors": [((0, 0), graphics.size)],
-            },
-            "pRasterizationState": state["rasterization"],
-            "pMultisampleState": state["multisample"] | {"rasterizationSamples": samples},
-            "pDepthStencilState": state["depth"] | {"front": state["front"], "back": state["back"]},
-            "pColorBlendState": state["logic"]
-            | {"pAttachments": [state["blend"]] * (max(graphics.colors, default=-1) + 1)},
-            "layout": self._bindings.layout,
-            "renderPass": self._pass,
-        }
+        return self._device.create("Framebuffer", info)
 
     def record(self, commands: Handle, step: Draw, push: bytes) -> None:
         graphics = self._graphics
@@ -133,7 +162,7 @@ class GraphicsPipeline:
             "renderArea": ((0, 0), graphics.size),
         }
         api.call("vkCmdBeginRenderPass", commands, begin, lib.VK_SUBPASS_CONTENTS_INLINE)
-        lib.vkCmdBindPipeline(commands, _BIND_POINT, self.handle)
+        lib.vkCmdBindPipeline(commands, _BIND_POINT, self._handle)
         self._bindings.bind(commands, _BIND_POINT, push)
         if inputs := graphics.vertex_inputs:
             buffers = [self._storages[vertices.resource].buffer.handle for vertices in inputs]

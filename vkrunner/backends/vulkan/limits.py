@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from vkrunner.backends.vulkan import ray_limits
-from vkrunner.backends.vulkan.bindings import stage_flags
 from vkrunner.backends.vulkan.physical import PhysicalDevice
-from vkrunner.backends.vulkan.stages import required_subgroup_size
+from vkrunner.backends.vulkan.stages import required_subgroup_size, stage_flags
 from vkrunner.backends.vulkan.storage import GUARD
 from vkrunner.errors import Location, NotSupported
 from vkrunner.model.pipelines import Binding, Graphics

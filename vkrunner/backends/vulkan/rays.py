@@ -30,22 +30,55 @@ _MEMBERS = {
 _MOST_HIT_STEP = 15  # of the offset, and of the stride, that a ray adds to find its hit group
 
 
+def compile_rays(device: LogicalDevice, program: LinkedPipeline, layout: Handle) -> Handle:
+    rays = program.pipeline.rays
+    assert rays is not None
+    interface = {
+        "maxPipelineRayPayloadSize": program.ray_payload_size,
+        "maxPipelineRayHitAttributeSize": program.ray_attribute_size,
+    }
+
+    def create(library: Library, flags: int) -> Handle:
+        places = sorted({place for group in library.groups for place in group})
+        info = {
+            "flags": flags,
+            "pStages": [stage_info(device, program.modules[place]) for place in places],
+            "pGroups": [_group_info(program, group, places) for group in library.groups],
+            "maxPipelineRayRecursionDepth": 1 if rays.recursion is None else rays.recursion,
+            "layout": layout,
+        }
+        if rays.linked.libraries:
+            info["pLibraryInterface"] = interface
+        if library.libraries:
+            inner_flags = flags | lib.VK_PIPELINE_CREATE_LIBRARY_BIT_KHR
+            info["pLibraryInfo"] = {"pLibraries": [create(each, inner_flags) for each in library.libraries]}
+        return device.create_pipeline("RayTracing", info)
+
+    # Traces that differ only in their tables, or in what they bind, share one VkPipeline.
+    settings = (rays.linked, rays.recursion, rays.flags, *interface.values(), layout)
+    return device.shared(
+        (*map(stage_key, program.modules), settings), lambda: create(rays.linked, rays.flags)
+    )
+
+
+def _group_info(program: LinkedPipeline, group: Group, places: list[int]) -> Fields:
+    """`places` are those of the stages that are created together with this group."""
+    shaders = {_MEMBERS[program.modules[place].stage.kind]: places.index(place) for place in group}
+    kind = lib.VK_RAY_TRACING_SHADER_GROUP_TYPE_TRIANGLES_HIT_GROUP_KHR
+    if "generalShader" in shaders:
+        kind = lib.VK_RAY_TRACING_SHADER_GROUP_TYPE_GENERAL_KHR
+    elif "intersectionShader" in shaders:
+        kind = lib.VK_RAY_TRACING_SHADER_GROUP_TYPE_PROCEDURAL_HIT_GROUP_KHR
+    return {"type": kind, **dict.fromkeys(_MEMBERS.values(), _UNUSED), **shaders}
+
+
 class RayPipeline:
     def __init__(self, device: LogicalDevice, program: LinkedPipeline, bindings: Bindings) -> None:
         assert program.pipeline.rays is not None
         self._device, self._program, self._bindings = device, program, bindings
         self._rays = rays = program.pipeline.rays
         self._limits = pipeline_limits(device.physical)
-        sizes = (program.ray_payload_size, program.ray_attribute_size)
-        key = (
-            *map(stage_key, program.modules),
-            rays.linked,
-            rays.recursion,
-            rays.flags,
-            sizes,
-            bindings.layout,
-        )
-        self.handle = device.shared(key, lambda: self._create(rays.linked, is_library=False))
+        self._handle = compile_rays(device, program, bindings.layout.handle)
         self._handles = self._group_handles()
         # Records of zeros follow the last group, so that a ray which has no group runs no shader.
         self._tables = (
@@ -55,40 +88,11 @@ class RayPipeline:
             self._table(rays.callable, records=len(rays.callable) + 1),
         )
 
-    def _create(self, library: Library, is_library: bool) -> Handle:
-        program, rays = self._program, self._rays
-        places = sorted({place for group in library.groups for place in group})
-        info = {
-            "flags": rays.flags | (lib.VK_PIPELINE_CREATE_LIBRARY_BIT_KHR if is_library else 0),
-            "pStages": [stage_info(self._device, program.modules[place]) for place in places],
-            "pGroups": [self._group_info(group, places) for group in library.groups],
-            "maxPipelineRayRecursionDepth": 1 if rays.recursion is None else rays.recursion,
-            "layout": self._bindings.layout,
-        }
-        if library.libraries:
-            info["pLibraryInfo"] = {"pLibraries": [self._create(each, True) for each in library.libraries]}
-        if is_library or library.libraries:
-            info["pLibraryInterface"] = {
-                "maxPipelineRayPayloadSize": program.ray_payload_size,
-                "maxPipelineRayHitAttributeSize": program.ray_attribute_size,
-            }
-        return self._device.create_pipeline("RayTracing", info)
-
-    def _group_info(self, group: Group, places: list[int]) -> Fields:
-        """`places` are those of the stages that are created with this group."""
-        shaders = {_MEMBERS[self._program.modules[place].stage.kind]: places.index(place) for place in group}
-        kind = lib.VK_RAY_TRACING_SHADER_GROUP_TYPE_TRIANGLES_HIT_GROUP_KHR
-        if "generalShader" in shaders:
-            kind = lib.VK_RAY_TRACING_SHADER_GROUP_TYPE_GENERAL_KHR
-        elif "intersectionShader" in shaders:
-            kind = lib.VK_RAY_TRACING_SHADER_GROUP_TYPE_PROCEDURAL_HIT_GROUP_KHR
-        return {"type": kind, **dict.fromkeys(_MEMBERS.values(), _UNUSED), **shaders}
-
     def _group_handles(self) -> dict[Group, Bytes]:
         groups = list(self._rays.linked.all_groups())
         handles = np.zeros((len(groups), self._limits.shaderGroupHandleSize), np.uint8)
         self._device.function("vkGetRayTracingShaderGroupHandlesKHR").call(
-            self._device.handle, self.handle, 0, len(groups), handles.nbytes, ffi.from_buffer(handles.data)
+            self._device.handle, self._handle, 0, len(groups), handles.nbytes, ffi.from_buffer(handles.data)
         )
         return dict(zip(groups, handles, strict=True))
 
@@ -108,7 +112,7 @@ class RayPipeline:
         return upload(self._device, table.ravel(), "shader_binding_table", alignment), stride, table.nbytes
 
     def record(self, commands: Handle, step: Dispatch, push: bytes) -> None:
-        lib.vkCmdBindPipeline(commands, _BIND_POINT, self.handle)
+        lib.vkCmdBindPipeline(commands, _BIND_POINT, self._handle)
         self._bindings.bind(commands, _BIND_POINT, push)
         regions = ([table] for table in self._tables)
         self._device.function("vkCmdTraceRaysKHR").call(commands, *regions, *step.groups)

@@ -6,7 +6,6 @@ from operator import attrgetter
 from typing import Any
 
 from vkrunner.backends.interface import Overrun, Session
-from vkrunner.backends.vulkan.api import Handle
 from vkrunner.backends.vulkan.bindings import Bindings
 from vkrunner.backends.vulkan.compute import ComputePipeline
 from vkrunner.backends.vulkan.device import LogicalDevice
@@ -23,7 +22,7 @@ class VulkanSession(Session):
     def __init__(
         self, device: LogicalDevice, plan: Plan, uses: Mapping[str, set[str]], poison: int, settings: Settings
     ) -> None:
-        self.device, self._plan, self._settings = device, plan, settings
+        self._device, self._plan, self._settings = device, plan, settings
         self.storages: dict[str, Storage] = {}
         for name, resource in plan.resources.items():
             self.storages[name] = Storage(device, resource, uses.get(name, ()), poison, self._address_of)
@@ -44,42 +43,36 @@ class VulkanSession(Session):
         return self.storages[name].buffer.address()
 
     def _create_pipeline(self, program: LinkedPipeline) -> tuple[Any, Bindings]:
-        bindings = Bindings(self.device, program, self.storages, self._plan.samplers)
+        bindings = Bindings(self._device, program, self.storages, self._plan.samplers)
         bindings.uses += [Use(storage, "buffer", Writing.POSSIBLE) for storage in self._addressed]
         pipeline: Any
         if program.pipeline.rays:
             from vkrunner.backends.vulkan.rays import RayPipeline
 
-            pipeline = RayPipeline(self.device, program, bindings)
+            pipeline = RayPipeline(self._device, program, bindings)
         elif program.pipeline.graphics is None:
-            pipeline = ComputePipeline(self.device, program, bindings, self.storages)
+            pipeline = ComputePipeline(self._device, program, bindings, self.storages)
         else:
             from vkrunner.backends.vulkan.graphics import GraphicsPipeline
 
-            pipeline = GraphicsPipeline(self.device, program, bindings, self.storages)
+            pipeline = GraphicsPipeline(self._device, program, bindings, self.storages)
         bindings.uses.sort(key=attrgetter("writing"))
         return pipeline, bindings
 
-    def _pipeline(self, pipeline: Pipeline) -> tuple[Any, Bindings]:
-        if pipeline not in self._pipelines:
-            self._pipelines[pipeline] = self._create_pipeline(self._plan.programs[pipeline])
-        return self._pipelines[pipeline]
-
-    def pipeline_handle(self, pipeline: Pipeline) -> Handle:
-        return self._pipeline(pipeline)[0].handle
-
     def launch(self, step: Dispatch | Draw, push: bytes) -> None:
-        pipeline, bindings = self._pipeline(step.pipeline)
+        if step.pipeline not in self._pipelines:
+            self._pipelines[step.pipeline] = self._create_pipeline(self._plan.programs[step.pipeline])
+        pipeline, bindings = self._pipelines[step.pipeline]
         gaps_before = [gap.read().copy() for gap in bindings.gaps]
         for use in bindings.uses:
             use.storage.move_to(use.home)
         for name in step.indirect.resources if step.indirect else ():
             self.storages[name].move_to("buffer")
         if self._settings.timestamps:
-            with self.device.commands.timed() as commands:
+            with self._device.commands.timed() as commands:
                 pipeline.record(commands, step, push)
         else:
-            pipeline.record(self.device.commands.next(), step, push)
+            pipeline.record(self._device.commands.next(), step, push)
         for use in bindings.uses:
             if use.writing != Writing.NEVER:
                 use.storage.changed_in(use.home)
@@ -106,14 +99,14 @@ class VulkanSession(Session):
         return self.storages[name].readable
 
     def annotate(self, outcome: Outcome) -> Outcome:
-        seconds = self.device.commands.gpu_seconds
+        seconds = self._device.commands.gpu_seconds
         return replace(outcome, gpu_seconds=tuple(seconds)) if seconds else outcome
 
     def overruns(self) -> Iterator[Overrun]:
         """Finish the work; give each resource that was written past its end, or past a bound range."""
         for storage in self.storages.values():
             storage.fetch_guard()
-        self.device.commands.finish()
+        self._device.commands.finish()
         yield from self._overruns.values()
         for storage in self.storages.values():
             if (offset := storage.overrun()) is not None:
@@ -121,4 +114,4 @@ class VulkanSession(Session):
 
     def close(self) -> None:
         self.storages.clear()
-        self.device.end_case()
+        self._device.end_case()

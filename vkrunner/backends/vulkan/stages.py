@@ -1,14 +1,20 @@
 """The shader stages of a pipeline."""
 
 from collections.abc import Hashable
+from functools import cache
 from itertools import accumulate
 
 from vkrunner.backends.vulkan.api import Fields, Next, lib
-from vkrunner.backends.vulkan.bindings import stage_flags
 from vkrunner.backends.vulkan.device import LogicalDevice
 from vkrunner.backends.vulkan.physical import PhysicalDevice
-from vkrunner.model.pipelines import SubgroupControl
+from vkrunner.model.pipelines import SubgroupControl, vulkan_stage_name
 from vkrunner.model.program import LinkedStage
+from vkrunner.registry import lookup
+
+
+@cache
+def stage_flags(stages: frozenset[str]) -> int:
+    return sum(lookup.enumerants("VkShaderStage")[vulkan_stage_name(stage)] for stage in stages)
 
 
 def required_subgroup_size(physical: PhysicalDevice, control: SubgroupControl) -> int | None:

@@ -14,6 +14,7 @@ from spvasm import grammar
 from spvasm.binary import HEADER_WORDS, MAGIC, MAX_WORDS, Words, length_fault, read_string, read_words
 from spvasm.errors import BinaryError, Error
 from spvasm.operands import EXTENDED, FORMS, ID, NUMBER, STRING, WORD, extended_set
+from spvasm.records import record
 
 DEBUG_LINES = ("OpLine", "OpNoLine")
 
@@ -62,7 +63,7 @@ class Instruction:
         return [(len(words) + 1) << 16 | opcode, *words]
 
 
-@dataclass(slots=True)
+@record
 class Block:
     label: Instruction
     instructions: list[Instruction] = field(default_factory=list)
@@ -82,7 +83,7 @@ class Block:
         return next(merges, None)
 
 
-@dataclass(slots=True)
+@record
 class Function:
     header: Instruction  # OpFunction
     parameters: list[Instruction] = field(default_factory=list)  # all that precedes the first block
@@ -102,7 +103,7 @@ class Function:
         yield from self.ending
 
 
-@dataclass(slots=True)
+@record
 class ParsedModule:
     version_word: int
     generator: int

@@ -24,7 +24,7 @@ GLSL_TYPES = {
     "e5m2": "floate5m2_t",
 }
 _TYPE = f"_({'|'.join(GLSL_TYPES)})"
-_LABEL = re.compile(rf"(?<!\d)(\d{{1,4}})x(\d{{1,4}})x(\d{{1,4}}){_TYPE * 4}(_saturating)?(_per_workgroup)?")
+_LABEL = rf"(?<!\d)(\d{{1,4}})x(\d{{1,4}})x(\d{{1,4}}){_TYPE * 4}(_saturating)?(_per_workgroup)?"
 
 
 class MatrixShape(NamedTuple):
@@ -64,7 +64,7 @@ def shapes_named_in(text: str) -> list[MatrixShape]:
         MatrixShape(
             int(m), int(n), int(k), a, b, c, result, bool(saturates), "Workgroup" if wide else "Subgroup"
         )
-        for m, n, k, a, b, c, result, saturates, wide in _LABEL.findall(text)
+        for m, n, k, a, b, c, result, saturates, wide in re.findall(_LABEL, text)
     ]
 
 

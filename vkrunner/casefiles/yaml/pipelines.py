@@ -199,6 +199,7 @@ class Context:
             refuse(fields, "block", "is only for TGSI and OpenCL C; this module sets its own workgroup size")
         slots, registers = self.bind(fields, [stage])
         arguments = self._arguments(fields["args"]) if "args" in fields else registers
+        lengths = [len(fields[key].items()) for key in ("groups", "block", "offset") if key in fields]
         return Pipeline(
             (stage,),
             node.where,
@@ -206,9 +207,7 @@ class Context:
             arguments,
             triple(fields["block"], 1, 1) if "block" in fields else None,
             triple(fields["offset"], 0) if "offset" in fields else (0, 0, 0),
-            max(len(fields[key].items()) for key in ("groups", "block", "offset") if key in fields)
-            if "groups" in fields
-            else 3,
+            3 if "indirect" in fields else max(lengths),
         )
 
     def dispatch(self, node: Node) -> Dispatch:

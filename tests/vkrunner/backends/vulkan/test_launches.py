@@ -5,7 +5,9 @@ from contextlib import closing
 import pytest
 
 from vkrunner import casefiles
+from vkrunner.casefiles.writing import writer_for
 from vkrunner.casefiles.yaml.writer import write_yaml
+from vkrunner.errors import NotSupported
 from vkrunner.execute import Executor
 from vkrunner.model.outcome import Settings, Status
 
@@ -90,6 +92,13 @@ def test_indirect_dispatch(check, text):
 )
 def test_indirect_dispatch_that_does_not_pass(check, text, status, message):
     check(text, status, message)
+
+
+@pytest.mark.parametrize("suffix", [".amber", ".vk_shader_test"])
+def test_scripts_cannot_hold_an_indirect_dispatch(write_case, suffix):
+    case = casefiles.load(write_case(dispatches("init: [2, 3, 4]", "commands", 24)))
+    with pytest.raises(NotSupported, match="indirect"):
+        writer_for(suffix)(case)
 
 
 def test_too_many_groups_from_a_shader_do_not_skip_the_case(run):

@@ -8,6 +8,7 @@ import pytest
 
 import vkrunner
 from vkrunner import casefiles
+from vkrunner.casefiles.writing import writer_for
 from vkrunner.model.matrices import USUAL_SHAPES, MatrixShape, shapes_named_in
 from vkrunner.model.outcome import Status
 
@@ -68,6 +69,13 @@ def test_vkrunners_requirement_is_met_by_one_listed_product(run_text, executor):
     for shape in executor.offer.matrix_shapes:
         keys = f"m={shape.m} k={shape.k} c={shape.c} scope={shape.scope.lower()}"
         assert run_text(script(f"cooperative_matrix {keys}"), ".shader_test").status == Status.PASS
+
+
+@pytest.mark.parametrize("suffix", [".yaml", ".vk_shader_test"])
+def test_the_requirement_survives_conversion(write_case, suffix):
+    case = casefiles.load(write_case(script("cooperative_matrix m=8 a=f16"), ".shader_test"))
+    converted = casefiles.load(write_case(writer_for(suffix)(case), suffix))
+    assert "cooperative_matrix m=8 a=float16_t" in converted.requires
 
 
 @pytest.mark.parametrize("word", ["m=0", "m=x", "a=half", "rows=16", "scope=thread", "16"])

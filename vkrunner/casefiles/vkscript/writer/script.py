@@ -17,6 +17,7 @@ from vkrunner.casefiles.vkscript.writer.buffers import Buffers, push_commands
 from vkrunner.casefiles.vkscript.writer.draws import Draws
 from vkrunner.errors import Location, NotSupported
 from vkrunner.model.case import Case
+from vkrunner.model.matrices import is_requirement
 from vkrunner.model.memory import initial_bytes
 from vkrunner.model.program import LinkedPipeline, LinkedStage
 from vkrunner.model.steps import (
@@ -104,6 +105,7 @@ class _Writer:
         version = max(["1.0", *asked, *needed])
         requirements = [
             *self._device.lines(_requirement, "VkRunner", case.where),
+            *filter(is_requirement, case.requires),
             *self._subgroup_size(),
             *self._draws.requirements(),
         ]

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from vkrunner import casefiles
+from vkrunner.casefiles.amber.writer import write_amber
 from vkrunner.casefiles.yaml.writer import write_yaml
 
 HEAD = "#version 460\n#extension GL_EXT_ray_tracing : require\n"
@@ -132,6 +133,13 @@ def test_a_script_is_shown_as_yaml_with_the_same_pipeline(run, write_case):
     assert scenes[0] == scenes[1]
     assert [len(list(pipeline.rays.linked.all_groups())) for pipeline in pipelines] == [5, 5]
     assert run(text) == ("Pass", "")
+
+
+def test_a_case_keeps_its_verdict_as_amberscript(run, write_case):
+    for script, status in ((SCRIPT, "Pass"), (SCRIPT.replace("INDEX 7", "INDEX 8"), "Fail")):
+        text = write_amber(casefiles.load(write_case(script, ".amber")))
+        assert text.count("FLAGS LIBRARY") == 2
+        assert run(text, ".amber")[0] == status
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,13 @@ def declarations(name: str) -> list[str] | None:
         return [f"{'INSTANCE' if is_instance else 'DEVICE'}_EXTENSION {name}"]
     if group == "subgroup" and member in _OPERATIONS:
         return [f"DEVICE_FEATURE SubgroupSupportedOperations.{member.replace('_r', 'R')}"]
+    if member == "bufferDeviceAddress":
+        return [
+            "DEVICE_EXTENSION VK_KHR_buffer_device_address",
+            f"DEVICE_FEATURE BufferDeviceAddressFeatures.{member}",
+        ]
+    if member in ("accelerationStructure", "rayTracingPipeline"):
+        return []  # `rays.REQUIREMENTS` has them
     if name == "subgroup_stage.compute":
         return []  # every device has it
     if FLOAT_CONTROL.fullmatch(member):

@@ -8,7 +8,7 @@ import numpy as np
 
 import spvasm
 from vkrunner.casefiles.amber.loader import load_amber
-from vkrunner.casefiles.amber.writer import draws
+from vkrunner.casefiles.amber.writer import draws, rays
 from vkrunner.casefiles.amber.writer.buffers import Buffers, Form, is_writable, starting_bytes
 from vkrunner.casefiles.amber.writer.needs import REFUSED_BY_PROGRAM, declarations
 from vkrunner.casefiles.amber.writer.targets import Targets
@@ -21,12 +21,12 @@ from vkrunner.casefiles.common.spelling import AMBER_DESCRIPTORS
 from vkrunner.casefiles.export.checks import alarm_checks, checks_of, with_failing_starts
 from vkrunner.casefiles.export.colors import ColorBox, color_boxes, is_bytes
 from vkrunner.casefiles.export.compiled import AnyDevice, checked_script, heading, own_text, with_defaults
-from vkrunner.casefiles.export.coverage import SCRIPT_COVERAGE
 from vkrunner.casefiles.export.vertices import grid_of, with_fixed_vertices
 from vkrunner.data.scalars import SCALARS, DType, unsigned
 from vkrunner.errors import Location, NotSupported
 from vkrunner.model.case import Case
 from vkrunner.model.program import Bound, LinkedStage
+from vkrunner.model.rays import RAY_STAGES
 from vkrunner.model.resources import Resource, Sampler
 from vkrunner.model.steps import (
     Clear,
@@ -53,7 +53,7 @@ _ROLES = {ours: theirs for theirs, ours in AMBER_DESCRIPTORS.items()}
 
 
 def write_amber(case: Case) -> str:
-    check_coverage(case, SCRIPT_COVERAGE, "AmberScript")
+    check_coverage(case, rays.COVERAGE, "AmberScript")
     return checked_script(_Writer(with_fixed_vertices(case)).lines(), load_amber, ".amber", case)
 
 
@@ -110,6 +110,7 @@ class _Writer:
         self._buffers = Buffers(self._names, dict(self._plan.resources), self._choose_forms())
         self._shaders: dict[str, list[str]] = {}
         self._pipelines: dict[str, list[str]] = {}
+        self._rays = rays.RayWriter(self._names)
 
     def _fixed_forms(self) -> dict[str, Form]:
         """Texels keep their format, and indices their type."""
@@ -190,15 +191,15 @@ class _Writer:
         version = max([(1, 3), *(module.reflection.version for module in modules)])
         yield from ("#!amber", *heading(case))
         yield f"# Run it with: amber -v {vulkan_for(version).removeprefix('vulkan')} FILE"
-        yield from dict.fromkeys(
-            self._device.lines(declarations, "the amber program", case.where, REFUSED_BY_PROGRAM)
-        )
+        needs = self._device.lines(declarations, "the amber program", case.where, REFUSED_BY_PROGRAM)
+        traces_rays = any(pipeline.rays for pipeline in plan.programs)
+        yield from dict.fromkeys([*(rays.REQUIREMENTS if traces_rays else ()), *needs])
         yield ""
         yield from (line for shader in self._shaders.values() for line in shader)
         yield from (*buffers.declarations, *made_for_commands)
         yield from (_sampler(self._names.of(name), each, case.where) for name, each in plan.samplers.items())
         yield from (line for pipeline in self._pipelines.values() for line in pipeline)
-        yield from (*self._targets.lines(), "", *commands)
+        yield from (*self._rays.lines(), *self._targets.lines(), "", *commands)
 
     def _declare(self, resource: Resource) -> Iterable[str]:
         """Returns the commands that give it its first contents, if the declaration cannot."""
@@ -219,6 +220,8 @@ class _Writer:
     def _command(self, step: Step, in_loop: bool) -> list[str]:
         buffers = self._buffers
         match step:
+            case Dispatch() if step.pipeline.rays:
+                return ["RUN {} {} {} {}".format(self._ray_pipeline(step), *step.groups)]
             case Dispatch():
                 return ["RUN {} {} {} {}".format(self._pipeline(step), *step.groups)]
             case Draw():
@@ -303,17 +306,38 @@ class _Writer:
             self._pipelines[name] = ["", f"PIPELINE {kind} {name}", *(f"  {line}" for line in body), "END"]
         return name
 
+    def _ray_pipeline(self, step: Dispatch) -> str:
+        program = self._plan.programs[step.pipeline]
+        stages = [
+            (self._declare_shader(each), list(self._stage(each, step.where))) for each in program.modules
+        ]
+        bindings = [
+            self._rays.bind(each, step.where) if each.elements[0].scene else self._bind(each, step.where)
+            for each in program.bound
+        ]
+        if program.push_size:
+            buffer = self._push_buffer(step.push, program.push_size, step.where)
+            bindings.append(f"BIND BUFFER {buffer} AS push_constant")
+        return self._rays.pipeline(program, stages, bindings)
+
     def _push_buffer(self, push: bytes | str, size: int, where: Location) -> str:
         if isinstance(push, str):
             return self._names.of(push)
         data = np.frombuffer(push[:size].ljust(size, b"\0"), np.uint8)
         return self._buffers.declare(self._names.of(object(), "push"), Form(SCALARS["u32"]), data, where)
 
-    def _stage(self, module: LinkedStage, where: Location) -> Iterator[str]:
-        module, control = _with_32_bit_constants(module), module.stage.subgroup
-        name = self._names.of((module.binary, module.stage.kind), module.stage.shader.name)
+    def _declare_shader(self, module: LinkedStage) -> str:
+        module = _with_32_bit_constants(module)
+        # A ray-tracing pipeline may have one module several times, and tells its shaders apart by name.
+        use = (module.entry.name, module.specialization) if module.stage.kind in RAY_STAGES else None
+        name = self._names.of((module.binary, module.stage.kind, use), module.stage.shader.name)
         if name not in self._shaders:
             self._shaders[name] = list(_shader(name, module))
+        return name
+
+    def _stage(self, module: LinkedStage, where: Location) -> Iterator[str]:
+        name, control = self._declare_shader(module), module.stage.subgroup
+        module = _with_32_bit_constants(module)
         if not module.entry.name.isidentifier():
             raise NotSupported(f"AmberScript cannot name the entry point {module.entry.name!r}", where)
         constants = (
@@ -334,6 +358,8 @@ class _Writer:
         kind, elements, name = bound.descriptor.kind, bound.elements, self._names.of
         array = "_ARRAY" * (len(elements) > 1)
         slot = f"DESCRIPTOR_SET {bound.descriptor.set} BINDING {bound.descriptor.binding}"
+        if kind == "acceleration_structure":
+            raise NotSupported("Amber binds an acceleration structure only to a ray-tracing pipeline", where)
         if kind == "sampler":
             return f"BIND SAMPLER{array} {' '.join(name(each.sampler) for each in elements)} {slot}"
         if len({each.sampler for each in elements}) > 1:

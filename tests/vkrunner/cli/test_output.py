@@ -106,7 +106,7 @@ def test_saved_arrays_load_back_as_expectations(suite):
     write("{file: ../out/failures/NAME/out.npy}", "{file: ../out/failures/NAME/picture.npy}")
     assert suite.run().returncode == 0, suite.results("message")
     write(
-        "{file: ../out/failures/NAME/out.1.actual.npy}", "{file: ../out/failures/mixed/picture.4.actual.npy}"
+        "{file: ../out/failures/NAME/out.1.actual.npy}", "{file: ../out/failures/mixed/picture.2.actual.npy}"
     )
     assert suite.run().returncode == 0, suite.results("message")
 

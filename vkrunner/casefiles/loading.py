@@ -39,17 +39,22 @@ def variants(path: Path, list_shapes: ListShapes = tuple) -> list[str]:
     return [""]
 
 
-def load(path: Path, variant: str = "", target_env: str | None = None, tokens: Tokens = ()) -> Case:
+def load(
+    path: Path, variant: str = "", target_env: str | None = None, tokens: Tokens = (), is_draft: bool = False
+) -> Case:
     """One case of a file. Raises CaseError or NotSupported.
 
     `target_env` is for shaders that name none. `tokens` are replaced in a script, and not in YAML.
+    A YAML case that `is_draft` needs no expectations yet.
     """
     if path.suffix.lower() not in SUFFIXES:
         raise CaseError(f"a case file's name ends in one of {', '.join(SUFFIXES)}", Location(str(path)))
     text = read_text(path)
     if path.suffix.lower() in YAML_SUFFIXES:
-        from vkrunner.casefiles.yaml.loader import load_yaml
+        from vkrunner.casefiles.yaml.loader import load_draft, load_yaml
 
+        if is_draft:
+            return load_draft(text, path, variant, target_env).case
         return load_yaml(text, path, variant, target_env)
     if tokens:
         text = _replace_tokens(text, tokens, path)

@@ -54,7 +54,7 @@ def _open(
     shipped_files: list[str] = []
     if not options.paths and not options.baseline:
         expectations, shipped_files = expectations.with_shipped(device)
-    reading = Reading(options.target_env, options.tokens)
+    reading = Reading(options.target_env, options.tokens, tuple(dict.fromkeys(options.printed)))
     policy = Policy(options.retries, options.allow_flakes, options.diagnosis_seconds)
     run = Run(pool, expectations, reading, policy, label)
     return Driver(given, label, device, run, baseline_label, shipped_files)

@@ -14,6 +14,7 @@ _COMMANDS = {
     "list": ("list_cases", "print the names of cases"),
     "devices": ("devices", "print the Vulkan devices"),
     "merge": ("merge", "join the outputs of several shards"),
+    "new": ("new", "write a first case for a shader"),
     "show": ("show", "print a case as one YAML file that runs as it stands"),
     "convert": ("convert", "rewrite a case as YAML, AmberScript or VkScript"),
     "reduce": ("reduce", "shrink a failing compute case to a regression test"),

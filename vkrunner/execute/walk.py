@@ -77,6 +77,7 @@ class Walk:
         self._read = session.read
         self._mismatches: list[Mismatch] = []
         self._reported_members: list[ExpectValues] = []  # the next steps, which a mismatch has covered
+        self._listings: list[str] = []
         self._buffers: dict[str, Bytes] = {}
 
     def _loaded_by(self, pipeline: Pipeline) -> set[str]:
@@ -131,9 +132,16 @@ class Walk:
                 self._session.copy(step)
             case Capture():
                 self._buffers[step.resource] = self._session.capture(step.resource)
+                if step.printed:
+                    self._print(step.resource)
             case _:
                 assert not isinstance(step, Repeat)
                 self._check(step, number)
+
+    def _print(self, name: str) -> None:
+        from vkrunner.verify.listing import listing
+
+        self._listings.append(listing(self._plan.resources[name], self._buffers[name]))
 
     def _check(self, step: Expectation, number: int) -> None:
         if self._reported_members and self._reported_members[0] is step:
@@ -200,4 +208,5 @@ class Walk:
             outcome = replace(outcome, log=log.read_log(self._read(log.RESOURCE), self._plan.print_formats))
         if self._wants_digest:
             outcome = replace(outcome, digest=f"{self._digest:08x}")
-        return self._session.annotate(outcome)
+        outcome = self._session.annotate(outcome)
+        return replace(outcome, log=(*outcome.log, *self._listings)) if self._listings else outcome

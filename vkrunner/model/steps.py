@@ -151,6 +151,7 @@ class Capture:
 
     where: Location
     resource: str
+    printed: bool = False  # its values also go to `Outcome.log`
 
 
 @record(frozen=True)

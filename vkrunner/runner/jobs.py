@@ -22,9 +22,11 @@ class Reading(NamedTuple):
 
     target_env: str | None = None
     tokens: casefiles.Tokens = ()
+    printed: tuple[str, ...] = ()  # the resources to show after the last step
 
     def load(self, entry: Entry) -> Case:
-        return casefiles.load(Path(entry.path), entry.variant, self.target_env, self.tokens)
+        is_draft = bool(self.printed)
+        return casefiles.load(Path(entry.path), entry.variant, self.target_env, self.tokens, is_draft)
 
 
 class RunCase(NamedTuple):
@@ -34,7 +36,12 @@ class RunCase(NamedTuple):
 
     def perform(self, executor: Executor) -> Outcome:
         case = self.reading.load(self.entry)
-        outcome = executor.run(case)
+        if self.reading.printed:
+            from vkrunner.authoring.printing import run_and_print
+
+            outcome = run_and_print(executor, case, self.reading.printed, self.entry.name)
+        else:
+            outcome = executor.run(case)
         message = outcome.message
         if self.evidence and outcome.status in (Status.FAIL, Status.ERROR):
             from vkrunner.runner import evidence

@@ -10,6 +10,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from vkrunner.authoring.truth import OTHER_ORDERS
 from vkrunner.execute import Executor
 from vkrunner.model.case import Case
 from vkrunner.model.languages import LANGUAGES
@@ -29,11 +30,6 @@ from vkrunner.triage.allowed import Allowed, allowed_values, is_exact
 from vkrunner.verify.expectation import checked_names
 
 _DEFINED = "the case is defined, and the reference passes it"
-_OTHER_ORDERS = {
-    "if atomics take their turns backwards": Behaviour(backwards=True),
-    "if some invocations run ahead of the others": Behaviour(staggered=True),
-    "if the last invocations run ahead of the first": Behaviour(staggered=True, backwards=True),
-}
 
 
 class Failure(NamedTuple):
@@ -107,7 +103,7 @@ class _Inquiry:
         took = time.monotonic() - start
         for size in self._sizes[1:] if trace.uses_subgroup_size else ():
             self._try(Behaviour(), size, f"with subgroups of {size}, which this device has too")
-        for condition, behaviour in _OTHER_ORDERS.items() if trace.uses_atomics else ():
+        for condition, behaviour in OTHER_ORDERS.items() if trace.uses_atomics else ():
             self._try(behaviour, self._sizes[0], condition)
         self._check_translation()
         if self._failure.status == Status.CRASH:

@@ -18,6 +18,14 @@ class Names:
             self._given[owner] = self._unused(wanted or str(owner))
         return self._given[owner]
 
+    def give(self, owner: object, name: str) -> None:
+        """A name that is settled already, whatever it looks like."""
+        self._given[owner] = name
+        self._taken.add(name)
+
+    def is_free(self, name: str) -> bool:
+        return name not in self._taken
+
     def __contains__(self, owner: object) -> bool:
         return owner in self._given
 

@@ -12,7 +12,7 @@ from vkrunner.errors import CaseError, Location
 
 MAX_GROWTH = 1_000_000  # values that aliases, or references, may add
 
-_Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _PLAIN_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "seq", "map")}
 
 # YAML allows tabs on a blank line and before a comment; libyaml does not.
@@ -25,13 +25,16 @@ _COMMA = "\ue02c"
 _WAS_DISGUISED = -1  # in place of such a scalar's column
 
 
+def without_tabbed_blanks(text: str) -> str:
+    return _TABBED_BLANK.sub("", text) if "\t" in text else text
+
+
 def parse(text: str, path: Path) -> Node:
-    if "\t" in text:
-        text = _TABBED_BLANK.sub("", text)
+    text = without_tabbed_blanks(text)
     source = Source(path, text)
     disguised = text if _COMMA in text else _LONG_LIST.sub(lambda found: found[0].replace(",", _COMMA), text)
     try:
-        return _build(_Parser(disguised), source, disguised is not text)
+        return _build(Parser(disguised), source, disguised is not text)
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, source) from None
     except ReaderError as error:

@@ -33,7 +33,7 @@ _SPELLED = {
     "sampler": "filter mag_filter min_filter mipmap address border min_lod max_lod normalized compare",
     "values": "file cycle",
     "data": f"type! values! count {LAYOUT_KEYS}",
-    "step": "dispatch draw trace expect clear copy write repeat",
+    "step": "dispatch draw trace expect clear copy write print repeat",
     "dispatch": f"shader {_STAGE} groups indirect block offset bind args push",
     "stage": f"shader! {_STAGE}",
     "subgroup": "size full varying",

@@ -1,6 +1,7 @@
 """A YAML file as a Case."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from vkrunner.casefiles.yaml.families import Family, merged, read_family
 from vkrunner.casefiles.yaml.levels import declare_levels
@@ -16,9 +17,23 @@ from vkrunner.model.case import Case
 from vkrunner.registry.lookup import check_requirement
 
 
+class Draft(NamedTuple):
+    case: Case
+    items: list[tuple[Location, range]]  # each item of `steps`, with the steps of the case that it became
+
+
 def load_yaml(text: str, path: Path, variant: str = "", target_env: str | None = None) -> Case:
+    return _load(text, path, variant, target_env, is_draft=False).case
+
+
+def load_draft(text: str, path: Path, variant: str = "", target_env: str | None = None) -> Draft:
+    """A case that is still being written. It needs no `expect`, and one with no values is a Capture."""
+    return _load(text, path, variant, target_env, is_draft=True)
+
+
+def _load(text: str, path: Path, variant: str, target_env: str | None, is_draft: bool) -> Draft:
     try:
-        return _case(read_family(text, path), variant, target_env)
+        return _case(read_family(text, path), variant, target_env, is_draft)
     except RecursionError:
         raise CaseError("values refer to one another too deeply", Location(str(path))) from None
 
@@ -28,7 +43,7 @@ def _requirement(node: Node) -> str:
     return check(node.text(), node.where)
 
 
-def _case(family: Family, variant: str, target_env: str | None) -> Case:
+def _case(family: Family, variant: str, target_env: str | None, is_draft: bool) -> Draft:
     sections, expand = family.sections(variant)
     if "steps" not in sections:
         raise family.root.error("a case needs the key 'steps'")
@@ -57,13 +72,15 @@ def _case(family: Family, variant: str, target_env: str | None) -> Case:
             raise scenes[name].error(f"{name} is both a scene and a sampler or resource")
         context.scenes, context.scene_hits = read_scenes(scenes, catalog)
     required = (item for node in sections.get("requires", []) for item in node.flat())
-    return Case(
+    reader = StepReader(context, is_draft)
+    case = Case(
         Location(family.root.source.name),
         context.resources,
-        StepReader(context).read_all(sections["steps"][0]),
+        reader.read_all(sections["steps"][0]),
         tuple(context.shaders.values()),
         context.samplers,
         tuple(dict.fromkeys(map(_requirement, required))),
         sections["description"][0].text() if "description" in sections else "",
         lenient,
     )
+    return Draft(case, reader.items)

@@ -6,8 +6,10 @@ from vkrunner.casefiles.yaml import draws, expectations
 from vkrunner.casefiles.yaml.nodes import Node
 from vkrunner.casefiles.yaml.numbers import integer
 from vkrunner.casefiles.yaml.pipelines import Context
+from vkrunner.errors import Location
 from vkrunner.model.pipelines import Pipeline
 from vkrunner.model.steps import (
+    Capture,
     Clear,
     Copy,
     Dispatch,
@@ -32,30 +34,35 @@ def _reach(pipeline: Pipeline) -> Iterator[str]:
 
 
 class StepReader:
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, context: Context, is_draft: bool) -> None:
+        self._context, self._is_draft = context, is_draft
+        self.items: list[tuple[Location, range]] = []  # as in Draft
         self._reached: set[str] = set()  # what the steps so far might have written
         self._pipelines: set[Pipeline] = set()
         self._expectations = 0
 
     def read_all(self, node: Node) -> tuple[Step, ...]:
-        steps = self._read(node, 1)
-        if self._context.lenient:
+        steps = self._read(node, 1, self.items)
+        if self._context.lenient or self._is_draft:
             return steps
         if not self._expectations:
-            raise node.error("the case has no expect step, so it would pass whatever happened")
+            raise node.error(
+                "the case has no expect step, so it would pass whatever happened; --bless writes some"
+            )
         return steps
 
-    def _read(self, node: Node, runs: int) -> tuple[Step, ...]:
+    def _read(self, node: Node, runs: int, items: list[tuple[Location, range]]) -> tuple[Step, ...]:
         steps: list[Step] = []
         for item in node.flat():
             fields = item.fields("step")
             if len(fields) != 1:
                 raise item.error("a step has one key, such as dispatch or expect; start each with '-'")
             ((kind, body),) = fields.items()
+            first = len(steps)
             for step in self._step(kind, body, runs):
                 self._note(step, body)
                 steps.append(step)
+            items.append((item.where, range(first, len(steps))))
         return tuple(steps)
 
     def _step(self, kind: str, node: Node, runs: int) -> list[Step]:
@@ -66,6 +73,8 @@ class StepReader:
             from vkrunner.casefiles.yaml.traces import trace
 
             return [trace(context, node)]
+        if kind == "expect" and self._is_draft and node.fields("expect").keys() == {"of"}:
+            return [Capture(node.where, context.catalog.find_member(node.table()["of"])[0].name)]
         if kind == "expect":
             return [*expectations.expect(context, node)]
         if kind == "repeat":
@@ -73,7 +82,7 @@ class StepReader:
             count = integer(fields["count"], 1, MAX_RUNS // runs)
             if not fields["steps"].flat():
                 raise node.error("there are no steps to repeat")
-            return [Repeat(node.where, count, self._read(fields["steps"], runs * count))]
+            return [Repeat(node.where, count, self._read(fields["steps"], runs * count, []))]
         return [_SIMPLE[kind](context, node)]
 
     def _note(self, step: Step, node: Node) -> None:
@@ -128,9 +137,14 @@ def _copy(context: Context, node: Node) -> Copy:
     return Copy(node.where, source.name, target.name)
 
 
+def _print(context: Context, node: Node) -> Capture:
+    return Capture(node.where, context.catalog.find(node).name, printed=True)
+
+
 _SIMPLE: dict[str, Callable[[Context, Node], Step]] = {
     "draw": draws.draw,
     "clear": draws.clear,
     "write": expectations.write,
     "copy": _copy,
+    "print": _print,
 }

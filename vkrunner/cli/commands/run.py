@@ -21,6 +21,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--watch", action="store_true", help="go on, and rerun the cases that each saved file affects")
     add("-v", "--verbose", action="store_true", help="show every case, and all that the driver prints")
     add("-q", "--quiet", action="store_true", help="show only unexpected results and the summary")
+    add = parser.add_argument_group("writing a case").add_argument
+    text = "show this buffer or image after the run, and save an image as a picture"
+    add("--print", dest="printed", metavar="NAME", action="append", default=[], help=text)
+    add(
+        "--bless",
+        action="store_true",
+        help="first write the right values into the YAML files, as expectations",
+    )
     add = parser.add_argument_group("expectations").add_argument
     add("--baseline", metavar="FILE", help="known failures, as `name,Status` lines")
     add("--update-baseline", action="store_true", help="rewrite that file to match this run")
@@ -43,6 +51,8 @@ def execute(options: Namespace) -> int:
         raise SetupError("--update-baseline needs --baseline FILE")
     if options.update_baseline and options.watch:
         raise SetupError("--update-baseline would accept every slip, so it cannot go with --watch")
+    if options.bless and (options.watch or not options.paths):
+        raise SetupError("--bless changes files, so it needs their paths and cannot go with --watch")
     if options.resume and not (options.output or options.results):
         raise SetupError("--resume needs the --output or --results of the run to resume")
     if options.resume and options.rerun_failed:
@@ -67,4 +77,9 @@ def execute(options: Namespace) -> int:
             return Watch(options, pools).run()
         from vkrunner.cli.session import run_once
 
-        return run_once(options, pools)
+        if not options.bless:
+            return run_once(options, pools)
+        from vkrunner.cli.bless import bless_selected
+
+        is_blessed = bless_selected(options, pools[drivers[0]])
+        return run_once(options, pools) or int(not is_blessed)

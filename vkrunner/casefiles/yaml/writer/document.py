@@ -56,7 +56,7 @@ COVERAGE: Coverage = {
     steps.ExpectValues: f"{_CHECK} view first count member member_type",
     steps.ExpectPixels: f"{_CHECK} origin extent channels",
     steps.ExpectSimilar: "where resource other metric view count limit tolerance",
-    steps.Capture: "where resource",
+    steps.Capture: "where resource printed",
     steps.Repeat: "where count steps",
 }
 
@@ -170,6 +170,8 @@ class _Writer:
             case steps.Repeat():
                 if inner := self._steps(step.steps):
                     yield "repeat", {"count": step.count, "steps": inner}
+            case steps.Capture(printed=True):
+                yield "print", name(step.resource)
             case steps.Capture():
                 pass  # it hands bytes to a caller, and has no bearing on the status
             case _:

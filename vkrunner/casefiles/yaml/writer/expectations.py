@@ -105,18 +105,19 @@ class ExpectationWriter:
 
     # Worked out
 
-    def _pick(self, key: str, name: str, view: View, first: int, count: int) -> tuple[Fields, int]:
+    def _pick(self, key: str, name: str, view: View, first: int, count: int) -> tuple[Fields, int | None]:
         """The keys that pick some components of a view, and the `i` that the first of them then has."""
+        has_index = self._resources.names.is_free("i")  # a resource of that name would hide it
         fields, declared = {key: self._resources.names.of(name)}, self._resources.target(name)
         if isinstance(declared, Components) and (member := _member_at(declared, view)):
             fields[key] += f".{member.member}" if member.member else ""
-            return {**fields, **_span(first, count, member.count)}, first
+            return {**fields, **_span(first, count, member.count)}, first if has_index else None
         if view.end(first + count) - view.position(first) == count * view.dtype.itemsize:
             view = View.packed(view.dtype, view.position(first))
         else:
             view = view.starting_at(first)
         typed = self._resources.types.element(element_of_view(view))
-        return {**fields, **typed, "offset": view.offset, "count": count}, 0
+        return {**fields, **typed, "offset": view.offset, "count": count}, 0 if has_index else None
 
     def _values_check(self, step: ExpectValues) -> Fields:
         picked, first = self._pick("of", step.resource, step.view, step.first, step.count)

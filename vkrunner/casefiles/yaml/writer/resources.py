@@ -27,7 +27,7 @@ from vkrunner.data.values import Array, Bytes, Content, Cyclic, Listed
 from vkrunner.errors import NotSupported
 from vkrunner.model.case import Case
 from vkrunner.model.memory import initial_bytes
-from vkrunner.model.numbering import as_components, as_scalars, texels_of
+from vkrunner.model.numbering import as_components, as_scalars, numbering, texels_of
 from vkrunner.model.pipelines import Binding
 from vkrunner.model.resources import Resource, Sampler
 from vkrunner.model.steps import Dispatch, Draw, ExpectPixels, each_step
@@ -299,6 +299,18 @@ class ResourceWriter:
         }
         given = [value for value in fields.values() if value is not None]
         return given[0] if len(given) == 1 else fields
+
+
+class DeclaredResources(ResourceWriter):
+    """For steps that go into the case's own file, where each resource has its name and type already."""
+
+    def __init__(self, case: Case, types: TypeWriter, values: ValueWriter) -> None:
+        super().__init__(case, types, values)
+        for name in case.resources:
+            self.names.give(name, name)
+
+    def target(self, name: str) -> Target:
+        return numbering(self.case.resources[name])
 
 
 def whole(target: Target) -> Target:

@@ -21,11 +21,11 @@ _SHORT_LIST = 16  # so few values read best as they are
 
 
 class ValueWriter:
-    def __init__(self, save_array: SaveArray | None = None) -> None:
-        self._save_array = save_array
+    def __init__(self, save_array: SaveArray | None = None, longest_list: int = LONG_LIST) -> None:
+        self._save_array, self._longest_list = save_array, longest_list
 
     def listed(self, items: Array, name: str, where: Location) -> Item:
-        if self._save_array and len(items) > LONG_LIST and items.dtype != object:
+        if self._save_array and len(items) > self._longest_list and items.dtype != object:
             return {"file": self._save_array(name, items)}
         return Words(literals.literals(items, where))
 

@@ -1,0 +1,146 @@
+"""A new case needs no edit to be blessed and to pass."""
+
+import pytest
+
+import spvasm
+from vkrunner import casefiles
+from vkrunner.authoring.new import new_case
+from vkrunner.errors import CaseError, NotSupported
+
+BLOCKS = """#version 450
+layout(local_size_x_id = 7, local_size_x = 4) in;
+layout(constant_id = 1) const int GAIN = 3;
+layout(constant_id = 2) const bool FLIP = true;
+struct Light { vec3 color; uint on; float weights[2][2]; };
+layout(binding = 0, std140, row_major) uniform Room { Light lights[2]; mat2x3 turn; } room;
+layout(set = 1, binding = 2) buffer Far { layout(offset = 32) float first; int steps[]; };
+layout(binding = 1) readonly buffer Rows { uint x[]; } rows[2];
+layout(binding = 3) writeonly buffer Big { float big[100000]; };
+layout(push_constant) uniform Push { layout(offset = 8) vec2 shift; };
+void main() {
+  uint n = gl_GlobalInvocationID.x;
+  steps[3 * n] = int(rows[1].x[n] + room.lights[1].on) * GAIN + int(FLIP);
+  big[n] = room.turn[1].z * room.lights[n % 2].weights[1][0] + shift.y + first;
+}
+"""
+
+IMAGES = """#version 450
+layout(local_size_x = 4, local_size_y = 4) in;
+layout(binding = 0) uniform sampler2DArray layers;
+layout(binding = 1) uniform utexture3D volume;
+layout(binding = 2) uniform sampler plain;
+layout(binding = 3, r32i) readonly uniform iimageBuffer texels;
+layout(binding = 4, rgba8) writeonly uniform image2D picture;
+void main() {
+  ivec2 p = ivec2(gl_GlobalInvocationID.xy);
+  float number = texelFetch(usampler3D(volume, plain), ivec3(p, 1), 0).r + imageLoad(texels, p.x).r;
+  imageStore(picture, p, vec4(texelFetch(layers, ivec3(p, 2), 0).rgb, number / 256));
+}
+"""
+
+FRAGMENT = """#version 450
+layout(location = 1) in vec2 place;
+layout(location = 2) flat in int number;
+layout(location = 0) out vec3 color;
+void main() { color = vec3(place, number); }
+"""
+
+VERTEX = """#version 450
+layout(location = 0) in vec3 corner;
+layout(location = 1) in float shade;
+layout(location = 0) out float grey;
+void main() { gl_Position = vec4(corner, 1); grey = shade / 5; }
+"""
+
+KERNEL = """
+typedef struct { float3 at; short tag; int pair[2]; } Item;
+kernel void move(global Item *items, constant float8 *by, local int *scratch,
+                 global int *sums, float2 k, int n) {
+  int id = get_global_id(0);
+  scratch[get_local_id(0)] = items[id].pair[1];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (id < n) sums[2 * id] = scratch[0] + items[id].tag;
+  items[id].at.y = by[id].s7 * k.y;
+}
+"""
+
+TGSI = """COMP
+DCL SV[0], THREAD_ID
+DCL BUFFER[0]
+DCL BUFFER[2]
+DCL CONST[0][0]
+DCL IMAGE[0], 2D, PIPE_FORMAT_R32_UINT, WR
+DCL TEMP[0..1]
+IMM[0] UINT32 {2, 0, 0, 0}
+SHL TEMP[0].x, SV[0].xxxx, IMM[0].xxxx
+LOAD TEMP[1].x, BUFFER[0], TEMP[0].xxxx
+UADD TEMP[1].x, TEMP[1].xxxx, CONST[0][0].yyyy
+STORE BUFFER[2].x, TEMP[0].xxxx, TEMP[1].xxxx
+STORE IMAGE[0], SV[0], TEMP[1].xxxx, 2D, PIPE_FORMAT_R32_UINT
+END
+"""
+
+
+@pytest.fixture
+def new(tmp_path):
+    def make(name, source):
+        (tmp_path / name).write_bytes(source if isinstance(source, bytes) else source.encode())
+        made = new_case(tmp_path / name, tmp_path / "case.yaml", None, None)
+        (tmp_path / "case.yaml").write_text(made.text)
+        return made
+
+    return make
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "declares"),
+    [
+        (
+            "a.comp",
+            BLOCKS,
+            ["layout: std140", "turn: {type: mat2x3, row_major: true}", "# GAIN\n", "1.2: far"],
+        ),
+        ("a.comp", IMAGES, ["layers: 4", "size: [16, 16, 16]", "format: R32_SINT", "R8G8B8A8_UNORM"]),
+        ("a.frag", FRAGMENT, ["out int out2", "blessed by the driver"]),
+        ("a.vert", VERTEX, ["attribute_1", "blessed by the driver"]),
+        ("a.cl", KERNEL, ["entry: move", "tag:", '"f32[8]"', "k: [1.5, 1.5]"]),
+        ("a.tgsi", TGSI, ["BUFFER[2]: written", "CONST[0]: read", "R32_UINT"]),
+    ],
+    ids=["blocks", "images", "fragment", "vertex", "kernel", "tgsi"],
+)
+def test_a_new_case_is_blessed_and_passes(new, blessed, executor, tmp_path, name, source, declares):
+    assert new(name, source).warning == ""
+    text = blessed(tmp_path / "case.yaml")
+    assert [each for each in declares if each not in text] == []
+    outcome = executor.run(casefiles.load(tmp_path / "case.yaml"))
+    lacks_shorts = name == "a.cl" and outcome.status == "NotSupported"
+    assert outcome.status == "Pass" or lacks_shorts, outcome.message
+
+
+def test_a_module_without_names_gets_numbered_members(new, blessed, executor, tmp_path):
+    new("a.comp", BLOCKS)
+    (module,) = executor.run(casefiles.load(tmp_path / "case.yaml", is_draft=True)).modules.values()
+    lines = spvasm.disassemble(module, raw_id=True).splitlines()
+    new("dump.bin", spvasm.assemble("\n".join(line for line in lines if "Name " not in line)))
+    assert "of: binding_2.m1" in blessed(tmp_path / "case.yaml")
+    assert executor.run(casefiles.load(tmp_path / "case.yaml")).status == "Pass"
+
+
+def test_inputs_that_leave_the_shader_undefined_are_reported(new):
+    source = "#version 450\nlayout(binding = 0) buffer B { int a[]; };\nvoid main() { a[-a[0]] = 1; }"
+    assert "a.comp:3" in new("a.comp", source).warning
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "reason"),
+    [
+        ("a.comp", "#version 450\nvoid main() { nothing; }", "a.comp:2"),
+        ("a.txt", "", "ends in one of"),
+        ("a.cl", "int helper(int x) { return x; }", "no kernel"),
+        ("a.spv", b"\x03\x02\x23\x07\x00", "a.spv"),
+        ("a.tgsi", "COMP\nFOO\nEND", "a.tgsi:2"),
+    ],
+)
+def test_a_broken_shader_is_refused(new, name, source, reason):
+    with pytest.raises((CaseError, NotSupported), match=reason):
+        new(name, source)

@@ -1,0 +1,228 @@
+"""`run --bless`: writes a case's expectations into its YAML file.
+
+A step that bless wrote carries a comment, by which a later bless finds it and writes it anew. An `expect`
+that the user wrote stays, unless it has no values or fails. Each resource that a shader may change and
+that nothing checks afterwards gets new steps at the end.
+"""
+
+import io
+import json
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from vkrunner.authoring.step_text import StepText, find_steps, with_lines_replaced
+from vkrunner.authoring.truth import Truth
+from vkrunner.casefiles import YAML_SUFFIXES
+from vkrunner.casefiles.files import decode, read_bytes
+from vkrunner.casefiles.yaml.loader import Draft, load_draft
+from vkrunner.casefiles.yaml.writer.expectations import ExpectationWriter
+from vkrunner.casefiles.yaml.writer.resources import DeclaredResources
+from vkrunner.casefiles.yaml.writer.text import Item, Lines, dump_items
+from vkrunner.casefiles.yaml.writer.types import TypeWriter
+from vkrunner.casefiles.yaml.writer.values import ValueWriter
+from vkrunner.data.values import Array
+from vkrunner.errors import CaseError, Location
+from vkrunner.execute import Executor
+from vkrunner.model.outcome import Outcome, Status
+from vkrunner.model.steps import Capture, Copy, Dispatch, Draw, Expectation, ExpectSimilar, Step, each_step
+from vkrunner.planning.planner import Planner
+from vkrunner.planning.reach import reach_of
+from vkrunner.planning.subgroup_size import with_subgroup_sizes
+from vkrunner.verify.expectation import checked_names, verify
+
+LONGEST_LIST = 1024  # more values than this go to a .npy file
+
+_MARK = "# blessed by "
+
+
+class Blessing(NamedTuple):
+    """The files to write, the case's own last."""
+
+    files: dict[str, bytes]
+    summary: str
+
+
+def bless(path: Path, variant: str, target_env: str | None, driver: Executor, seconds: float) -> Blessing:
+    """Raises CaseError for a case that cannot be blessed. It changes no file."""
+    if path.suffix.lower() not in YAML_SUFFIXES or variant:
+        kind = "a family of cases" if variant else "a script"
+        raise CaseError(
+            f"this is {kind}; `vkrunner show` makes a file that can be blessed", Location(str(path))
+        )
+    return _Blesser(path, target_env, driver, seconds).run()
+
+
+def _is_blessed(step: StepText) -> bool:
+    return step.words[:2] == ("expect", "of") and any(comment.startswith(_MARK) for comment in step.comments)
+
+
+class _Blesser:
+    def __init__(self, path: Path, target_env: str | None, driver: Executor, seconds: float) -> None:
+        self._path, self._data = path, read_bytes(path)
+        self._text = decode(self._data, path)
+        self._texts = find_steps(self._text, str(path))
+        self._draft = self._load_without_blessed_values(target_env)
+        self._truth = Truth(self._draft.case, driver, seconds)
+        planner_device = self._truth.executor()
+        self._plan = Planner(self._draft.case, planner_device.offer, planner_device.settings).plan()
+        self._case = with_subgroup_sizes(self._draft.case, self._plan, planner_device.offer)
+        self._arrays: dict[str, bytes] = {}
+        self._blessed: list[str] = []
+        self._left_open: list[str] = []
+
+    def _load_without_blessed_values(self, target_env: str | None) -> Draft:
+        """They may no longer fit their resources. Every line keeps its number."""
+        placeholders = {
+            step.lines: f"{step.indent}- expect: {{of: {json.dumps(step.words[2].partition('.')[0])}}}"
+            + "\n" * len(step.lines)
+            for step in self._texts
+            if _is_blessed(step)
+        }
+        return load_draft(with_lines_replaced(self._text, placeholders), self._path, "", target_env)
+
+    def run(self) -> Blessing:
+        steps = self._case.steps
+        unchecked = self._unchecked()
+        replacements: dict[range, str] = {}
+        for stop, looks in self._looks_by_position().items():
+            appended = unchecked if stop == len(steps) else []
+            names = [name for _, item in looks for step in item for name in _looked_at(step)]
+            outcome = self._truth.after(steps[:stop], list(dict.fromkeys([*names, *appended])))
+            done: set[str] = set()
+            for text, item in looks:
+                if any(isinstance(step, Capture) or self._fails(step, outcome) for step in item):
+                    replacements[self._own(text, item).lines] = self._rewritten(
+                        self._own(text, item), item, outcome, done
+                    )
+            if appended:
+                last = self._texts[-1]
+                added = "".join(self._steps_for(name, outcome, last.indent) for name in appended)
+                replacements[range(last.lines.stop, last.lines.stop)] = added
+        if not self._blessed and (
+            self._left_open or not any(isinstance(step, Expectation) for step in each_step(steps))
+        ):
+            reason = (
+                "its results are all the driver's choice, or never written"
+                if self._left_open
+                else "no shader writes anything"
+            )
+            raise CaseError(f"there is nothing to expect: {reason}", self._case.where)
+        new_text = with_lines_replaced(self._data.decode("utf-8"), replacements)
+        self._check_repeats()
+        return Blessing({**self._arrays, str(self._path): new_text.encode()}, self._summary())
+
+    def _check_repeats(self) -> None:
+        """A check within a `repeat` sees other values in each round, so it cannot be rewritten."""
+        steps = tuple(step for step in self._case.steps if not _looked_at(step))
+        if any(isinstance(step, Expectation) for step in each_step(steps)):
+            outcome = self._truth.executor().run(replace(self._case, steps=steps))
+            if outcome.status == Status.FAIL:
+                raise CaseError(f"a check within a repeat fails on {self._truth.source}: {outcome.message}")
+
+    def _summary(self) -> str:
+        if not self._blessed:
+            return f"its expectations hold on {self._truth.source}"
+        summary = f"{', '.join(dict.fromkeys(self._blessed))} by {self._truth.source}"
+        if self._left_open:
+            summary += f"; not {', '.join(self._left_open)}, which the run leaves open or never writes"
+        return summary
+
+    def _looks_by_position(self) -> dict[int, list[tuple[StepText | None, tuple[Step, ...]]]]:
+        """The items of `steps` that are checks, by the position of the next step that does something."""
+        steps = self._case.steps
+        by_line = {line + 1: text for text in self._texts for line in text.lines}
+        looks: dict[int, list[tuple[StepText | None, tuple[Step, ...]]]] = {}
+        waiting = []
+        for where, span in self._draft.items:
+            item = steps[span.start : span.stop]
+            if all(_looked_at(step) for step in item):
+                waiting.append((by_line.get(where.line) if where.file == str(self._path) else None, item))
+            elif waiting:
+                looks[span.start], waiting = waiting, []
+        return {**looks, len(steps): waiting}
+
+    def _unchecked(self) -> list[str]:
+        """The resources that hold results at the end, and that no step checks once they do."""
+        changed: set[str] = set()
+        for step in each_step(self._case.steps):
+            if isinstance(step, Dispatch | Draw):
+                changed |= reach_of(self._plan.programs[step.pipeline], self._plan.resources).stored
+            elif isinstance(step, Copy) and step.source in changed:
+                changed.add(step.target)
+            changed -= set(_looked_at(step))
+        readable = (
+            name for name, each in self._case.resources.items() if not each.shape or each.shape.samples == 1
+        )
+        return [name for name in readable if name in changed]
+
+    def _fails(self, step: Step, outcome: Outcome) -> bool:
+        assert isinstance(step, Expectation)
+        return verify(step, self._case.resources, outcome.buffers.__getitem__, evidence=False) is not None
+
+    def _own(self, text: StepText | None, item: tuple[Step, ...]) -> StepText:
+        """The lines of an item that must be rewritten."""
+        if any(isinstance(step, ExpectSimilar) for step in item):
+            raise CaseError(f"this fails on {self._truth.source}, and has no values to bless", item[0].where)
+        if text is None or text.words[:1] != ("expect",):
+            raise CaseError(
+                "--bless cannot rewrite this step, since it is not an item of `steps` itself", item[0].where
+            )
+        return text
+
+    def _rewritten(self, text: StepText, item: tuple[Step, ...], outcome: Outcome, done: set[str]) -> str:
+        """The user's comments go before the new step. `done` has the resources that have one here already."""
+        kept = "".join(
+            f"{text.indent}{comment}\n" for comment in text.comments if not comment.startswith(_MARK)
+        )
+        (name,) = _looked_at(item[0])
+        if name in done:
+            return kept
+        done.add(name)
+        return kept + self._steps_for(name, outcome, text.indent)
+
+    def _steps_for(self, name: str, outcome: Outcome, indent: str) -> str:
+        steps = self._truth.expectations(outcome, name)
+        (self._blessed if steps else self._left_open).append(name)
+        values = ValueWriter(self._save_array, LONGEST_LIST)
+        writer = ExpectationWriter(DeclaredResources(self._case, TypeWriter(), values))
+        written = ""
+        for number in range(len(steps)):
+            item: Item = Lines(expect=writer.expect(steps, number)[0])
+            first_line, _, rest = dump_items([item], indent).partition("\n")
+            written += f"{first_line}  {_MARK}{self._truth.source}\n{rest}"
+        return written
+
+    def _save_array(self, name: str, items: Array) -> str:
+        file = next(each for each in self._file_names(name) if self._is_free(each))
+        data = io.BytesIO()
+        np.save(data, items)
+        self._arrays[str(self._path.with_name(file))] = data.getvalue()
+        return file
+
+    def _file_names(self, name: str) -> Iterator[str]:
+        stem = re.sub(r"[^\w.+-]", "_", f"{self._path.stem}.{name}", flags=re.ASCII)
+        yield f"{stem}.npy"
+        yield from (f"{stem}.{number}.npy" for number in count(2))
+
+    def _is_free(self, file: str) -> bool:
+        """An existing file is ours to replace only if blessed steps name it, and nothing else does."""
+        path = self._path.with_name(file)
+        if str(path) in self._arrays:
+            return False
+        lines = self._text.split("\n")
+        blessed = "\n".join(lines[line] for step in self._texts if _is_blessed(step) for line in step.lines)
+        return not os.path.lexists(path) or 0 < blessed.count(f" {file}") == self._text.count(file)
+
+
+def _looked_at(step: Step) -> tuple[str, ...]:
+    """The resources of a check, or of an `expect` that has no values yet."""
+    if isinstance(step, Capture):
+        return () if step.printed else (step.resource,)
+    return checked_names(step) if isinstance(step, Expectation) else ()

@@ -1,0 +1,154 @@
+"""Reads a shader, sketches cases for it, and keeps the first that the reference finds defined."""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import spvasm
+from spvasm.binary import is_binary
+from vkrunner.authoring.new.modules import sketch_module
+from vkrunner.authoring.new.sketch import Guess, Sketch
+from vkrunner.casefiles.files import decode, read_bytes
+from vkrunner.casefiles.yaml.loader import load_draft
+from vkrunner.casefiles.yaml.writer.text import Commented, Fields, Lines, dump
+from vkrunner.errors import CaseError, Location
+from vkrunner.execute import Executor
+from vkrunner.model.case import Case
+from vkrunner.model.languages import LANGUAGES
+from vkrunner.model.outcome import Behaviour, Outcome, Settings, Status
+from vkrunner.model.pipelines import Pipeline, Shader, Stage, StageKind
+from vkrunner.model.steps import Capture
+from vkrunner.planning.compiled import Target, case_error
+from vkrunner.planning.modules import compiler_for
+
+# In the order in which they are tried. Short arrays keep a blessed case short.
+_GUESSES = [
+    Guess(items, largest, invocations)
+    for invocations in (16, 1)
+    for largest in (99, 7)
+    for items in (1, 4, 16, 128)
+]
+_FALLBACK = Guess(items=16, largest=99, invocations=16)  # where the reference cannot tell
+_SECONDS = 5.0  # for all the guesses together
+
+_STAGES: dict[str, StageKind] = {
+    ".vert": "vertex",
+    ".frag": "fragment",
+    ".tesc": "tessellation_control",
+    ".tese": "tessellation_evaluation",
+    ".geom": "geometry",
+}
+_NEWER_TARGETS = ("vulkan1.2", "vulkan1.3")
+
+
+class NewCase(NamedTuple):
+    text: str
+    warning: str = ""  # why it cannot be blessed as it is
+
+
+def new_case(shader_path: Path, case_path: Path, entry: str | None, target_env: str | None) -> NewCase:
+    """The case names the shader's file, relative to its own. Raises CaseError or NotSupported."""
+    stage = Stage(
+        _STAGES.get(shader_path.suffix.lower(), "compute"), _read_shader(shader_path, target_env), entry
+    )
+    stage, fill = _interface(stage)
+
+    def sketched(guess: Guess) -> tuple[Sketch, str]:
+        sketch = Sketch(guess)
+        try:
+            fill(sketch)
+        except spvasm.Error as error:
+            raise case_error(stage.shader, error) from None
+        return sketch, _text(sketch, stage.shader, shader_path, case_path)
+
+    deadline = time.monotonic() + _SECONDS
+    for guess in _GUESSES:
+        sketch, text = sketched(guess)
+        outcome = _try(text, case_path, sketch, deadline)
+        if outcome.status == Status.PASS:
+            return NewCase(text)
+        if outcome.status == Status.ERROR and not outcome.undefined and guess == _GUESSES[0]:
+            raise CaseError(
+                outcome.message.removeprefix(f"{case_path}:").lstrip("0123456789: "),
+                Location(str(shader_path)),
+            )
+        if outcome.status == Status.NOT_SUPPORTED or time.monotonic() > deadline:
+            break
+    sketch, text = sketched(_FALLBACK)
+    outcome = _try(text, case_path, sketch, time.monotonic() + 1)
+    is_hopeless = outcome.status not in (Status.PASS, Status.NOT_SUPPORTED)
+    return NewCase(
+        text,
+        f"with these inputs, {outcome.status} on the reference: {outcome.message}" if is_hopeless else "",
+    )
+
+
+def _read_shader(path: Path, target_env: str | None) -> Shader:
+    data = read_bytes(path)
+    if is_binary(data):
+        return Shader("main", "spirv", data, Location(str(path)))
+    for language, row in LANGUAGES.items():
+        if path.suffix.lower() in row.suffixes:
+            return Shader("main", language, decode(data, path), Location(str(path), 1, 1), target_env)
+    suffixes = " ".join(suffix for row in LANGUAGES.values() for suffix in row.suffixes)
+    raise CaseError(f"a shader's file is a SPIR-V binary, or ends in one of {suffixes}", Location(str(path)))
+
+
+def _interface(stage: Stage) -> tuple[Stage, Callable[[Sketch], None]]:
+    """The stage, with a newer target if it needs one, and what fills a sketch for it."""
+    if stage.shader.language == "opencl":
+        from vkrunner.authoring.new.kernels import sketch_kernel
+
+        return stage, partial(sketch_kernel, stage=stage)
+    if stage.shader.language == "tgsi":
+        from vkrunner.authoring.new.registers import sketch_program
+
+        return stage, partial(sketch_program, stage=stage)
+    try:
+        return stage, partial(sketch_module, stage=stage, binary=_compiled(stage))
+    except CaseError:
+        for target_env in () if stage.shader.target_env else _NEWER_TARGETS:
+            newer = replace(stage, shader=replace(stage.shader, target_env=target_env))
+            with suppress(CaseError):
+                return newer, partial(sketch_module, stage=newer, binary=_compiled(newer))
+        raise
+
+
+def _compiled(stage: Stage) -> bytes:
+    where = stage.shader.where
+    compile_stage = compiler_for(stage.shader.language)
+    return compile_stage(stage, Pipeline((stage,), where), Case(where, {}, ()), Target()).binary
+
+
+def _try(text: str, path: Path, sketch: Sketch, deadline: float) -> Outcome:
+    case = load_draft(text, path).case
+    case = replace(case, steps=(*case.steps, *(Capture(case.where, name) for name in sketch.results)))
+    behaviour = Behaviour(seconds=max(deadline - time.monotonic(), 0))
+    return Executor(Settings("reference", behaviour=behaviour)).run(case)
+
+
+def _text(sketch: Sketch, shader: Shader, shader_path: Path, case_path: Path) -> str:
+    file = os.path.relpath(os.path.realpath(shader_path), os.path.realpath(case_path.parent))
+    own = Lines({shader.language: {"file": file}, "target_env": shader.target_env, **sketch.shader})
+    printed = " ".join(f"--print {name}" for name in sketch.results[:3]) or "--print NAME"
+    name = case_path.name if case_path.name.isprintable() else "CASE"
+    advice = (
+        "The inputs are seeded, and the sizes are guesses: change them to what shows the bug. Then\n"
+        f"  vkrunner run {name} {printed}\n"
+        f"shows the results, and\n"
+        f"  vkrunner run {name} --bless\n"
+        "adds the expectations."
+    )
+    document: Fields = {
+        "description": Commented(advice, f"Runs {shader_path.name}."),
+        "shaders": Lines({shader.name: own, **sketch.other_shaders}),
+        "structs": Lines(sketch.types.structs) or None,
+        **sketch.sections(),
+        "steps": sketch.steps,
+    }
+    return dump(document)

@@ -1,0 +1,81 @@
+"""A sketch from the registers that a TGSI program declares."""
+
+import math
+import os
+import re
+
+from spvasm import tgsi
+from vkrunner.authoring.new.sketch import Sketch, Use
+from vkrunner.casefiles.yaml.writer.text import Fields, Item, Lines
+from vkrunner.data.formats import find_format, plain_format
+from vkrunner.data.layout import Numeric, lay_out
+from vkrunner.data.scalars import SCALARS
+from vkrunner.errors import NotSupported
+from vkrunner.model.pipelines import Stage
+
+_BLOCK = (16,)
+_MEMORY = 4096  # bytes of local and of private memory
+_VECTOR = 4  # words that one register holds
+# Memory has no type in TGSI. A program with one of these opcodes probably keeps floats in it.
+_FLOAT_OPCODE = re.compile(r"\b(?:ADD|MUL|MAD|FMA|DIV|DP[234]|RCP|RSQ|SQRT|EX2|LG2|POW|SIN|COS|FLR|LRP)\b")
+
+
+def sketch_program(sketch: Sketch, stage: Stage) -> None:
+    shader = stage.shader
+    assert isinstance(shader.source, str)
+    program = tgsi.parse(shader.source, directories=[os.path.dirname(shader.where.file)])
+    if program.stage != "COMP":
+        raise NotSupported(f"`new` takes TGSI for compute, and this is {program.stage}", shader.where)
+    block = program.block or (_BLOCK if sketch.guess.invocations > 1 else (1,))
+    groups = sketch.groups_of(math.prod(block))
+    bind: Fields = {}
+    bindable = program.bindable()
+    for resource in (each for file in program.resources.values() for each in file.values()):
+        if resource.name in bindable:
+            bind[resource.name] = _register(sketch, program, resource)
+    for index in program.resources.get("SAMP", {}).keys() - program.resources.get("SVIEW", {}).keys():
+        bind[f"SVIEW[{index}]"] = _register(
+            sketch, program, tgsi.Resource(f"SVIEW[{index}]", "SVIEW", raw=False)
+        )
+    for space in ("INPUT", "GLOBAL"):
+        if re.search(rf"\bR{space}\b", program.text):
+            bind[space] = _register(sketch, program, tgsi.Resource(space, space))
+    memory = {
+        "local": _MEMORY + 16 * sketch.length if re.search(r"\b(RLOCAL|SHARED)\b", program.text) else None,
+        "private": _MEMORY if re.search(r"\bR?PRIVATE\b", program.text) else None,
+    }
+    sketch.shader["memory"] = memory if any(memory.values()) else None
+    dispatch = Lines(
+        entry=stage.entry, groups=[groups], block=None if program.block else list(block), bind=bind or None
+    )
+    sketch.steps.append(Lines(dispatch=dispatch))
+
+
+def _use(program: tgsi.Program, resource: tgsi.Resource) -> Use:
+    """An indirect index may reach any register of the file."""
+    file = re.escape(resource.file)
+    register = (
+        rf"(?:R?{re.escape(resource.name)}|{file}\[\s*[A-Z]|{'MEMORY' if file == 'GLOBAL' else '(?!)'})"
+    )
+    is_stored = re.search(rf"\bSTORE\s+{register}", program.text)
+    is_loaded = re.search(rf"\bLOAD\b.*?,\s*{register}", program.text)
+    is_atomic = re.search(rf"\bATOM\w+.*?,\s*{register}", program.text)
+    return Use(bool(is_loaded or is_atomic or not is_stored), bool(is_stored or is_atomic))
+
+
+def _register(sketch: Sketch, program: tgsi.Program, resource: tgsi.Resource) -> Item:
+    if resource.file == "SAMP":
+        return sketch.sampler()
+    wanted, use, target = resource.name.lower(), _use(program, resource), resource.target
+    scalar = SCALARS["f32" if _FLOAT_OPCODE.search(program.text) else "u32"]
+    if resource.raw and resource.is_buffer:
+        registers = program.lengths.get(resource.name)
+        count = _VECTOR * (registers or 4 * sketch.length)
+        return sketch.buffer(wanted, lay_out(Numeric(scalar), "std430", None), count, use, resource.name)
+    texel = SCALARS[{"f": "f32", "s": "i32", "u": "u32"}[resource.texel]]
+    format = find_format(resource.format) if resource.format else plain_format(texel, _VECTOR)
+    if target and target.shadow:
+        format = find_format("D32_SFLOAT")
+    is_undeclared = resource.file == "SVIEW" and resource not in program.resources.get("SVIEW", {}).values()
+    view = target.view if target and not is_undeclared else ("2D", False, False)
+    return sketch.image(wanted, format, view, use, resource.name)

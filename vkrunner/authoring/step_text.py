@@ -1,0 +1,92 @@
+"""Finds the steps of a YAML file by their lines, so that they can be replaced and all else left alone."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import yaml
+
+from vkrunner.casefiles.yaml.document import Parser, without_tabbed_blanks
+from vkrunner.errors import CaseError, Location
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+
+
+class StepText(NamedTuple):
+    """One item of the list `steps`."""
+
+    lines: range  # counted from 0
+    indent: str  # before its dash
+    words: tuple[str, ...]  # its first few keys and values, such as `expect`, `of`, `out`
+    comments: tuple[str, ...]  # those within its lines
+
+
+def find_steps(text: str, file: str) -> list[StepText]:
+    """`text` is a valid case, with `\\n` for every newline."""
+    text = without_tabbed_blanks(text)
+    lines = text.split("\n")
+    return [_step_text(events, text, lines) for events in _items(text, file)]
+
+
+def _items(text: str, file: str) -> Iterator[list[Any]]:
+    """The parser's events for each step."""
+    events = iter(Parser(text).get_event, None)
+    next(event for event in events if isinstance(event, yaml.MappingStartEvent))
+    while key := _node(events):
+        if getattr(key[0], "value", None) != "steps":
+            _node(events)
+            continue
+        start = next(events)
+        if not isinstance(start, yaml.SequenceStartEvent) or start.flow_style:
+            message = "--bless needs the steps as a list with a dash before each"
+            raise CaseError(message, Location(file, start.start_mark.line + 1))
+        yield from iter(lambda: _node(events), [])
+        return
+    raise CaseError(
+        "--bless needs the steps in the case's own file; `vkrunner show` puts them there", Location(file)
+    )
+
+
+def _node(events: Iterator[Any]) -> list[Any]:
+    """The events of the next node, or none at the end of the enclosing list or mapping."""
+    taken, depth = [], 0
+    for event in events:
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth < 0:
+            return []
+        taken.append(event)
+        if depth == 0:
+            break
+    return taken
+
+
+def _step_text(events: list[Any], text: str, lines: list[str]) -> StepText:
+    first = events[0].start_mark.line
+    while not lines[first].lstrip().startswith("-"):  # the dash may have a line to itself
+        first -= 1
+    # An indented list or mapping ends where the next thing starts, and its end covers no text.
+    end = max(event.end_mark.index for event in events if event.end_mark.index > event.start_mark.index)
+    start = events[0].start_mark.index
+    last = events[0].start_mark.line + text[start:end].rstrip().count("\n")
+    scalars: list[Any] = [event for event in events if isinstance(event, yaml.ScalarEvent)]
+    # Comments lie between the scalars, and after the last.
+    line_end = (text + "\n").index("\n", start + len(text[start:end].rstrip()))
+    gap_starts = [text.rfind("\n", 0, start) + 1, *(event.end_mark.index for event in scalars)]
+    gap_stops = [*(event.start_mark.index for event in scalars), line_end]
+    gaps = "\n".join(text[low:high] for low, high in zip(gap_starts, gap_stops, strict=True))
+    before = "\n".join(lines[first : events[0].start_mark.line])
+    comments = tuple(comment.rstrip() for comment in re.findall("#.*", f"{before}\n{gaps}"))
+    indent = lines[first][: len(lines[first]) - len(lines[first].lstrip())]
+    return StepText(range(first, last + 1), indent, tuple(event.value for event in scalars[:3]), comments)
+
+
+def with_lines_replaced(text: str, replacements: Mapping[range, str]) -> str:
+    """An empty range inserts before its start. New lines end as the text's own do."""
+    lines = _LINE.findall(text)
+    newline = "\r\n" if "\r\n" in text else "\n"
+    for span in sorted(replacements, key=lambda span: (span.start, span.stop), reverse=True):
+        new = replacements[span].replace("\n", newline)
+        if span.start == len(lines) and not text.endswith(("\n", "\r")) and lines[-1][-1] not in "\r\n":
+            new = newline + new
+        lines[span.start : span.stop] = [new]
+    return "".join(lines)

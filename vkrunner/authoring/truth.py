@@ -1,0 +1,115 @@
+"""Finds the values that `--bless` writes: on the reference, or for draws and rays on the driver."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from vkrunner.authoring.expected import expectations
+from vkrunner.errors import CaseError
+from vkrunner.execute import Executor
+from vkrunner.model.case import Case
+from vkrunner.model.memory import initial_bytes
+from vkrunner.model.outcome import Behaviour, Latitude, Outcome, Settings, Status, Trace
+from vkrunner.model.steps import (
+    Capture,
+    Dispatch,
+    Draw,
+    Expectation,
+    ExpectPixels,
+    Repeat,
+    Step,
+    Tolerance,
+    each_step,
+)
+
+_USUAL_SUBGROUP = 32
+_OTHER_SUBGROUPS = (4, 8, 16, 64, 128)
+OTHER_ORDERS = {
+    "if atomics take their turns backwards": Behaviour(backwards=True),
+    "if some invocations run ahead of the others": Behaviour(staggered=True),
+    "if the last invocations run ahead of the first": Behaviour(staggered=True, backwards=True),
+}
+
+
+def actions(steps: Sequence[Step]) -> tuple[Step, ...]:
+    """The steps that do something, without those that only look."""
+    return tuple(
+        replace(step, steps=actions(step.steps)) if isinstance(step, Repeat) else step
+        for step in steps
+        if not isinstance(step, Expectation | Capture)
+    )
+
+
+class Truth:
+    def __init__(self, case: Case, driver: Executor, seconds: float) -> None:
+        self._case, self._driver, self._deadline = case, driver, time.monotonic() + seconds
+        launches = [step for step in each_step(case.steps) if isinstance(step, Dispatch | Draw)]
+        self._has_reference = all(step.pipeline.stages[0].kind == "compute" for step in launches)
+        device = driver.device
+        self.source = (
+            "the reference" if self._has_reference else f"the driver {device.name}, {device.driver_info}"
+        )
+
+    def executor(self, behaviour: Behaviour | None = None, subgroup: int = _USUAL_SUBGROUP) -> Executor:
+        if not self._has_reference:
+            return self._driver
+        behaviour = (behaviour or Behaviour())._replace(seconds=max(self._deadline - time.monotonic(), 0))
+        tools = self._driver.settings.tools
+        return Executor(Settings("reference", f"subgroups of {subgroup})", tools=tools, behaviour=behaviour))
+
+    def after(self, steps: Sequence[Step], names: Sequence[str]) -> Outcome:
+        """What these steps leave in the resources, with what else a driver may leave there."""
+        captures = (Capture(self._case.where, name) for name in names)
+        case = replace(self._case, steps=(*actions(steps), *captures), shaders=())
+        outcome = self._run(case, Behaviour(), _USUAL_SUBGROUP, "")
+        if outcome.trace is None:
+            return replace(outcome, latitudes={name: self._unwritten(name, outcome) for name in names})
+        for other in self._other_runs(case, outcome.trace):
+            for name, latitude in outcome.latitudes.items():
+                theirs = other.latitudes[name]
+                differs = (theirs.low != latitude.low) | (theirs.high != latitude.high)
+                latitude.chosen[differs | theirs.chosen | (other.buffers[name] != outcome.buffers[name])] = (
+                    True
+                )
+        return outcome
+
+    def _other_runs(self, case: Case, trace: Trace) -> Iterator[Outcome]:
+        """In the other ways that Vulkan allows, where they could make a difference."""
+        for size in _OTHER_SUBGROUPS if trace.uses_subgroup_size else ():
+            yield self._run(case, Behaviour(), size, f" with subgroups of {size}")
+        for condition, behaviour in OTHER_ORDERS.items() if trace.uses_atomics else ():
+            yield self._run(case, behaviour, _USUAL_SUBGROUP, f" {condition}")
+
+    def _run(self, case: Case, behaviour: Behaviour, subgroup: int, condition: str) -> Outcome:
+        outcome = self.executor(behaviour._replace(bounds=True), subgroup).run(case)
+        if outcome.undefined:
+            raise CaseError(f"the case is undefined{condition}: {outcome.message}")
+        if outcome.status != Status.PASS:
+            raise CaseError(f"{outcome.status} on {self.source}{condition}: {outcome.message}")
+        return outcome
+
+    def _unwritten(self, name: str, outcome: Outcome) -> Latitude:
+        """A driver's results are taken as they are, except for the words that are still poison."""
+        data, resource = outcome.buffers[name], self._case.resources[name]
+        is_poison = np.zeros(len(data), bool)
+        if resource.content is None:
+            whole = len(data) // 4 * 4
+            same_words = data[:whole].view(np.uint32) == initial_bytes(resource)[:whole].view(np.uint32)
+            is_poison[:whole] = same_words.repeat(4)
+        return Latitude(data, data, is_poison)
+
+    def expectations(self, outcome: Outcome, name: str) -> list[Expectation]:
+        steps = expectations(self._case, outcome, name)
+        format = self._case.resources[name].format
+        if self._has_reference or format is None or format.numeric not in ("UNORM", "SNORM", "SRGB"):
+            return steps
+        # Another driver may round a colour to the other neighbouring step.
+        is_color = not format.has_stencil
+        return [
+            replace(step, tolerances=(Tolerance(ulp=1),))
+            if is_color and isinstance(step, ExpectPixels)
+            else step
+            for step in steps
+        ]

@@ -1,0 +1,61 @@
+"""What `run --bless` does before it runs the cases."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from vkrunner.cli.common import selected
+from vkrunner.cli.exits import complain
+from vkrunner.files import replace_file
+from vkrunner.runner.discovery import Entry
+from vkrunner.runner.pool import Pool
+
+if TYPE_CHECKING:
+    from vkrunner.execute import Executor
+
+_GRACE_SECONDS = 5  # for loading and compiling, after the reference has stopped itself
+
+
+class _Bless(NamedTuple):
+    entry: Entry
+    target_env: str | None
+    seconds: float
+
+    @property
+    def time_limit(self) -> float:
+        return self.seconds + _GRACE_SECONDS
+
+    def perform(self, executor: Executor) -> tuple[dict[str, bytes], str]:
+        """As a plain tuple, which the supervisor can read without importing NumPy."""
+        from vkrunner.authoring.bless import bless
+
+        return (*bless(Path(self.entry.path), self.entry.variant, self.target_env, executor, self.seconds),)
+
+
+def bless_selected(options: Namespace, pool: Pool) -> bool:
+    """Whether every selected file was blessed."""
+    one_of_each_file = {entry.path: entry for entry in selected(options, [pool]).entries}
+    pool.open()
+    pool.queue.extend(
+        _Bless(entry, options.target_env, options.timeout) for entry in one_of_each_file.values()
+    )
+    is_complete = True
+    while pool.busy:
+        for job, reply in pool.step():
+            assert isinstance(job, _Bless)
+            if reply.value is None:
+                complain(f"{job.entry.path} was not blessed: {reply.message}")
+                is_complete = False
+                continue
+            files, summary = reply.value
+            changed = {name: data for name, data in files.items() if not _holds(Path(name), data)}
+            for name, data in changed.items():
+                replace_file(name, data)
+            print(f"{'Blessed' if changed else 'Unchanged'} {job.entry.path}: {summary}", flush=True)
+    return is_complete
+
+
+def _holds(path: Path, data: bytes) -> bool:
+    return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data

@@ -18,7 +18,7 @@ from vkrunner.errors import (
 from vkrunner.execute.walk import MOST_MISMATCHES, Walk
 from vkrunner.model.case import Case
 from vkrunner.model.memory import OTHER_POISON
-from vkrunner.model.outcome import DeviceInfo, Outcome, Settings, Status
+from vkrunner.model.outcome import DeviceInfo, Mismatch, Outcome, Settings, Status
 from vkrunner.model.plan import Plan
 from vkrunner.planning.planner import Planner
 from vkrunner.planning.purpose import check_purpose
@@ -53,15 +53,26 @@ def _outcome_of(error: Exception, planner: Planner) -> Outcome:
     )
 
 
+def _failed_by(mismatches: list[Mismatch], outcome: Outcome) -> Outcome:
+    if not mismatches:
+        return outcome
+    message = "\n".join(mismatch.message for mismatch in mismatches)
+    return replace(outcome, status=Status.FAIL, message=message, mismatches=tuple(mismatches))
+
+
+def _is_robust(planner: Planner) -> bool:
+    return any(name.startswith("robustBufferAccess") for name in planner.extras)
+
+
 class _LaterFailure(Exception):
     """A case passed, and then failed when it ran again to settle a doubt about unwritten memory."""
 
     def __init__(self, outcome: Outcome, poison: int) -> None:
-        note = "A run before this one passed."
+        note = "Earlier runs of the case passed, so its results vary."
         if poison == OTHER_POISON:
-            note += (
-                f" There, memory that was never written held {POISON:#x}; here it held {poison:#x}."
-                " So the check rests on such memory, or else the result varies."
+            note = (
+                f"The case passes if memory that was never written holds {POISON:#x}, and in this run it held"
+                f" {poison:#x}. So these values come from such memory, unless they vary from run to run."
             )
         self.outcome = replace(outcome, message=f"{outcome.message}\n  {note}")
 
@@ -98,11 +109,31 @@ class Executor:
         return replace(outcome, tools=planner.tools)
 
     def _verdict(self, case: Case, planner: Planner, plan: Plan) -> Outcome:
-        """One run gives it, unless that run passes and may have used memory that nothing wrote."""
+        """One run gives it, unless that run passes and leaves a doubt that only more runs can settle."""
         outcome, first = self._walk(case, planner, plan, POISON)
-        if outcome.status != Status.PASS or first.doubtful_from is None:
-            return outcome
+        if outcome.status == Status.PASS and first.doubtful_from is not None:
+            outcome = self._check_for_unwritten(outcome, first, case, planner, plan)
+        is_measured = any(
+            bound.descriptor.measured for each in plan.programs.values() for bound in each.bound
+        )
+        # A literal backend sees every overrun in the first run.
+        if (
+            outcome.status == Status.PASS
+            and is_measured
+            and not (self._backend.literal or _is_robust(planner))
+        ):
+            outcome = self._check_measured_buffers(outcome, case, planner, plan)
+        return outcome
 
+    def _check_measured_buffers(self, outcome: Outcome, case: Case, planner: Planner, plan: Plan) -> Outcome:
+        from vkrunner.planning.measured import with_constant_lengths
+
+        probe = with_constant_lengths(plan)
+        return _failed_by(self._walk(case, planner, probe, POISON)[1].overruns, outcome) if probe else outcome
+
+    def _check_for_unwritten(
+        self, outcome: Outcome, first: Walk, case: Case, planner: Planner, plan: Plan
+    ) -> Outcome:
         def run_again(poison: int) -> Sightings:
             later, walk = self._walk(case, planner, plan, poison, first.doubtful_from)
             if later.status != Status.PASS:
@@ -113,17 +144,14 @@ class Executor:
             mismatch = find_unwritten(first.sightings, plan.resources, run_again)
         except _LaterFailure as failure:
             return failure.outcome
-        if mismatch is None:
-            return outcome
-        return replace(outcome, status=Status.FAIL, message=mismatch.message, mismatches=(mismatch,))
+        return _failed_by([mismatch] if mismatch else [], outcome)
 
     def _walk(
         self, case: Case, planner: Planner, plan: Plan, poison: int, doubtful_from: int | None = None
     ) -> tuple[Outcome, Walk]:
         enabled = frozenset(planner.extras)
-        robust = any(name.startswith("robustBufferAccess") for name in enabled)
         with closing(self._backend.open(plan, enabled, poison)) as session:
-            walk = Walk(case, plan, self.offer, session, self.settings, robust, doubtful_from)
+            walk = Walk(case, plan, self.offer, session, self.settings, _is_robust(planner), doubtful_from)
             try:
                 return walk.run(planner.modules), walk
             except (Undefined, OutOfTime) as error:

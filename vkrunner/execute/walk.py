@@ -70,6 +70,7 @@ class Walk:
         # The number of the first step that may have used unwritten memory. A first run finds it out.
         self.doubtful_from = doubtful_from
         self.sightings = Sightings()  # what the checks saw from that step on
+        self.overruns: list[Mismatch] = []
         self._watch = None
         if doubtful_from is None and any(isinstance(step, Expectation) for step in plan.steps):
             self._watch = PoisonWatch(plan, session.read, self._loaded_by)
@@ -198,7 +199,8 @@ class Walk:
             if len(self._mismatches) >= MOST_MISMATCHES:
                 break
         for overrun in self._session.overruns():
-            self._found(_overrun_mismatch(overrun))
+            self.overruns.append(_overrun_mismatch(overrun))
+            self._found(self.overruns[-1])
         messages = [*self._alarms(), *(mismatch.message for mismatch in self._mismatches)]
         status = Status.FAIL if messages else Status.PASS
         if self._mismatches:

@@ -88,6 +88,18 @@ def test_a_shader_that_asks_sees_the_true_length(run):
     assert_passes(run(case("b[id] = a.length() + b.length();", dispatch() + ", expect: {of: b, equals: 8}")))
 
 
+@pytest.mark.parametrize(("relation", "status"), [("<", "Pass"), ("<=", "Fail")])
+def test_an_overrun_is_caught_where_the_shader_asks_the_length(run, relation, status):
+    header = "#version 450\nlayout(binding = 1) buffer B { uint first; uint b[]; };"
+    body = f"first = 3; for (int k = 0; k {relation} b.length(); k++) b[k] = b.length();"
+    steps = dispatch(1, "bind: {1: b}") + ", expect: {of: b, equals: 3}"
+    outcome = run(case(body, steps, "b: {type: u32, count: 4}", header))
+    assert (outcome.status, "past the end of 'b': at byte 16" in outcome.message) == (
+        status,
+        status == "Fail",
+    )
+
+
 def test_a_case_never_sees_the_memory_of_the_one_before(run):
     assert_passes(run(case("b[id] = a[id];", dispatch() + ", expect: {of: b, equals: i}")))
     outcome = run(case("if (id > 9) b[id] = a[id];", dispatch() + ", expect: {of: b, equals: i}"))

@@ -53,7 +53,7 @@ def workers(options: Namespace) -> Iterator[tuple[Trials, Oracle]]:
     size = options.jobs or usable_cores()
     with Pool(settings, size, options.timeout, fork=True) as pool:
         pool.start(size)
-        yield Trials(pool, size), Oracle(options.timeout)
+        yield Trials(pool, size), Oracle(settings, options.timeout)
 
 
 class Progress:

@@ -5,24 +5,37 @@ import sys
 
 import pytest
 
-# It turns one opcode into another, and adds a dot to the file `runs`.
+# It adds a dot to the file `runs` each time.
 FILTER = """
-import struct, sys
+import os, signal, struct, sys
+STORE, OR, XOR = 62, 197, 198
 data = sys.stdin.buffer.read()
-words, place = list(struct.unpack(f"<{len(data) // 4}I", data)), 5
+words, place, opcodes = list(struct.unpack(f"<{len(data) // 4}I", data)), 5, set()
 while place < len(words):
-    if words[place] & 0xFFFF == int(sys.argv[1]):
-        words[place] += int(sys.argv[2]) - int(sys.argv[1])
+    opcodes.add(opcode := words[place] & 0xFFFF)
+    if opcode == XOR:
+        words[place] += OR - XOR
     place += words[place] >> 16
+if sys.argv[1] == "crash" and {STORE, XOR} <= opcodes:
+    os.kill(os.getppid(), signal.SIGABRT)
 sys.stdout.buffer.write(struct.pack(f"<{len(words)}I", *words))
 print(end=".", file=open("runs", "a"), flush=True)
 """
-XOR, OR = 198, 197
+
+
+def filtered(suite, effect):
+    (suite.folder / "spoil.py").write_text(FILTER)
+    command = shlex.join([sys.executable, "-SI", str(suite.folder / "spoil.py"), effect])
+    return "--driver", suite.driver, "--filter-modules", command
 
 
 @pytest.fixture
 def spoilt(suite):
     """The options for a driver that takes `^` for `|`."""
-    (suite.folder / "spoil.py").write_text(FILTER)
-    command = shlex.join([sys.executable, "-SI", str(suite.folder / "spoil.py"), str(XOR), str(OR)])
-    return "--driver", suite.driver, "--filter-modules", command
+    return filtered(suite, "spoil")
+
+
+@pytest.fixture
+def crashing(suite):
+    """The options for a driver that dies of `^`."""
+    return filtered(suite, "crash")

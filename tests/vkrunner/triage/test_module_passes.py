@@ -69,7 +69,7 @@ def changed(text, find, *arguments, taken=slice(None)):
 
 def test_names_stay_and_numbers_get_one():
     text = module(LOOP).text()
-    assert "%iadd = OpIAdd %uint %turn %uint_9" in text
+    assert "%i_add = OpIAdd %uint %turn %uint_9" in text
     assert module(text).text() == text
 
 
@@ -83,7 +83,7 @@ def test_a_loop_becomes_one_block():
     text = changed(changed(changed(LOOP, branches.constructs), branches.branches, 1), blocks.blocks)
     assert text.count("OpLabel") == 1
     assert "OpPhi" not in text
-    assert "OpStore %total %iadd" in text
+    assert "OpStore %total %i_add" in text
 
 
 def test_what_only_a_store_needed_goes_with_it():

@@ -102,15 +102,17 @@ def test_tgsi_stays_tgsi(suite, spoilt):
     assert shows_the_bug(suite, spoilt)
 
 
-def test_it_goes_on_in_the_module(suite, spoilt):
-    assert reduce(suite, TGSI, *spoilt, "--spirv").returncode == 0
+def test_a_crash_goes_on_in_the_module(suite, crashing):
+    straight = TGSI.replace("UIF TEMP[0].xxxx", "NOP").replace("ENDIF", "NOP")
+    assert reduce(suite, straight, *crashing, "--spirv").returncode == 0
+    assert "#   the worker died of SIGABRT" in Path("small.yaml").read_text()
     module = yaml.safe_load(Path("small.yaml").read_text())["shaders"]["main"]["spirv"]
     assert "%bitwise_xor = OpBitwiseXor" in module
     assert module.count("Op") < 30
-    assert shows_the_bug(suite, spoilt)
+    assert shows_the_bug(suite, crashing)
 
 
-@pytest.mark.parametrize("output", ["small.amber"])
+@pytest.mark.parametrize("output", ["small.amber", "small.vk_shader_test"])
 def test_a_script_is_written_when_the_time_is_up(suite, spoilt, output):
     done = reduce(suite, AMBER, *spoilt, "--seconds", "0.001", name="big.amber", output=output)
     assert "the time was up" in done.stdout, done.stderr

@@ -31,9 +31,8 @@ def execute(options: Namespace) -> int:
     seed = int.from_bytes(os.urandom(3)) if options.seed is None else options.seed
     with triage.workers(options) as (trials, oracle):
         from vkrunner.triage.fuzz.campaign import Campaign
-        from vkrunner.triage.reduce.reduction import size
         from vkrunner.triage.reduce.trials import PastDeadline
-        from vkrunner.triage.reduce.writing import case_text, driver_name
+        from vkrunner.triage.reduce.writing import case_text, driver_name, size
 
         def report(finding: Finding, number: int) -> None:
             path = _free_path(options.output, finding.stem())
@@ -46,14 +45,15 @@ def execute(options: Namespace) -> int:
         with writing(options.output):
             os.makedirs(options.output, exist_ok=True)
         print(f"{driver}; seed {seed}", flush=True)
-        campaign = Campaign(trials, oracle, seed, report)
-        progress = triage.Progress(lambda: _tally(campaign) + ", reducing" * bool(campaign.search))
+        campaign = Campaign(oracle, seed, report)
+        progress = triage.Progress(lambda: f"{_tally(campaign)}, reducing: {len(campaign.searches)}")
         trials.deadline, trials.on_step, is_interrupted = deadline, progress.update, False
         try:
-            campaign.run()
+            trials.finish(campaign.run())
         except (PastDeadline, KeyboardInterrupt) as ending:
             is_interrupted = isinstance(ending, KeyboardInterrupt)
-            campaign.keep_unfinished()
+            trials.restart()
+            trials.finish(campaign.keep_unfinished())
     progress.clear()
     print(_tally(campaign))
     if campaign.unjudged:
@@ -62,13 +62,11 @@ def execute(options: Namespace) -> int:
         return INTERRUPTED
     if campaign.findings:
         return 1
-    return CANNOT_START if campaign.unjudged and not campaign.passed else 0
+    return CANNOT_START if len(campaign.unjudged) == campaign.programs else 0
 
 
 def _tally(campaign: Campaign) -> str:
-    bugs, duplicates = len(campaign.findings), campaign.duplicates
-    programs = campaign.passed + bugs + duplicates + len(campaign.unjudged)
-    return f"programs: {programs}, bugs: {bugs}, duplicates: {duplicates}"
+    return f"programs: {campaign.programs}, bugs: {len(campaign.findings)}, duplicates: {campaign.duplicates}"
 
 
 def _free_path(folder: str, stem: str) -> str:

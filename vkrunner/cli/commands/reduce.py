@@ -49,7 +49,7 @@ def execute(options: Namespace) -> int:
             case = Reading(options.target_env, options.tokens).load(entry)
             check_output(options.output, [options.path])
             return _reduce(case, entry.name, trials, oracle, options, started)
-        except (CaseError, Error, NotSupported) as error:
+        except (CaseError, NotSupported) as error:
             complain(error)
         except NothingToReduce as error:
             complain(f"{entry.name} was not reduced: {error}")
@@ -58,17 +58,16 @@ def execute(options: Namespace) -> int:
 
 def _reduce(case: Case, name: str, trials: Trials, oracle: Oracle, options: Namespace, started: float) -> int:
     from vkrunner.casefiles.writing import writer_for
-    from vkrunner.triage.reduce.reduction import confirmed, go_on_in_spirv, size
     from vkrunner.triage.reduce.search import Search
     from vkrunner.triage.reduce.start import first_failing
     from vkrunner.triage.reduce.trials import PastDeadline
-    from vkrunner.triage.reduce.writing import case_text, driver_name
+    from vkrunner.triage.reduce.writing import case_text, driver_name, size
 
     driver = driver_name(trials.pool.open(), trials.pool.settings)
     suffix = os.path.splitext(options.output)[1]
     origin = f"Reduced from {name} by `vkrunner reduce`."
     writer_for(suffix)  # An unknown one is refused before the work.
-    search = Search(trials, oracle, trials.finish(first_failing(case, oracle)))
+    search = Search(oracle, trials.finish(first_failing(case, oracle)))
     progress = triage.Progress(
         lambda: f"{size(search.best.candidate)}, {search.tried} tried ({search.doing})"
     )
@@ -77,10 +76,10 @@ def _reduce(case: Case, name: str, trials: Trials, oracle: Oracle, options: Name
         trials.deadline = started + options.seconds
     status, ending = 0, ""
     try:
-        search.run()
-        if options.spirv and not go_on_in_spirv(search, trials, oracle):
+        trials.finish(search.run())
+        if options.spirv and not trials.finish(search.go_on_in_spirv()):
             ending = "; as a module it no longer fails, so it keeps its language"
-        best = confirmed(search, trials, oracle)
+        best = trials.finish(search.confirmed())
     except PastDeadline:
         best, ending = search.best, "; the time was up before it was done"
     except KeyboardInterrupt:

@@ -5,7 +5,6 @@ the cheaper way to refuse one, and it keeps undefined and endless work from the 
 captured becomes the expectations with which the driver runs it.
 """
 
-import math
 import re
 from dataclasses import replace
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from vkrunner.authoring.expected import expectations
 from vkrunner.backends.table import backend_for
 from vkrunner.execute import Executor
 from vkrunner.model.case import Case
+from vkrunner.model.languages import LANGUAGES
 from vkrunner.model.outcome import Behaviour, Mismatch, Outcome, Settings, Status, Trace
 from vkrunner.model.steps import Capture
 from vkrunner.runner.protocol import Reply
@@ -22,8 +22,9 @@ from vkrunner.triage.reduce.trials import Trial
 
 WRONG_VALUES = "wrong values"
 ORDER_OF_ATOMICS = "an order of its atomics"
-_LONGER = 4  # times as many instructions as its predecessor ran, a candidate counts as endless
-_LEAST_INSTRUCTIONS = 1000
+_EQUAL_STORES = "that two stores of one value do not race"
+_LONGER = 2  # times as many instructions as its predecessor ran, a candidate counts as endless
+_LEAST_INSTRUCTIONS = 2000
 _LEAST_SECONDS = 3.0  # that the driver gets, before a candidate counts as a hang
 _OTHER_SUBGROUP_SIZES = (1, 4, 64)
 _ASSERTION = re.compile(r"^.*\b(?:Assertion|LLVM ERROR)\b.*$", re.MULTILINE)
@@ -69,17 +70,18 @@ class RunOnReference(NamedTuple):
 
 class _Bless(NamedTuple):
     candidate: Case
-    most_instructions: float
+    behaviour: Behaviour
 
     def perform(self, executor: Executor) -> _Blessed | Outcome:
         candidate = fitted(self.candidate, executor.settings)
-        behaviour = Behaviour(bounds=True, most_instructions=self.most_instructions)
-        outcome = _reference(executor, behaviour).run(candidate)
+        actions = [step for step in candidate.steps if not isinstance(step, Capture)]
+        if not candidate.shaders or len(actions) == len(candidate.steps):
+            return Outcome(Status.ERROR, "it checks nothing that a shader works on")
+        outcome = _reference(executor, self.behaviour).run(candidate)
         if outcome.status != Status.PASS:
             return Outcome(outcome.status, outcome.message)
-        actions = [step for step in candidate.steps if not isinstance(step, Capture)]
         checks = [step for name in outcome.buffers for step in expectations(candidate, outcome, name)]
-        if not (actions and checks and outcome.trace):
+        if not (checks and outcome.trace):
             return Outcome(Status.ERROR, "every value that it checks is the driver's choice")
         return _Blessed(candidate, replace(candidate, steps=(*actions, *checks)), outcome.trace)
 
@@ -89,17 +91,20 @@ class _FindAssumptions(NamedTuple):
 
     case: Case
     trace: Trace
+    is_thorough: bool  # for the first and the last candidate
 
     def perform(self, executor: Executor) -> frozenset[str] | Outcome:
         usual = Behaviour(most_instructions=_LEAST_INSTRUCTIONS + 100 * self.trace.instructions)
-        # The expected values came from a module that was compiled for the reference. Compilers err too.
-        if _reference(executor, usual._replace(literal=False)).run(self.case).status == Status.FAIL:
-            return Outcome(
-                Status.ERROR, "its compiler is wrong: the module for the driver gives other values"
-            )
-        others = {
-            "that stores of one value do not race": _reference(executor, usual._replace(strict_stores=True))
-        }
+        # The expected values came from a module that was compiled for the reference, and compilers err too.
+        if self.is_thorough or any(
+            LANGUAGES[shader.language].takes_arguments for shader in self.case.shaders
+        ):
+            as_for_driver = _reference(executor, usual._replace(literal=False))
+            if as_for_driver.run(self.case).status == Status.FAIL:
+                return Outcome(Status.ERROR, "its compiler is wrong: the driver's module gives other values")
+        others = {}
+        if self.is_thorough:
+            others[_EQUAL_STORES] = _reference(executor, usual._replace(strict_stores=True))
         if self.trace.uses_atomics:
             others[ORDER_OF_ATOMICS] = _reference(executor, usual._replace(backwards=True, staggered=True))
         if self.trace.uses_subgroup_size:
@@ -143,31 +148,35 @@ def _share(case: Case, mismatch: Mismatch) -> float:
     return int(element[1]) * resource.element.stride / resource.size
 
 
-def warm_up(candidate: Case, settings: Settings) -> None:
-    """Load the compilers and the reference in this process, so that each worker is born with them.
-
-    While a crash is reduced, every candidate that is kept costs a worker.
-    """
-    behaviour = Behaviour(bounds=True, most_instructions=_LEAST_INSTRUCTIONS)
-    Executor(Settings("reference", tools=settings.tools, behaviour=behaviour)).run(candidate)
-    backend_for(settings.icd)
-
-
 class Oracle:
-    def __init__(self, timeout: float) -> None:
-        self._timeout = timeout
+    def __init__(self, settings: Settings, timeout: float) -> None:
+        self._settings, self._timeout = settings, timeout
         self._slowest = 0.0  # of the driver's runs that ended
 
+    def warm_up(self, candidate: Case) -> None:
+        """Load the compilers and the reference in this process, so that each worker is born with them.
+
+        While a crash is reduced, every candidate that is kept costs a worker.
+        """
+        behaviour = Behaviour(bounds=True, most_instructions=_LEAST_INSTRUCTIONS)
+        Executor(Settings("reference", tools=self._settings.tools, behaviour=behaviour)).run(candidate)
+        backend_for(self._settings.icd)
+
     def run(self, case: Case, time_limit: float | None = None) -> Trial[Reply]:
-        reply = yield RunOnDriver(case, time_limit or self._timeout)
+        reply: Reply = yield RunOnDriver(case, time_limit or self._timeout)
         if reply.status != Status.TIMEOUT:
             self._slowest = max(self._slowest, reply.seconds)
         return reply
 
     def judge(self, candidate: Case, like: Failing | None = None) -> Trial[Failing | Reply]:
         """How it fails, or else the reply that cleared it. `like` is what it was made from."""
-        most_instructions = _LEAST_INSTRUCTIONS + _LONGER * like.trace.instructions if like else math.inf
-        reply = yield _Bless(candidate, most_instructions)
+        behaviour = Behaviour(bounds=True)
+        if like:
+            behaviour = behaviour._replace(
+                most_instructions=_LEAST_INSTRUCTIONS + _LONGER * like.trace.instructions,
+                strict_stores=_EQUAL_STORES not in like.assumptions,
+            )
+        reply: Reply = yield _Bless(candidate, behaviour)
         if not isinstance(reply.value, _Blessed):
             return reply
         candidate, case, trace = reply.value
@@ -178,16 +187,21 @@ class Oracle:
         failure = failure_of(case, reply)
         if failure is None:
             return reply
-        reply = yield _FindAssumptions(case, trace)
-        return Failing(candidate, case, trace, failure, reply.value) if reply.status == Status.PASS else reply
+        found: Reply = yield _FindAssumptions(case, trace, is_thorough=like is None)
+        if found.status != Status.PASS:
+            return found
+        unchecked = like.assumptions & {_EQUAL_STORES} if like else set()
+        return Failing(candidate, case, trace, failure, found.value | unchecked)
 
     def fails_like(self, candidate: Case, like: Failing) -> Trial[Failing | None]:
-        result = yield from self.judge(candidate, like)
-        if not isinstance(result, Failing) or not result.assumptions <= like.assumptions:
-            return None
-        return result if result.failure.symptom == like.failure.symptom else None
+        return _if_like((yield from self.judge(candidate, like)), like)
 
     def fails_again(self, failing: Failing) -> Trial[Failing | None]:
-        """With the whole timeout."""
-        failure = failure_of(failing.case, (yield from self.run(failing.case)))
-        return failing if failure and failure.symptom == failing.failure.symptom else None
+        """With every check, and with the whole timeout."""
+        return _if_like((yield from self.judge(failing.candidate)), failing)
+
+
+def _if_like(result: Failing | Reply, other: Failing) -> Failing | None:
+    if not isinstance(result, Failing) or not result.assumptions <= other.assumptions:
+        return None
+    return result if result.failure.symptom == other.failure.symptom else None

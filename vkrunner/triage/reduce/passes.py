@@ -99,8 +99,8 @@ _C_PASSES = (
     _MACROS,
     _c(statements.statements),
     *_C_CLEANING,
-    _c(numbers.workgroup_size, in_halves=False),
     _c(control_flow.control_flow, in_halves=False),
+    _c(numbers.workgroup_size, in_halves=False),
     _c(variables.drop_variables, in_halves=False),
     *_C_CLEANING,
     _c(constants.constants, in_halves=False),
@@ -171,11 +171,15 @@ def _for_shader(name: str, each: _ShaderPass) -> Pass:
     return Pass(each.name, find, each.in_halves)
 
 
-def passes(case: Case) -> list[Pass]:
-    """One round."""
+def passes(case: Case, is_slow: bool) -> list[Pass]:
+    """One round. For a case that `is_slow` on the reference, fewer invocations are the first thing to gain.
+
+    Otherwise that comes later, since each invocation is one more that may still show the bug.
+    """
     in_shaders = [
         _for_shader(shader.name, each)
         for shader in case.shaders
         for each in _BY_LANGUAGE.get(shader.language, _C_PASSES)
     ]
-    return [*_BEFORE_SHADERS, *in_shaders, *_AFTER_SHADERS]
+    sizes = [each for each in in_shaders if each.name == "workgroup_size" and is_slow]
+    return [*_BEFORE_SHADERS, *sizes, *in_shaders, *_AFTER_SHADERS]

@@ -1,53 +1,82 @@
 """The one loop that tries the passes' chances: all at once, then in halves, and at last one by one."""
 
 import hashlib
+import io
 import pickle
-from collections.abc import Callable
 
 from vkrunner.model.case import Case
+from vkrunner.model.outcome import Status
 from vkrunner.triage.reduce.case.inputs import to_front
-from vkrunner.triage.reduce.oracle import Failing, Oracle, warm_up
+from vkrunner.triage.reduce.lowering import Lower
+from vkrunner.triage.reduce.oracle import Failing, Oracle
 from vkrunner.triage.reduce.passes import Pass, passes
-from vkrunner.triage.reduce.trials import Trial, Trials
+from vkrunner.triage.reduce.trials import Trial, first
+
+_MANY_INSTRUCTIONS = 100_000
 
 
 class Search:
-    def __init__(self, trials: Trials, oracle: Oracle, start: Failing) -> None:
-        self._trials, self._oracle = trials, oracle
+    def __init__(self, oracle: Oracle, start: Failing) -> None:
+        self._oracle = oracle
         self._known = {_digest(start.candidate)}  # the candidates that have been judged
-        self.history = [start]  # each candidate that was kept
+        self._history = [start]  # those that were kept
         self.doing = ""  # the name of the pass
         self.tried = 0
 
     @property
     def best(self) -> Failing:
-        return self.history[-1]
+        return self._history[-1]
 
-    def run(self, is_enough: Callable[[Failing], bool] = lambda best: False) -> None:
-        """Go through the passes until none of them gains anything, or a round's result `is_enough`."""
-        warm_up(self.best.candidate, self._trials.pool.settings)
-        self._try(Pass("inputs", lambda case: to_front(case, self.best.failure.share)))
-        before = None
-        while self.best is not before and not (before and is_enough(self.best)):
-            before = self.best
-            for each in passes(self.best.candidate):
-                self._try(each)
+    def run(self) -> Trial[None]:
+        yield from self.begin()
+        while (yield from self.round()):
+            pass
 
-    def keep(self, failing: Failing) -> None:
+    def begin(self) -> Trial[None]:
+        if self.best.failure.status != Status.FAIL:
+            self._oracle.warm_up(self.best.candidate)
+        yield from self._try(Pass("inputs", lambda case: to_front(case, self.best.failure.share)))
+
+    def round(self) -> Trial[bool]:
+        """Go through the passes once. Whether any of them gained something."""
+        before = self.best
+        for each in passes(before.candidate, is_slow=before.trace.instructions > _MANY_INSTRUCTIONS):
+            yield from self._try(each)
+        return self.best is not before
+
+    def go_on_in_spirv(self) -> Trial[bool]:
+        """Whether the failure survived the change of language."""
+        if all(shader.language == "spirv" for shader in self.best.candidate.shaders):
+            return True
+        lowered = (yield Lower(self.best.candidate)).value
+        failing = (yield from self._trial(lowered)) if lowered else None
+        if failing:
+            self._keep(failing)
+            yield from self.run()
+        return failing is not None
+
+    def confirmed(self) -> Trial[Failing]:
+        """The smallest candidate that fails a second time. One may have failed by chance, or been slow."""
+        for power in range(len(self._history).bit_length()):
+            if failing := (yield from self._oracle.fails_again(self._history[-(1 << power)])):
+                return failing
+        return self._history[0]
+
+    def _keep(self, failing: Failing) -> None:
         self._known.add(_digest(failing.candidate))
-        self.history.append(failing)
+        self._history.append(failing)
 
-    def _try(self, each: Pass) -> None:
+    def _try(self, each: Pass) -> Trial[None]:
         self.doing = each.name.replace("_", " ")
         chances = each.find(self.best.candidate)
         size = chances.count if each.in_halves else 1
         while size:
             starts = range(0, chances.count, size)
-            while found := self._trials.first(
-                self._trial(chances.take(slice(at, at + size))) for at in starts
+            while found := (
+                yield from first(self._trial(chances.take(slice(at, at + size))) for at in starts)
             ):
                 number, failing = found
-                self.keep(failing)
+                self._keep(failing)
                 chances = each.find(failing.candidate)
                 starts = range(starts[number], chances.count, size)
             size = min(size, chances.count + 1) // 2
@@ -66,13 +95,7 @@ class Search:
 
 def _digest(case: Case) -> bytes:
     """Equal cases give the same, whichever of their parts are one object."""
-    pickler = pickle.Pickler(sink := _Sink())
+    pickler = pickle.Pickler(data := io.BytesIO())
     pickler.fast = True
     pickler.dump(case)
-    return sink.hash.digest()
-
-
-class _Sink:
-    def __init__(self) -> None:
-        self.hash = hashlib.blake2b(digest_size=16)
-        self.write = self.hash.update
+    return hashlib.blake2b(data.getbuffer()).digest()

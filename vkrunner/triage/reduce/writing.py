@@ -1,9 +1,10 @@
-"""The text of a reduced case, under a header that says how it fails and where."""
+"""What people read of a reduced case: its size, and its text under a header that says how it fails."""
 
 import re
 import shlex
 
 from vkrunner.casefiles.writing import writer_for
+from vkrunner.model.case import Case
 from vkrunner.model.outcome import DeviceInfo, Settings, Status
 from vkrunner.triage.reduce.oracle import Failing
 
@@ -34,3 +35,11 @@ def case_text(failing: Failing, suffix: str, driver: str, origin: str) -> str:
     first_line = re.match(r"(#!.*\n)?", text)
     assert first_line
     return first_line[0] + header + text[first_line.end() :]
+
+
+def size(case: Case) -> str:
+    """Of its shaders, for people."""
+    lines = [line for shader in case.shaders for line in str(shader.source).splitlines() if line.strip()]
+    if all(shader.language == "spirv" and isinstance(shader.source, str) for shader in case.shaders):
+        return f"{sum(not line.lstrip().startswith(';') for line in lines)} instructions"
+    return f"{len(lines)} lines"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from spvasm import grammar, ir
 from vkrunner.triage.reduce.chances import Chances
-from vkrunner.triage.reduce.spirv.module import Module
+from vkrunner.triage.reduce.spirv.module import Module, sets_workgroup_size
 
 _DEBUG = frozenset(
     {"OpName", "OpMemberName", "OpSource", "OpSourceContinued", "OpSourceExtension", "OpModuleProcessed"}
@@ -56,8 +56,8 @@ def _can_go(declaration: ir.Instruction) -> bool:
     match declaration.op, declaration.operands:
         case "OpCapability", (capability,):
             return capability != _SHADER
-        case "OpDecorate", (_, decoration, *rest):
-            return decoration in _PROMISES or [decoration, *rest] == [11, 25]  # BuiltIn WorkgroupSize
+        case "OpDecorate", (_, decoration, *_):
+            return decoration in _PROMISES or sets_workgroup_size(declaration)
         case "OpMemberDecorate", (_, _, decoration, *_):
             return decoration in _PROMISES
     return declaration.op == "OpExtension"

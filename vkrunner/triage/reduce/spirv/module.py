@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 import spvasm
-from spvasm import ir
+from spvasm import grammar, ir
 from vkrunner.model.pipelines import Shader
 from vkrunner.planning.environments import DEFAULT
 from vkrunner.triage.reduce.chances import Chances, chances
@@ -19,7 +19,11 @@ ANNOTATIONS = frozenset(
     {"OpName", "OpMemberName", "OpDecorate", "OpMemberDecorate", "OpDecorateId", "OpDecorateString"}
     | {"OpMemberDecorateString", "OpTypeForwardPointer"}
 )
-_WORKGROUP_SIZE = (11, 25)  # the decoration BuiltIn WorkgroupSize
+_WORKGROUP_SIZE = grammar.enumerant("Decoration", "BuiltIn"), grammar.enumerant("BuiltIn", "WorkgroupSize")
+
+
+def sets_workgroup_size(instruction: ir.Instruction) -> bool:
+    return instruction.op == "OpDecorate" and instruction.operands[1:] == _WORKGROUP_SIZE
 
 
 def has_effect(instruction: ir.Instruction) -> bool:
@@ -108,7 +112,7 @@ class Module:
         for each in self.parsed.declarations:
             if each.op == "OpEntryPoint":
                 needs[0].append(each.operands[1])
-            elif each.op == "OpDecorate" and each.operands[1:] == _WORKGROUP_SIZE:
+            elif sets_workgroup_size(each):
                 needs[0].append(each.operands[0])
             else:
                 owner = each.operands[0] if each.op in ANNOTATIONS else each.result or 0

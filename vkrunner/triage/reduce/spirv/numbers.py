@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from spvasm import grammar
 from vkrunner.triage.reduce.chances import Chances, smaller_numbers
-from vkrunner.triage.reduce.spirv.module import Module
+from vkrunner.triage.reduce.spirv.module import Module, sets_workgroup_size
 
 _LOCAL_SIZE = grammar.enumerant("ExecutionMode", "LocalSize")
 
@@ -14,6 +14,7 @@ def workgroup_size(module: Module) -> Chances[str]:
         for position, place, size in changes:
             mode = copy.parsed.declarations[position]
             mode.operands = (*mode.operands[:place], size, *mode.operands[place + 1 :])
+        copy.remove(sets_workgroup_size)  # which would overrule the mode
 
     changes = [
         (each.position, place, size)

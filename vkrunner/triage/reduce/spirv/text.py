@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import spvasm
-from spvasm import ir
+from spvasm import grammar, ir
 
 _ID_OR_SKIPPED = re.compile(r';[^\n]*|"(?:[^"\\]|\\.)*"|%(\w+)', re.DOTALL)
 _NAME_LINE = re.compile(r"^OpName .*\n", re.MULTILINE)
-_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _STEMS = {
     "OpLabel": "block",
     "OpExtInstImport": "extended",
@@ -37,7 +37,10 @@ def assemble(text: str, target_env: str | None) -> tuple[bytes, dict[int, str]]:
     return binary, {number: name for name, number in numbers.items() if not name.isdecimal()}
 
 
-def _stem(op: str) -> str:
+def _stem(definition: ir.Instruction, definitions: Mapping[int, ir.Instruction]) -> str:
+    op = definition.op
+    if op == "OpExtInst" and definitions[definition.operands[0]].string() == "GLSL.std.450":
+        op = grammar.table("GLSL.std.450").by_value[definition.operands[1]].name
     return _STEMS.get(op) or _WORD_START.sub("_", op.removeprefix("Op")).lower()
 
 
@@ -52,7 +55,7 @@ def _names(module: ir.ParsedModule, given: Mapping[int, str]) -> dict[int, str]:
             if not name and definition.op == "OpVariable" and definition.type in definitions:
                 name = debug_names.get(definitions[definition.type].operands[-1], "").lower()  # GLSL's block
             # A number that only told two equal names apart is given anew, so that none is skipped.
-            names[id_] = re.sub(r"_\d+$", "", name) or _stem(definition.op)
+            names[id_] = re.sub(r"_\d+$", "", name) or _stem(definition, definitions)
     return names
 
 

@@ -63,7 +63,7 @@ class Options(TypedDict, total=False):
 
 
 class Kernel(NamedTuple):
-    """The job. A resource's content is a function, which cannot be sent, so the case is made on arrival."""
+    """The job. It holds the caller's arrays as they are, so that they reach the worker without a copy."""
 
     step: Dispatch
     buffers: Mapping[str, Bytes | int]  # contents, or the size of an output

@@ -26,7 +26,7 @@ _FIRST_STATEMENT = re.compile(r"^[^\S\n]*([^\s#])", re.MULTILINE)
 
 
 def variants(path: Path, list_shapes: ListShapes = tuple) -> list[str]:
-    """What the cases of a file append to its name. A broken file is one case, a fragment none."""
+    """What each case of a file appends to its name. A broken file has one case, and a fragment has none."""
     if path.name.lower().endswith(_FRAGMENTS):
         return []
     try:

@@ -17,7 +17,7 @@ _SHARED_MANTISSA, _SHARED_BIAS = 9, 15
 
 class Field(NamedTuple):
     channel: str  # r, g, b, a, d or s; e is a shared exponent
-    offset: int  # of its lowest bit, the texel being one little-endian number
+    offset: int  # of its lowest bit, counting through the texel as one little-endian number
     bits: int
     numeric: Numeric
 

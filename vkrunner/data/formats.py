@@ -27,7 +27,7 @@ class Format:
     value: int | None  # the VkFormat
     size: int  # bytes of a texel in host memory
     fields: tuple[Field, ...]  # in the order r, g, b, a, d, s, e. Gallium's L and I are r; its X is absent
-    replicated: str = ""  # the channels that read as r: gb for luminance, gba for intensity
+    replicated: str = ""  # the channels that repeat r: gb for luminance, gba for intensity
 
     @cached_property
     def channels(self) -> str:
@@ -103,7 +103,7 @@ def _ordered(fields: list[Field]) -> tuple[Field, ...]:
 def _vulkan(name: str) -> Format:
     row = lookup.formats()[name]
     numerics = {letter: numeric for letter, _, numeric in row["components"]}
-    # The registry omits padding and shared exponents, which the name has.
+    # The fields come from the name, since the registry leaves out padding and shared exponents.
     spelled = re.findall(r"(?:^|(?<=[\d_]))([RGBADSXE])(\d+)", name)
     word, fields, used = row["packed"], [], 0
     for letter, digits in spelled:

@@ -25,8 +25,9 @@ _LIMITS = {
 }
 
 
-# Once it has freed a block this large, glibc keeps the memory of smaller ones. Otherwise each chunk's
-# temporaries go back to the kernel and are faulted in again, which takes longer than the arithmetic.
+# This allocates one large block and frees it at once. From then on, glibc keeps the memory of smaller blocks
+# that are freed. Otherwise it returns each chunk's temporaries to the kernel, and getting that memory back
+# takes longer than the arithmetic.
 np.empty(16 << 20, np.uint8)
 
 

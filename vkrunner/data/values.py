@@ -79,14 +79,6 @@ class Raw(Plain):
         target[self.offset : self.offset + self.data.nbytes] = self.data.view(np.uint8)
 
 
-def listed(array: Array) -> Listed:
-    return Listed(array)
-
-
-def cyclic(items: Array) -> Cyclic:
-    return Cyclic(items)
-
-
 def uniform(value: Array) -> Cyclic:
     """One value for every component."""
     return Cyclic(value.reshape(1))

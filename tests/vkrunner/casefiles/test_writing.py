@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vkrunner import casefiles
+from vkrunner.casefiles.amber.writer import rays
 from vkrunner.casefiles.common.literals import literals
 from vkrunner.casefiles.common.names import Names
 from vkrunner.casefiles.common.numbers import Notation, parse_array
@@ -385,7 +386,7 @@ def test_what_vkscript_cannot_say_is_refused(write_case, text, reason):
 
 @pytest.mark.parametrize("target", [".yaml", ".amber", ".vk_shader_test"])
 def test_a_field_that_a_writer_does_not_know_is_refused(write_case, monkeypatch, target):
-    for table in (COVERAGE, SCRIPT_COVERAGE):
+    for table in (COVERAGE, SCRIPT_COVERAGE, rays.COVERAGE):
         monkeypatch.setitem(table, Binding, table[Binding].replace("size", ""))
     text = copying("u32", "1, 2, 3, 4", "equals: 1")
     assert WRITERS[target](casefiles.load(write_case(text)))

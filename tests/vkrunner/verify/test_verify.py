@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from vkrunner.data.formats import find_format
-from vkrunner.data.values import POISON, View, listed, uniform
+from vkrunner.data.values import POISON, Listed, View, uniform
 from vkrunner.errors import CaseError, Location
 from vkrunner.model.resources import Resource, Shape
 from vkrunner.model.steps import ExpectPixels, ExpectSimilar, ExpectValues, Tolerance
@@ -19,7 +19,7 @@ def check(step, shape=None, **arrays):
 
 def test_message():
     out = np.arange(200_000, dtype=np.uint32)
-    step = ExpectValues(WHERE, "out", WORDS, 0, len(out), listed(out.copy()))
+    step = ExpectValues(WHERE, "out", WORDS, 0, len(out), Listed(out.copy()))
     assert check(step, out=out) is None
     out[[3, 199_999]] = 255, POISON
     mismatch = check(step, out=out)
@@ -53,7 +53,7 @@ def test_one_wrong_texel_of_a_flat_image():
     shape = Shape(find_format("B8G8R8A8_UNORM"), (300, 200, 1))
     image = np.tile(np.array([0, 255, 51, 255], np.uint8), (200, 300, 1))
     color = np.tile([0.2, 1, 0], 290 * 190)
-    step = ExpectPixels(WHERE, "image", (10, 10, 0), (290, 190, 1), "rgb", listed(color))
+    step = ExpectPixels(WHERE, "image", (10, 10, 0), (290, 190, 1), "rgb", Listed(color))
     image[0, 0] = image[50, 50, 3] = 9
     assert check(step, shape, image=image) is None
     image[199, 298, 0] = 255
@@ -67,7 +67,7 @@ def test_one_wrong_texel_of_a_flat_image():
 
 def test_a_flat_image_is_held_to_every_expected_value():
     shape = Shape(find_format("R8_UINT"), (8, 8, 1))
-    step = ExpectPixels(WHERE, "image", (0, 0, 0), (8, 8, 1), "r", listed(np.arange(64) // 63))
+    step = ExpectPixels(WHERE, "image", (0, 0, 0), (8, 8, 1), "r", Listed(np.arange(64) // 63))
     assert check(step, shape, image=np.zeros(64, np.uint8)).differences[0].place == "(7, 7).r"
 
 

@@ -8,11 +8,11 @@ from spvasm import opencl
 from spvasm.opencl import types
 from spvasm.opencl.interface import Parameter
 from spvasm.reflection.accesses import Accesses, find_accesses
-from vkrunner.authoring.new.modules import plainest_element
+from vkrunner.authoring.new.elements import WORDS, plainest_element
 from vkrunner.authoring.new.sketch import Sketch, Use
 from vkrunner.casefiles.yaml.writer.text import Item, Lines
 from vkrunner.data.formats import Format, plain_format
-from vkrunner.data.layout import ArrayOf, Member, Numeric, Struct, Type, lay_out
+from vkrunner.data.layout import ArrayOf, Member, Numeric, Struct, Type
 from vkrunner.data.scalars import SCALARS
 from vkrunner.errors import CaseError
 from vkrunner.model.pipelines import Stage
@@ -69,7 +69,7 @@ def _memory(sketch: Sketch, parameter: Parameter, accesses: Accesses, format: Fo
     pointee = kind.to.type
     is_constant = kind.to.const or kind.to.space == "constant"
     use = Use(parameter.slot in accesses.loaded, parameter.slot in accesses.stored and not is_constant)
-    element = plainest_element(_case_type(pointee), pointee.size or None) or lay_out(_WORD, "std430", None)
+    element = plainest_element(_case_type(pointee), pointee.size or None) or WORDS
     count = sketch.length * -(-(pointee.size or 4) // element.stride)
     return sketch.buffer(parameter.name, element, count, use, place)
 

@@ -36,7 +36,7 @@ def expect(script: Script, line: Line) -> list[Step]:
 
 
 def _by_component(given: list[Tolerance], default: Tolerance) -> list[Tolerance]:
-    """One tolerance serves every component. Of several, each serves one, and the default the rest."""
+    """A single tolerance is for every component. Several are one each, and the others get `default`."""
     return given if len(given) == 1 else [*given, *[default] * (5 - len(given))]
 
 

@@ -135,7 +135,7 @@ class Draft:
         return child
 
     def buffer_names(self) -> list[str]:
-        """Of those that it reads or writes, attachments aside."""
+        """The buffers that it reads or writes, other than its attachments."""
         arrays = (
             each for each in (*self.bindings.values(), *self.arguments.values()) if isinstance(each, tuple)
         )

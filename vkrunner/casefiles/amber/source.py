@@ -73,7 +73,7 @@ class Source:
         raise self._unclosed(opening)
 
     def settings(self, opening: Line) -> Iterator[Line]:
-        """Once for each setting up to END, however they are spread over lines. The caller reads each."""
+        """Yields before each setting up to END, on one line or on many. The caller reads the setting."""
         line: Line | None = opening
         while line is not None:
             if line.accept("END"):

@@ -39,7 +39,7 @@ BLEND = {
     "DST_ALPHA_FACTOR": "dstAlphaBlendFactor",
     "ALPHA_OP": "alphaBlendOp",
 }
-# Where Amber, or its manual, spells an enumerant otherwise than Vulkan, underscores aside.
+# Words that Amber or its manual spells differently from Vulkan. Underscores are ignored apart from this.
 _RESPELLED = {"substract": "subtract", "mirrored_clamp": "mirror_clamp", "invert_org": "invert_ovg"}
 _SAMPLER_ENUMERANTS = {
     "MAG_FILTER": "VkFilter",

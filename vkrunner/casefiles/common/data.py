@@ -25,7 +25,7 @@ AMBER_EPSILON = Tolerance(relative=1e-8)
 @record(frozen=True)
 class DataType:
     element: Element
-    rows: int  # components of a vector, or of a matrix's column: tolerances repeat after so many
+    rows: int  # of a vector or of a matrix's column. A script gives one tolerance for each row
     format: Format | None = None  # None for matrices and structs
 
     @property
@@ -53,7 +53,10 @@ def numeric_type(kind: Numeric, layout: Layout) -> DataType:
 
 @cache
 def format_type(format: Format) -> DataType:
-    """A format's raw codes in memory order, three of them padded as a vector is. A packed one is a word."""
+    """A texel as the codes of its channels, in their order in memory.
+
+    Three channels are padded to four, as a vector is. A packed format is one word.
+    """
     fields = sorted(format.fields, key=lambda field: field.offset)
     if "_PACK" in format.name or not all(field.is_whole for field in fields):
         kind = Numeric(SCALARS.get(f"u{8 * format.size}", SCALARS["u16"]))
@@ -130,7 +133,8 @@ def expect_values(
     """Checks of the line's remaining words, from byte `offset`. Tolerances are by row, and repeat."""
     if not line.peek():
         line.fail("there are no values to compare")
-    # Rounding to so coarse a type would move a bound, or the middle of a tolerance. VkRunner does round.
+    # An expected half float is kept as a 32-bit one, since rounding it would move a bound or the middle of a
+    # tolerance. Only VkRunner's comparisons without a tolerance round it, as VkRunner does.
     half = SCALARS["f32" if for_floats or line.notation is Notation.AMBER else "f16"]
     arrays = parse_parts(line.rest(), kind, line.where, line.notation, half)
     index, shift = divmod(offset, kind.stride)

@@ -69,7 +69,7 @@ class Grid:
     """The content of a vertex buffer that covers a box with cells."""
 
     box: Box
-    frame: tuple[int, int] | None  # where the box is in pixels: the framebuffer's size
+    frame: tuple[int, int] | None  # the framebuffer's size, if the box is given in pixels
     corners: Corners
     cells: tuple[int, int] = (1, 1)
 
@@ -78,7 +78,7 @@ class Grid:
         return self.cells[0] * self.cells[1] * len(self.corners)
 
     def __call__(self, data: Bytes) -> None:
-        # In single precision like the peers, since the last bit can decide who owns a pixel on an edge.
+        # Single precision, as in Amber and VkRunner: the last bit can decide who owns a pixel on an edge.
         origin, size = np.array(self.box, np.float32).reshape(2, 2)
         with np.errstate(all="ignore"):
             if self.frame:

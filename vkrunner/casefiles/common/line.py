@@ -63,7 +63,7 @@ class Line:
             yield self.word("an option")
 
     def until(self, *stops: str) -> Iterator[None]:
-        """Repeats once, and then until the line ends or one of `stops` comes next."""
+        """Yields at least once, and goes on until the line ends or one of `stops` is the next word."""
         yield
         while self.peek() and self.peek() not in stops:
             yield

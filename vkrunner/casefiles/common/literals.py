@@ -85,7 +85,8 @@ def literals(values: Array, where: Location) -> list[str]:
     if values.dtype.kind == "f":
         with np.errstate(invalid="ignore"):
             words = values.astype(str)
-            # Amber cuts a half towards zero, so its digits must be exact; and a reader rounds twice.
+            # Some values need all their digits. Amber rounds a half float towards zero, and every reader
+            # rounds twice: first to a double, and then to the type.
             inexact = words.astype(np.float64).astype(np.result_type(values, np.float32)) != values
             exact = values.astype(np.float64).astype(str) if inexact.any() else words
         return [

@@ -79,7 +79,7 @@ def _cut_to_half(singles: Array, where: Location) -> Array:
 
 
 def _parse_all(words: list[str], dtype: DType, notation: Notation) -> Array:
-    """Each spelling goes through one of Python's conversions in bulk. Raises ValueError or CaseError."""
+    """Converts the hex, octal and decimal words as a group each. Raises ValueError or CaseError."""
     text = " " + " ".join(words)
     if not text.isascii() or "_" in text:
         raise ValueError

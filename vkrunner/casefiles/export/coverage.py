@@ -31,5 +31,6 @@ SCRIPT_COVERAGE: Coverage = {
     steps.ExpectValues: f"{_CHECK} view first count member member_type",
     steps.ExpectPixels: f"{_CHECK} origin extent channels",
     steps.ExpectSimilar: "where resource other metric view count limit",
+    steps.Capture: "where resource printed",  # left out, since it has no bearing on the status
     steps.Repeat: "where count steps",
 }

@@ -168,7 +168,7 @@ def _probe(script: Script, line: Line) -> None:
         numbers = _read_tuple(line, "the region", 4 if region == "rect" else 2)
         if not all(0 <= number <= drawing.MAX_EXTENT for number in numbers):
             line.fail("the probe lies outside the framebuffer")
-        # The peers scale in single precision, which decides the pixel.
+        # Amber and VkRunner scale in single precision, which decides the pixel.
         scale = np.array(script.size * 2 if is_relative else (1,) * 4, np.float32)[: len(numbers)]
         box = [*map(int, np.array(numbers, np.float32) * scale), 1, 1][:4]
     color = _read_tuple(line, "the colour", channels)

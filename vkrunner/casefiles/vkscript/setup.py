@@ -100,7 +100,7 @@ def read_shader(script: Script, section: Section) -> None:
 
 
 def _join_continued(text: str) -> str:
-    """Each line keeps its number, as the newlines taken out go after the joined line."""
+    """Joins lines that end in a backslash. Blank lines follow, so that later lines keep their numbers."""
     if "\\\n" not in text:
         return text
     return re.sub(

@@ -19,7 +19,8 @@ _PLAIN_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "
 _TABBED_BLANK = re.compile(r"^ *+\t[ \t]*+$|^\t[ \t]*+(?=#)", re.MULTILINE)
 _TOO_DEEP = f"a case may nest at most {MAX_DEPTH} deep"
 
-# The commas of a long list of numbers are disguised, so that the parser sees one scalar and not a million.
+# A long list of numbers is slow to parse item by item. So its commas are replaced by a private character,
+# the parser sees one scalar, and `_close` splits that into a `Packed` node.
 _LONG_LIST = re.compile(r"\[(?<=\s\[)[-+.\w, \n]{200,}+\]", re.ASCII)
 _COMMA = "\ue02c"
 _WAS_DISGUISED = -1  # in place of such a scalar's column

@@ -32,7 +32,8 @@ _RECTANGLE_VERTICES = 6
 _VERTEX_SIZE = 16
 _INDEX_BYTES: dict[str, Literal[1, 2, 4]] = {"uint8": 1, "uint16": 2, "uint32": 4}
 
-# The scripts' shader has a block of built-ins, which the next stage would have to match. This has none.
+# The pass-through shader of the scripts declares a block of built-ins, which the next stage must match.
+# This one declares none, so it goes with any.
 PASS_THROUGH = Shader(
     "pass-through",
     "spirv",

@@ -148,7 +148,7 @@ def _components(check: _Check, fields: Fields, name: str, target: Components) ->
 def _box(
     fields: Fields, target: Texels, texels: int | None
 ) -> tuple[tuple[int, int, int], tuple[int, int, int]]:
-    """`texels`: how many a list is for, which without a size are a row."""
+    """The origin and extent. A list with `at` and no `size` is for a row of `texels` texels."""
     origin = triple(fields["at"], 0) if "at" in fields else (0, 0, 0)
     width, height, depth = (size - start for size, start in zip(target.size, origin, strict=True))
     extent = (texels, 1, 1) if texels and "at" in fields else (width, height, depth)

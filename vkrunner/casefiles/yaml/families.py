@@ -108,7 +108,10 @@ class Family:
         return variants
 
     def sections(self, variant: str) -> tuple[dict[str, list[Node]], Expand]:
-        """Each top-level key of one case with its value in every file that has a say, and its expander."""
+        """The top-level keys of one case, with their references filled in, and the function that fills them.
+
+        A key has one value from each file that contributes to it.
+        """
         variants = self.variants(lambda: shapes_named_in(variant))
         if variant not in variants:
             raise self.root.unknown("variant", variants, variant)

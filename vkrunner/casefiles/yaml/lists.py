@@ -20,7 +20,7 @@ def length(node: Node) -> int:
 
 
 def _quickly(words: list[str]) -> Array | None:
-    """A list of plain numbers of one kind, without a call of ours for each."""
+    """The numbers, if one of Python's conversions takes all the words. That is far quicker than `number`."""
     for parse in (int, partial(int, base=0), float):
         try:
             numbers: list[Number] = list(map(parse, words))

@@ -29,7 +29,8 @@ class Source:
 
 
 class Node:
-    # `weight` and `depth` count an alias as what it stands for. `templated`: there is a `${` within.
+    # `weight` is about how many values it holds, and `depth` how deep they nest. Both count an alias as what
+    # it stands for. `templated` says that there is a `${` somewhere in it.
     __slots__ = ("column", "depth", "line", "source", "templated", "weight")
     kind = ""
     source: Source
@@ -93,7 +94,7 @@ class Node:
         return table
 
     def short_for(self, section: str, key: str) -> dict[str, Node]:
-        """The same, where the value of one key may stand for the mapping."""
+        """Like `fields`, but a single value stands for a mapping of just `key`."""
         return {key: self} if isinstance(self, Scalar) else self.fields(section)
 
     def choice(self, words: Collection[Word], what: str) -> Word:

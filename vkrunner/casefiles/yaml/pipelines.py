@@ -57,7 +57,7 @@ class Context:
     def pipeline(
         self, fields: dict[str, Node], apart: tuple[str, ...], make: Callable[[], Pipeline]
     ) -> Pipeline:
-        """The one pipeline of all steps that differ only in the keys `apart`."""
+        """Steps that differ only in the keys `apart` share a pipeline. `make` is called for the first."""
         identity = (apart, *[(key, node.identity()) for key, node in fields.items() if key not in apart])
         if identity not in self._pipelines:
             self._pipelines[identity] = make()

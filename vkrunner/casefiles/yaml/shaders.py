@@ -26,7 +26,7 @@ def _code(node: Node, language: str, expand: Expand) -> Scalar | bytes:
     if language == "spirv" and is_binary(data):
         return data
     text = decode(data, name.path())
-    # As if it were a block that starts before the file's first line.
+    # A block's text starts on the line after its `|`. So line 0 here makes the text start on line 1.
     code = expand(Scalar(Source(name.path(), text), 0, 0, text, literal=True))
     if not isinstance(code, Scalar):
         raise name.error(f"expected a shader, not {code.kind}")

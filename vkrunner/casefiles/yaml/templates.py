@@ -202,7 +202,7 @@ class Variables:
         return _assembled(node, lines, origins)
 
     def _fill_line(self, line: str, at: Scalar, origins: list[Location]) -> str:
-        """Also puts right the last of `origins`, and adds those of further lines."""
+        """The line with its references filled in. `origins` is updated to say where each line came from."""
 
         def replace(reference: re.Match[str]) -> str:
             value = self._value(reference, at)

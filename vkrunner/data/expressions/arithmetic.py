@@ -176,7 +176,7 @@ def select(condition: Array, a: Array, b: Array) -> Array:
 
 
 def positions(lanes: Lanes, index: Array, length: int, of: str) -> Array:
-    """Indices, checked: unlike Python's they do not count from the end, which would hide a slip."""
+    """The indices, checked. A negative one is an error: counting from the end would hide a mistake."""
     index = integer(index)
     if index.min() < 0 or index.max() >= length:
         problem = f"index {{}} is outside the {length} values of {of}"

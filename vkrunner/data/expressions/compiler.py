@@ -35,7 +35,8 @@ _EXACT: dict[type, ops.Binary] = {
     ast.BitOr: ops.bit_or,
     ast.BitXor: ops.bit_xor,
 }
-# Under a wrapping cast these may overflow int64: the low bits of their results depend on no others.
+# The low bits of these operators' results depend only on the low bits of their operands. So under a cast
+# such as `u32(...)` they can work in 64 bits and overflow, which is much quicker than exact integers.
 _WRAPPING: dict[type, Callable[[Array, Array], Array]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -88,7 +89,7 @@ class Expression:
 
 
 class _FloatUnderCast(Exception):
-    """Wrapped integers met a float, so they must be worked out in full after all."""
+    """A float turned up under a cast such as `u32(...)`, so the shortcut of `wrapped` does not hold."""
 
 
 def _fixed(number: Number) -> Term:
@@ -103,7 +104,7 @@ class _Compiler:
         self.uses: set[str] = set()
         self.counters: list[str] = []
         self.depth = 0
-        self.reads = 0  # of variables so far, to tell whether a subtree is constant
+        self.reads = 0  # how many variables were looked up so far. A subtree that adds none is constant
 
     def term(self, node: ast.expr, wrapping: bool = False) -> Term:
         self.depth += 1

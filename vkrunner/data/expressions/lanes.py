@@ -25,7 +25,7 @@ class Lanes:
         self.span = span
         self.active = active
         self.locals = locals or {}
-        self.weight = weight or len(span)  # the evaluations that enclosing loops multiply up to
+        self.weight = weight or len(span)  # lanes times the turns of all enclosing loops
         self._index = None if isinstance(span, range) else span
 
     @property
@@ -45,7 +45,7 @@ class Lanes:
         return values if self.active is None else np.where(self.active, values, np.zeros(1, values.dtype))
 
     def refuse(self, bad: Array, problem: str, values: Array, harmless: int = 0) -> Array:
-        """Raise if an active lane is `bad`; else `values`, harmless in the lanes that are."""
+        """Raises if an active lane is `bad`. Otherwise gives `values`, with `harmless` in the bad lanes."""
         if not bad.any():
             return values
         counted = bad if self.active is None else bad & self.active

@@ -8,7 +8,7 @@ from vkrunner.casefiles.common.data import format_type
 from vkrunner.casefiles.export.checks import Check, whole
 from vkrunner.data.compare import Margins
 from vkrunner.data.formats import Format
-from vkrunner.data.values import Array, View, listed
+from vkrunner.data.values import Array, Listed, View
 from vkrunner.errors import NotSupported
 from vkrunner.model.resources import Resource
 from vkrunner.model.steps import ExpectPixels, ExpectValues
@@ -28,7 +28,7 @@ def texel_check(step: ExpectPixels, resource: Resource) -> Check:
     if len({field.storage for field in fields}) > 1 or not all(field.is_whole for field in fields):
         return _packed(step, format, starts, values)
     codes = np.stack([field.encode(values[:, k]).astype(field.storage) for k, field in enumerate(fields)], 1)
-    view, expected = View.packed(codes.dtype), listed(codes.ravel())
+    view, expected = View.packed(codes.dtype), Listed(codes.ravel())
     flat = ExpectValues(
         step.where,
         step.resource,

@@ -16,12 +16,15 @@ from vkrunner.casefiles.vkscript.loader import load_vkscript
 from vkrunner.casefiles.vkscript.writer.buffers import Buffers, push_commands
 from vkrunner.casefiles.vkscript.writer.draws import Draws
 from vkrunner.errors import Location, NotSupported
+from vkrunner.model import matrices
 from vkrunner.model.case import Case
 from vkrunner.model.matrices import is_requirement
 from vkrunner.model.memory import initial_bytes
 from vkrunner.model.program import LinkedPipeline, LinkedStage
 from vkrunner.model.steps import (
+    Capture,
     Clear,
+    Copy,
     Dispatch,
     Draw,
     ExpectPixels,
@@ -104,6 +107,7 @@ class _Writer:
         ]
         version = max(["1.0", *asked, *needed])
         requirements = [
+            *filter(matrices.is_requirement, case.requires),
             *self._device.lines(_requirement, "VkRunner", case.where),
             *filter(is_requirement, case.requires),
             *self._subgroup_size(),
@@ -154,7 +158,9 @@ class _Writer:
                 return [line for check in checks_of(step) for line in self._buffers.probe(check)]
             case ExpectPixels():
                 return self._draws.probe(step)
-        what = "compare two resources" if hasattr(step, "other") else "copy"
+            case Capture():
+                return []
+        what = "copy" if isinstance(step, Copy) else "compare two resources"
         raise NotSupported(f"VkScript cannot {what}", step.where)
 
     def _launch(self, step: Dispatch | Draw, program: LinkedPipeline) -> Iterator[str]:

@@ -11,7 +11,8 @@ from vkrunner.casefiles.common.literals import check_text_size
 from vkrunner.casefiles.yaml.resources import default_handles
 from vkrunner.casefiles.yaml.writer.expectations import ExpectationWriter
 from vkrunner.casefiles.yaml.writer.pipelines import PipelineWriter
-from vkrunner.casefiles.yaml.writer.resources import ResourceWriter, sampler_fields
+from vkrunner.casefiles.yaml.writer.resources import ResourceWriter
+from vkrunner.casefiles.yaml.writer.samplers import sampler_fields
 from vkrunner.casefiles.yaml.writer.text import Fields, Item, Lines, dump
 from vkrunner.casefiles.yaml.writer.types import TypeWriter
 from vkrunner.casefiles.yaml.writer.values import SaveArray, ValueWriter

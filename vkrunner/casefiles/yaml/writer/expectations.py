@@ -13,13 +13,8 @@ import numpy as np
 from vkrunner.casefiles.common import literals
 from vkrunner.casefiles.yaml.expectations import outline, picks_any, similar_views
 from vkrunner.casefiles.yaml.keys import MARGINS, RELATIONS
-from vkrunner.casefiles.yaml.writer.resources import (
-    ResourceWriter,
-    fills,
-    flattened,
-    statements,
-    whole,
-)
+from vkrunner.casefiles.yaml.writer.origins import fills, flattened, statements, whole
+from vkrunner.casefiles.yaml.writer.resources import ResourceWriter
 from vkrunner.casefiles.yaml.writer.text import Fields, Item
 from vkrunner.casefiles.yaml.writer.types import can_spell, element_of_view
 from vkrunner.data.contents import Store

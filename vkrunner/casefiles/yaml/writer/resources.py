@@ -1,37 +1,36 @@
-"""`buffers`, `images` and `samplers`, and the sources of values, which may name other resources.
+"""`buffers` and `images`, and the sources of values, which may name other resources.
 
 A resource keeps the type and the `init` that it was given wherever YAML can still say them. Otherwise its
 bytes are worked out and written as numbers of the first type that loses nothing.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from vkrunner.casefiles.common import literals
 from vkrunner.casefiles.common.names import Names
+from vkrunner.casefiles.yaml.writer.origins import flattened, statements, whole
+from vkrunner.casefiles.yaml.writer.padding import has_padding, padding_is_zero, pointer_places
 from vkrunner.casefiles.yaml.writer.text import Fields, Item, Words
 from vkrunner.casefiles.yaml.writer.types import TypeWriter, can_spell
 from vkrunner.casefiles.yaml.writer.values import ValueWriter
-from vkrunner.data.contents import ZEROS, Combined, Store, TexelStore
+from vkrunner.data.contents import ZEROS, Store
 from vkrunner.data.conversions import ToType
 from vkrunner.data.formulas import Formula
-from vkrunner.data.layout import ArrayOf, byte_positions, lay_out
+from vkrunner.data.layout import ArrayOf, lay_out
 from vkrunner.data.scalars import unsigned
 from vkrunner.data.sources import Series, Spread
-from vkrunner.data.targets import BoxWalk, Components, PartWalk, Target, Texels
-from vkrunner.data.values import Array, Bytes, Content, Cyclic, Listed
+from vkrunner.data.targets import Components, PartWalk, Target, Texels
+from vkrunner.data.values import Bytes, Content, Cyclic
 from vkrunner.errors import NotSupported
 from vkrunner.model.case import Case
 from vkrunner.model.memory import initial_bytes
 from vkrunner.model.numbering import as_components, as_scalars, numbering, texels_of
 from vkrunner.model.pipelines import Binding
-from vkrunner.model.resources import Resource, Sampler
+from vkrunner.model.resources import Resource
 from vkrunner.model.steps import Dispatch, Draw, ExpectPixels, each_step
-from vkrunner.registry.lookup import enumerant_name
 
 # `i` is an expression's index, and a kernel's argument that is one of the others is a number.
 _RESERVED = "i|true|false|pi|(?i:nan|inf)"
@@ -43,47 +42,6 @@ class Declaration(NamedTuple):
     target: Target  # how the file will number its values
     init: Item = None
     zero_padding: bool = False
-
-
-def flattened(content: Content) -> Iterator[Content]:
-    """The contents that it is made of, in order. Those that start from zeros begin with ZEROS."""
-    if not isinstance(content, Combined):
-        yield content
-        return
-    if content.over_zeros:
-        yield ZEROS
-    for each in content.contents:
-        yield from flattened(each)
-
-
-def statements(contents: list[Content]) -> list[Spread] | None:
-    """If the contents are what YAML makes of some lists and expressions: the first values of each."""
-    spreads = []
-    for content in contents:
-        if not isinstance(content, Store | TexelStore) or not isinstance(content.values, Spread):
-            return None
-        walk = content.values.walk
-        if isinstance(content, Store) and not fills(walk, content.view, content.first, content.count):
-            return None
-        spreads.append(content.values)
-    firsts = []
-    for _, group in groupby(spreads, lambda spread: (spread.source, spread.walk.target)):
-        first, *rest = group
-        walk = first.walk
-        needed = list(walk.target.walks(walk.first, walk.stop)) if isinstance(walk, PartWalk) else [walk]
-        if [each.walk for each in (first, *rest)] != needed:
-            return None
-        firsts.append(first)
-    return firsts
-
-
-def fills(walk: PartWalk | BoxWalk, view: object, first: int, count: int) -> bool:
-    """Whether the walk visits just these components of a view."""
-    return isinstance(walk, PartWalk) and (walk.part.view, walk.start_in_view, walk.length) == (
-        view,
-        first,
-        count,
-    )
 
 
 class ResourceWriter:
@@ -197,7 +155,7 @@ class ResourceWriter:
         if over_zeros:
             del contents[0]
         init = self._init(resource, target, contents) if contents or not over_zeros else "0"
-        return None if init is None else Declaration(target, init, over_zeros and _has_padding(target))
+        return None if init is None else Declaration(target, init, over_zeros and has_padding(target))
 
     def _init(self, resource: Resource, target: Target, contents: list[Content]) -> Item:
         match contents:
@@ -226,7 +184,7 @@ class ResourceWriter:
         literals.check_size(resource.size, resource.where)
         data = initial_bytes(resource)
         for target in self._candidates(resource, data):
-            if (zero_padding := _padding_is_zero(resource, target, data)) is not None:
+            if (zero_padding := padding_is_zero(resource, target, data)) is not None:
                 return Declaration(target, self._numbers(resource, target, data), zero_padding)
         raise NotSupported(f"YAML has no type that holds all of {resource.name}", resource.where)
 
@@ -246,7 +204,7 @@ class ResourceWriter:
         """A mapping from members for structs, and else one sequence."""
         if members := target.members():
             return {name: self._numbers(resource, target.pick(name, None), data) for name in members}
-        items, pointers = target.read(data), _pointer_places(resource, target)
+        items, pointers = target.read(data), pointer_places(resource, target)
         if not pointers:
             return self.values.array(items, f"{resource.name}.{target.member}".rstrip("."), resource.where)
         words = Words(literals.literals(items, resource.where))
@@ -313,71 +271,5 @@ class DeclaredResources(ResourceWriter):
         return numbering(self.case.resources[name])
 
 
-def whole(target: Target) -> Target:
-    """The target that a member was picked from."""
-    return replace(target, member="", image=None) if isinstance(target, Components) else target
-
-
 def _texel_bytes(target: Texels) -> int:
     return target.count // len(target.format.channels) * target.format.size
-
-
-def _has_padding(target: Target) -> bool:
-    if isinstance(target, Texels):
-        return False
-    stored = sum(walk.length * walk.part.view.dtype.itemsize for walk in target.walks(0, target.count))
-    return stored < target.element.buffer_size(target.elements)
-
-
-def _padding_is_zero(resource: Resource, target: Components, data: Bytes) -> bool | None:
-    """Whether the padding is zero rather than poison. None if numbers of this type cannot give the bytes."""
-    if len(_pointer_places(resource, target)) < len(resource.relocations):
-        return None
-    stores = []
-    for walk in target.walks(0, target.count):
-        items = walk.part.view.read(data, 0, walk.length)
-        if not literals.is_writable(items):
-            return None
-        stores.append(Store(walk.part.view, 0, walk.length, Listed(items)))
-    if not _has_padding(target):
-        return False
-    for over_zeros in (False, True):
-        if np.array_equal(
-            data, initial_bytes(replace(resource, content=Combined(tuple(stores), over_zeros)))
-        ):
-            return over_zeros
-    return None
-
-
-def _pointer_places(resource: Resource, target: Components) -> dict[int, str]:
-    """The components that hold a device address, each with the resource that it points into."""
-    pointees = {relocation.offset: relocation.target for relocation in resource.relocations}
-    places: dict[int, str] = {}
-    for walk in target.walks(0, target.count) if pointees else ():
-        if walk.part.view.dtype == np.uint64:
-            positions: Array = byte_positions(walk.part.view, np.arange(walk.length))
-            numbers = walk.numbers(0, walk.length)
-            for k in np.flatnonzero(np.isin(positions, list(pointees))).tolist():
-                places[int(numbers[k])] = pointees[int(positions[k])]
-    return places
-
-
-def sampler_fields(sampler: Sampler) -> Fields:
-    """What differs from the defaults."""
-    modes = [enumerant_name("VkSamplerAddressMode", mode) for mode in sampler.address]
-    default_max_lod = Sampler.max_lod if sampler.normalized else 0.0
-
-    def named(kind: str, value: int) -> str | None:
-        return enumerant_name(kind, value) if value else None
-
-    return {
-        "mag_filter": named("VkFilter", sampler.mag_filter),
-        "min_filter": named("VkFilter", sampler.min_filter),
-        "mipmap": named("VkSamplerMipmapMode", sampler.mipmap_mode),
-        "address": modes if len(set(modes)) > 1 else named("VkSamplerAddressMode", sampler.address[0]),
-        "border": named("VkBorderColor", sampler.border),
-        "min_lod": sampler.min_lod or None,
-        "max_lod": sampler.max_lod if sampler.max_lod != default_max_lod else None,
-        "normalized": None if sampler.normalized else False,
-        "compare": None if sampler.compare is None else enumerant_name("VkCompareOp", sampler.compare),
-    }

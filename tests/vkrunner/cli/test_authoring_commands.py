@@ -1,0 +1,32 @@
+"""`show`, `convert` and `run --bless` as commands. The tutorial's test has their usual ways."""
+
+from pathlib import Path
+
+FAMILY = "params: {value: [7, 8]}\n"
+
+
+def test_show_takes_one_case_of_a_family_by_any_of_its_names(suite):
+    suite.write(group__family=FAMILY + suite.cases["pass"].replace("equals: 7", 'equals: "${value}"'))
+    assert "choose one of these 2 cases" in suite.command("show", "suite").stderr
+    for path in ("suite", "suite/group/family.yaml"):
+        assert "equals: 8}" in suite.command("show", path, "--case", "group.family_8").stdout
+
+
+def test_convert_goes_by_the_suffix_and_spares_what_it_cannot_replace(suite):
+    suite.write(a="pass", broken="error")
+    for name, start in (("a.vk_shader_test", "[require]"), ("a.amber", "#!amber"), ("a.yml", "shaders:")):
+        assert suite.command("convert", "suite/a.yaml", "-o", name).returncode == 0
+        assert start in Path(name).read_text()
+    assert suite.command("convert", "suite/a.yaml", "-o", "a.txt").returncode == 2
+    assert suite.command("convert", "suite/broken.yaml", "-o", "a.amber").returncode == 1
+    assert Path("a.amber").read_text().startswith("#!amber")
+
+
+def test_a_file_that_cannot_be_blessed_fails_the_run_and_costs_no_other(suite):
+    suite.write(
+        wrong=suite.cases["fail"].replace("LocalSize 64", "LocalSize 1"), family=FAMILY + suite.cases["pass"]
+    )
+    run = suite.run("--bless")
+    assert (run.returncode, set(suite.results().values())) == (1, {"Pass"})
+    assert "family.yaml was not blessed" in run.stderr
+    assert "equals: 7}  # blessed by the reference" in Path("suite/wrong.yaml").read_text()

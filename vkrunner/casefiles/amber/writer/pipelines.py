@@ -1,0 +1,176 @@
+"""Shaders, samplers and pipelines. A language that Amber lacks goes as SPIR-V."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+import spvasm
+from vkrunner.casefiles.amber.writer import rays
+from vkrunner.casefiles.amber.writer.buffers import Buffers, Form
+from vkrunner.casefiles.common import literals
+from vkrunner.casefiles.common.names import Names
+from vkrunner.casefiles.common.spelling import AMBER_DESCRIPTORS
+from vkrunner.casefiles.export.compiled import own_text, with_defaults
+from vkrunner.data.scalars import SCALARS
+from vkrunner.errors import Location, NotSupported
+from vkrunner.model.plan import Plan
+from vkrunner.model.program import Bound, LinkedStage
+from vkrunner.model.rays import RAY_STAGES
+from vkrunner.model.resources import Sampler
+from vkrunner.model.steps import (
+    Dispatch,
+    Draw,
+)
+from vkrunner.registry.lookup import enumerant_name
+
+_ROLES = {ours: theirs for theirs, ours in AMBER_DESCRIPTORS.items()}
+
+
+def _shader(name: str, module: LinkedStage) -> Iterator[str]:
+    version, text = module.reflection.version, own_text(module)
+    form = "GLSL" if module.stage.shader.language == "glsl" else "SPIRV-ASM"
+    # Amber ends a shader at the first END, even within a word, and compiles GLSL for SPIR-V 1.5 at most.
+    if text is None or "END" in text or version > (1, 5):
+        form, text = "SPIRV-ASM", spvasm.disassemble(module.binary)
+    if "END" in text:
+        form, text = "SPIRV-HEX", "\n".join(literals.rows(module.binary.hex(" ").split(), " "))
+    yield from (
+        f"SHADER {module.stage.kind} {name} {form} TARGET_ENV spv1.{version[1]}",
+        text.rstrip(),
+        "END",
+        "",
+    )
+
+
+def _with_32_bit_constants(module: LinkedStage) -> LinkedStage:
+    """Amber specializes no others, so those become the defaults of a changed module."""
+    others = {number: data for number, data in module.specialization if len(data) != 4}
+    if not others:
+        return module
+    binary = with_defaults(module.binary, others)
+    stage = replace(module.stage, shader=replace(module.stage.shader, language="spirv", source=binary))
+    kept = tuple((number, data) for number, data in module.specialization if number not in others)
+    return module._replace(stage=stage, binary=binary, specialization=kept)
+
+
+def _sampler(name: str, sampler: Sampler, where: Location) -> str:
+    if max(sampler.min_filter, sampler.mag_filter) > 1:
+        raise NotSupported(f"AmberScript has no filter like that of the sampler {name}", where)
+    modes = (enumerant_name("VkSamplerAddressMode", mode) for mode in sampler.address)
+    options = [
+        f"MAG_FILTER {enumerant_name('VkFilter', sampler.mag_filter)}",
+        f"MIN_FILTER {enumerant_name('VkFilter', sampler.min_filter)}",
+        *(f"ADDRESS_MODE_{axis} {mode}" for axis, mode in zip("UVW", modes, strict=True)),
+        f"BORDER_COLOR {enumerant_name('VkBorderColor', sampler.border)}",
+        f"MIN_LOD {sampler.min_lod:f} MAX_LOD {sampler.max_lod:f}"
+        if sampler.normalized
+        else "UNNORMALIZED_COORDS",
+    ]
+    if sampler.compare is not None:
+        options.append(f"COMPARE on COMPARE_OP {enumerant_name('VkCompareOp', sampler.compare)}")
+    return " \\\n  ".join([f"SAMPLER {name}", *options])
+
+
+class Pipelines:
+    """`declare` and `declare_for_rays` give the name of a step's pipeline."""
+
+    def __init__(self, plan: Plan, names: Names, buffers: Buffers) -> None:
+        self._plan, self._names, self._buffers = plan, names, buffers
+        self._shaders: dict[str, list[str]] = {}
+        self._pipelines: dict[str, list[str]] = {}
+        self._rays = rays.RayWriter(names)
+
+    def shader_lines(self) -> Iterator[str]:
+        return (line for shader in self._shaders.values() for line in shader)
+
+    def lines(self, where: Location) -> Iterator[str]:
+        yield from (_sampler(self._names.of(name), each, where) for name, each in self._plan.samplers.items())
+        yield from (line for pipeline in self._pipelines.values() for line in pipeline)
+        yield from self._rays.lines()
+
+    def declare(self, step: Dispatch | Draw, graphics_lines: Sequence[str] = ()) -> str:
+        program = self._plan.programs[step.pipeline]
+        body = [line for module in program.modules for line in self._stage(module, step.where)]
+        body += (*graphics_lines, *(self._bind(each, step.where) for each in program.bound))
+        push = (program.push or step.push) if program.push_size else b""
+        name = self._names.of((*body, push), f"run_{program.modules[-1].stage.shader.name}")
+        if name not in self._pipelines:
+            if push:
+                body.append(
+                    f"BIND BUFFER {self._push_buffer(push, program.push_size, step.where)} AS push_constant"
+                )
+            kind = "graphics" if isinstance(step, Draw) else "compute"
+            self._pipelines[name] = ["", f"PIPELINE {kind} {name}", *(f"  {line}" for line in body), "END"]
+        return name
+
+    def declare_for_rays(self, step: Dispatch) -> str:
+        program = self._plan.programs[step.pipeline]
+        stages = [
+            (self._declare_shader(each), list(self._stage(each, step.where))) for each in program.modules
+        ]
+        bindings = [
+            self._rays.bind(each, step.where) if each.elements[0].scene else self._bind(each, step.where)
+            for each in program.bound
+        ]
+        if program.push_size:
+            buffer = self._push_buffer(step.push, program.push_size, step.where)
+            bindings.append(f"BIND BUFFER {buffer} AS push_constant")
+        return self._rays.pipeline(program, stages, bindings)
+
+    def _push_buffer(self, push: bytes | str, size: int, where: Location) -> str:
+        if isinstance(push, str):
+            return self._names.of(push)
+        data = np.frombuffer(push[:size].ljust(size, b"\0"), np.uint8)
+        return self._buffers.declare(self._names.of(object(), "push"), Form(SCALARS["u32"]), data, where)
+
+    def _declare_shader(self, module: LinkedStage) -> str:
+        module = _with_32_bit_constants(module)
+        # A ray-tracing pipeline may have one module several times, and tells its shaders apart by name.
+        use = (module.entry.name, module.specialization) if module.stage.kind in RAY_STAGES else None
+        name = self._names.of((module.binary, module.stage.kind, use), module.stage.shader.name)
+        if name not in self._shaders:
+            self._shaders[name] = list(_shader(name, module))
+        return name
+
+    def _stage(self, module: LinkedStage, where: Location) -> Iterator[str]:
+        name, control = self._declare_shader(module), module.stage.subgroup
+        module = _with_32_bit_constants(module)
+        if not module.entry.name.isidentifier():
+            raise NotSupported(f"AmberScript cannot name the entry point {module.entry.name!r}", where)
+        constants = (
+            f"SPECIALIZE {key} AS uint32 {int.from_bytes(value, 'little')}"
+            for key, value in module.specialization
+        )
+        yield " \\\n    ".join([f"ATTACH {name} ENTRY_POINT {module.entry.name}", *constants])
+        settings = {"FULLY_POPULATED": control.full and "on", "VARYING_SIZE": control.varying and "on"}
+        settings["REQUIRED_SIZE"] = str(control.size or "").upper()
+        if any(settings.values()):
+            yield from (
+                f"SUBGROUP {name}",
+                *(f"  {key} {value}" for key, value in settings.items() if value),
+                "END",
+            )
+
+    def _bind(self, bound: Bound, where: Location) -> str:
+        kind, elements, name = bound.descriptor.kind, bound.elements, self._names.of
+        array = "_ARRAY" * (len(elements) > 1)
+        slot = f"DESCRIPTOR_SET {bound.descriptor.set} BINDING {bound.descriptor.binding}"
+        if kind == "acceleration_structure":
+            raise NotSupported("Amber binds an acceleration structure only to a ray-tracing pipeline", where)
+        if kind == "sampler":
+            return f"BIND SAMPLER{array} {' '.join(name(each.sampler) for each in elements)} {slot}"
+        if len({each.sampler for each in elements}) > 1:
+            raise NotSupported("in AmberScript the images of an array share one sampler", where)
+        words = [f"BIND BUFFER{array}", *(name(each.resource) for each in elements)]
+        words.append(f"AS {_ROLES[kind]}{'_dynamic' * bound.dynamic}")
+        words += [f"SAMPLER {name(elements[0].sampler)}", slot] if elements[0].sampler else [slot]
+        if bound.dynamic:
+            words += ["OFFSET", *(str(each.dynamic_offset) for each in elements)]
+        sizes = [self._plan.resources[each.resource or ""].size for each in elements]
+        if any(each.extent(size) != size for each, size in zip(elements, sizes, strict=True)):
+            if "texel" in kind:
+                raise NotSupported("AmberScript binds only whole texel buffers", where)
+            words += ["DESCRIPTOR_OFFSET", *(str(each.offset) for each in elements), "DESCRIPTOR_RANGE"]
+            words += (str(each.extent(size)) for each, size in zip(elements, sizes, strict=True))
+        return " ".join(words)

@@ -47,9 +47,7 @@ class Module(Variables):
         """The module. A function that is still open gets OpReturn, or OpUnreachable if it has a result."""
         entry_points: list[int] = []
         for head, interface in self._entry_points:
-            append(
-                entry_points, "OpEntryPoint", *head, *(self._interface if interface is None else interface)
-            )
+            append(entry_points, "OpEntryPoint", *head, *(self.interface if interface is None else interface))
         code: list[int] = []
         for function in self._functions:
             function.write(code)

@@ -9,8 +9,8 @@ class Variables(Declarations):
     def __init__(self, version: tuple[int, int] = (1, 3), literal: bool = False) -> None:
         super().__init__(version, literal)
         self.workgroup_sides: list[int] = []  # the specialization constants of `workgroup_size`
-        self._interface: list[int] = []
-        self._builtins: dict[str, int] = {}
+        self.interface: list[int] = []  # the variables that an entry point must list if it uses them
+        self.builtins: dict[str, int] = {}  # by name
 
     def variable(
         self,
@@ -26,7 +26,7 @@ class Variables(Declarations):
         operands = [self.enumerant("StorageClass", storage), *([initializer] if initializer else [])]
         result = self.declare("OpVariable", self.pointer(storage, pointee), *operands)
         if self.version >= (1, 4) or storage in ("Input", "Output"):
-            self._interface.append(result)
+            self.interface.append(result)
         if name:
             self.name(result, name)
         if binding is not None:
@@ -45,18 +45,18 @@ class Variables(Declarations):
 
     def builtin(self, name: str, pointee: int) -> int:
         """The Input variable of a built-in, declared on first use."""
-        if name not in self._builtins:
-            self._builtins[name] = self.variable("Input", pointee)
-            self.decorate(self._builtins[name], "BuiltIn", self.enumerant("BuiltIn", name))
-        return self._builtins[name]
+        if name not in self.builtins:
+            self.builtins[name] = self.variable("Input", pointee)
+            self.decorate(self.builtins[name], "BuiltIn", self.enumerant("BuiltIn", name))
+        return self.builtins[name]
 
     def workgroup_size(self, default: Sequence[int] = (1, 1, 1), spec_ids: Sequence[int] = (0, 1, 2)) -> int:
         """Let specialization set the workgroup size of every entry point. Gives the size, three uints."""
-        if "WorkgroupSize" not in self._builtins:
+        if "WorkgroupSize" not in self.builtins:
             uint = self.uint()
             parts = [self.spec_constant(uint, *pair) for pair in zip(default, spec_ids, strict=True)]
             self.workgroup_sides = parts
             size = self.declare("OpSpecConstantComposite", self.vector(uint, 3), *parts)
             self.decorate(size, "BuiltIn", self.enumerant("BuiltIn", "WorkgroupSize"))
-            self._builtins["WorkgroupSize"] = size
-        return self._builtins["WorkgroupSize"]
+            self.builtins["WorkgroupSize"] = size
+        return self.builtins["WorkgroupSize"]

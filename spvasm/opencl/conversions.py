@@ -121,6 +121,13 @@ def is_null(operand: Expression) -> bool:
     return isinstance(operand, Constant) and operand.value == 0 and not is_float and type is not SAMPLER
 
 
+def refuse_if_generic(problem: str, *types: Type) -> None:
+    """From OpenCL C 2.0 on, a pointer that names no address space is generic, and mixes with most others."""
+    spaces = {each.to.space if isinstance(each, Pointer) else "" for each in types}
+    if "private" in spaces and spaces <= {"private", "global", "local"}:
+        raise Unsupported(f"{problem}, and there is no generic address space")
+
+
 def implicit(operand: Expression, to: Type) -> Expression:
     """The conversion that an assignment makes."""
     source = operand.type
@@ -134,8 +141,7 @@ def implicit(operand: Expression, to: Type) -> Expression:
             return Constant(to, 0)
         if isinstance(source, Pointer) and source.to.space == to.to.space:
             return Convert(to, operand)
-        if isinstance(source, Pointer) and to.to.space == "private" and source.to.space != "constant":
-            raise Unsupported(f"cannot convert {source} to {to}, and there is no generic address space")
+        refuse_if_generic(f"cannot convert {source} to {to}", source, to)
     elif same(source, to) and to is not VOID:
         return operand
     elif to is SAMPLER and isinstance(operand, Constant) and source in (INT, UINT):

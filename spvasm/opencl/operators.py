@@ -15,6 +15,7 @@ from spvasm.opencl.conversions import (
     is_null,
     number,
     promoted,
+    refuse_if_generic,
     truth,
     value_of,
 )
@@ -112,6 +113,8 @@ def _on_pointers(operator: str, left: Expression, right: Expression) -> Expressi
         return advance(left, right, _stride(a) * (1 if operator == "+" else -1))
     if operator == "+" and isinstance(a, Number) and isinstance(b, Pointer):
         return advance(right, left, _stride(b))
+    if not paired:
+        refuse_if_generic(f"{operator} cannot take {a} and {b}", a, b)
     raise Error(f"{operator} cannot take {a} and {b}")
 
 

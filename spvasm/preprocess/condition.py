@@ -1,4 +1,4 @@
-"""The expressions of `#if`, and the literals that C's front end reads the same way."""
+"""The expressions of `#if`. OpenCL C uses the same tables of operators, and the same literals."""
 
 import operator
 import re
@@ -13,6 +13,7 @@ PRECEDENCE = {symbol: level for level, symbols in enumerate(_LEVELS, 1) for symb
 
 
 def _quotient(a: int, b: int) -> int:
+    """C rounds toward zero, where Python rounds down."""
     return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
 
 
@@ -53,6 +54,7 @@ def integer_literal(word: str) -> tuple[int, str] | None:
 
 
 def character_literal(word: str) -> int | None:
+    """The value as a signed char, if the word is a character constant."""
     found = _CHARACTER.fullmatch(word)
     if found is None:
         return None
@@ -70,7 +72,10 @@ def _wrap(value: int, unsigned: bool) -> _Number:
 
 
 class Condition:
-    """Evaluates expanded tokens. `live` is false in the operands that C does not evaluate."""
+    """Evaluates tokens whose macros are already expanded.
+
+    `evaluated` is false within an operand that C skips, where dividing by zero is no error.
+    """
 
     def __init__(self, tokens: list[Token], file: File, end: int) -> None:
         self._stack = [("", False, end, False), *reversed(tokens)]
@@ -90,49 +95,49 @@ class Condition:
             raise self._error(f"expected {word} in the condition")
         self._stack.pop()
 
-    def _choice(self, live: bool, depth: int) -> _Number:
-        test = self._binary(1, live, depth)
+    def _choice(self, evaluated: bool, depth: int) -> _Number:
+        test = self._binary(1, evaluated, depth)
         if self._stack[-1][0] != "?":
             return test
         self._stack.pop()
-        yes = self._choice(live and test[0] != 0, depth + 1)
+        yes = self._choice(evaluated and test[0] != 0, depth + 1)
         self._expect(":")
-        no = self._choice(live and test[0] == 0, depth + 1)
+        no = self._choice(evaluated and test[0] == 0, depth + 1)
         return _wrap((yes if test[0] else no)[0], yes[1] or no[1])
 
-    def _binary(self, lowest: int, live: bool, depth: int) -> _Number:
-        left = self._unary(live, depth)
+    def _binary(self, lowest: int, evaluated: bool, depth: int) -> _Number:
+        left = self._unary(evaluated, depth)
         while (level := PRECEDENCE.get(symbol := self._stack[-1][0], 0)) >= lowest:
             offset = self._stack.pop()[2]
-            decided = symbol == ("||" if left[0] else "&&")
-            right = self._binary(level + 1, live and not decided, depth + 1)
+            short_circuits = symbol == ("||" if left[0] else "&&")
+            right = self._binary(level + 1, evaluated and not short_circuits, depth + 1)
             unsigned = left[1] or right[1]
             a, b = _wrap(left[0], unsigned)[0], _wrap(right[0], unsigned)[0]
             if symbol in ("&&", "||"):
-                left = int(bool(a if decided else b)), False
+                left = int(bool(a if short_circuits else b)), False
             elif symbol in COMPARISONS:
                 left = int(COMPARISONS[symbol](a, b)), False
             elif symbol in ("<<", ">>"):
                 left = _wrap(ARITHMETIC[symbol](left[0], min(b % 2**64, 64)), left[1])
             elif symbol in "/%" and b == 0:
-                if live:
+                if evaluated:
                     raise self._file.error("division by zero in the condition", offset)
             else:
                 left = _wrap(ARITHMETIC[symbol](a, b), unsigned)
         return left
 
-    def _unary(self, live: bool, depth: int) -> _Number:
+    def _unary(self, evaluated: bool, depth: int) -> _Number:
         word = self._stack[-1][0]
         if depth > MAX_NESTING:
             raise self._error(f"the condition nests more than {MAX_NESTING} deep")
         if word == "(":
             self._stack.pop()
-            result = self._choice(live, depth + 1)
+            result = self._choice(evaluated, depth + 1)
             self._expect(")")
             return result
         if word in ("+", "-", "~", "!"):
             self._stack.pop()
-            value, unsigned = self._unary(live, depth + 1)
+            value, unsigned = self._unary(evaluated, depth + 1)
             if word == "!":
                 return int(not value), False
             return _wrap({"+": value, "-": -value, "~": ~value}[word], unsigned)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from spvasm.errors import Error
@@ -51,12 +51,10 @@ class Preprocessor:
         defines: Mapping[str, str],
         includes: Mapping[str, str],
         directories: Sequence[str | os.PathLike[str]],
-        on_search: Callable[[str], None] | None,
     ) -> None:
         self._macros = dict(_predefine(tuple(defines.items())))
         self._includes = includes
         self._directories = directories
-        self._on_search = on_search
         self._once: set[str | None] = set()
         self._pragmas: list[str] = []
         self._files_read = self._characters_read = 0
@@ -190,8 +188,6 @@ class Preprocessor:
         on_disk = [] if parent.name in self._includes else beside
         for directory in (*on_disk, *self._directories):
             path = os.path.normpath(os.path.join(directory, name))
-            if self._on_search:
-                self._on_search(path)
             if os.path.isfile(path):
                 with open(path, encoding="utf-8-sig", errors="replace") as stream:
                     return path, stream.read(MAX_CHARACTERS + 1)

@@ -1,6 +1,6 @@
 """The way into the preprocessor. A source with nothing to expand does not load the rest of it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike
 
 from spvasm.preprocess.source import File, Preprocessed
@@ -11,13 +11,11 @@ def preprocess(
     defines: Mapping[str, str] | None = None,
     includes: Mapping[str, str] | None = None,
     directories: Sequence[str | PathLike[str]] = (),
-    on_search: Callable[[str], None] | None = None,
 ) -> Preprocessed:
     """Remove comments, obey directives and expand macros.
 
     A key of `defines` is a name, or a name with parameters such as `MIN(a, b)`. `#include` tries
-    `includes` (path → text), then the including file's own folder, then `directories`. `on_search` is told
-    each path that is tried on disk, whether or not the file is there.
+    `includes` (path → text), then the including file's own folder, then `directories`.
     """
     file = File(text, None)
     if not defines and not any(word in file.text for word in ("#", "_Pragma", "__LINE__")):
@@ -25,7 +23,7 @@ def preprocess(
 
     from spvasm.preprocess.directives import Preprocessor
 
-    return Preprocessor(defines or {}, includes or {}, directories, on_search).run(file)
+    return Preprocessor(defines or {}, includes or {}, directories).run(file)
 
 
 def split_define(option: str) -> tuple[str, str]:

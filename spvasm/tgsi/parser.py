@@ -1,7 +1,7 @@
 """TGSI text to a Program. As in Mesa, case does not matter and a newline is ordinary white space."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike
 
 from spvasm.preprocess import preprocess
@@ -42,10 +42,9 @@ def parse(
     defines: Mapping[str, str] | None = None,
     includes: Mapping[str, str] | None = None,
     directories: Sequence[str | PathLike[str]] = (),
-    on_search: Callable[[str], None] | None = None,
 ) -> Program:
     """Preprocess and check a program. The other arguments are those of `spvasm.preprocess`."""
-    source = preprocess(text, defines, includes, directories, on_search)
+    source = preprocess(text, defines, includes, directories)
     if not source.text.isascii():
         offset = next(offset for offset, character in enumerate(source.text) if not character.isascii())
         raise source.error(f"unexpected character {source.text[offset]!a}", offset)

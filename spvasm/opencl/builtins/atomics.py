@@ -8,7 +8,7 @@ from collections.abc import Callable
 from spvasm.errors import Error
 from spvasm.opencl import operators, tree
 from spvasm.opencl.builtins.rules import Arguments, Builtins, hold, without_result
-from spvasm.opencl.conversions import implicit, truth
+from spvasm.opencl.conversions import implicit, refuse_if_generic, truth
 from spvasm.opencl.predefined import MEMORY_ORDERS, MEMORY_SCOPES
 from spvasm.opencl.tree import Constant, Expression, Intrinsic
 from spvasm.opencl.types import BOOL, DOUBLE, FLOAT, INT, LONG, UINT, ULONG, VOID, Number, Pointer
@@ -22,7 +22,9 @@ def _target_type(name: str, pointer: Expression, operation: str) -> Number:
     through = pointer.type
     read_only = isinstance(through, Pointer) and through.to.const and operation != "load"
     if not isinstance(through, Pointer) or through.to.space not in ("global", "local") or read_only:
-        raise Error(f"{name} needs a pointer to writable global or local memory, not {through}")
+        problem = f"{name} needs a pointer to writable global or local memory, not {through}"
+        refuse_if_generic(problem, through)
+        raise Error(problem)
     for type in (INT, UINT, LONG, ULONG, *([FLOAT, DOUBLE] if operation in _ON_BITS else [])):
         if through.to.type is type:
             return type

@@ -28,6 +28,11 @@ def _undefined_if(arguments: Arguments, type: Number) -> Expression:
     return tree.Intrinsic(value.type, "undefined_if", "", [truth(condition), value])
 
 
+def _if_literal(arguments: Arguments, type: Number) -> Expression:
+    """`_if_literal(a, b)` is a in a literal module, and otherwise b. Both must have one value and type."""
+    return tree.Intrinsic(arguments[0].type, "if_literal", "", arguments)
+
+
 @cache
 def _exchange_variable(bits: int) -> tree.Variable:
     declared = Qualified(Array(INTEGERS[False, bits], _MOST_INVOCATIONS), "local")
@@ -42,6 +47,7 @@ def _exchange_array(arguments: Arguments, type: Number) -> Expression:
 _HELPERS: dict[str, Callable[[Arguments, Number], Expression]] = {
     "_polynomial": _polynomial,
     "_undefined_if": _undefined_if,
+    "_if_literal": _if_literal,
     "_exchange_array": _exchange_array,
 }
 

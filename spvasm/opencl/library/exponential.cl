@@ -2,7 +2,8 @@
 
 // (p, k) such that exp(x) = (1 + p) * 2^k.
 T2 _exp_parts(T2 x) {
-  T high = _limit(x.x, (BIAS + MANTISSA + 4) * 0.6932), low = high == x.x ? x.y : 0.0;
+  const T bound = (BIAS + MANTISSA + 4) * 0.6932;  // beyond it, the result is zero or infinite
+  T high = _limit(x.x, bound), low = fabs(x.x) <= bound ? x.y : 0.0;
   T k = fabs(high) >= 0.7 ? rint(high * LOG2E.x) : 0.0;  // never a NaN, since it is converted to int
   // ln 2 in two parts, the first so short that its product with k is exact.
   T head = BITS == 64 ? 0x1.62e42feep-1 : 0x1.62e4p-1;
@@ -43,7 +44,7 @@ T2 _log(T x) {
   return _add(_multiply(_one(_exponent(x) - low), LN2), _add(2 * s, rest));
 }
 
-T2 _log_pair(T2 x) { return _add(_log(x.x), _one(x.y / x.x)); }
+T2 _log_pair(T2 x) { return _add(_log(x.x), _one(x.x < 0x1p100 ? x.y * _reciprocal(x.x) : 0.0)); }
 T _log_edges(T x, T result) { return x == 0 ? -INFINITY : x < 0 ? NAN : isfinite(x) ? result : x; }
 
 T log(T x) { return _log_edges(x, _log(x).x); }

@@ -1,11 +1,14 @@
-// Float functions that are exact, or nearly. Those that classify a float read its bits, so that they hold
-// even where a driver's optimizer assumes that there are no NaNs.
+// Float functions that are exact, or nearly.
+//
+// For a driver, those that classify a float read its bits, so that they hold even where an optimizer assumes
+// that there are no NaNs. For the reference they use float instructions: it tracks the range that an inexact
+// result may have, and that range is lost once the float is taken as bits.
 
 U _magnitude(T x) { return as_U(x) & (U)-1 >> 1; }
-bool signbit(T x) { return as_S(x) < 0; }
-bool isnan(T x) { return _magnitude(x) > as_U(INFINITY); }
-bool isinf(T x) { return _magnitude(x) == as_U(INFINITY); }
-bool isfinite(T x) { return _magnitude(x) < as_U(INFINITY); }
+bool signbit(T x) { return _if_literal(fabs(x) >= SMALLEST ? x < 0 : as_S(x) < 0, as_S(x) < 0); }
+bool isnan(T x) { return _if_literal(x != x, _magnitude(x) > as_U(INFINITY)); }
+bool isinf(T x) { return _if_literal(fabs(x) == INFINITY, _magnitude(x) == as_U(INFINITY)); }
+bool isfinite(T x) { return _if_literal(fabs(x) < INFINITY, _magnitude(x) < as_U(INFINITY)); }
 bool isnormal(T x) { return _magnitude(x) - as_U(SMALLEST) < as_U(INFINITY) - as_U(SMALLEST); }
 bool isequal(T x, T y) { return x == y; }
 bool isnotequal(T x, T y) { return x != y; }
@@ -17,7 +20,7 @@ bool islessgreater(T x, T y) { return x < y || x > y; }
 bool isordered(T x, T y) { return !isunordered(x, y); }
 bool isunordered(T x, T y) { return isnan(x) | isnan(y); }
 
-T fabs(T x) { return as_T(_magnitude(x)); }
+T fabs(T x) { return _if_literal(_FAbs(x), as_T(_magnitude(x))); }
 // Not the usual merge of two masked words, because of Bug.MERGED_SIGN_BIT.
 T copysign(T x, T y) { return signbit(x) == signbit(y) ? x : -x; }
 

@@ -10,7 +10,7 @@ T _length(T4 p) {
   if (any(isinf(p))) return INFINITY;
   int exponent = _spread(p);
   T4 near = ldexp(p, -exponent);
-  return ldexp(sqrt(dot(near, near)), exponent);
+  return _scale(sqrt(dot(near, near)), exponent);
 }
 
 T4 _normalize(T4 p) {

@@ -43,16 +43,34 @@ T2 _multiply(T2 a, T2 b) {
   return _tidy(product.x, product.y + (a.x * b.y + a.y * b.x));
 }
 
+// Vulkan's division and roots may be a few ULP off, and the reference would have to carry that doubt through
+// every later step. These two use Newton's method instead, from a guess made of the bits, so that every device
+// gets the same result. The operand is far from overflow and underflow, or else the result is not used.
+T _closer_reciprocal(T x, T r) { return r * (2 - x * r); }
+T _closer_inverse_root(T x, T r) { return r * (1.5 - 0.5 * x * r * r); }
+
+T _reciprocal(T x) {
+  T r = as_T((U)(BITS == 64 ? 0x7fde623822fc16e6 : 0x7ef311c7) - as_U(x));
+  r = _closer_reciprocal(x, _closer_reciprocal(x, _closer_reciprocal(x, r)));
+  return BITS == 64 ? _closer_reciprocal(x, r) : r;
+}
+
+T _inverse_root(T x) {
+  T r = as_T((U)(BITS == 64 ? 0x5fe6eb50c7b537a9 : 0x5f3759df) - (as_U(x) >> 1));
+  r = _closer_inverse_root(x, _closer_inverse_root(x, _closer_inverse_root(x, r)));
+  return BITS == 64 ? _closer_inverse_root(x, r) : r;
+}
+
 T2 _over(T2 a, T2 b) {
-  T guess = a.x / b.x;
+  T inverse = _reciprocal(b.x), guess = a.x * inverse;
   T2 back = _product(guess, b.x);
-  return _tidy(guess, (a.x - back.x - back.y + a.y - guess * b.y) / b.x);
+  return _tidy(guess, (a.x - back.x - back.y + a.y - guess * b.y) * inverse);
 }
 
 T2 _root(T2 a) {
-  T guess = sqrt(a.x);
+  T inverse = a.x == 0 ? 0.0 : _inverse_root(a.x), guess = a.x * inverse;
   T2 back = _product(guess, guess);
-  return _tidy(guess, guess == 0 ? 0.0 : (a.x - back.x - back.y + a.y) / (2 * guess));
+  return _tidy(guess, (a.x - back.x - back.y + a.y) * 0.5 * inverse);
 }
 
 T2 _from_integer(S n) {

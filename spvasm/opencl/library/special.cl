@@ -32,7 +32,7 @@ T2 _log_gamma(T x) {
   if (size > _two_to(MANTISSA + 8)) return _one(size * (log(size) - 1));
   T2 z = _sum(size, 1), product = _one(1);
   while (z.x < 12) product = _multiply(product, z), z = _add(z, _one(1));
-  T inverse = 1 / z.x, square = inverse * inverse;
+  T inverse = _reciprocal(z.x), square = inverse * inverse;
   T series = inverse * _polynomial(square, 4, 1.0 / 12, -1.0 / 360, 1.0 / 1260, -1.0 / 1680, 1.0 / 1188,
                                    -691.0 / 360360, 1.0 / 156, -3617.0 / 122400);
   T2 stirling = _add(_add(_multiply(_add(z, _one(-0.5)), _log_pair(z)), -z), _add(LOG_ROOT_2PI, _one(series)));

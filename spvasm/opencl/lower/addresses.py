@@ -57,13 +57,17 @@ class Address(NamedTuple):
         """
         alone = len(regions) == 1
         farthest = _FARTHEST if alone else max(region.reach for region in regions) - 1
+        # With one region, a step that is not multiplied cannot wrap around.
         exact_scale = (unit if self._counts_in(unit) else 1) if alone else 0
         strayed = Value.zero(BOOL)
         for index, scale, length in self.steps:
             if length:
                 strayed = code.either(strayed, code.binary(">=", index, word(length)))
-            elif index.constant is not None or abs(scale) > exact_scale:
-                most = min(farthest, _FARTHEST) // abs(scale)  # in either direction
+            elif index.constant is not None:
+                if abs(int(fold.convert(index.constant, INT)) * scale) > farthest:
+                    return Value(BOOL, 0, 1)
+            elif abs(scale) > exact_scale:
+                most = farthest // abs(scale)  # in either direction
                 strayed = code.either(
                     strayed, code.binary(">", code.binary("+", index, word(most)), word(2 * most))
                 )

@@ -45,7 +45,7 @@ def _operands(node: tree.Expression) -> list[tree.Expression] | None:
             return node.parts
         case tree.Then(first=[]):
             return [node.value]
-        case tree.Intrinsic(family="instruction" | "undefined_if"):
+        case tree.Intrinsic(family="instruction" | "undefined_if" | "if_literal"):
             return node.arguments
         case tree.Call() | tree.EachLane() if node.function.template and _has_harmless_body(node.function):
             return node.arguments

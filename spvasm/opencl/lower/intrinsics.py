@@ -33,6 +33,11 @@ def _undefined_if(lowering: ExpressionLowering, node: tree.Intrinsic) -> Lanes:
     ]
 
 
+def _if_literal(lowering: ExpressionLowering, node: tree.Intrinsic) -> Lanes:
+    for_reference, for_driver = node.arguments
+    return lowering.value(for_reference if lowering.code.module.literal else for_driver)
+
+
 def _shuffle(lowering: ExpressionLowering, node: tree.Intrinsic) -> Lanes:
     code = lowering.code
     *sources, indices = (lowering.value(argument) for argument in node.arguments)
@@ -59,6 +64,7 @@ FAMILIES: dict[str, Callable[[ExpressionLowering, tree.Intrinsic], Lanes]] = {
     "atomic": ordering.atomic,
     "instruction": _instruction,
     "undefined_if": _undefined_if,
+    "if_literal": _if_literal,
     "shuffle": _shuffle,
     "printf": _printf,
     "read_image": images.read,

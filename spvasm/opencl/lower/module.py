@@ -35,15 +35,20 @@ def lower(
         if not hints.changed:
             break
     module = shared.module
-    for entry, kernel in zip(entries, kernels, strict=True):
-        module.entry_point(entry, kernel.name, local_size=kernel.required_size)
+    for (entry, interface), kernel in zip(entries, kernels, strict=True):
+        module.entry_point(entry, kernel.name, local_size=kernel.required_size, interface=interface)
         if kernel.size_is_specialized:
             module.workgroup_size()
         declare_float_controls(module, entry, request.float_controls)
     return module.binary(), kernels
 
 
-def _lower_kernel(unit: Unit, shared: Shared, function: tree.Function, kernel: Kernel) -> Function:
+def _lower_kernel(
+    unit: Unit, shared: Shared, function: tree.Function, kernel: Kernel
+) -> tuple[Function, list[int]]:
+    """The entry point, and the variables that it lists. Kernels share no variables but the built-ins."""
+    module = shared.module
+    earlier = len(module.interface)
     resources = Resources(shared, kernel, function)
     lowering = KernelLowering(resources, function, unit.mentioned)
     try:
@@ -53,4 +58,6 @@ def _lower_kernel(unit: Unit, shared: Shared, function: tree.Function, kernel: K
         raise error_at(unit.source, error.message, lowering.at) from None
     entry = entry_point(resources, body, has_loops=lowering.loops > 0)
     resources.finish()
-    return entry
+    # WorkgroupSize is a constant, not a variable.
+    built_ins = [each for name, each in module.builtins.items() if name != "WorkgroupSize"]
+    return entry, list(dict.fromkeys([*built_ins, *module.interface[earlier:]]))

@@ -44,7 +44,7 @@ class InitializerParser(ExpressionParser):
         return self.token.startswith('"') and isinstance(type, Array) and type.element in (CHAR, UCHAR)
 
     def _fill(self, type: Type, offset: int, parts: list[tree.Part]) -> int:
-        """Read a string or what braces hold. Gives the number of elements that this reaches."""
+        """Read a string or a list in braces. Gives the length that an array needs to hold it."""
         at = self.index
         if isinstance(type, Array) and self._is_string(type):
             codes = self.string()
@@ -76,6 +76,7 @@ class InitializerParser(ExpressionParser):
         return length
 
     def _aggregate(self, outer: _Level, parts: list[tree.Part]) -> int:
+        """`levels` leads from the aggregate in braces down to the part that the next value is for."""
         levels, length = [outer], 0
         while self.token != "}":
             if self.token in (".", "["):
@@ -94,6 +95,7 @@ class InitializerParser(ExpressionParser):
         return length
 
     def _next_part(self, levels: list[_Level], parts: list[tree.Part]) -> None:
+        """Read one value. Where inner braces are left out, go down to the first part that can take it."""
         value = None
         while True:
             type, offset = levels[-1].part()
@@ -115,11 +117,13 @@ class InitializerParser(ExpressionParser):
         levels.append(_Level(type, offset))
 
     def _designate(self, levels: list[_Level]) -> None:
+        """Read designators such as `.a[2] =`, and move `levels` to the part that they name."""
         while True:
             at, type = self.index, levels[-1].type
             if isinstance(type, Record) and self.accept(".") and self.token in type.members:
                 *outer, last = type.members[self.advance()].path
-                for levels[-1].index in outer:
+                for index in outer:  # the unnamed structs and unions around the member
+                    levels[-1].index = index
                     self._enter(levels)
                 levels[-1].index = last
             elif isinstance(type, Array) and self.accept("["):

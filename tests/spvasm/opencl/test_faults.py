@@ -1,11 +1,15 @@
 """Kernels with undefined behaviour, and defined ones that look alike, on a driver and on the reference."""
 
 from contextlib import closing
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from vkrunner import casefiles
 from vkrunner.execute import Executor
-from vkrunner.model.outcome import Settings, Status
+from vkrunner.model.outcome import Behaviour, Settings, Status
+from vkrunner.model.steps import Capture
 
 BODY_LINE = 8  # in the case
 CASE = """shaders:
@@ -157,3 +161,17 @@ def test_what_opencl_defines_raises_no_alarm(run_text, executor, reference, body
     for device in (executor, reference):
         outcome = run_text(case(body, block=block, results=results), executor=device)
         assert outcome.status == Status.PASS, outcome.message
+
+
+def test_the_reference_bounds_the_results_of_the_library_closely(write_case):
+    exact = ["log(x)", "pow(x, 2.5f)", "atan(x)", "asinh(x)", "tgamma(x)"]
+    inexact = ["fabs(-1 / x)", "exp(1 / x)", "hypot(x, 2)", "floor(9 / x)"]
+    stores = " ".join(f"out[{n}] = as_int({each});" for n, each in enumerate(exact + inexact))
+    text = case(f"float x = 1.7f + n; {stores}").replace("count: 8", "count: 9").partition("  - expect")[0]
+    loaded = casefiles.load(write_case(text + "  - expect: {of: out, equals: 0}"))
+    capture = Capture(loaded.where, "out")
+    with closing(Executor(Settings(icd="reference", behaviour=Behaviour(bounds=True)))) as executor:
+        latitude = executor.run(replace(loaded, steps=(loaded.steps[0], capture))).latitudes["out"]
+    ulps = latitude.high.view(np.int32) - latitude.low.view(np.int32)
+    assert not latitude.chosen.any()
+    assert not ulps[: len(exact)].any() and 0 < ulps.max() < 20

@@ -60,6 +60,14 @@ def test_the_version_of_spirv(options, target_env, version):
     assert spvasm.reflect(compiled.binary).version == version
 
 
+def test_each_kernel_lists_only_its_own_push_constants():
+    source = "kernel void a(global int* o, int x) { *o = x; } kernel void b(global int* o, int y) { *o = y; }"
+    listing = spvasm.disassemble(
+        opencl.compile(source, options=["-pod-pushconstant -spv-version=1.4"]).binary
+    )
+    assert [line.count("%values") for line in listing.splitlines() if "OpEntryPoint" in line] == [1, 1]
+
+
 def test_options_that_only_tune_clspv_change_nothing():
     tuning = "-hack-scf --hack-undef=0 -no-dra -O3 -Wall -max-ubo-size 4096 -no-8bit-storage=ssbo -arch=spir"
     assert (

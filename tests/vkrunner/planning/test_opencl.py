@@ -191,6 +191,8 @@ def test_float_controls_are_those_of_the_device(run_text, executor):
     ("before", "body"),
     [
         ("void put(float* p) { *p = 1; }", "put(out);"),
+        ("int read(atomic_int* p) { return atomic_load(p); }", ""),
+        ("bool is(float* p, global float* q) { return p == q || (global float*)p; }", ""),
         ("global int counter = 1;", ""),
         ("", "generic float* p = out;"),
         ("", "*to_global(out) = 1;"),

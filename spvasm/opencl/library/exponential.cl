@@ -103,6 +103,7 @@ T cosh(T x) {
 }
 
 T tanh(T x) {
+  if (isnan(x)) return x;
   T grown = expm1(2 * min(fabs(x), 20.0));
   return copysign(_over(_one(grown), _sum(grown, 2)).x, x);
 }

@@ -1,14 +1,14 @@
 // Float functions that are exact, or nearly.
 //
 // For a driver, those that classify a float read its bits, so that they hold even where an optimizer assumes
-// that there are no NaNs. For the reference they use float instructions: it tracks the range that an inexact
-// result may have, and that range is lost once the float is taken as bits.
+// that there are no NaNs. For the reference they compare instead, wherever that can tell: it tracks the range
+// that an inexact result may have, and that range is lost once the float is taken as bits.
 
 U _magnitude(T x) { return as_U(x) & (U)-1 >> 1; }
-bool signbit(T x) { return _if_literal(fabs(x) >= SMALLEST ? x < 0 : as_S(x) < 0, as_S(x) < 0); }
+bool signbit(T x) { return _if_literal(x >= SMALLEST | x <= -SMALLEST ? x < 0 : as_S(x) < 0, as_S(x) < 0); }
 bool isnan(T x) { return _if_literal(x != x, _magnitude(x) > as_U(INFINITY)); }
-bool isinf(T x) { return _if_literal(fabs(x) == INFINITY, _magnitude(x) == as_U(INFINITY)); }
-bool isfinite(T x) { return _if_literal(fabs(x) < INFINITY, _magnitude(x) < as_U(INFINITY)); }
+bool isinf(T x) { return _if_literal(x == INFINITY | x == -INFINITY, _magnitude(x) == as_U(INFINITY)); }
+bool isfinite(T x) { return _if_literal(x < INFINITY & x > -INFINITY, _magnitude(x) < as_U(INFINITY)); }
 bool isnormal(T x) { return _magnitude(x) - as_U(SMALLEST) < as_U(INFINITY) - as_U(SMALLEST); }
 bool isequal(T x, T y) { return x == y; }
 bool isnotequal(T x, T y) { return x != y; }
@@ -20,13 +20,15 @@ bool islessgreater(T x, T y) { return x < y || x > y; }
 bool isordered(T x, T y) { return !isunordered(x, y); }
 bool isunordered(T x, T y) { return isnan(x) | isnan(y); }
 
-T fabs(T x) { return _if_literal(_FAbs(x), as_T(_magnitude(x))); }
+T _compared_fabs(T x) { return x >= SMALLEST ? x : x <= -SMALLEST ? -x : x == 0 ? 0.0 : as_T(_magnitude(x)); }
+T fabs(T x) { return _if_literal(_compared_fabs(x), as_T(_magnitude(x))); }
 // Not the usual merge of two masked words, because of Bug.MERGED_SIGN_BIT.
-T copysign(T x, T y) { return signbit(x) == signbit(y) ? x : -x; }
+T copysign(T x, T y) { return _if_literal(signbit(y) ? -fabs(x) : fabs(x), signbit(x) == signbit(y) ? x : -x); }
 
-T rint(T x) { return copysign(_RoundEven(x), x); }
+// Vulkan does not say what its rounding instructions and roots make of an infinity or a NaN.
+T rint(T x) { return isfinite(x) ? copysign(_RoundEven(x), x) : x; }
 // For doubles this builds on rint, whose instruction steps around Bug.TRUNCATE_DOUBLE.
-T floor(T x) { return copysign(BITS == 64 ? rint(x) - (rint(x) > x) : _Floor(x), x); }
+T floor(T x) { return isfinite(x) ? copysign(BITS == 64 ? rint(x) - (rint(x) > x) : _Floor(x), x) : x; }
 T ceil(T x) { return -floor(-x); }
 T trunc(T x) { return copysign(floor(fabs(x)), x); }
 T round(T x) { return copysign(floor(fabs(x)) + (fabs(x) - floor(fabs(x)) >= 0.5), x); }
@@ -52,8 +54,9 @@ T degrees(T x) { return x * 57.295779513082320877; }
 T radians(T x) { return x * 0.017453292519943295769; }
 
 // Vulkan's roots are undefined below zero, and InverseSqrt is undefined at zero too.
-T sqrt(T x) { return x < 0 ? NAN : _Sqrt(x); }
-T rsqrt(T x) { return BITS == 64 ? 1 / sqrt(x) : x > 0 ? _InverseSqrt(x) : x == 0 ? copysign(INFINITY, x) : NAN; }
+T sqrt(T x) { return x < 0 ? NAN : isfinite(x) ? _Sqrt(x) : x; }
+T _rsqrt_edge(T x) { return x == 0 ? copysign(INFINITY, x) : x > 0 ? 0.0 : NAN; }
+T rsqrt(T x) { return BITS == 64 ? 1 / sqrt(x) : x > 0 & isfinite(x) ? _InverseSqrt(x) : _rsqrt_edge(x); }
 
 T smoothstep(T low, T high, T x) {
   T t = clamp((x - low) / (high - low), 0.0, 1.0);

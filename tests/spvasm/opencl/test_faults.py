@@ -164,14 +164,14 @@ def test_what_opencl_defines_raises_no_alarm(run_text, executor, reference, body
 
 
 def test_the_reference_bounds_the_results_of_the_library_closely(write_case):
-    exact = ["log(x)", "pow(x, 2.5f)", "atan(x)", "asinh(x)", "tgamma(x)"]
-    inexact = ["fabs(-1 / x)", "exp(1 / x)", "hypot(x, 2)", "floor(9 / x)"]
+    exact = ["log(x)", "pow(x, 2.5f)", "atan(x)", "asinh(x)", "tgamma(x)", "fabs(floor(x * INFINITY))"]
+    inexact = ["fabs(-1 / x)", "exp(1 / x)", "hypot(x, 2)", "floor(1 / x) + 1"]
     stores = " ".join(f"out[{n}] = as_int({each});" for n, each in enumerate(exact + inexact))
-    text = case(f"float x = 1.7f + n; {stores}").replace("count: 8", "count: 9").partition("  - expect")[0]
+    text = case(f"float x = 1.7f + n; {stores}").replace("count: 8", "count: 10").partition("  - expect")[0]
     loaded = casefiles.load(write_case(text + "  - expect: {of: out, equals: 0}"))
     capture = Capture(loaded.where, "out")
     with closing(Executor(Settings(icd="reference", behaviour=Behaviour(bounds=True)))) as executor:
         latitude = executor.run(replace(loaded, steps=(loaded.steps[0], capture))).latitudes["out"]
     ulps = latitude.high.view(np.int32) - latitude.low.view(np.int32)
-    assert not latitude.chosen.any()
+    assert np.flatnonzero(latitude.chosen).tolist() == []
     assert not ulps[: len(exact)].any() and 0 < ulps.max() < 20

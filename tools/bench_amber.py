@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -183,7 +184,7 @@ class Bench:
 
     def passed_by_both(self, paths: Sequence[Path]) -> list[Path]:
         results = self.scratch / "results.jsonl"
-        self._process([*self._our_command(paths), "--results", results])
+        self._process([*self._our_command(paths), "--no-diagnosis", "--results", results])
         records = map(json.loads, results.read_text().splitlines())
         ours = sorted(Path(record["path"]).resolve() for record in records if record.get("status") == "Pass")
         with ThreadPoolExecutor(CORES) as pool:
@@ -203,8 +204,10 @@ class Bench:
         print(f"| {work} | {' | '.join(cells)} | {amber.seconds / we.seconds:.2f} |", flush=True)
 
 
-def scripts(bench: Bench, paths: list[Path]) -> None:
+def scripts(bench: Bench, paths: list[Path], sample: int | None, seed: int) -> None:
     bench.cache(True)
+    if sample:
+        paths = random.Random(seed).sample(sorted(paths), min(sample, len(paths)))
     chosen = bench.passed_by_both(paths)
     for warm in (False, True):
         bench.cache(warm)
@@ -238,6 +241,8 @@ def main() -> None:
     parser.add_argument("scripts", type=Path, nargs="*", help="scripts to time; those that both pass count")
     parser.add_argument("--driver", default="lavapipe")
     parser.add_argument("--repeats", type=int, default=3, help="the median of this many runs is shown")
+    parser.add_argument("--sample", type=int, metavar="N", help="try only N of the scripts, picked at random")
+    parser.add_argument("--seed", type=int, default=0, help="decides that sample")
     parser.add_argument("--only", choices=("scripts", "tiny", "large"))
     args = parser.parse_args()
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
@@ -245,7 +250,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(args.amber.resolve(), find_driver(args.driver), Path(scratch), args.repeats)
         if args.scripts and args.only in (None, "scripts"):
-            scripts(bench, args.scripts)
+            scripts(bench, args.scripts, args.sample, args.seed)
         for work in (tiny, large):
             if args.only in (None, work.__name__):
                 work(bench)

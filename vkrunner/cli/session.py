@@ -148,9 +148,9 @@ class Session:
         finally:
             if driver.run.pool.busy or not self._observer:
                 driver.run.pool.close()
-            history.remember(
-                driver.run.pool.settings, {each: each.name in successes for each in remaining.entries}
-            )
+            if not driver.run.reading.printed:  # `--print` also lets a case pass that checks nothing yet.
+                outcomes = {entry: entry.name in successes for entry in remaining.entries}
+                history.remember(driver.run.pool.settings, outcomes)
 
     def _count(self, result: Result) -> None:
         self._tally.add(result)

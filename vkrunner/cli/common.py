@@ -1,11 +1,17 @@
 """Turns the options that several commands share into cases and settings."""
 
+from __future__ import annotations
+
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from vkrunner.errors import SetupError
+from vkrunner import casefiles
+from vkrunner.cli.exits import complain
+from vkrunner.errors import CaseError, NotSupported, SetupError
 from vkrunner.files import write_output
 from vkrunner.model.outcome import Settings
 from vkrunner.model.tools import choose_filter, choose_tools, parse_tools
@@ -15,6 +21,9 @@ from vkrunner.runner.lists import Patterns, read_caselists
 from vkrunner.runner.matrices import shapes_of
 from vkrunner.runner.pool import Pool
 from vkrunner.runner.selection import Selection, Shard, select
+
+if TYPE_CHECKING:
+    from vkrunner.model.case import Case
 
 
 def settings_for(options: Namespace, driver: str | None) -> Settings:
@@ -90,9 +99,15 @@ def patterns_for(paths: Sequence[str], selection: Selection) -> Patterns:
     return patterns
 
 
-def print_or_write(text: str, output: str | None) -> None:
-    """A case's text, to the file of `--output` if one is given."""
-    if output:
-        write_output(output, text)
+def write_case(entry: Entry, writer: Callable[[Case], str], options: Namespace) -> int:
+    """Print a case as `writer` spells it, or save it as `--output`. Returns the exit status."""
+    try:
+        text = writer(casefiles.load(Path(entry.path), entry.variant, options.target_env, options.tokens))
+    except (CaseError, NotSupported) as error:
+        complain(error)
+        return 1
+    if options.output:
+        write_output(options.output, text)
     else:
         sys.stdout.buffer.write(text.encode())
+    return 0

@@ -54,11 +54,9 @@ class Watch(Observer):
         self._find_cases()
         self._open_drivers()
         while (status := self._run_round()) <= 1:
-            failing = len(set(self._failing.values()))
-            print(
-                f"Watching {len(self._selection.entries)} cases, {failing} failing. Ctrl-C ends it.\n",
-                flush=True,
-            )
+            total, failing = len(self._selection.entries), len(set(self._failing.values()))
+            cases = f"{total} case{'s' * (total != 1)}"
+            print(f"Watching {cases}, {failing} failing. Ctrl-C ends it.\n", flush=True)
             while not self._take_changes(self._watcher.wait()):
                 pass
         return status

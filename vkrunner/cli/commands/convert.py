@@ -4,11 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from vkrunner.casefiles import YAML_SUFFIXES
-from vkrunner.cli.common import one_case, print_or_write
-from vkrunner.cli.exits import complain
+from vkrunner.cli.common import one_case, write_case
 from vkrunner.cli.options import add_one_case, add_reading
-from vkrunner.errors import CaseError, NotSupported
-from vkrunner.runner.jobs import Reading
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,11 +22,4 @@ def execute(options: Namespace) -> int:
 
     entry = one_case(options.paths, options.case)
     default_suffix = ".amber" if Path(entry.path).suffix.lower() in YAML_SUFFIXES else ".yaml"
-    write = writer_for(Path(options.output or "").suffix or default_suffix)
-    try:
-        text = write(Reading(options.target_env, tuple(options.tokens)).load(entry))
-    except (CaseError, NotSupported) as error:
-        complain(error)
-        return 1
-    print_or_write(text, options.output)
-    return 0
+    return write_case(entry, writer_for(Path(options.output or "").suffix or default_suffix), options)

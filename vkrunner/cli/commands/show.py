@@ -2,11 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from vkrunner.cli.common import one_case, print_or_write
-from vkrunner.cli.exits import complain
+from vkrunner.cli.common import one_case, write_case
 from vkrunner.cli.options import add_one_case, add_paths, add_reading
-from vkrunner.errors import CaseError, NotSupported
-from vkrunner.runner.jobs import Reading
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,11 +16,4 @@ def add_arguments(parser: ArgumentParser) -> None:
 def execute(options: Namespace) -> int:
     from vkrunner.casefiles.yaml.writer import write_yaml
 
-    entry = one_case(options.paths, options.case)
-    try:
-        text = write_yaml(Reading(options.target_env, tuple(options.tokens)).load(entry))
-    except (CaseError, NotSupported) as error:
-        complain(error)
-        return 1
-    print_or_write(text, options.output)
-    return 0
+    return write_case(one_case(options.paths, options.case), write_yaml, options)

@@ -43,9 +43,10 @@ def _shader(name: str, module: LinkedStage) -> Iterator[str]:
     )
 
 
-def _with_32_bit_constants(module: LinkedStage) -> LinkedStage:
-    """Amber specializes no others, so those become the defaults of a changed module."""
-    others = {number: data for number, data in module.specialization if len(data) != 4}
+def _with_amber_constants(module: LinkedStage) -> LinkedStage:
+    """Amber specializes only 32-bit constants, and none in a ray-tracing stage. The rest become defaults."""
+    is_ray_stage = module.stage.kind in RAY_STAGES
+    others = {number: data for number, data in module.specialization if len(data) != 4 or is_ray_stage}
     if not others:
         return module
     binary = with_defaults(module.binary, others)
@@ -125,17 +126,17 @@ class Pipelines:
         return self._buffers.declare(self._names.of(object(), "push"), Form(SCALARS["u32"]), data, where)
 
     def _declare_shader(self, module: LinkedStage) -> str:
-        module = _with_32_bit_constants(module)
-        # A ray-tracing pipeline may have one module several times, and tells its shaders apart by name.
-        use = (module.entry.name, module.specialization) if module.stage.kind in RAY_STAGES else None
-        name = self._names.of((module.binary, module.stage.kind, use), module.stage.shader.name)
+        module = _with_amber_constants(module)
+        # A ray-tracing pipeline may use several entry points of a module, and needs a name for each.
+        entry = module.entry.name if module.stage.kind in RAY_STAGES else None
+        name = self._names.of((module.binary, module.stage.kind, entry), module.stage.shader.name)
         if name not in self._shaders:
             self._shaders[name] = list(_shader(name, module))
         return name
 
     def _stage(self, module: LinkedStage, where: Location) -> Iterator[str]:
         name, control = self._declare_shader(module), module.stage.subgroup
-        module = _with_32_bit_constants(module)
+        module = _with_amber_constants(module)
         if not module.entry.name.isidentifier():
             raise NotSupported(f"AmberScript cannot name the entry point {module.entry.name!r}", where)
         constants = (

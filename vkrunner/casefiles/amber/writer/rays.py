@@ -51,6 +51,12 @@ def _rows(numbers: Array, width: int, where: Location) -> list[str]:
     return [" ".join(words[start : start + width]) for start in range(0, len(words), width)]
 
 
+def _chained(library: Library, rest: tuple[Library, ...] = ()) -> Library:
+    """Each library made to use the next, since Amber misnumbers the groups of all but a first library."""
+    following = (*library.libraries, *rest)
+    return Library(library.groups, (_chained(following[0], following[1:]),) if following else ())
+
+
 class RayWriter:
     def __init__(self, names: Names) -> None:
         self._names = names
@@ -133,5 +139,5 @@ class RayWriter:
                 raise NotSupported("AmberScript has no shader group without a shader", where)
             records = [f"group{numbers[group]}" for group in groups]
             table_lines += [f"SHADER_BINDING_TABLE {keyword.lower()}_table", *_indented(records), "END"]
-        name = declare(tracing.linked, [], table_lines)
+        name = declare(_chained(tracing.linked), [], table_lines)
         return " ".join([name, *(f"{keyword} {keyword.lower()}_table" for keyword in tables)])

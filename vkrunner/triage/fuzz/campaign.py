@@ -43,7 +43,6 @@ class Campaign:
         if failing is None:
             return
         search = self.searches[number] = Search(self._oracle, failing)
-        yield from search.begin()
         is_known = False
         while not is_known and (yield from search.round()):
             is_known = self._is_known((yield from _finding(search.best)))

@@ -68,7 +68,7 @@ def _buffer(name: str, scalar: str, count: int, content: Content | None) -> Reso
 def candidate_for(program: Program, optimizations: tuple[str, ...] = ()) -> Case:
     invocations = program.groups * program.local_size
     inputs = np.array(program.inputs, np.uint32)
-    start = np.array([0xFFFFFFFF * (name in ("Min", "And")) for name in ORDER_FREE], np.uint32)
+    start = np.array(list(ORDER_FREE.values()), np.uint32)
     buffers = (
         _buffer("src", "u32", len(inputs), Raw(inputs)),
         _buffer("table", "u32", len(inputs), Raw(inputs)),

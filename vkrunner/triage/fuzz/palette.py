@@ -18,7 +18,7 @@ class Palette:
         self._random, self._supported, self._suspects = random, supported, suspects
         self._chosen: dict[str, bool] = {}
         self._forms: dict[tuple[Value, bool], list[Form]] = {}
-        self.scalars = [UINT, *(each for each in SCALARS if self.has(each.name, each.feature, 0.25))]
+        self.scalars = [UINT, *(each for each in SCALARS if self.has(each.name, each.feature, 0.35))]
         self.lengths = [1, 1, 2, 3, 4] if self.has("vectors") else [1]
 
     def supports(self, feature: str) -> bool:

@@ -33,7 +33,7 @@ _EXTENSIONS = {
 }
 _SPECIALIZED = ("$a + $a", "$a * $a", "$a ^ ~$a", "-$a", "$a / $divisor", "$a >> $shift", "$a < $a ? $a : $k")
 _WIDEST_VALUE = 32  # bytes of a dvec4
-_SIZE = 1800  # characters of `main` at which no further statement begins
+_SIZE = 1600  # characters of `main` at which no further statement begins
 
 
 class Program:
@@ -114,12 +114,11 @@ class Program:
             for word in range(OWN_WORDS):
                 self._setup.append(f"tile[gl_LocalInvocationIndex * {OWN_WORDS}u + {word}u] = id + {word}u;")
         if palette.has("const", likelihood=0.3):
-            fixed = Array(self._expressions.any_type(), self._random.randint(2, 9))
-            self._globals.append(
-                f"const {fixed} constants = {self._expressions.whole(fixed, self._expressions.constant)};"
-            )
+            element, length = self._expressions.any_type(), self._random.randint(2, 9)
+            values = ", ".join(self._expressions.constant(element) for _ in range(length))
+            self._globals.append(f"const {element} constants[] = {{{values}}};")
             self._expressions.variables.append(
-                Variable(f"constants[id % {fixed.length}u]", fixed.element, writable=False)
+                Variable(f"constants[id % {length}u]", element, writable=False)
             )
         if palette.has("barrier", likelihood=0.3):
             self._globals.append(f"shared uint mail[{size}];")

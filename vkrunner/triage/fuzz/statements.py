@@ -15,7 +15,8 @@ from vkrunner.triage.fuzz.palette import Palette
 from vkrunner.triage.fuzz.types import INT, UINT, WORD, Type, Value
 
 OWN_WORDS = 4  # of each invocation, in `dst` and in `tile`
-ORDER_FREE = ("Add", "Min", "Max", "And", "Or", "Xor")  # a word of `totals` for each
+# The atomics whose order does not matter, with the operand that changes nothing. Each has a word of `totals`.
+ORDER_FREE = {"Add": 0, "Min": 0xFFFFFFFF, "Max": 0, "And": 0xFFFFFFFF, "Or": 0, "Xor": 0}
 _DEPTH = 2  # of an expression
 _MOST_NESTING = 4
 _MOST_LOOPS = 2  # one inside the other
@@ -78,6 +79,7 @@ class Statements:
             ("tile", self._tile, 2),
             ("atomicAdd", self._atomic, 2),
             ("uaddCarry", self._extended, 1),
+            ("modf", self._float_parts, 1),
             ("reals", self._inexact, 1),
         ]
         self._kinds: list[tuple[Callable[[Place], str], int]] = [
@@ -263,6 +265,17 @@ class Statements:
         call = f"{name}({operands}, {low})" if "mul" in name else f"{low} = {name}({operands})"
         return f"{type_} {high}, {low}; {call}; {self._assigned(f'{high} ^ {low}', type_)}"
 
+    def _float_parts(self, place: Place) -> str:
+        type_ = self._expressions.any_type()
+        if type_.scalar.kind != "float":
+            return ""
+        operand, part, rest = self._value(type_), self.name("part"), self.name("rest")
+        if self._random.random() < 0.5:
+            parts = f"{type_} {part}, {rest} = modf({operand}, {part});"
+            return f"{parts} {self._assigned(part, type_)} {self._assigned(rest, type_)}"
+        exponents = Value(INT, type_.length)
+        return f"{exponents} {part}; frexp({operand}, {part}); {self._assigned(part, exponents)}"
+
     def _inexact(self, place: Place) -> str:
         """The result goes straight to a buffer, where the reference gives it a range."""
         forms = [form for form in INEXACT if self._palette.has(form.partition("(")[0])]
@@ -277,10 +290,12 @@ class Statements:
         if self._random.random() < 0.4 and self._palette.supports("subgroup.arithmetic"):
             slot, name = self._random.choice(list(enumerate(ORDER_FREE)))
             total = f"uint {operand} = subgroup{name}({self._value(WORD)});"
-            return f"{total} if (subgroupElect()) atomic{name}(totals[{slot}], {operand});"
+            return (
+                f"{total} atomic{name}(totals[{slot}], subgroupElect() ? {operand} : {ORDER_FREE[name]:#x}u);"
+            )
         if self._random.random() < 0.3 and self._palette.supports("subgroup.ballot"):
             total = f"uint {operand} = subgroupBallotBitCount(subgroupBallot({self._condition()}));"
-            return f"{total} if (subgroupElect()) atomicAdd(totals[0], {operand});"
+            return f"{total} atomicAdd(totals[0], subgroupElect() ? {operand} : 0u);"
         type_ = self._expressions.any_type()
         is_plain = type_.scalar.bits == 32 or self._palette.supports("shaderSubgroupExtendedTypes")
         form, feature = self._random.choice(list(_SUBGROUP_IDENTITIES.items()))

@@ -22,24 +22,24 @@ class Search:
         self._history = [start]  # those that were kept
         self.doing = ""  # the name of the pass
         self.tried = 0
+        if start.failure.status != Status.FAIL:
+            oracle.warm_up(start.candidate)
 
     @property
     def best(self) -> Failing:
         return self._history[-1]
 
     def run(self) -> Trial[None]:
-        yield from self.begin()
         while (yield from self.round()):
             pass
-
-    def begin(self) -> Trial[None]:
-        if self.best.failure.status != Status.FAIL:
-            self._oracle.warm_up(self.best.candidate)
-        yield from self._try(Pass("inputs", lambda case: to_front(case, self.best.failure.share)))
 
     def round(self) -> Trial[bool]:
         """Go through the passes once. Whether any of them gained something."""
         before = self.best
+        if share := before.failure.share:
+            moved = yield from self._trial(to_front(before.candidate, share))
+            if moved and moved.failure.share < share:
+                self._keep(moved)
         for each in passes(before.candidate, is_slow=before.trace.instructions > _MANY_INSTRUCTIONS):
             yield from self._try(each)
         return self.best is not before

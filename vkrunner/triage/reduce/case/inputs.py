@@ -33,19 +33,14 @@ def inputs(case: Case) -> Chances[Case]:
     return chances(pieces, zeroed)
 
 
-def to_front(case: Case, share: float) -> Chances[Case]:
+def to_front(case: Case, share: float) -> Case:
     """Turns every buffer round by the `share` of its length at which the first wrong value lies.
 
     Where each invocation has an element of its own, the first one then shows the bug, and the others can go.
     """
-
-    def turned(taken: Sequence[float]) -> Case:
-        buffers = [each for each in case.resources.values() if each.content and not each.relocations]
-        shifts = [int(each.size // stride(each) * taken[0] + 1e-9) * stride(each) for each in buffers]
-        moved = [
-            holding(each, np.roll(initial_bytes(each), -shift))
-            for each, shift in zip(buffers, shifts, strict=True)
-        ]
-        return with_resources(case, *moved)
-
-    return chances([share] if share else [], turned)
+    moved = []
+    for buffer in case.resources.values():
+        if buffer.content and not buffer.relocations:
+            elements = int(buffer.size // stride(buffer) * share + 1e-9)
+            moved.append(holding(buffer, np.roll(initial_bytes(buffer), -elements * stride(buffer))))
+    return with_resources(case, *moved)

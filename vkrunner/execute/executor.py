@@ -17,11 +17,13 @@ from vkrunner.errors import (
 )
 from vkrunner.execute.walk import MOST_MISMATCHES, Walk
 from vkrunner.model.case import Case
-from vkrunner.model.memory import OTHER_POISON
+from vkrunner.model.memory import OTHER_POISON, ZERO_POISON
 from vkrunner.model.outcome import DeviceInfo, Mismatch, Outcome, Settings, Status
 from vkrunner.model.plan import Plan
+from vkrunner.model.steps import Copy, Dispatch, Draw
 from vkrunner.planning.planner import Planner
 from vkrunner.planning.purpose import check_purpose
+from vkrunner.planning.reach import reach_of
 from vkrunner.planning.spirv_tools import find_validator
 from vkrunner.planning.subgroup_size import with_subgroup_sizes
 from vkrunner.planning.tools import Tools
@@ -64,12 +66,24 @@ def _is_robust(planner: Planner) -> bool:
     return any(name.startswith("robustBufferAccess") for name in planner.extras)
 
 
+def _may_load_poison(plan: Plan) -> bool:
+    """Whether a launch may compute with a resource that began as poison, or that a copy may bring some to."""
+    suspects = {name for name, resource in plan.resources.items() if resource.content is None}
+    suspects |= {step.target for step in plan.steps if isinstance(step, Copy)}
+    for step in plan.steps:
+        if isinstance(step, Dispatch | Draw):
+            loaded = reach_of(plan.programs[step.pipeline], plan.resources).loaded
+            if not suspects.isdisjoint(loaded) or (isinstance(step.push, str) and step.push in suspects):
+                return True
+    return False
+
+
 class _LaterFailure(Exception):
     """A case passed, and then failed when it ran again to settle a doubt about unwritten memory."""
 
     def __init__(self, outcome: Outcome, poison: int) -> None:
         note = "Earlier runs of the case passed, so its results vary."
-        if poison == OTHER_POISON:
+        if poison != POISON:
             note = (
                 f"The case passes if memory that was never written holds {POISON:#x}, and in this run it held"
                 f" {poison:#x}. So these values come from such memory, unless they vary from run to run."
@@ -141,10 +155,12 @@ class Executor:
             return walk.sightings
 
         try:
-            mismatch = find_unwritten(first.sightings, plan.resources, run_again)
+            for poison in (OTHER_POISON, ZERO_POISON) if _may_load_poison(plan) else (OTHER_POISON,):
+                if mismatch := find_unwritten(first.sightings, plan.resources, poison, run_again):
+                    return _failed_by([mismatch], outcome)
         except _LaterFailure as failure:
             return failure.outcome
-        return _failed_by([mismatch] if mismatch else [], outcome)
+        return outcome
 
     def _walk(
         self, case: Case, planner: Planner, plan: Plan, poison: int, doubtful_from: int | None = None

@@ -13,6 +13,8 @@ from vkrunner.model.resources import Resource
 # For a second run, which tells poison from a result that looks like it. It differs from POISON in every
 # field of every pixel format, and as a float of 16 or 32 bits it is large and has the other sign.
 OTHER_POISON = 0x693A580C
+# For a third. Both poisons are large, so a minimum, a sum that saturates or a test for zero hides them alike.
+ZERO_POISON = 0
 
 
 def fill_initial(

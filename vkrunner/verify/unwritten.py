@@ -1,4 +1,4 @@
-"""Settles whether a check passed on memory that nothing wrote, by runs with two different poisons.
+"""Settles whether a check passed on memory that nothing wrote, by runs with different poisons.
 
 A value that was really written is the same in both runs. An exact check therefore needs only to pass in
 both. A loose one may pass in both on different values, so what it saw in each is compared here.
@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from vkrunner.data.values import POISON, Array, Bytes
-from vkrunner.model.memory import OTHER_POISON
 from vkrunner.model.outcome import Mismatch
 from vkrunner.model.resources import Resource
 from vkrunner.model.steps import Expectation, ExpectSimilar
@@ -45,9 +44,9 @@ class Sightings(dict[tuple[int, str, bool], Sighting]):
 class _Suspect:
     """A check's view of a resource in the first run with each poison."""
 
-    def __init__(self, first: Sighting, other: Sighting, resource: Resource) -> None:
+    def __init__(self, first: Sighting, other: Sighting, other_poison: int, resource: Resource) -> None:
         self._step, self._number, self._resource = first.step, first.number, resource
-        self._seen = {POISON: first.data, OTHER_POISON: other.data}
+        self._seen = {POISON: first.data, other_poison: other.data}
         self._follows_poison = first.data != other.data  # for each byte, in every run so far
 
     def _was_plain_poison(self, unit: int) -> Array:
@@ -85,17 +84,17 @@ class _Suspect:
 
 
 def find_unwritten(
-    first: Sightings, resources: Mapping[str, Resource], run: Callable[[int], Sightings]
+    first: Sightings, resources: Mapping[str, Resource], other_poison: int, run: Callable[[int], Sightings]
 ) -> Mismatch | None:
     """`first` is from a run with POISON. `run` makes one more, with the poison that it is given."""
-    other, suspects = run(OTHER_POISON), {}
+    other, suspects = run(other_poison), {}
     for key, sighting in first.items():
-        suspect = _Suspect(sighting, other[key], resources[sighting.name])
+        suspect = _Suspect(sighting, other[key], other_poison, resources[sighting.name])
         if suspect.mismatch():
             if certain := suspect.certain_mismatch():
                 return certain
             suspects[key] = suspect
-    for poison in (POISON, OTHER_POISON) * _ROUNDS:
+    for poison in (POISON, other_poison) * _ROUNDS:
         if not suspects:
             break
         sightings = run(poison)

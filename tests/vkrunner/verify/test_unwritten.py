@@ -8,7 +8,7 @@ import pytest
 from vkrunner.backends.vulkan.backend import VulkanBackend
 from vkrunner.data.values import POISON, View, uniform
 from vkrunner.errors import Location
-from vkrunner.model.memory import initial_bytes
+from vkrunner.model.memory import OTHER_POISON, initial_bytes
 from vkrunner.model.resources import Resource
 from vkrunner.model.steps import ExpectValues
 from vkrunner.verify.unwritten import Sightings, find_unwritten
@@ -77,6 +77,10 @@ def test_poison_passes_only_if_it_was_written(run, declarations, scalar, value, 
         ("b[n] = a[n] >> 8;", "equals: 0xd6c5e7"),
         ("b[n] = a[n] / 3 + 1;", "greater_than: 0"),
         ("b[n] = 1; atomicAdd(b[n], a[n]);", "at_least: 1"),
+        ("b[n] = uint(a[n] != 0);", "equals: 1"),
+        ("b[n] = a[n] >> 30 & 1;", "equals: 1"),
+        ("b[n] = min(a[n], 100);", "at_most: 100"),
+        ("atomicMin(a[n], n); b[n] = a[n];", "equals: i"),
     ],
 )
 def test_what_a_shader_makes_of_poison_is_no_result(run, body, check):
@@ -176,6 +180,6 @@ def test_results_that_vary_by_themselves_are_not_blamed_on_poison(count, values,
         return sightings
 
     for _ in range(20 if count == 1 else 1):
-        mismatch = find_unwritten(run(POISON), {"out": resource}, run)
+        mismatch = find_unwritten(run(POISON), {"out": resource}, OTHER_POISON, run)
         lines = mismatch.message.splitlines()[1:] if mismatch else []
         assert lines == ["  [0]: 243 (0xf3), then 12 (0x0c)"] * has_hole

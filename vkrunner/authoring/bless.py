@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkrunner.authoring.expected import compared_count
 from vkrunner.authoring.step_text import StepText, find_steps, with_lines_replaced
 from vkrunner.authoring.truth import Truth
 from vkrunner.casefiles import YAML_SUFFIXES
@@ -30,6 +31,7 @@ from vkrunner.casefiles.yaml.writer.values import ValueWriter
 from vkrunner.data.values import Array
 from vkrunner.errors import CaseError, Location
 from vkrunner.execute import Executor
+from vkrunner.model.numbering import numbering
 from vkrunner.model.outcome import Outcome, Status
 from vkrunner.model.steps import Capture, Copy, Dispatch, Draw, Expectation, ExpectSimilar, Step, each_step
 from vkrunner.planning.planner import Planner
@@ -67,7 +69,7 @@ class _Blesser:
     def __init__(self, path: Path, target_env: str | None, driver: Executor, seconds: float) -> None:
         self._path, self._data = path, read_bytes(path)
         self._text = decode(self._data, path)
-        self._texts = find_steps(self._text, str(path))
+        self._texts = find_steps(self._text, path)
         self._draft = self._load_without_blessed_values(target_env)
         self._truth = Truth(self._draft.case, driver, seconds)
         planner_device = self._truth.executor()
@@ -189,7 +191,11 @@ class _Blesser:
 
     def _steps_for(self, name: str, outcome: Outcome, indent: str) -> str:
         steps = self._truth.expectations(outcome, name)
-        (self._blessed if steps else self._left_open).append(name)
+        compared, total = sum(map(compared_count, steps)), numbering(self._case.resources[name]).count
+        if steps:
+            self._blessed.append(name if compared == total else f"{name} ({compared} of its {total} values)")
+        else:
+            self._left_open.append(name)
         values = ValueWriter(self._save_array, LONGEST_LIST)
         writer = ExpectationWriter(DeclaredResources(self._case, TypeWriter(), values))
         written = ""

@@ -56,6 +56,14 @@ def expectations(case: Case, outcome: Outcome, name: str) -> list[Expectation]:
     return list(_of_components(resource, target, data, latitude))
 
 
+def compared_count(step: Expectation) -> int:
+    """How many values one of these expectations compares."""
+    assert isinstance(step, ExpectValues | ExpectPixels)
+    assert isinstance(step.values, Listed)
+    count = len(step.values.items)
+    return int(np.count_nonzero(step.mask(0, count))) if step.mask else count
+
+
 def _of_components(
     resource: Resource, target: Components, data: Bytes, latitude: Latitude
 ) -> Iterator[ExpectValues]:
@@ -148,7 +156,7 @@ def _tolerances(allowed: _Allowed, ordinal: Callable[[Array], Array] | None) -> 
     if ordinal:
         ulps = np.maximum(distance(ordinal(values), ordinal(low)), distance(ordinal(values), ordinal(high)))
         if ulps.max() <= _MOST_ULPS:
-            return (Tolerance(ulp=_margin(ulps.astype(np.float64), allowed.compared)),)
+            return (Tolerance(ulp=_margin(ulps.astype(np.uint16), allowed.compared)),)
     gaps = np.maximum(distance(values, low), distance(values, high))
     return (Tolerance(absolute=_margin(_rounded_up(gaps), allowed.compared)),)
 
@@ -158,11 +166,8 @@ def _rounded_up(gaps: Array) -> Array:
     with np.errstate(all="ignore"):
         exponents = np.floor(np.log10(np.where(gaps > 0, gaps, 1))).astype(int) - 2
         digits = np.ceil(gaps / 10.0**exponents)
-        is_usable = np.isfinite(digits)
-        words = np.char.add(
-            np.char.add(np.where(is_usable, digits, 0).astype(int).astype(str), "e"), exponents.astype(str)
-        )
-        rounded = words.astype(np.float64)
+        # A division by a power of ten gives the very number that those digits stand for.
+        rounded = np.where(exponents < 0, digits / 10.0**-exponents, digits * 10.0**exponents)
     return np.where((rounded >= gaps) & np.isfinite(rounded), rounded, gaps)
 
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
 
-from vkrunner.casefiles.yaml.document import Parser, without_tabbed_blanks
+from vkrunner.casefiles.yaml.document import Parser, parse, without_tabbed_blanks
 from vkrunner.errors import CaseError, Location
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
@@ -21,11 +22,12 @@ class StepText(NamedTuple):
     comments: tuple[str, ...]  # those within its lines
 
 
-def find_steps(text: str, file: str) -> list[StepText]:
-    """`text` is a valid case, with `\\n` for every newline."""
+def find_steps(text: str, path: Path) -> list[StepText]:
+    """`text` has `\\n` for every newline."""
+    parse(text, path).fields("case")  # It words the errors of a file that is no case.
     text = without_tabbed_blanks(text)
     lines = text.split("\n")
-    return [_step_text(events, text, lines) for events in _items(text, file)]
+    return [_step_text(events, text, lines) for events in _items(text, str(path))]
 
 
 def _items(text: str, file: str) -> Iterator[list[Any]]:
@@ -65,8 +67,10 @@ def _step_text(events: list[Any], text: str, lines: list[str]) -> StepText:
     while not lines[first].lstrip().startswith("-"):  # the dash may have a line to itself
         first -= 1
     # An indented list or mapping ends where the next thing starts, and its end covers no text.
-    end = max(event.end_mark.index for event in events if event.end_mark.index > event.start_mark.index)
     start = events[0].start_mark.index
+    end = max(
+        [start, *(event.end_mark.index for event in events if event.end_mark.index > event.start_mark.index)]
+    )
     last = events[0].start_mark.line + text[start:end].rstrip().count("\n")
     scalars: list[Any] = [event for event in events if isinstance(event, yaml.ScalarEvent)]
     # Comments lie between the scalars, and after the last.

@@ -109,8 +109,11 @@ def test_large_results_go_to_a_file_that_is_nobody_elses(write_case, blessed, ex
         (case("    - expect: {of: out, same_as: src}\n"), "no values to bless"),
         (case("    - repeat: {count: 2, steps: [{expect: {of: out, equals: 0}}]}\n"), "repeat"),
         (case().replace("    -   dispatch", "    [{dispatch").replace("out}}  ", "out}}}]"), "dash"),
+        (case("\t- expect: {of: out}\n"), "not YAML"),
+        (case("    -\n"), "a step has one key"),
+        ("", "empty"),
     ],
-    ids=["race", "all chosen", "same_as", "repeat", "flow"],
+    ids=["race", "all chosen", "same_as", "repeat", "flow", "tab", "empty step", "empty"],
 )
 def test_refusals_say_why_and_change_nothing(write_case, blessed, text, reason):
     path = write_case(text)

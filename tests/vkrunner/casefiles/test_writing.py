@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vkrunner import casefiles
-from vkrunner.casefiles.amber.writer import rays
+from vkrunner.casefiles.amber.writer import script as amber_script
+from vkrunner.casefiles.common.coverage import BASIC_COVERAGE
 from vkrunner.casefiles.common.literals import literals
 from vkrunner.casefiles.common.names import Names
 from vkrunner.casefiles.common.numbers import Notation, parse_array
 from vkrunner.casefiles.export.checks import Check
-from vkrunner.casefiles.export.coverage import SCRIPT_COVERAGE
 from vkrunner.casefiles.writing import WRITERS
 from vkrunner.casefiles.yaml.writer.document import COVERAGE
 from vkrunner.data.compare import Margins
@@ -386,7 +386,7 @@ def test_what_vkscript_cannot_say_is_refused(write_case, text, reason):
 
 @pytest.mark.parametrize("target", [".yaml", ".amber", ".vk_shader_test"])
 def test_a_field_that_a_writer_does_not_know_is_refused(write_case, monkeypatch, target):
-    for table in (COVERAGE, SCRIPT_COVERAGE, rays.COVERAGE):
+    for table in (COVERAGE, BASIC_COVERAGE, amber_script.COVERAGE):
         monkeypatch.setitem(table, Binding, table[Binding].replace("size", ""))
     text = copying("u32", "1, 2, 3, 4", "equals: 1")
     assert WRITERS[target](casefiles.load(write_case(text)))

@@ -1,6 +1,7 @@
 """Reads a shader, sketches cases for it, and keeps the first that the reference finds defined."""
 
 import os
+import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -53,10 +54,21 @@ class NewCase(NamedTuple):
 
 def new_case(shader_path: Path, case_path: Path, entry: str | None, target_env: str | None) -> NewCase:
     """The case names the shader's file, relative to its own. Raises CaseError or NotSupported."""
-    stage = Stage(
-        _STAGES.get(shader_path.suffix.lower(), "compute"), _read_shader(shader_path, target_env), entry
-    )
-    stage, fill = _interface(stage)
+    kind, shader = _STAGES.get(shader_path.suffix.lower(), "compute"), _read_shader(shader_path, target_env)
+    try:
+        return _new_case(Stage(kind, shader, entry), shader_path, case_path)
+    except CaseError:
+        # The shader may need a newer SPIR-V than the default. A binary states its own version.
+        for newer in () if target_env or isinstance(shader.source, bytes) else _NEWER_TARGETS:
+            with suppress(CaseError):
+                return _new_case(
+                    Stage(kind, replace(shader, target_env=newer), entry), shader_path, case_path
+                )
+        raise
+
+
+def _new_case(stage: Stage, shader_path: Path, case_path: Path) -> NewCase:
+    fill = _filler(stage)
 
     def sketched(guess: Guess) -> tuple[Sketch, str]:
         sketch = Sketch(guess)
@@ -73,9 +85,9 @@ def new_case(shader_path: Path, case_path: Path, entry: str | None, target_env: 
         if outcome.status == Status.PASS:
             return NewCase(text)
         if outcome.status == Status.ERROR and not outcome.undefined and guess == _GUESSES[0]:
+            # The case's own lines mean nothing to the user, since it is not written.
             raise CaseError(
-                outcome.message.removeprefix(f"{case_path}:").lstrip("0123456789: "),
-                Location(str(shader_path)),
+                re.sub(rf"^{re.escape(str(case_path))}:\d+", lambda _: str(shader_path), outcome.message)
             )
         if outcome.status == Status.NOT_SUPPORTED or time.monotonic() > deadline:
             break
@@ -99,30 +111,19 @@ def _read_shader(path: Path, target_env: str | None) -> Shader:
     raise CaseError(f"a shader's file is a SPIR-V binary, or ends in one of {suffixes}", Location(str(path)))
 
 
-def _interface(stage: Stage) -> tuple[Stage, Callable[[Sketch], None]]:
-    """The stage, with a newer target if it needs one, and what fills a sketch for it."""
+def _filler(stage: Stage) -> Callable[[Sketch], None]:
+    """What fills a sketch from the shader's interface."""
     if stage.shader.language == "opencl":
         from vkrunner.authoring.new.kernels import sketch_kernel
 
-        return stage, partial(sketch_kernel, stage=stage)
+        return partial(sketch_kernel, stage=stage)
     if stage.shader.language == "tgsi":
         from vkrunner.authoring.new.registers import sketch_program
 
-        return stage, partial(sketch_program, stage=stage)
-    try:
-        return stage, partial(sketch_module, stage=stage, binary=_compiled(stage))
-    except CaseError:
-        for target_env in () if stage.shader.target_env else _NEWER_TARGETS:
-            newer = replace(stage, shader=replace(stage.shader, target_env=target_env))
-            with suppress(CaseError):
-                return newer, partial(sketch_module, stage=newer, binary=_compiled(newer))
-        raise
-
-
-def _compiled(stage: Stage) -> bytes:
-    where = stage.shader.where
-    compile_stage = compiler_for(stage.shader.language)
-    return compile_stage(stage, Pipeline((stage,), where), Case(where, {}, ()), Target()).binary
+        return partial(sketch_program, stage=stage)
+    where, compile_stage = stage.shader.where, compiler_for(stage.shader.language)
+    compiled = compile_stage(stage, Pipeline((stage,), where), Case(where, {}, ()), Target())
+    return partial(sketch_module, stage=stage, binary=compiled.binary)
 
 
 def _try(text: str, path: Path, sketch: Sketch, deadline: float) -> Outcome:

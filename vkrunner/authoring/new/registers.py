@@ -16,8 +16,11 @@ from vkrunner.model.pipelines import Stage
 _BLOCK = (16,)
 _MEMORY = 4096  # bytes of local and of private memory
 _VECTOR = 4  # words that one register holds
-# Memory has no type in TGSI. A program with one of these opcodes probably keeps floats in it.
-_FLOAT_OPCODE = re.compile(r"\b(?:ADD|MUL|MAD|FMA|DIV|DP[234]|RCP|RSQ|SQRT|EX2|LG2|POW|SIN|COS|FLR|LRP)\b")
+# Memory has no type in TGSI. A program with one of these opcodes probably keeps that type in it.
+_OPCODES = {
+    "f64": re.compile(r"\bD(?:ADD|MUL|MAD|FMA|DIV|RCP|RSQ|SQRT)\b"),
+    "f32": re.compile(r"\b(?:ADD|MUL|MAD|FMA|DIV|DP[234]|RCP|RSQ|SQRT|EX2|LG2|POW|SIN|COS|FLR|LRP)\b"),
+}
 
 
 def sketch_program(sketch: Sketch, stage: Stage) -> None:
@@ -67,7 +70,9 @@ def _register(sketch: Sketch, program: tgsi.Program, resource: tgsi.Resource) ->
     if resource.file == "SAMP":
         return sketch.sampler()
     wanted, use, target = resource.name.lower(), _use(program, resource), resource.target
-    scalar = SCALARS["f32" if _FLOAT_OPCODE.search(program.text) else "u32"]
+    scalar = next(
+        (SCALARS[name] for name, opcode in _OPCODES.items() if opcode.search(program.text)), SCALARS["u32"]
+    )
     if resource.raw and resource.is_buffer:
         registers = program.lengths.get(resource.name)
         count = _VECTOR * (registers or 4 * sketch.length)

@@ -128,7 +128,7 @@ class Sketch:
     def _declare(self, section: Fields, wanted: str, fields: Fields, use: Use, place: str) -> str:
         name = self.name(wanted)
         section[name] = Commented(f"{place}: {use}", fields)
-        if use.is_written:
+        if use.is_written and not fields.get("samples"):  # the host cannot read samples
             self.results.append(name)
         return name
 

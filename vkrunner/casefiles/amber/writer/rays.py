@@ -4,27 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from vkrunner.casefiles.common.coverage import Coverage
 from vkrunner.casefiles.common.literals import literals
 from vkrunner.casefiles.common.names import Names
-from vkrunner.casefiles.export.coverage import SCRIPT_COVERAGE
 from vkrunner.data.values import Array
 from vkrunner.errors import Location, NotSupported
-from vkrunner.model import rays
-from vkrunner.model.pipelines import Binding, Pipeline
 from vkrunner.model.program import Bound, LinkedPipeline
-from vkrunner.model.rays import GEOMETRY_FLAGS, IDENTITY, INSTANCE_FLAGS, Geometry, Group, Instance, Library
+from vkrunner.model.rays import GEOMETRY_FLAGS, IDENTITY, INSTANCE_FLAGS, Group, Instance, Library
 
-COVERAGE: Coverage = {
-    **SCRIPT_COVERAGE,
-    Binding: f"{SCRIPT_COVERAGE[Binding]} scene",
-    Pipeline: f"{SCRIPT_COVERAGE[Pipeline]} rays",
-    Geometry: "primitive coordinates flags",
-    Instance: "where geometries transform index offset mask flags",
-    Library: "groups libraries",
-    rays.Scene: "name instances",
-    rays.RayTracing: "linked generation miss hit callable recursion flags payload_size attribute_size",
-}
 # The amber program enables a feature only together with its extension, and no extension by itself.
 REQUIREMENTS = (
     "DEVICE_EXTENSION VK_KHR_deferred_host_operations",

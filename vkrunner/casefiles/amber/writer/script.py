@@ -13,7 +13,7 @@ from vkrunner.casefiles.amber.writer.pipelines import Pipelines
 from vkrunner.casefiles.amber.writer.targets import Targets
 from vkrunner.casefiles.amber.writer.texels import texel_check
 from vkrunner.casefiles.common import literals
-from vkrunner.casefiles.common.coverage import check_coverage
+from vkrunner.casefiles.common.coverage import BASIC_COVERAGE, RAY_COVERAGE, check_coverage, joined
 from vkrunner.casefiles.common.drawing import Grid
 from vkrunner.casefiles.common.names import Names
 from vkrunner.casefiles.export.checks import alarm_checks, checks_of, with_failing_starts
@@ -38,6 +38,7 @@ from vkrunner.model.steps import (
 )
 from vkrunner.planning.environments import vulkan_for
 
+COVERAGE = joined(BASIC_COVERAGE, RAY_COVERAGE)
 MAX_UNROLLED = 1 << 20  # commands; AmberScript's REPEAT does not nest
 
 # AmberScript's keywords are all capitals.
@@ -45,7 +46,7 @@ _RESERVED = r"[A-Z0-9_]{2,}|_.*|(?i:nan)|framebuffer"
 
 
 def write_amber(case: Case) -> str:
-    check_coverage(case, rays.COVERAGE, "AmberScript")
+    check_coverage(case, COVERAGE, "AmberScript")
     return checked_script(_Writer(with_fixed_vertices(case)).lines(), load_amber, ".amber", case)
 
 

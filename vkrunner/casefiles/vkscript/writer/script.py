@@ -7,10 +7,9 @@ import numpy as np
 
 import spvasm
 from vkrunner.casefiles.common import literals
-from vkrunner.casefiles.common.coverage import check_coverage
+from vkrunner.casefiles.common.coverage import BASIC_COVERAGE, check_coverage
 from vkrunner.casefiles.export.checks import alarm_checks, checks_of, with_failing_starts
 from vkrunner.casefiles.export.compiled import AnyDevice, checked_script, heading, own_text, with_defaults
-from vkrunner.casefiles.export.coverage import SCRIPT_COVERAGE
 from vkrunner.casefiles.export.vertices import used_by_device, with_fixed_vertices
 from vkrunner.casefiles.vkscript.loader import load_vkscript
 from vkrunner.casefiles.vkscript.writer.buffers import Buffers, push_commands
@@ -43,7 +42,7 @@ _FORMAT = "VkScript"
 
 
 def write_vkscript(case: Case) -> str:
-    check_coverage(case, SCRIPT_COVERAGE, _FORMAT)
+    check_coverage(case, BASIC_COVERAGE, _FORMAT)
     return checked_script(_Writer(with_fixed_vertices(case)).lines(), load_vkscript, ".vk_shader_test", case)
 
 

@@ -1,12 +1,12 @@
 """A case's top-level keys and its steps.
 
-To write a new field of the model, spell it where its neighbours are spelled and name it in `COVERAGE`.
+To write a new field of the model, spell it where its neighbours are spelled and name it in `_OWN_COVERAGE`.
 A new kind of step also gets a branch in `_Writer._step`. Until then, a case that uses it is refused.
 """
 
 from collections.abc import Iterator, Sequence
 
-from vkrunner.casefiles.common.coverage import Coverage, check_coverage
+from vkrunner.casefiles.common.coverage import BASIC_COVERAGE, RAY_COVERAGE, Coverage, check_coverage, joined
 from vkrunner.casefiles.common.literals import check_text_size
 from vkrunner.casefiles.yaml.resources import default_handles
 from vkrunner.casefiles.yaml.writer.expectations import ExpectationWriter
@@ -17,49 +17,25 @@ from vkrunner.casefiles.yaml.writer.text import Fields, Item, Lines, dump
 from vkrunner.casefiles.yaml.writer.types import TypeWriter
 from vkrunner.casefiles.yaml.writer.values import SaveArray, ValueWriter
 from vkrunner.errors import NotSupported
-from vkrunner.model import pipelines, rays, resources, steps
+from vkrunner.model import pipelines, resources, steps
 from vkrunner.model.case import Case
 from vkrunner.model.steps import Step
 
-_CHECK = "where resource values relation tolerances mask alternatives"
-
-COVERAGE: Coverage = {
-    Case: "where resources steps shaders samplers requires description lenient",
-    resources.Resource: "name size where content shape texel_format handle relocations element level_of",
+# What only YAML can say.
+_OWN_COVERAGE: Coverage = {
+    resources.Resource: "relocations level_of",
     resources.MipLevel: "image level",
-    resources.Shape: "format extent dimensions layers levels samples",
+    resources.Shape: "layers levels",
     resources.Relocation: "offset target",
-    resources.Sampler: "mag_filter min_filter mipmap_mode address border min_lod max_lod normalized compare",
-    pipelines.Shader: "name language source where target_env defines includes local_memory private_memory"
-    " lockstep stage origins",
-    pipelines.Stage: "kind shader entry specialization compile_options optimizations subgroup",
-    pipelines.SubgroupControl: "full varying size",
-    pipelines.Binding: "resource sampler kind offset size dynamic_offset level scene",
-    pipelines.Constant: "value",
-    pipelines.LocalMemory: "size",
-    pipelines.VertexInput: "location resource format offset stride per_instance",
-    pipelines.Attachment: "resource level",
-    pipelines.Graphics: "size colors depth_stencil resolves vertex_inputs indices index_bytes viewport state",
-    pipelines.Pipeline: "stages where bindings arguments block global_offset work_dim graphics rays",
-    rays.Geometry: "primitive coordinates flags",
-    rays.Instance: "where geometries transform index offset mask flags",
-    rays.Scene: "name instances",
-    rays.Library: "groups libraries",
-    rays.RayTracing: "linked generation miss hit callable recursion flags payload_size attribute_size",
-    steps.Dispatch: "where pipeline groups push indirect",
+    resources.Sampler: "mipmap_mode",
+    pipelines.Binding: "level",
+    pipelines.Attachment: "level",
+    steps.Dispatch: "indirect",
+    steps.Draw: "groups indirect",
     steps.Indirect: "resource offset draws stride count_resource count_offset",
-    steps.Draw: "where pipeline count first indexed instances first_instance push vertex_offset"
-    " groups indirect",
-    steps.Clear: "where target color depth stencil",
-    steps.Write: "where resource content",
-    steps.Copy: "where source target",
-    steps.Tolerance: "absolute relative ulp",
-    steps.ExpectValues: f"{_CHECK} view first count member member_type",
-    steps.ExpectPixels: f"{_CHECK} origin extent channels",
-    steps.ExpectSimilar: "where resource other metric view count limit tolerance",
-    steps.Capture: "where resource printed",
-    steps.Repeat: "where count steps",
+    steps.ExpectSimilar: "tolerance",
 }
+COVERAGE = joined(BASIC_COVERAGE, RAY_COVERAGE, _OWN_COVERAGE)
 
 
 def write_yaml(case: Case, save_array: SaveArray | None = None) -> str:

@@ -55,6 +55,7 @@ class ExpectationWriter:
             key: self._resources.source(values, step.resource) if isinstance(values, Spread) else values
             for key, values in _keyed_values(step).items()
         }
+        given |= {key: _plain(value) for key, value in given.items() if isinstance(value, float)}
         if None in given.values():
             return None
         expected = [given.pop(f"option {number}") for number in range(1 + len(step.alternatives))]
@@ -153,7 +154,9 @@ class ExpectationWriter:
             margins = [getattr(tolerance, name) for tolerance in step.tolerances]
             if any(margins) and step.relation not in ("<", ">"):
                 fields[key] = spelled(
-                    margins[0] if callable(margins[0]) else Cyclic(np.array(margins)), key, True
+                    margins[0] if callable(margins[0]) else Cyclic(np.array(list(map(_plain, margins)))),
+                    key,
+                    True,
                 )
         if step.mask:
             fields["where"] = spelled(step.mask, "where")
@@ -215,6 +218,11 @@ class ExpectationWriter:
             items, view = items.view(unsigned(items.dtype)), replace(view, dtype=unsigned(view.dtype))
         picked, first = self._pick("to", step.resource, view, store.first, store.count)
         return {**picked, "values": self._values.array(items, step.resource, step.where, first)}
+
+
+def _plain(margin: float) -> float:
+    """`ulp: 2` reads better than `ulp: 2.0`."""
+    return int(margin) if margin < 1 << 32 and margin == int(margin) else margin
 
 
 def _span(first: int, count: int, total: int) -> Fields:

@@ -16,12 +16,16 @@ from vkrunner.model.case import Case
 from vkrunner.model.languages import LANGUAGES
 from vkrunner.model.outcome import Behaviour, Mismatch, Outcome, Settings, Status, Trace
 from vkrunner.model.steps import Capture
+from vkrunner.planning.planner import Planner
 from vkrunner.runner.protocol import Reply
 from vkrunner.triage.reduce.edits import fitted
 from vkrunner.triage.reduce.trials import Trial
 
 WRONG_VALUES = "wrong values"
-ORDER_OF_ATOMICS = "an order of its atomics"
+_ORDER_OF_ATOMICS = "an order of its atomics"
+_SUBGROUPS_IN_ROWS = "how a workgroup of several rows is divided into subgroups"
+# Drivers really differ in these, so a value that rests on one is no evidence.
+UNFOUNDED = frozenset({_ORDER_OF_ATOMICS, _SUBGROUPS_IN_ROWS})
 _EQUAL_STORES = "that two stores of one value do not race"
 _LONGER = 2  # times as many instructions as its predecessor ran, a candidate counts as endless
 _LEAST_INSTRUCTIONS = 2000
@@ -106,16 +110,25 @@ class _FindAssumptions(NamedTuple):
         if self.is_thorough:
             others[_EQUAL_STORES] = _reference(executor, usual._replace(strict_stores=True))
         if self.trace.uses_atomics:
-            others[ORDER_OF_ATOMICS] = _reference(executor, usual._replace(backwards=True, staggered=True))
+            others[_ORDER_OF_ATOMICS] = _reference(executor, usual._replace(backwards=True, staggered=True))
         if self.trace.uses_subgroup_size:
             for size in _OTHER_SUBGROUP_SIZES:
-                others[f"a subgroup size other than {size}"] = _reference(executor, usual, size)
+                name = f"that a subgroup is consecutive invocations, and not {size} of them"
+                others[name] = _reference(executor, usual, size)
+            if _has_rows(self.case, executor):
+                others[_SUBGROUPS_IN_ROWS] = _reference(executor, usual, 1)
         found = {name for name, reference in others.items() if reference.run(self.case).status != Status.PASS}
         if self.trace.waited:
             found.add("that a waiting invocation lets others run")
         if self.trace.swayed_at:
             found.add("which way a branch or an address goes that is the driver's choice")
         return frozenset(found)
+
+
+def _has_rows(case: Case, executor: Executor) -> bool:
+    programs = Planner(case, executor.offer, executor.settings).plan().programs.values()
+    sizes = (program.modules[0].entry.local_size for program in programs)
+    return any(size is None or size[1:] != (1, 1) for size in sizes)
 
 
 class RunOnDriver(NamedTuple):

@@ -17,7 +17,7 @@ from vkrunner.triage.diagnose import is_compute
 from vkrunner.triage.reduce.case.resources import holding
 from vkrunner.triage.reduce.edits import pruned, stages, with_shader
 from vkrunner.triage.reduce.oracle import (
-    ORDER_OF_ATOMICS,
+    UNFOUNDED,
     WRONG_VALUES,
     Failing,
     Oracle,
@@ -50,10 +50,8 @@ def first_failing(case: Case, oracle: Oracle) -> Trial[Failing]:
     for candidate in _candidates(case, failed_check):
         result = yield from oracle.judge(candidate)
         if isinstance(result, Failing):
-            if ORDER_OF_ATOMICS in result.assumptions and result.failure.symptom == WRONG_VALUES:
-                raise NothingToReduce(
-                    "its values depend on the order of its atomics, which is the driver's choice"
-                )
+            if (unfounded := result.assumptions & UNFOUNDED) and result.failure.symptom == WRONG_VALUES:
+                raise NothingToReduce(f"its values rest on {min(unfounded)}, which is the driver's choice")
             return result
         reply = result
     if reply.status != Status.PASS:

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from vkrunner.backends.reference.instructions.subgroups import mask_words
+from vkrunner.backends.reference.instructions.ballots import mask_words
 from vkrunner.backends.reference.lanes import Grid, Lanes, coordinates
+from vkrunner.backends.reference.machine import Machine
 from vkrunner.backends.reference.values import Data, Value, mapped
 
 
@@ -13,25 +14,25 @@ def _group_id(lanes: Lanes, grid: Grid) -> Value:
     return coordinates(lanes.group + lanes.batch.first_group, grid.groups)
 
 
-def _local_id(lanes: Lanes, grid: Grid) -> Value:
-    return coordinates(lanes.local, grid.local_size)
-
-
-def _global_id(lanes: Lanes, grid: Grid) -> Value:
-    axes = zip(_group_id(lanes, grid), grid.local_size, _local_id(lanes, grid), strict=True)
-    return tuple(group * size + local for group, size, local in axes)
+def _local_index(lanes: Lanes, grid: Grid) -> Value:
+    x, y, z = grid.local_id(lanes.local)
+    width, height, _ = grid.local_size
+    return (z * height + y) * width + x
 
 
 def _mask(relation: np.ufunc) -> Callable[[Lanes, Grid], Value]:
-    return lambda lanes, grid: mask_words(
-        relation(np.arange(grid.subgroup_size), lanes.subgroup_lane[:, None])
-    )
+    def mask(lanes: Lanes, grid: Grid) -> Value:
+        return mask_words(relation(np.arange(grid.subgroup_size), lanes.subgroup_lane[:, None]))
+
+    return mask
 
 
 BUILTINS: dict[str, Callable[[Lanes, Grid], Value]] = {
-    "GlobalInvocationId": _global_id,
-    "LocalInvocationId": _local_id,
-    "LocalInvocationIndex": lambda lanes, grid: lanes.local,
+    "GlobalInvocationId": lambda lanes, grid: grid.global_id(
+        lanes.group + lanes.batch.first_group, lanes.local
+    ),
+    "LocalInvocationId": lambda lanes, grid: grid.local_id(lanes.local),
+    "LocalInvocationIndex": _local_index,
     "WorkgroupId": _group_id,
     "NumWorkgroups": lambda lanes, grid: grid.groups,
     "WorkgroupSize": lambda lanes, grid: grid.local_size,
@@ -48,9 +49,12 @@ BUILTINS: dict[str, Callable[[Lanes, Grid], Value]] = {
 }
 
 
-def builtin_value(name: str, lanes: Lanes) -> Value:
-    def word(numbers: Data) -> Data:
-        data = np.atleast_1d(numbers).astype(np.uint32)
-        return data[0] if data.min() == data.max() else data
+def _word(numbers: Data) -> Data:
+    data = np.atleast_1d(numbers).astype(np.uint32)
+    return data[0] if data.min() == data.max() else data
 
-    return mapped(word, BUILTINS[name](lanes, lanes.batch.grid))
+
+def builtin_value(name: str, machine: Machine) -> Value:
+    value = mapped(_word, BUILTINS[name](machine.lanes, machine.grid))
+    depends_on_members = "Subgroup" in name and name != "SubgroupSize"
+    return machine.chosen(value) if depends_on_members and machine.grid.has_open_subgroups else value

@@ -1,6 +1,6 @@
 """What an instruction's row is given to compile it: the module's declarations, and the machine."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import field
 from functools import cached_property
@@ -9,14 +9,13 @@ from typing import Any, NamedTuple
 from spvasm import grammar, ir
 from spvasm.ir import Instruction
 from spvasm.records import record
-from vkrunner.backends.reference.intervals import HALF, Precision, Rounding
 from vkrunner.backends.reference.lanes import Cell
-from vkrunner.backends.reference.layouts import Type
+from vkrunner.backends.reference.layouts import BYTE, Type
 from vkrunner.backends.reference.machine import Machine
 from vkrunner.backends.reference.memory import Site
-from vkrunner.backends.reference.ordering import DEVICE, INVOCATION, SUBGROUP, WORKGROUP
+from vkrunner.backends.reference.memory_model import DEVICE, INVOCATION, SUBGROUP, WORKGROUP, Semantics
 from vkrunner.backends.reference.pointers import Families
-from vkrunner.backends.reference.values import DType, Value, data_of
+from vkrunner.backends.reference.values import Value, data_of
 from vkrunner.errors import NotSupported
 from vkrunner.model.program import LinkedStage
 
@@ -24,9 +23,7 @@ Action = Callable[[], None]
 Row = Callable[["Context", Instruction], Action | None]  # None: there is nothing to do at run time
 
 _SCOPES = {2: WORKGROUP, 3: SUBGROUP, 4: INVOCATION}  # the others reach the whole device
-_ROUNDINGS: tuple[Rounding, ...] = ("nearest", "zero", "up", "down")  # by FPRoundingMode
-_NO_SPECIAL_VALUES = 0x7  # NotNaN, NotInf and NSZ of FPFastMathMode
-_FUSABLE = ("OpFAdd", "OpFSub", "OpFMul", "OpVectorTimesScalar", "OpDot")
+_MOST_IDS = 1 << 22  # SPIR-V's own limit
 
 
 def enumerant_name(kind: str, value: int) -> str:
@@ -55,7 +52,10 @@ class Context:
     def __init__(self, stage: LinkedStage, machine: Machine, subgroup_size: int) -> None:
         self.stage, self.machine, self.subgroup_size = stage, machine, subgroup_size
         self.module = ir.parse(stage.binary)
+        self.instructions = list(self.module.instructions())  # by their positions
         self.definitions = self.module.definitions()
+        if max(self.definitions) >= _MOST_IDS:
+            raise NotSupported(f"the reference lacks ids of {_MOST_IDS} and above")
         self.types: dict[int, Type] = {}
         # By id: each constant, and what the running lanes have for the ids of the running segment.
         self.values: list[Value] = [None] * (max(self.definitions) + 1)
@@ -63,13 +63,14 @@ class Context:
         self.decorations: dict[tuple[int, int], dict[str, tuple[int, ...]]] = defaultdict(dict)
         self.modes: dict[str, list[tuple[int, ...]]] = defaultdict(list)  # of the entry point
         self.has_vulkan_memory_model = self.has_workgroup_block = False
-        self.pointees: dict[int, Type] = {}  # of access chains, which know the layout of a matrix
+        self.pointees: dict[
+            int, Type
+        ] = {}  # of variables, and of access chains, which know the layout of a matrix
         self.paths: dict[int, CellPath] = {}
         self.variables: dict[int, Any] = {}  # the cells of each variable, in the shape of its value
         self.cells: list[Cell] = []
         self.names: dict[int, str] = {}
         self.descriptor_counts: dict[int, int] = {}  # by variable
-        self.atomics: dict[int, Any] = {}  # the row of each atomic instruction, by its position
         self.effects = Effects()  # of the segment that is being compiled
 
     def type_of(self, id_: int | None) -> Type:
@@ -78,8 +79,14 @@ class Context:
     def result_type(self, instruction: Instruction) -> Type:
         return self.types[instruction.type or 0]
 
-    def pointee(self, pointer: int) -> Type:
-        return self.pointees.get(pointer) or self.types[self.type_of(pointer).operands[1]]
+    def pointee(self, pointer: int, named: Type | None = None) -> Type:
+        """`named` is the type that an instruction gives to what an untyped pointer points to."""
+        kind, known = self.type_of(pointer), self.pointees.get(pointer)
+        if not kind.is_untyped:
+            return known or self.types[kind.operands[1]]
+        if known and named and (known.kind, known.operands) == (named.kind, named.operands):
+            return known
+        return named or known or BYTE
 
     def constant(self, id_: int) -> int:
         if id_ not in self.constants:
@@ -89,6 +96,12 @@ class Context:
     def scope(self, id_: int) -> int:
         return _SCOPES.get(self.constant(id_), DEVICE)
 
+    def semantics(self, scope_id: int, mask_id: int) -> Semantics:
+        return Semantics.of(self.scope(scope_id), self.constant(mask_id))
+
+    def is_decorated(self, id_: int | None, name: str, member: int = -1) -> bool:
+        return self.decoration(id_, name, member) is not None
+
     def decoration(self, id_: int | None, name: str, member: int = -1) -> tuple[int, ...] | None:
         found = self.decorations.get((id_ or 0, member))
         return found.get(name) if found else None
@@ -97,9 +110,11 @@ class Context:
         self.cells.append(Cell())
         return self.cells[-1]
 
-    def site(self, instruction: Instruction, non_private: bool = True, alignment: int = 1) -> Site:
-        private = self.has_vulkan_memory_model and not non_private
-        return Site(instruction, private, alignment)
+    def site(self, instruction: Instruction, non_private: bool, scope_id: int | None) -> Site:
+        """A plain access, which makes itself available or visible in that scope, if it has one."""
+        if not self.has_vulkan_memory_model:
+            return Site(instruction)
+        return Site(instruction, not non_private, self.scope(scope_id) if scope_id else INVOCATION)
 
     def note_write(self, pointer: int) -> None:
         self.effects.families.add(self.families.family(pointer))
@@ -112,42 +127,12 @@ class Context:
         return NotSupported(f"the reference lacks {what}", self.machine.faults.locate(instruction))
 
     @cached_property
-    def _may_fuse(self) -> bool:
-        return sum(each.op in _FUSABLE for each in self.module.instructions()) > 1
+    def opcode_counts(self) -> Counter[str]:
+        return Counter(each.op for each in self.instructions)
 
-    def precision(self, instruction: Instruction, dtype: DType) -> Precision:
-        """The floating-point environment in which an instruction works on this type."""
-        width = (8 * dtype.itemsize,)
-        modes = {name for name, uses in self.modes.items() if width in uses}
-        rounding: Rounding | None = None
-        if decorated := self.decoration(instruction.result, "FPRoundingMode"):
-            rounding = _ROUNDINGS[decorated[0]]
-        elif modes & {"RoundingModeRTE", "RoundingModeRTZ"}:
-            rounding = "nearest" if "RoundingModeRTE" in modes else "zero"
-        fast_math = self.decoration(instruction.result, "FPFastMathMode") or next(
-            (
-                (self.constant(flags),)
-                for kind, flags in self.modes["FPFastMathDefault"]
-                if self.types[kind].dtype == dtype
-            ),
-            None,
-        )
-        keeps_special = (
-            not fast_math[0] & _NO_SPECIAL_VALUES if fast_math else "SignedZeroInfNanPreserve" in modes
-        )
-        if "DenormPreserve" in modes:
-            return Precision(dtype, rounding, "preserve", keeps_special)
-        return Precision(dtype, rounding, "flush" if "DenormFlushToZero" in modes else None, keeps_special)
-
-    def promised_precision(self, instruction: Instruction, dtype: DType) -> Precision:
-        """The same, less what a driver may give up by relaxing the instruction or fusing it with another."""
-        precision = self.precision(instruction, dtype)
-        if self.decoration(instruction.result, "RelaxedPrecision") is not None and dtype.itemsize == 4:
-            return Precision(HALF)
-        may_contract = self.decoration(instruction.result, "NoContraction") is None
-        if instruction.op in _FUSABLE and may_contract and self._may_fuse:
-            return precision._replace(rounding=None)
-        return precision
+    @property
+    def has_square_quads(self) -> bool:
+        return any(mode.startswith("DerivativeGroupQuads") for mode in self.modes)
 
     def compute(
         self, instruction: Instruction, function: Callable[..., Value], operands: Sequence[int] | None = None

@@ -33,6 +33,11 @@ class Cause(NamedTuple):
     flags: Data = np.True_  # which of those lanes it happened to
 
 
+def escaped(name: str) -> str:
+    """For a user's name in a text that has a `{}` for each operand."""
+    return name.replace("{", "{{").replace("}", "}}")
+
+
 def _filled(text: str, operands: Sequence[Value], place: int) -> str:
     shown = [str(picked(data_of(operand), place)) for operand in operands]
     return text.format(*shown) if operands else text

@@ -6,7 +6,7 @@ precision is inherited from is written once, and gives both the reference's valu
 """
 
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -42,9 +42,12 @@ def exact_sum(a: Data, b: Data) -> Exact:
 
 def exact_product(a: Data, b: Data) -> Exact:
     """Dekker's method, on the mantissas so that nothing overflows on the way."""
-    (x, x_exponent), (y, y_exponent) = np.frexp(a), np.frexp(b)
-    (x_high, x_low), (y_high, y_low) = _halves(x), _halves(y)
-    product, exponent = a * b, x_exponent + y_exponent
+    x, x_exponent = np.frexp(a)
+    y, y_exponent = np.frexp(b)
+    x_high, x_low = _halves(x)
+    y_high, y_low = _halves(y)
+    product = a * b
+    exponent = x_exponent + y_exponent
     rest = x_high * y_high - np.ldexp(product, -exponent) + x_high * y_low + x_low * y_high + x_low * y_low
     scaled = np.ldexp(rest, exponent)
     return product, where(scaled == 0, np.sign(rest) * 5e-324, scaled)
@@ -92,6 +95,14 @@ class Span:
         return np.maximum(np.abs(self.low), np.abs(self.high))
 
     @property
+    def middle(self) -> Data:
+        return (self.low + self.high) / 2
+
+    @property
+    def radius(self) -> Data:
+        return (self.high - self.low) / 2
+
+    @property
     def is_point(self) -> Data:
         return self.low == self.high
 
@@ -117,9 +128,9 @@ class Span:
     def within(self, *candidates: Data, ulps: Data = 0, absolute: Data = 0) -> "Span":
         low, high = reduce(np.minimum, candidates), reduce(np.maximum, candidates)
         coarse = self.precision.coarse
-        return self.between(
-            low - ulps * ulp(low, coarse) - absolute, high + ulps * ulp(high, coarse) + absolute
-        )
+        low = low - ulps * ulp(low, coarse) - absolute
+        high = high + ulps * ulp(high, coarse) + absolute
+        return self.between(low, high)
 
     def unbounded_where(self, flags: Data) -> "Span":
         return self.between(where(flags, np.nan, self.low), self.high)
@@ -150,8 +161,10 @@ class Span:
         return self.correctly_rounded(*((a * b, 0.0) for a, b in corners))
 
     def __truediv__(self, number: Number) -> "Span":
-        divisor, tiny = self.like(number), float(np.finfo(self.precision.coarse).tiny)
-        quotient = self.within(*(a / b for a, b in self.corners(divisor)), ulps=2.5 * (self.magnitude != 0))
+        divisor = self.like(number)
+        tiny = float(np.finfo(self.precision.coarse).tiny)
+        ulps = where(self.magnitude == 0, 0.0, 2.5)
+        quotient = self.within(*(a / b for a, b in self.corners(divisor)), ulps=ulps)
         return quotient.unbounded_where((abs(divisor).low < tiny) | (divisor.magnitude > 1 / tiny))
 
     def __rtruediv__(self, number: Number) -> "Span":
@@ -176,7 +189,11 @@ def rising(function: Callable[..., Data]) -> Callable[..., Number]:
 
 def approximated(function: Callable[..., Data]) -> Callable[[Callable[..., Span]], Callable[..., Number]]:
     """Decorates the bounds of `function`, which itself serves for plain data."""
-    return lambda bounds: lambda *operands: (bounds if isinstance(operands[0], Span) else function)(*operands)
+
+    def choose(bounds: Callable[..., Span], *operands: Number) -> Number:
+        return bounds(*operands) if isinstance(operands[0], Span) else function(*operands)
+
+    return lambda bounds: partial(choose, bounds)
 
 
 floor, ceil, trunc, least, greatest = map(rising, (np.floor, np.ceil, np.trunc, np.fmin, np.fmax))
@@ -197,9 +214,10 @@ def _exponential(function: Callable[[Data], Data]) -> Callable[[Number], Number]
 def _logarithm(function: Callable[[Data], Data]) -> Callable[[Number], Number]:
     @approximated(function)
     def bounds(x: Span) -> Span:
-        inside, outside = (x.high >= 0.5) & (x.low <= 2), (x.low < 0.5) | (x.high > 2)
-        absolute = inside * _by_width(x, 2.0**-7, 2.0**-21)
-        return x.within(function(x.low), function(x.high), ulps=3 * outside, absolute=absolute)
+        # From 0.5 to 2 the error is absolute, and elsewhere relative.
+        absolute = where((x.high >= 0.5) & (x.low <= 2), _by_width(x, 2.0**-7, 2.0**-21), 0.0)
+        ulps = where((x.low < 0.5) | (x.high > 2), 3, 0)
+        return x.within(function(x.low), function(x.high), ulps=ulps, absolute=absolute)
 
     return bounds
 
@@ -208,8 +226,8 @@ def _wave(function: Callable[[Data], Data]) -> Callable[[Number], Number]:
     @approximated(function)
     def bounds(x: Span) -> Span:
         # Its slope is at most 1, so it stays within half the span's width of its value in the middle.
-        error = (x.high - x.low) / 2 + _by_width(x, 2.0**-7, 2.0**-11)
-        result = x.within(function((x.low + x.high) / 2), absolute=error)
+        error = x.radius + _by_width(x, 2.0**-7, 2.0**-11)
+        result = x.within(function(x.middle), absolute=error)
         return result.unbounded_where(x.magnitude > np.pi)
 
     return bounds

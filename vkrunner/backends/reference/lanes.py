@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from spvasm.records import record
+from vkrunner.backends.reference.memory_model import DEVICE
 from vkrunner.backends.reference.values import Data, Value, picked, placed
 from vkrunner.data.values import Array
 
@@ -18,6 +19,7 @@ class Grid:
     groups: tuple[int, int, int]
     local_size: tuple[int, int, int]
     subgroup_size: int
+    has_square_quads: bool = False  # each four consecutive lanes are two by two invocations
 
     @cached_property
     def group_count(self) -> int:
@@ -29,15 +31,39 @@ class Grid:
 
     @cached_property
     def subgroups_per_group(self) -> int:
-        return -(-self.group_size // self.subgroup_size)
+        return math.ceil(self.group_size / self.subgroup_size)
+
+    @cached_property
+    def has_open_subgroups(self) -> bool:
+        """Whether drivers differ in who shares a subgroup, as some end one with each row of a workgroup."""
+        width = self.local_size[0]
+        return self.has_square_quads or (width != self.group_size and width % self.subgroup_size != 0)
+
+    def agent(self, group: Data, local: Data) -> Data:
+        """A number for an invocation of the dispatch. Each subgroup begins at a multiple of its size."""
+        return group * (self.subgroups_per_group * self.subgroup_size) + local
+
+    def distance(self, agent: Data, other: Data) -> Data:
+        """The smallest scope that holds both agents, and at least the subgroup."""
+        subgroup, other_subgroup = agent // self.subgroup_size, other // self.subgroup_size
+        same_group = subgroup // self.subgroups_per_group == other_subgroup // self.subgroups_per_group
+        # Each of the two that holds makes the scope one smaller.
+        return DEVICE - same_group - (subgroup == other_subgroup)
+
+    def local_id(self, local: Data) -> tuple[Data, Data, Data]:
+        if not self.has_square_quads:
+            return coordinates(local, self.local_size)
+        width, height, depth = self.local_size
+        x, y, z = coordinates(local // 4, (width // 2, height // 2, depth))
+        return 2 * x + local % 2, 2 * y + local // 2 % 2, z
+
+    def global_id(self, group: Data, local: Data) -> tuple[Data, ...]:
+        """From the number of a workgroup, and that of a lane within it."""
+        axes = zip(coordinates(group, self.groups), self.local_size, self.local_id(local), strict=True)
+        return tuple(group_id * size + local_id for group_id, size, local_id in axes)
 
     def describe(self, group: int, local: int) -> str:
-        """An invocation by its global id, from the indices of its workgroup and of itself in that."""
-        group_id, local_id = coordinates(group, self.groups), coordinates(local, self.local_size)
-        global_id = tuple(
-            g * size + n for g, size, n in zip(group_id, self.local_size, local_id, strict=True)
-        )
-        return f"invocation {global_id}"
+        return f"invocation {self.global_id(group, local)}"
 
 
 def coordinates(index: Any, size: tuple[int, int, int]) -> tuple[Any, Any, Any]:
@@ -84,15 +110,29 @@ class Lanes:
     def subgroup_lane(self) -> Data:
         return self.local % self.batch.grid.subgroup_size
 
+    @cached_property
+    def agent(self) -> Data:
+        return self.batch.grid.agent(self.group + self.batch.first_group, self.local)
+
+    @cached_property
+    def has_whole_subgroup(self) -> Data:
+        """For each lane, whether all of its subgroup is among these. The last of a workgroup may be short."""
+        grid = self.batch.grid
+        size = np.minimum(grid.group_size - (self.local - self.subgroup_lane), grid.subgroup_size)
+        return np.bincount(self.subgroup)[self.subgroup] == size
+
+    @cached_property
+    def has_whole_workgroup(self) -> Data:
+        return np.bincount(self.group)[self.group] == self.batch.grid.group_size
+
     def spread(self, data: Data) -> Array:
         """The data with an item for each lane, even if they agree."""
         array: Array = data if data.ndim else np.full(self.count, data)
         return array
 
     def describe(self, place: int) -> str:
-        return self.batch.grid.describe(
-            self.batch.first_group + int(self.group[place]), int(self.local[place])
-        )
+        group = self.batch.first_group + int(self.group[place])
+        return self.batch.grid.describe(group, int(self.local[place]))
 
 
 def joined(parts: list[Lanes]) -> Lanes:

@@ -8,9 +8,11 @@ import numpy as np
 
 from spvasm.records import record
 from vkrunner.backends.reference.values import DType, Value
+from vkrunner.errors import NotSupported
 
-# Pointers are addresses (see `memory`), and images and samplers are numbers in the dispatch's list.
+# Pointers are addresses (see `machine`), and so are images and samplers.
 HANDLE = np.dtype(np.int64)
+MOST_SCALARS = 1 << 20  # in one value
 
 
 @record(frozen=True, eq=False)
@@ -29,6 +31,11 @@ class Type:
     def is_scalar(self) -> bool:
         return self.element is None and self.kind not in ("Struct", "SampledImage")
 
+    @property
+    def is_untyped(self) -> bool:
+        """Of a pointer, whose operands are its storage class and any type that it points to."""
+        return len(self.operands) == 1
+
     @cached_property
     def size(self) -> int:
         """The bytes up to the end of its last scalar."""
@@ -39,9 +46,9 @@ class Type:
 
     @cached_property
     def alignment(self) -> int:
-        return max((member.alignment for member in self.members), default=0) or (
-            self.element.alignment if self.element else self.dtype.itemsize
-        )
+        if self.members:
+            return max(member.alignment for member in self.members)
+        return self.element.alignment if self.element else self.dtype.itemsize
 
     @property
     def padded_size(self) -> int:
@@ -59,25 +66,32 @@ class Type:
             return self.element, index * self.stride
         return self.members[index], self.offsets[index]
 
+    def _parts(self) -> Iterator[tuple["Type", int]]:
+        return map(self.part, range(self.length if self.element else len(self.members)))
+
     def build(self, make: Callable[["Type", int], Value], offset: int = 0) -> Value:
         """A value of this type, from what `make` gives for the type and offset of each scalar."""
         if self.is_scalar:
             return make(self, offset)
-        parts = map(self.part, range(self.length if self.element else len(self.members)))
-        return tuple(part.build(make, offset + start) for part, start in parts)
+        return tuple(part.build(make, offset + start) for part, start in self._parts())
 
     def layout(self, offset: int = 0) -> Iterator[tuple[DType, int]]:
         """The type and offset of each scalar."""
         if self.is_scalar:
             yield self.dtype, offset
             return
-        for part, start in map(self.part, range(self.length if self.element else len(self.members))):
+        for part, start in self._parts():
             yield from part.layout(offset + start)
 
     def zero(self) -> Value:
+        if self.scalar_count > MOST_SCALARS:
+            raise NotSupported(f"the reference lacks values of more than {MOST_SCALARS} scalars")
         if self.element:
             return (self.element.zero(),) * self.length
         return self.dtype.type(0) if self.is_scalar else tuple(member.zero() for member in self.members)
+
+
+BYTE = Type("Int", np.dtype(np.uint8))
 
 
 def sequence(kind: str, element: Type, length: int, stride: int | None = None) -> Type:

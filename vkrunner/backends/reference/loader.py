@@ -24,9 +24,10 @@ def _float(context: Context, instruction: Instruction) -> Type:
 
 def _array(context: Context, instruction: Instruction) -> Type:
     element_id, *length_id = instruction.operands
-    element, length = context.types[element_id], context.constant(length_id[0]) if length_id else 0
+    element = context.types[element_id]
+    length = context.constant(length_id[0]) if length_id else 0
     stride = context.decoration(instruction.result, "ArrayStride")
-    is_block = any(context.decoration(element_id, name) is not None for name in ("Block", "BufferBlock"))
+    is_block = any(context.is_decorated(element_id, name) for name in ("Block", "BufferBlock"))
     if element.kind in _OPAQUE or (is_block and not stride):
         # Each descriptor has a window of its own, and those of an array have consecutive numbers.
         return sequence("Descriptors", element, length, 1 << WINDOW_SHIFT)
@@ -38,7 +39,7 @@ def _struct(context: Context, instruction: Instruction) -> Type:
     for number, id_ in enumerate(instruction.operands):
         member, offset = context.types[id_], context.decoration(instruction.result, "Offset", number)
         if stride := context.decoration(instruction.result, "MatrixStride", number):
-            row_major = context.decoration(instruction.result, "RowMajor", number) is not None
+            row_major = context.is_decorated(instruction.result, "RowMajor", number)
             member = with_matrix_layout(member, stride[0], row_major)
         members.append(member)
         offsets.append(offset[0] if offset else None)
@@ -62,27 +63,34 @@ def _repeated(kind: str) -> Callable[[Context, Instruction], Type]:
     return lambda context, each: sequence(kind, context.types[each.operands[0]], each.operands[1])
 
 
+def _long_vector(context: Context, instruction: Instruction) -> Type:
+    element, length = instruction.operands
+    return sequence("Vector", context.types[element], context.constant(length))
+
+
+def _sampled_image(context: Context, instruction: Instruction) -> Type:
+    """One descriptor is both parts, so they have the same offset."""
+    return struct("SampledImage", [Type("Image"), Type("Sampler")], [0, 0])
+
+
 def _plain(context: Context, instruction: Instruction) -> Type:
     return Type(instruction.op.removeprefix("OpType"))
 
 
 _TYPES: dict[str, Callable[[Context, Instruction], Type]] = {
     **dict.fromkeys(("OpTypeVoid", "OpTypeFunction", "OpTypeImage", "OpTypeSampler"), _plain),
-    "OpTypeSampledImage": lambda context, each: struct(
-        "SampledImage", [Type("Image"), Type("Sampler")], [0, 0]
-    ),
+    "OpTypeSampledImage": _sampled_image,
     "OpTypeBool": lambda context, each: Type("Bool", BOOL),
     "OpTypeInt": lambda context, each: Type("Int", UNSIGNED[each.operands[0] // 8]),
     "OpTypeFloat": _float,
     "OpTypeVector": _repeated("Vector"),
-    "OpTypeVectorIdEXT": lambda context, each: sequence(
-        "Vector", context.types[each.operands[0]], context.constant(each.operands[1])
-    ),
+    "OpTypeVectorIdEXT": _long_vector,
     "OpTypeMatrix": _repeated("Matrix"),
     "OpTypeArray": _array,
     "OpTypeRuntimeArray": _array,
     "OpTypeStruct": _struct,
     "OpTypePointer": _pointer,
+    "OpTypeUntypedPointerKHR": _pointer,
     "OpTypeCooperativeMatrixKHR": _cooperative_matrix,
 }
 
@@ -113,15 +121,19 @@ def _computed(op: str | None) -> Callable[[Context, Instruction], Value]:
 
 
 _CONSTANTS: dict[str, Callable[[Context, Instruction], Value]] = {
-    **{f"Op{spec}Constant{end}": _scalar for spec in ("", "Spec") for end in ("", "True", "False")},
-    **{f"Op{spec}ConstantComposite": _computed("OpCompositeConstruct") for spec in ("", "Spec")},
-    **{
-        f"Op{spec}ConstantCompositeReplicateEXT": _computed("OpCompositeConstructReplicateEXT")
-        for spec in ("", "Spec")
-    },
+    "OpConstant": _scalar,
+    "OpConstantTrue": _scalar,
+    "OpConstantFalse": _scalar,
+    "OpConstantComposite": _computed("OpCompositeConstruct"),
+    "OpConstantCompositeReplicateEXT": _computed("OpCompositeConstructReplicateEXT"),
     "OpConstantNull": lambda context, each: context.result_type(each).zero(),
-    "OpUndef": _computed("OpUndef"),
+    "OpSpecConstant": _scalar,
+    "OpSpecConstantTrue": _scalar,
+    "OpSpecConstantFalse": _scalar,
+    "OpSpecConstantComposite": _computed("OpCompositeConstruct"),
+    "OpSpecConstantCompositeReplicateEXT": _computed("OpCompositeConstructReplicateEXT"),
     "OpSpecConstantOp": _computed(None),
+    "OpUndef": _computed("OpUndef"),
 }
 
 
@@ -133,9 +145,10 @@ def _decorate(context: Context, instruction: Instruction) -> None:
 
 def _decorate_from_group(context: Context, instruction: Instruction) -> None:
     group, *rest = instruction.operands
-    targets = (
-        zip(rest[::2], rest[1::2], strict=True) if "Member" in instruction.op else ((id_, -1) for id_ in rest)
-    )
+    if "Member" in instruction.op:
+        targets = list(zip(rest[::2], rest[1::2], strict=True))
+    else:
+        targets = [(id_, -1) for id_ in rest]
     for target in targets:
         context.decorations[target] |= context.decorations[group, -1]
 
@@ -162,7 +175,8 @@ def load_declarations(context: Context) -> int:
             context.has_vulkan_memory_model = operands[1] == _VULKAN_MEMORY_MODEL
         elif op == "OpEntryPoint":
             named = (enumerant_name("ExecutionModel", operands[0]), instruction.string(2))
-            entry = operands[1] if named == (context.stage.entry.model, context.stage.entry.name) else entry
+            if named == (context.stage.entry.model, context.stage.entry.name):
+                entry = operands[1]
         elif op.startswith("OpExecutionMode") and operands[0] == entry:
             context.modes[enumerant_name("ExecutionMode", operands[1])].append(operands[2:])
         elif op.startswith("OpType"):

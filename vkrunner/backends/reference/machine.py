@@ -9,8 +9,9 @@ from spvasm.ir import Instruction
 from spvasm.records import record
 from vkrunner.backends.reference.faults import Cause, Faults
 from vkrunner.backends.reference.lanes import Grid, Lanes
-from vkrunner.backends.reference.ordering import DEVICE
+from vkrunner.backends.reference.memory_model import DEVICE
 from vkrunner.backends.reference.races import Races
+from vkrunner.backends.reference.reconvergence import Reconvergence
 from vkrunner.backends.reference.regions import Region
 from vkrunner.backends.reference.values import (
     Data,
@@ -20,6 +21,7 @@ from vkrunner.backends.reference.values import (
     picked,
     placed,
     some,
+    with_marks,
 )
 from vkrunner.backends.reference.views import ImageView
 from vkrunner.model.outcome import Behaviour, Trace
@@ -28,7 +30,7 @@ from vkrunner.model.resources import Sampler
 # A pointer is a window's number in its upper bits, and an offset below them. Offsets count from the middle
 # of their range, so a pointer that has strayed before its window still names it.
 WINDOW_SHIFT = 40
-FARTHEST = 1 << WINDOW_SHIFT - 1
+FARTHEST = 1 << (WINDOW_SHIFT - 1)
 
 
 def address(window: int) -> np.int64:
@@ -58,6 +60,10 @@ class Machine:
 
     def __init__(self, faults: Faults, behaviour: Behaviour, enabled: frozenset[str], trace: Trace) -> None:
         self.faults, self.behaviour, self.enabled, self.trace = faults, behaviour, enabled, trace
+        self.has_robust_buffers = any(name.startswith("robustBufferAccess") for name in enabled)
+        self.has_robust_images = any(name.startswith("robustImageAccess") for name in enabled)
+        self.minds_order = behaviour.bounds and not behaviour.fixed_order  # of atomics
+        self.reconvergence: Reconvergence | None = None  # of the batch, if its subgroups need watching
         self.windows: dict[int, Window] = {}
         self.arguments: dict[int, Any] = {}  # the cells that the running call's pointer parameters stand for
         self.contended: set[tuple[int, int]] = set()  # `Races.rivals` of earlier runs of this dispatch
@@ -73,6 +79,10 @@ class Machine:
         """The value, but undefined where the flag is set."""
         return self.faults.spoil(value, Cause(instruction, text, operands, self.lanes, flags))
 
+    def chosen(self, value: Value, flags: Data = np.True_) -> Value:
+        """The value, but the driver's choice where the flag is set, if choices are being worked out."""
+        return with_marks(value, chosen=flags) if self.behaviour.bounds else value
+
     def decisive(self, instruction: Instruction, value: Value, use: str) -> Data:
         """The data of a value that decides where something goes, and so must be defined."""
         if type(value) is not Marked:
@@ -80,9 +90,13 @@ class Machine:
         self.faults.need_defined(instruction, self.lanes, value, use)
         return value.data
 
+    def note_sway(self, instruction: Instruction) -> None:
+        if self.trace.swayed_at is None:
+            self.trace.swayed_at = self.faults.locate(instruction)
+
     def sway(self, instruction: Instruction, windows: list[Window] | None = None) -> None:
         """What these windows hold is the driver's choice from now on. By default, all that can be written."""
-        self.trace.swayed_at = self.trace.swayed_at or self.faults.locate(instruction)
+        self.note_sway(instruction)
         for window in self.windows.values() if windows is None else windows:
             for region in window.view.levels if window.view else [window.region]:
                 region.swayed |= region.writable

@@ -1,16 +1,17 @@
 """Loads and stores through pointers, with their checks."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from spvasm.ir import Instruction
+from vkrunner.backends.reference.faults import escaped
+from vkrunner.backends.reference.lanes import Lanes
 from vkrunner.backends.reference.layouts import Type
 from vkrunner.backends.reference.machine import FARTHEST, WINDOW_SHIFT, Machine, Window
-from vkrunner.backends.reference.ordering import INVOCATION
-from vkrunner.backends.reference.races import Access
+from vkrunner.backends.reference.memory_model import DEVICE, INVOCATION, Access
+from vkrunner.backends.reference.races import Touch
 from vkrunner.backends.reference.regions import Region
 from vkrunner.backends.reference.values import (
     Data,
@@ -21,7 +22,6 @@ from vkrunner.backends.reference.values import (
     data_of,
     derived,
     scalars,
-    with_marks,
 )
 
 
@@ -30,11 +30,14 @@ class Site(NamedTuple):
 
     instruction: Instruction
     private: bool = False  # under the Vulkan memory model, without NonPrivatePointer
+    domain: int = DEVICE  # as in `Access`
     alignment: int = 1  # that it promises of a physical pointer
 
 
 def _extent(data: Data) -> tuple[int, int]:
-    return (int(data.min()), int(data.max())) if data.ndim else (int(data), int(data))
+    if data.ndim:
+        return int(data.min()), int(data.max())
+    return int(data), int(data)
 
 
 def through(
@@ -47,39 +50,34 @@ def through(
     *operands: Value,
 ) -> Value:
     """Check a pointer, and call `inside(window, offsets in its region, *operands)` for each window."""
+
+    def for_some_lanes(key: int, own_pointer: Value, *own_operands: Value) -> Value:
+        return through(machine, site, own_pointer, kind, verb, inside, *own_operands)
+
+    def if_robust(is_outside: bool, *values: Value) -> Value:
+        if is_outside:
+            return _robust_result(machine, site, machine.windows[number], kind, verb)
+        return for_some_lanes(is_outside, *values)
+
     instruction = site.instruction
     addresses = machine.decisive(instruction, pointer, f"it {verb} through a pointer that is undefined:")
     low, high = _extent(addresses)
     number = low >> WINDOW_SHIFT
     if high >> WINDOW_SHIFT != number:
-        return machine.by_key(
-            addresses >> WINDOW_SHIFT,
-            lambda _, own, *rest: through(machine, site, own, kind, verb, inside, *rest),
-            pointer,
-            *operands,
-        )
-    window = machine.windows.get(number)
-    if window is None:
+        return machine.by_key(addresses >> WINDOW_SHIFT, for_some_lanes, pointer, *operands)
+    if number not in machine.windows:
         machine.forbid(instruction, np.True_, f"it {verb} at {{}}, the address of no resource", addresses)
-    assert window is not None
+    window = machine.windows[number]
     base = (number << WINDOW_SHIFT) + FARTHEST
     if low < base or high + kind.size > base + window.size:
         offsets = addresses - base
         outside = (offsets < 0) | (offsets + kind.size > window.size)
         if window.region.owner == "dispatch" and is_robust(machine, window):
-            beyond = partial(_robust, machine, site, window, kind, verb, inside)
-            return machine.by_key(outside, beyond, pointer, *operands)
-        name = window.region.name.replace("{", "{{").replace("}", "}}")
-        limit = (
-            f"its bound range has {window.size}"
-            if window.size != window.region.size
-            else f"it has {window.size}"
-        )
-        text = f"it {verb} out of bounds: {kind.size} bytes at byte {{}} of {name}, and {limit}"
-        machine.forbid(instruction, outside, text, offsets)
+            return machine.by_key(outside, if_robust, pointer, *operands)
+        machine.forbid(instruction, outside, _out_of_bounds(window, kind, verb), offsets)
     if site.alignment > 1:
         text = f"it {verb} at the address {{}}, which is not aligned to {site.alignment} bytes"
-        machine.forbid(instruction, addresses & site.alignment - 1, text, addresses)
+        machine.forbid(instruction, addresses % site.alignment, text, addresses)
     if verb != "reads":
         machine.sway_by(instruction, pointer, [window])
     offsets = addresses + (window.start - base + _own_copy(machine, window.region))
@@ -87,31 +85,25 @@ def through(
     return derived(result, pointer) if type(pointer) is Marked and result is not None else result
 
 
+def _out_of_bounds(window: Window, kind: Type, verb: str) -> str:
+    whole = "it" if window.size == window.region.size else "its bound range"
+    place = f"{kind.size} bytes at byte {{}} of {escaped(window.region.name)}"
+    return f"it {verb} out of bounds: {place}, and {whole} has {window.size}"
+
+
 def is_robust(machine: Machine, window: Window) -> bool:
     is_image = window.view is not None and not window.view.is_buffer
-    prefix = "robustImageAccess" if is_image else "robustBufferAccess"
-    return any(name.startswith(prefix) for name in machine.enabled)
+    return machine.has_robust_images if is_image else machine.has_robust_buffers
 
 
-def _robust(
-    machine: Machine,
-    site: Site,
-    window: Window,
-    kind: Type,
-    verb: str,
-    inside: Callable[..., Value],
-    outside: bool,
-    pointer: Value,
-    *operands: Value,
-) -> Value:
+def _robust_result(machine: Machine, site: Site, window: Window, kind: Type, verb: str) -> Value:
     """Under robustBufferAccess2 a read outside gives 0 and a write is lost. Before it, less is sure."""
-    if not outside:
-        return through(machine, site, pointer, kind, verb, inside, *operands)
     is_exact = "robustBufferAccess2" in machine.enabled
     if verb != "reads" and not is_exact:
         machine.sway(site.instruction, [window])
-    chosen = np.bool_(machine.behaviour.bounds and not (is_exact and verb == "reads"))
-    return None if verb == "writes" else with_marks(kind.zero(), chosen=chosen)
+    if verb == "writes":
+        return None
+    return kind.zero() if is_exact and verb == "reads" else machine.chosen(kind.zero())
 
 
 def _own_copy(machine: Machine, region: Region) -> Data:
@@ -121,7 +113,9 @@ def _own_copy(machine: Machine, region: Region) -> Data:
     lanes = machine.lanes
     if region not in lanes.remembered:
         owners = lanes.index if region.owner == "invocation" else lanes.group
-        lanes.remembered[region] = (owners[0] if owners[0] == owners[-1] else owners) * region.stride
+        if owners[0] == owners[-1]:
+            owners = owners[0]
+        lanes.remembered[region] = owners * region.stride
     return lanes.remembered[region]
 
 
@@ -131,52 +125,64 @@ def may_race(machine: Machine, region: Region) -> bool:
     return machine.grid.group_size > 1 or (region.owner == "dispatch" and machine.grid.group_count > 1)
 
 
-def _plain_access(site: Site, window: Window, writes: bool) -> Access:
-    return Access(writes, window.storage, INVOCATION if site.private else window.reach)
+def plain_touch(
+    site: Site, window: Window, region: Region, lanes: Lanes, index: Data, size: int, writes: bool
+) -> Touch:
+    access = Access(writes, window.storage, INVOCATION if site.private else window.reach, site.domain)
+    return Touch(region, lanes.spread(index), size, access, site.instruction.position, lanes)
 
 
 def scalar_index(offsets: Data, dtype: DType) -> Data:
-    return offsets >> dtype.itemsize.bit_length() - 1
+    return offsets >> (dtype.itemsize.bit_length() - 1)
 
 
 def load_scalar(
     machine: Machine, site: Site, window: Window, region: Region, index: Data, dtype: DType
 ) -> Value:
     if may_race(machine, region):
-        lanes, access = machine.lanes, _plain_access(site, window, writes=False)
-        machine.races.observe(
-            region, lanes.spread(index), dtype.itemsize, access, site.instruction.position, lanes, None
-        )
+        touch = plain_touch(site, window, region, machine.lanes, index, dtype.itemsize, writes=False)
+        machine.races.observe(touch)
     return region.load(index, dtype)
+
+
+def check_stored(machine: Machine, instruction: Instruction, region: Region, value: Value) -> None:
+    """An undefined value may go into a variable, but not into a resource."""
+    if type(value) is Marked and region.owner == "dispatch":
+        machine.decisive(instruction, value, f"it writes an undefined value to {region.name}:")
 
 
 def store_scalar(
     machine: Machine, site: Site, window: Window, region: Region, index: Data, value: Value
 ) -> None:
     lanes, data = machine.lanes, data_of(value)
-    if region.owner == "dispatch" and type(value) is Marked:
-        machine.decisive(site.instruction, value, f"it writes an undefined value to {region.name}:")
-    if lanes.count > 1 or data.ndim or type(value) is Marked:
-        index = lanes.spread(index)
-    if not may_race(machine, region):
+    check_stored(machine, site.instruction, region, value)
+    if may_race(machine, region):
+        _store_observed(machine, plain_touch(site, window, region, lanes, index, data.itemsize, True), value)
+    elif lanes.count > 1 or data.ndim or type(value) is Marked:
+        region.store(lanes.spread(index), value)
+    else:
+        region.store(index, value)
+
+
+def _store_observed(machine: Machine, touch: Touch, value: Value) -> None:
+    races, region, index = machine.races, touch.region, touch.indices
+    if machine.behaviour.strict_stores:
+        races.observe(touch)
+        races.check_outcome(touch, lost=_is_repeated_later(index))
         region.store(index, value)
         return
-    index, access = lanes.spread(index), _plain_access(site, window, writes=True)
-    stored = region.view(bits(data).dtype)
-    is_strict = machine.behaviour.strict_stores
-    changes = None if is_strict else stored[index] != bits(data)
-    machine.races.observe(region, index, data.itemsize, access, site.instruction.position, lanes, changes)
+    new = bits(data_of(value))
+    stored = region.view(new.dtype)
+    races.observe(touch, changes=stored[index] != new)
     region.store(index, value)
-    if data.ndim or is_strict:
-        lost = _is_repeated_later(index) if is_strict else stored[index] != bits(data)
-        machine.races.check_outcome(
-            region, index, data.itemsize, access, site.instruction.position, lanes, lost
-        )
+    if new.ndim:
+        races.check_outcome(touch, lost=stored[index] != new)
 
 
 def _is_repeated_later(index: Data) -> Data:
+    _, last_from_the_end = np.unique(index[::-1], return_index=True)
     is_repeated = np.ones(len(index), bool)
-    is_repeated[len(index) - 1 - np.unique(index[::-1], return_index=True)[1]] = False
+    is_repeated[::-1][last_from_the_end] = False
     return is_repeated
 
 

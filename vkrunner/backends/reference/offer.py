@@ -21,16 +21,20 @@ _BEYOND_CORE = {
     "VK_GOOGLE_decorate_string",
     "VK_GOOGLE_hlsl_functionality1",
     "VK_GOOGLE_user_type",
+    "VK_KHR_compute_shader_derivatives",
     "VK_KHR_cooperative_matrix",
     "VK_KHR_maintenance8",
     "VK_KHR_maintenance9",
     "VK_KHR_robustness2",
+    "VK_KHR_shader_clock",
     "VK_KHR_shader_fma",
     "VK_KHR_shader_maximal_reconvergence",
     "VK_KHR_shader_quad_control",
     "VK_KHR_shader_relaxed_extended_instruction",
     "VK_KHR_shader_subgroup_uniform_control_flow",
+    "VK_KHR_shader_untyped_pointers",
     "VK_KHR_workgroup_memory_explicit_layout",
+    "VK_NV_compute_shader_derivatives",
 }
 _FLOAT_CONTROLS = (
     "DenormPreserve",
@@ -77,7 +81,6 @@ class ReferenceOffer:
         met = next((name for name in names if name in self.supported), None)
         if met is None:
             wanted = " or ".join(dict.fromkeys(name.rpartition(".")[2] for name in names))
-            raise NotSupported(
-                f"the reference lacks {wanted}" + (f", which {reason} needs" if reason else "")
-            )
+            why = f", which {reason} needs" if reason else ""
+            raise NotSupported(f"the reference lacks {wanted}{why}")
         return {met.rpartition(".")[2]}

@@ -1,120 +1,95 @@
-"""Happens-before through atomics: what each invocation has come to know by acquiring another's release.
+"""Happens-before, by following every release and acquire.
 
-This costs a Python step for each lane, so `races` turns to it only for a dispatch that barriers do not
-explain. There is one `Ordering` for each class of storage, since a fence orders only those that it names.
+This is slower than counting barriers, so `races` turns to it only for a dispatch that they do not explain.
 """
 
-from collections.abc import Hashable, Iterable
+import numpy as np
 
-from vkrunner.backends.reference.lanes import Grid
-
-# Scopes, by how far they reach.
-INVOCATION, SUBGROUP, WORKGROUP, DEVICE = range(4)
-
-Agent = tuple[int, int]  # an invocation: its workgroup's index, and its own in that
-Instance = tuple[int, ...]  # of a scope: one subgroup, one workgroup, or the device
-_MOST_SEARCHES = 256
-
-
-class Knowledge:
-    """That `agent`'s accesses before `epoch` have happened, and all that its sources know."""
-
-    __slots__ = ("agent", "epoch", "sources")
-
-    def __init__(self, sources: Iterable["Knowledge | None"], agent: Agent | None = None, epoch: int = 0):
-        self.sources = [source for source in dict.fromkeys(sources) if source]
-        self.agent, self.epoch = agent, epoch
-
-
-def _both(first: Knowledge | None, second: Knowledge | None) -> Knowledge | None:
-    return Knowledge([first, second]) if first and second and first is not second else first or second
-
-
-class _Search:
-    """Goes through some knowledge only as far as each question needs."""
-
-    def __init__(self, start: Knowledge) -> None:
-        self._queue, self._visited, self._next = [start], {start}, 0
-        self._epochs: dict[Agent | None, int] = {}
-
-    def finds(self, agent: Agent, epoch: int) -> bool:
-        while self._epochs.get(agent, 0) <= epoch and self._next < len(self._queue):
-            knowledge = self._queue[self._next]
-            self._next += 1
-            self._epochs[knowledge.agent] = max(knowledge.epoch, self._epochs.get(knowledge.agent, 0))
-            self._queue += [source for source in knowledge.sources if source not in self._visited]
-            self._visited.update(knowledge.sources)
-        return self._epochs.get(agent, 0) > epoch
-
-
-_ByInstance = dict[Instance, Knowledge | None]
+from vkrunner.backends.reference.knowledge import Knowledge
+from vkrunner.backends.reference.lanes import Batch, Grid, Lanes
+from vkrunner.backends.reference.memory_model import INVOCATION, SUBGROUP
+from vkrunner.backends.reference.regions import Region
+from vkrunner.backends.reference.turns import Turns
+from vkrunner.data.values import Array
 
 
 class Ordering:
+    """Of one class of storage, since a fence orders only those that it names."""
+
     def __init__(self, grid: Grid) -> None:
-        self._subgroup_size = grid.subgroup_size
-        self._known: dict[Agent, Knowledge | None] = {}
-        self._released: dict[Agent, _ByInstance] = {}  # by its last release, for its next atomic write
-        self._seen: dict[Agent, _ByInstance] = {}  # by its atomic reads, for its next acquire
-        self._at_location: dict[Hashable, _ByInstance] = {}
-        self._searches: dict[Knowledge, _Search] = {}
+        self._graph = Knowledge(grid)
+        self._widest_fence = INVOCATION
+        # By region and size of atomics: what the release sequence at each location offers.
+        self._at_locations: dict[tuple[Region, int], Array] = {}
 
-    def _instances(self, agent: Agent, scope: int) -> list[Instance]:
-        group, local = agent
-        return [(group, local // self._subgroup_size), (group,), ()][:scope]
+    def start(self, batch: Batch) -> None:
+        self._at_locations = {
+            (region, size): offers
+            for (region, size), offers in self._at_locations.items()
+            if region.owner == "dispatch"
+        }
+        self._graph.keep_only(list(self._at_locations.values()))
+        # Nodes of the graph, for each lane:
+        self._known = np.zeros(batch.count, np.int64)
+        self._released = np.zeros(batch.count, np.int64)  # by its fences, for a later atomic write or barrier
+        self._seen = np.zeros(batch.count, np.int64)  # at atomic reads and barriers, for a later fence
 
-    def next_batch(self) -> None:
-        for by_agent in (self._known, self._released, self._seen):
-            by_agent.clear()
+    def _acquire(self, lanes: Lanes, scope: int, offers: Array) -> None:
+        acquired = self._graph.acquire(lanes.agent, scope, offers)
+        self._known[lanes.index] = self._graph.join(self._known[lanes.index], acquired)
 
-    def _release(self, agent: Agent, scope: int, epoch: int) -> _ByInstance:
-        knowledge = Knowledge([self._known.get(agent)], agent, epoch)
-        return self._released.get(agent, {}) | dict.fromkeys(self._instances(agent, scope), knowledge)
+    def _see(self, lanes: Lanes, offers: Array) -> None:
+        self._seen[lanes.index] = self._graph.join(self._seen[lanes.index], offers)
 
-    def release_fence(self, agent: Agent, scope: int, epoch: int) -> None:
-        self._released[agent] = self._release(agent, scope, epoch)
+    def _release(self, lanes: Lanes, scope: int, epoch: int) -> Array:
+        offers = self._graph.release(lanes.agent, epoch, scope, self._known[lanes.index])
+        if scope < self._widest_fence:  # an earlier release may reach further
+            return self._graph.join(self._released[lanes.index], offers)
+        return offers
 
-    def acquire_fence(self, agent: Agent, scope: int) -> None:
-        seen = self._seen.get(agent, {})
-        for instance in self._instances(agent, scope):
-            self._known[agent] = _both(self._known.get(agent), seen.pop(instance, None))
+    def release_fence(self, lanes: Lanes, scope: int, epoch: int) -> None:
+        self._released[lanes.index] = self._release(lanes, scope, epoch)
+        self._widest_fence = max(self._widest_fence, scope)
 
-    def atomic_read(self, agent: Agent, location: Hashable, scope: int, acquires: bool) -> None:
-        found, seen = self._at_location.get(location, {}), self._seen.setdefault(agent, {})
-        for instance in self._instances(agent, scope):
-            if acquires:
-                self._known[agent] = _both(self._known.get(agent), found.get(instance))
-            else:
-                seen[instance] = _both(seen.get(instance), found.get(instance))
+    def acquire_fence(self, lanes: Lanes, scope: int) -> None:
+        self._acquire(lanes, scope, self._seen[lanes.index])
 
-    def atomic_write(
-        self, agent: Agent, location: Hashable, scope: int, release_epoch: int | None, continues: bool
-    ) -> None:
-        """A read-modify-write `continues` the release sequence that it finds; a store ends it."""
-        released = (
-            self._release(agent, scope, release_epoch) if release_epoch else self._released.get(agent, {})
-        )
-        found = self._at_location.get(location, {}) if continues else {}
-        for instance in self._instances(agent, scope):
-            found[instance] = _both(released.get(instance), found.get(instance))
-        self._at_location[location] = found
+    def control_barrier(self, lanes: Lanes, scope: int, acquires: bool) -> None:
+        """The lanes in each instance of the scope see what the others have released."""
+        turns = Turns(lanes.subgroup if scope == SUBGROUP else lanes.group)
+        _, piles = self._graph.pile_up(turns, np.zeros(lanes.count, np.int64), self._released[lanes.index])
+        offers = piles[turns.is_last][turns.location]
+        if acquires:
+            self._acquire(lanes, scope, offers)
+        else:
+            self._see(lanes, offers)
 
-    def control_barrier(self, agents: list[Agent], scope: int) -> None:
-        """The invocations of each instance of the scope learn what the others have released."""
-        members: dict[Instance, list[Agent]] = {}
-        for agent in agents:
-            members.setdefault(self._instances(agent, scope)[-1], []).append(agent)
-        for instance, team in members.items():
-            shared = Knowledge(self._released.get(agent, {}).get(instance) for agent in team)
-            for agent in team:
-                self._known[agent] = _both(shared, self._known.get(agent))
+    def offers(self, lanes: Lanes, scope: int, release_epoch: int | None) -> Array:
+        """What an atomic write passes on: its own release if it has one, or else that of earlier fences."""
+        if release_epoch is None:
+            return self._released[lanes.index]
+        return self._release(lanes, scope, release_epoch)
 
-    def happened_before(self, earlier: Agent, epoch: int, agent: Agent) -> bool:
-        knowledge = self._known.get(agent)
-        if knowledge is None:
-            return False
-        if knowledge not in self._searches:
-            if len(self._searches) >= _MOST_SEARCHES:
-                self._searches.clear()
-            self._searches[knowledge] = _Search(knowledge)
-        return self._searches[knowledge].finds(earlier, epoch)
+    def exchange(self, region: Region, size: int, turns: Turns, offers: Array, continues: bool) -> Array:
+        """Atomics leave their offers at their locations. Gives what each lane finds there.
+
+        One that reads `continues` the release sequence that it finds, and a store ends it.
+        """
+        if (region, size) not in self._at_locations:
+            self._at_locations[region, size] = np.zeros(region.total_size // size, np.int32)
+        locations = self._at_locations[region, size]
+        found, left = locations[turns.index].astype(np.int64), offers[turns.order]
+        if continues:
+            found, left = self._graph.pile_up(turns, found, left)
+        locations[turns.index[turns.is_last]] = left[turns.is_last]
+        in_lane_order: Array = turns.unsorted(found)
+        return in_lane_order
+
+    def receive(self, lanes: Lanes, scope: int, offers: Array, acquires: Array) -> None:
+        """Atomic reads have found these offers. `acquires` has a flag for each lane."""
+        self._acquire(lanes, scope, np.where(acquires, offers, 0))
+        self._see(lanes, offers)
+
+    def first_unordered(self, lane_index: Array, agents: Array, epochs: Array) -> int | None:
+        """The first of these lanes, if any, that the agent's access in that epoch did not happen before."""
+        return self._graph.first_unknown(self._known[lane_index], agents, epochs)

@@ -11,11 +11,19 @@ from spvasm import ir
 from spvasm.ir import Instruction
 from vkrunner.backends.reference.layouts import Type
 
-CHAINS = ("OpAccessChain", "OpInBoundsAccessChain")
+VARIABLES = ("OpVariable", "OpUntypedVariableKHR")
+_CHAINS = ("OpAccessChain", "OpInBoundsAccessChain")
 _HANDLES = ("Pointer", "Image", "SampledImage", "Sampler")
 # The instructions that neither need a pointer's address nor let it go further.
 _DIRECT = ("OpLoad", "OpStore", "OpCopyMemory", "OpVariable", "OpFunctionParameter", "OpFunctionCall")
-_WRITING = ("OpStore", "OpCopyMemory", "OpImageWrite", "OpCooperativeMatrixStoreKHR", "OpExtInst")
+_WRITING = (
+    "OpStore",
+    "OpCopyMemory",
+    "OpCopyMemorySized",
+    "OpImageWrite",
+    "OpCooperativeMatrixStoreKHR",
+    "OpExtInst",
+)
 _MOST_CELLS = 64  # for one variable
 
 
@@ -45,13 +53,15 @@ class Families:
     @staticmethod
     def _suits_cells(definition: Instruction, types: Mapping[int, Type]) -> bool:
         kind = types[definition.type or 0]
-        if kind.storage not in ("Function", "Private", "Input"):
+        if kind.storage not in ("Function", "Private", "Input") or kind.is_untyped:
             return False
         return types[kind.operands[1]].scalar_count <= _MOST_CELLS
 
     def family(self, id_: int) -> int:
         while self._parent[id_] != id_:
-            self._parent[id_] = id_ = self._parent[self._parent[id_]]
+            grandparent = self._parent[self._parent[id_]]
+            self._parent[id_] = grandparent  # shortens the way for the next search
+            id_ = grandparent
         return id_
 
     def _join(self, *ids: int | None) -> None:
@@ -71,9 +81,9 @@ class Families:
                 self._join(*pair)
         elif op == "OpReturnValue":
             self._join(function.id, *handles)
-        elif op != "OpCopyMemory":
+        elif not op.startswith("OpCopyMemory"):
             self._join(instruction.result, *handles)
-        has_constant_path = op in CHAINS and all(index in self._constants for index in operands[1:])
+        has_constant_path = op in _CHAINS and all(index in self._constants for index in operands[1:])
         is_stored_pointer = op == "OpStore" and len(handles) > 1
         is_loaded_pointer = op in ("OpLoad", "OpFunctionCall") and instruction.result in self._parent
         if is_stored_pointer or is_loaded_pointer or not (op in _DIRECT or has_constant_path):

@@ -1,253 +1,186 @@
 """Finds data races by Vulkan's memory model.
 
-Each access leaves a *stamp* on its location: one integer with the workgroup, the epoch, the invocation and
-the instruction, from the highest bits down. The epoch goes up at every release. For each kind of access a
-location keeps two stamps, those of the highest and of the lowest invocation in the latest epoch. If several
-invocations came, a later access thus meets one that is not its own.
+Each access leaves `stamps` on its locations. Where it meets another invocation's, and one of the two writes,
+`fences` must have ordered them. A *site* is the position of one of the module's instructions.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
 from spvasm.ir import Instruction
 from vkrunner.backends.reference.faults import Faults
+from vkrunner.backends.reference.fences import Fences
 from vkrunner.backends.reference.lanes import Batch, Grid, Lanes
-from vkrunner.backends.reference.ordering import DEVICE, INVOCATION, SUBGROUP, WORKGROUP, Agent, Ordering
+from vkrunner.backends.reference.memory_model import (
+    DEVICE,
+    INVOCATION,
+    WORKGROUP,
+    WORKGROUP_MEMORY,
+    Access,
+    Semantics,
+)
 from vkrunner.backends.reference.regions import Region
-from vkrunner.backends.reference.values import Data, first_lane
+from vkrunner.backends.reference.stamps import Shadow, StampFormat
+from vkrunner.backends.reference.values import first_lane
 from vkrunner.data.values import Array
-from vkrunner.errors import NotSupported, Undefined
-
-# The classes of storage that a fence can name, as bits of its memory semantics.
-BUFFER_MEMORY, WORKGROUP_MEMORY, IMAGE_MEMORY = CLASSES = (0x40, 0x100, 0x800)
-
-
-class Access(NamedTuple):
-    """A kind of access."""
-
-    writes: bool
-    storage: int  # one of CLASSES
-    # How far fences can order it: a private access not at all, and one that is not coherent in its workgroup.
-    reach: int = DEVICE
-    atomic_scope: int = INVOCATION  # within which it does not race with other atomics
-    site: int = 0  # an atomic's, where it matters which atomics meet
+from vkrunner.errors import Undefined
 
 
 class NeedsOrdering(Exception):
     """Only releases and acquires could explain two accesses: run the dispatch again, and follow those."""
 
+    def __init__(self, storage: int) -> None:
+        self.storage = storage
 
-class _Shadow:
-    """The stamps on a region, whose locations are as small as its smallest access so far."""
 
-    def __init__(self, size: int, location_size: int) -> None:
-        self.size, self.location_size = size, location_size
-        self.stamps: dict[Access, tuple[Array, Array]] = {}
+class Module(NamedTuple):
+    """What the search for races needs to know of a module."""
 
-    def locations(self, index: Array, size: int) -> Array:
-        """A row of locations for each part of the scalars with these indices."""
-        if size < self.location_size:
-            parts = self.location_size // size
-            self.stamps = {kind: (a.repeat(parts), b.repeat(parts)) for kind, (a, b) in self.stamps.items()}
-            self.location_size = size
-        parts = size // self.location_size
-        return index[None] if parts == 1 else index * parts + np.arange(parts)[:, None]
+    instructions: list[Instruction]
+    has_vulkan_memory_model: bool
+    may_need_ordering: bool  # whether more than whole barriers can order its accesses
 
-    def of(self, access: Access) -> tuple[Array, Array]:
-        if access not in self.stamps:
-            count = self.size // self.location_size
-            self.stamps[access] = np.zeros(count, np.int64), np.zeros(count, np.int64)
-        return self.stamps[access]
+
+class Touch(NamedTuple):
+    """An instruction's access to a region. Each lane has the scalar of this size at its index."""
+
+    region: Region
+    indices: Array
+    size: int
+    access: Access
+    site: int
+    lanes: Lanes
 
 
 class Races:
-    """Observes one run of a dispatch. A *site* is the position of one of the module's instructions."""
+    """Observes one run of a dispatch."""
 
-    def __init__(self, grid: Grid, sites: list[Instruction], faults: Faults, may_order: bool) -> None:
-        self._grid, self._sites, self._faults, self._may_order = grid, sites, faults, may_order
-        self._local_shift = len(sites).bit_length()
-        self._epoch_shift = self._local_shift + (grid.group_size - 1).bit_length()
-        self._group_shift = 63 - (grid.group_count - 1).bit_length()
-        self._epoch_mask = (1 << max(self._group_shift - self._epoch_shift, 0)) - 1
-        self._agent_bits = (1 << 63) - (1 << self._group_shift) | (1 << self._epoch_shift) - (
-            1 << self._local_shift
-        )
-        self._shadows: dict[Region, _Shadow] = {}
-        self.orderings: dict[int, Ordering] = {}  # by class of storage; empty unless `follow_atomics`
+    def __init__(self, grid: Grid, module: Module, faults: Faults, followed: Collection[int]) -> None:
+        """`followed` are the classes of storage for which earlier runs raised `NeedsOrdering`."""
+        self._grid, self._module, self._faults = grid, module, faults
+        self._format = StampFormat(grid, len(module.instructions))
+        self._shadows: dict[Region, Shadow] = {}
+        self.fences = Fences(grid, self._format.last_epoch, module.has_vulkan_memory_model, followed)
         self.rivals: set[tuple[int, int]] = set()  # sites of atomics whose order is the driver's choice
 
-    def follow_atomics(self) -> None:
-        self.orderings = {storage: Ordering(self._grid) for storage in CLASSES}
-
     def start(self, batch: Batch) -> None:
-        self._batch, self.epoch = batch, 0
-        self.next_epoch()
-        # By class of storage and scope, for each lane: the epoch of its last release, and of the last one
-        # that a control barrier has since passed on.
-        self._released: dict[tuple[int, int], Array] = {}
-        self._published: dict[tuple[int, int], Array] = {}
-        self._shadows = {region: each for region, each in self._shadows.items() if region.owner == "dispatch"}
-        for ordering in self.orderings.values():
-            ordering.next_batch()
-
-    def next_epoch(self) -> int:
-        self.epoch += 1
-        if self.epoch > self._epoch_mask:
-            raise NotSupported(f"the reference follows at most {self._epoch_mask} fences in such a dispatch")
-        return self.epoch
-
-    def agents(self, lanes: Lanes) -> list[Agent]:
-        return list(zip((lanes.group + self._batch.first_group).tolist(), lanes.local.tolist(), strict=True))
-
-    def fence(self, lanes: Lanes, scope: int, classes: list[int], releases: bool, acquires: bool) -> None:
-        epoch = self.next_epoch()
-        for storage in classes:
-            for reach in range(SUBGROUP, min(scope, WORKGROUP) + 1) if releases else ():
-                self._epochs(self._released, storage, reach)[self._places(lanes)] = epoch
-            for agent in self.agents(lanes) if self.orderings else ():
-                if acquires:
-                    self.orderings[storage].acquire_fence(agent, scope)
-                if releases:
-                    self.orderings[storage].release_fence(agent, scope, epoch)
-
-    def control_barrier(self, lanes: Lanes, scope: int) -> None:
-        places = self._places(lanes)
-        for (storage, reach), released in self._released.items():
-            if reach <= scope:
-                self._epochs(self._published, storage, reach)[places] = released[places]
-        for ordering in self.orderings.values():
-            ordering.control_barrier(self.agents(lanes), scope)
-        published = self._published.get((WORKGROUP_MEMORY, WORKGROUP))
-        if published is not None and published.min() == self.epoch:
-            self._forget_workgroup_memory()
+        self.fences.start(batch)
+        self._forget_workgroup_memory()
 
     def _forget_workgroup_memory(self) -> None:
-        """All that has happened to it is ordered before all that will, so its stamps can go."""
-        for region, shadow in self._shadows.items():
-            if region.owner == "workgroup":
-                shadow.stamps = {kind: each for kind, each in shadow.stamps.items() if kind.reach < WORKGROUP}
+        self._shadows = {region: each for region, each in self._shadows.items() if region.owner == "dispatch"}
 
-    def _places(self, lanes: Lanes) -> Array | slice:
-        return slice(None) if lanes.count == self._batch.count else lanes.index
+    def control_barrier(self, lanes: Lanes, execution_scope: int, semantics: Semantics) -> None:
+        self.fences.control_barrier(lanes, execution_scope, semantics)
+        orders_workgroup_memory = (
+            WORKGROUP_MEMORY in semantics.released
+            and min(execution_scope, semantics.scope) >= WORKGROUP
+            and not self._module.has_vulkan_memory_model
+        )
+        if orders_workgroup_memory and lanes.count == lanes.batch.count:
+            self._forget_workgroup_memory()  # no later access can race with an earlier one
 
-    def _epochs(self, table: dict[tuple[int, int], Array], storage: int, reach: int) -> Array:
-        if (storage, reach) not in table:
-            table[storage, reach] = np.zeros(self._batch.count, np.int64)
-        return table[storage, reach]
+    def _stamps(self, touch: Touch) -> Array:
+        return self._format.stamps(touch.lanes, self.fences.epochs[touch.access.storage], touch.site)
 
-    def _stamps(self, lanes: Lanes, site: int) -> Array:
-        if self not in lanes.remembered:
-            groups = lanes.group + self._batch.first_group
-            lanes.remembered[self] = groups << self._group_shift | lanes.local << self._local_shift
-        stamps: Array = lanes.remembered[self] + (self.epoch << self._epoch_shift | site)
-        return stamps
+    def observe(self, touch: Touch, changes: Array | None = None) -> None:
+        """`changes` says for a plain store which lanes change what is there.
 
-    def _parts(self, stamps: Data) -> tuple[Data, Data, Data]:
-        """The workgroup, invocation and epoch of stamps."""
-        local = (stamps & (1 << self._epoch_shift) - 1) >> self._local_shift
-        return stamps >> self._group_shift, local, stamps >> self._epoch_shift & self._epoch_mask
-
-    def observe(
-        self, region: Region, index: Array, size: int, access: Access, site: int, lanes: Lanes, changes: Data
-    ) -> None:
-        """Each lane accesses the scalar of this size that has its index.
-
-        `changes` says for a plain store which lanes change what is there. Two stores of one value count as
-        no race: no hardware has another outcome for them, and a great many shaders rely on that.
+        Two stores of one value count as no race: no hardware has another outcome for them, and a great many
+        shaders rely on that.
         """
+        region, access, own = touch.region, touch.access, self._stamps(touch)
         if region not in self._shadows:
-            copies = self._batch.group_count if region.owner == "workgroup" else 1
-            self._shadows[region] = _Shadow(region.stride * copies, size)
-        shadow, own = self._shadows[region], self._stamps(lanes, site)
-        mirrored = own ^ self._agent_bits
-        for locations in shadow.locations(index, size):
-            highest, lowest = shadow.of(access)
-            if access.atomic_scope:
-                # First, so that lanes of this very instruction meet one another.
-                np.maximum.at(highest, locations, own)
-                np.maximum.at(lowest, locations, mirrored)
-            for earlier, places, stamps in self._strangers(shadow, locations, access, own, changes):
-                if (first := self._first_race(earlier, stamps, access, places, lanes)) is not None:
-                    offset = int(index[places[first]]) * size
-                    raise self._error(region, offset, (earlier, stamps[first]), (access, own[places[first]]))
+            self._shadows[region] = Shadow(region.total_size, touch.size, self._format.agent_bits)
+        shadow = self._shadows[region]
+        for locations in shadow.locations(touch.indices, touch.size):
+            if access.atomic_scope:  # first, so that lanes of this very instruction meet one another
+                shadow.record(access, locations, own)
+            for earlier in shadow.kinds:
+                if _may_conflict(earlier, access):
+                    is_plain_store = earlier.writes and not earlier.atomic_scope
+                    for met in shadow.strangers(earlier, locations, own, changes if is_plain_store else None):
+                        self._check(touch, earlier, *met)
             if not access.atomic_scope:
-                np.maximum.at(highest, locations, own)
-                np.maximum.at(lowest, locations, mirrored)
+                shadow.record(access, locations, own)
 
-    def _strangers(
-        self, shadow: _Shadow, locations: Array, access: Access, own: Array, changes: Data
-    ) -> Iterator[tuple[Access, Array, Array]]:
-        """Earlier accesses by other invocations that could race: their kind, the lanes, and the stamps."""
-        for earlier, (highest, lowest) in shadow.stamps.items():
-            widest = WORKGROUP if access.storage == WORKGROUP_MEMORY else DEVICE
-            both_atomic = min(earlier.atomic_scope, access.atomic_scope) >= widest
-            if not (earlier.writes or access.writes) or (both_atomic and not access.site):
-                continue
-            first = highest[locations]
-            touched = first != 0
-            if changes is not None and earlier.writes and not earlier.atomic_scope:
-                touched &= changes
-            if not touched.any():
-                continue
-            second = lowest[locations] ^ self._agent_bits
-            for stamps, counts in ((first, touched), (second, touched & (second != first))):
-                places = np.flatnonzero(counts & ((stamps ^ own) & self._agent_bits != 0))
-                if len(places):
-                    yield earlier, places, stamps[places]
-
-    def _first_race(
-        self, earlier: Access, stamps: Array, access: Access, places: Array, lanes: Lanes
-    ) -> int | None:
-        """Which of the stamps, if any, nothing orders before the access of the lane at its place."""
-        group, local, epoch = self._parts(stamps)
-        in_batch = group - self._batch.first_group
-        same_group = in_batch == lanes.group[places]
-        size = self._grid.subgroup_size
-        same_subgroup = same_group & (local // size == lanes.local[places] // size)
-        distance = DEVICE - same_group.astype(int) - same_subgroup
-        in_reach = distance <= min(earlier.reach, access.reach)
-        lane = np.where(same_group, in_batch * self._grid.group_size + local, 0)
-        unordered = np.ones(len(stamps), bool)
-        for scope in (SUBGROUP, WORKGROUP):
-            if (published := self._published.get((earlier.storage, scope))) is not None:
-                unordered &= ~(in_reach & (distance <= scope) & (epoch < published[lane]))
-        atomic = distance <= min(earlier.atomic_scope, access.atomic_scope)
-        if access.site and (unordered & atomic).any():
+    def _check(self, touch: Touch, earlier: Access, places: Array, stamps: Array) -> None:
+        """The lanes at these places have met these stamps of other invocations."""
+        grid, access, lanes = self._grid, touch.access, touch.lanes
+        group, local, epoch = (
+            self._format.group(stamps),
+            self._format.local(stamps),
+            self._format.epoch(stamps),
+        )
+        agent = grid.agent(group, local)
+        distance = grid.distance(agent, lanes.agent[places])
+        in_reach = distance <= self._reach(earlier, access)
+        lane_index = np.where(
+            distance < DEVICE, (group - lanes.batch.first_group) * grid.group_size + local, 0
+        )
+        is_ordered = in_reach & self.fences.is_published(earlier.storage, lane_index, epoch, distance)
+        are_atomic = distance <= min(earlier.atomic_scope, access.atomic_scope)
+        if access.site and (are_atomic & ~is_ordered).any():
             self.rivals |= {(access.site, earlier.site), (earlier.site, access.site)}
-        for number in np.flatnonzero(unordered & ~atomic).tolist():
-            if not (in_reach[number] and self._may_order):
-                return int(number)
-            if not self.orderings:
-                raise NeedsOrdering
-            place = places[number]
-            agent = self._batch.first_group + int(lanes.group[place]), int(lanes.local[place])
-            other = int(group[number]), int(local[number])
-            if not self.orderings[earlier.storage].happened_before(other, int(epoch[number]), agent):
-                return int(number)
-        return None
+        suspects = np.flatnonzero(~(is_ordered | are_atomic))
+        if not len(suspects):
+            return
+        if not self._module.may_need_ordering or not in_reach[suspects].all():
+            racer = suspects[first_lane(~in_reach[suspects])]
+        elif ordering := self.fences.orderings.get(earlier.storage):
+            first = ordering.first_unordered(lanes.index[places[suspects]], agent[suspects], epoch[suspects])
+            if first is None:
+                return
+            racer = suspects[first]
+        else:
+            raise NeedsOrdering(earlier.storage)
+        raise self._error(touch, places[racer], earlier, stamps[racer], distance[racer])
 
-    def check_outcome(
-        self, region: Region, index: Array, size: int, access: Access, site: int, lanes: Lanes, lost: Array
-    ) -> None:
+    def _reach(self, earlier: Access, access: Access) -> int:
+        """Over what distance fences can order these two."""
+        reach = min(earlier.reach, access.reach)
+        if earlier.writes:
+            reach = min(reach, self.fences.available_within(earlier))
+        if not access.writes:
+            reach = min(reach, self.fences.visible_within(access))
+        return reach
+
+    def check_outcome(self, touch: Touch, lost: Array) -> None:
         """After a plain store: a lane whose value is `lost` raced with the last one that has its index."""
         if lost.any():
-            place, stamps = first_lane(lost), self._stamps(lanes, site)
-            winner = np.flatnonzero(index == index[place])[-1]
-            offset = int(index[place]) * size
-            raise self._error(region, offset, (access, stamps[place]), (access, stamps[winner]))
+            loser = first_lane(lost)
+            winner = np.flatnonzero(touch.indices == touch.indices[loser])[-1]
+            raise self._error(touch, winner, touch.access, self._stamps(touch)[loser], distance=INVOCATION)
 
-    def _error(self, region: Region, offset: int, *accesses: tuple[Access, Data]) -> Undefined:
-        lines, places = [], []
-        for access, stamp in accesses:
-            group, local, _ = self._parts(int(stamp))
-            places.append(self._faults.locate(self._sites[int(stamp) & (1 << self._local_shift) - 1]))
-            verb = ("writes" if access.writes else "reads") + " it atomically" * bool(access.atomic_scope)
-            remark = _REMARKS.get(access.reach, "")
-            lines.append(f"\n  {places[-1]}: {self._grid.describe(group, local)} {verb}{remark}")
-        subject = f"a data race on byte {offset % region.stride} of {region.name}"
-        return Undefined(f"undefined behaviour: {subject}{''.join(lines)}", places[-1])
+    def _error(self, touch: Touch, place: int, earlier: Access, stamp: int, distance: int) -> Undefined:
+        """The lane at this place races with the access that left the stamp."""
+        offset = int(touch.indices[place]) * touch.size % touch.region.stride
+        lines = [f"undefined behaviour: a data race on byte {offset} of {touch.region.name}"]
+        for access, own in ((earlier, int(stamp)), (touch.access, int(self._stamps(touch)[place]))):
+            where = self._faults.locate(self._module.instructions[self._format.site(own)])
+            invocation = self._grid.describe(self._format.group(own), self._format.local(own))
+            lines.append(f"  {where}: {invocation} {self._describe(access, distance)}")
+        return Undefined("\n".join(lines), where)
+
+    def _describe(self, access: Access, distance: int) -> str:
+        verb = "writes" if access.writes else "reads"
+        if access.atomic_scope:
+            return f"{verb} it atomically"
+        if access.reach < distance:
+            is_private = access.reach == INVOCATION
+            return f"{verb} (privately, so no fence orders it)" if is_private else f"{verb} (not coherently)"
+        if access.writes and self.fences.available_within(access) < distance:
+            return "writes (and nothing makes that available)"
+        if not access.writes and self.fences.visible_within(access) < distance:
+            return "reads (and nothing makes writes visible to it)"
+        return verb
 
 
-_REMARKS = {INVOCATION: " (privately, so no fence orders it)", WORKGROUP: " (not coherently)"}
+def _may_conflict(earlier: Access, access: Access) -> bool:
+    if not (earlier.writes or access.writes):
+        return False
+    widest = WORKGROUP if access.storage == WORKGROUP_MEMORY else DEVICE
+    are_atomic_everywhere = min(earlier.atomic_scope, access.atomic_scope) >= widest
+    return bool(access.site) or not are_atomic_everywhere

@@ -38,7 +38,8 @@ class Region:
     def __init__(self, name: str, size: int, owner: Owner = "dispatch", copies: int = 1) -> None:
         self.name, self.size, self.owner = name, size, owner
         self.stride = size + -size % 8  # from one owner's copy to the next
-        self._memory = _padded(self.stride * copies)
+        self.total_size = self.stride * copies
+        self._memory = _padded(self.total_size)
         self._views: dict[DType, tuple[Array, list[Array]]] = {}
         self.planes: dict[str, Bytes] = {}
         self._causes: Array | None = None
@@ -84,9 +85,8 @@ class Region:
         """Take all the bytes of another, with their marks, to the start."""
         self.bytes[: source.size] = source.bytes
         for name in {*self.planes, *source.planes}:
-            self.plane(name)[: source.size] = (
-                source.planes[name][: source.size] if name in source.planes else 0
-            )
+            marks = source.planes[name][: source.size] if name in source.planes else 0
+            self.plane(name)[: source.size] = marks
 
     def views(self, dtype: DType) -> tuple[Array, list[Array]]:
         """The data as an array of this type, and each plane as one of the same width."""
@@ -101,20 +101,29 @@ class Region:
     def load(self, index: Data, dtype: DType) -> Value:
         """The scalars with these indices, where the region is an array of them."""
         whole, planes = self.views(dtype)
-        data, marks = whole[index], [plane[index] for plane in planes]
+        data = whole[index]
+        marks = [plane[index] for plane in planes]
         if not (self.swayed or any(map(some, marks))):
             return data
-        raw, found = UNSIGNED[dtype.itemsize], dict(zip(self.planes, marks, strict=True))
-        undefined, cause, low, high = found.get("undefined"), self.unset_cause, None, None
-        if undefined is not None:
-            undefined = undefined.astype(bits_type(dtype), copy=False)
-            if self._causes is not None:
-                stored = self._causes[index * dtype.itemsize]
-                cause = where(stored != 0, stored, cause)
+        found = dict(zip(self.planes, marks, strict=True))
+        undefined = cause = chosen = low = high = None
+        if "undefined" in found:
+            undefined = found["undefined"].astype(bits_type(dtype), copy=False)
+            cause = self._cause_at(index * dtype.itemsize)
         if "low" in found:
-            low, high = ((data.view(raw) ^ found[end]).view(dtype) for end in ("low", "high"))
-        chosen = np.True_ if self.swayed else found["chosen"] != 0 if "chosen" in found else None
+            raw = data.view(UNSIGNED[dtype.itemsize])
+            low, high = (raw ^ found["low"]).view(dtype), (raw ^ found["high"]).view(dtype)
+        if self.swayed:
+            chosen = np.True_
+        elif "chosen" in found:
+            chosen = found["chosen"] != 0
         return marked(data, undefined, cause, chosen, low, high)
+
+    def _cause_at(self, offsets: Data) -> Data:
+        if self._causes is None:
+            return self.unset_cause
+        stored = self._causes[offsets]
+        return where(stored != 0, stored, self.unset_cause)
 
     def store(self, index: Data, value: Value) -> None:
         """Where lanes share an index, the last one's value stays."""
@@ -135,5 +144,6 @@ class Region:
         if value.chosen is not None:
             marks["chosen"] = all_bits(value.chosen, data.dtype)
         if value.low is not None:
-            marks["low"], marks["high"] = bits(value.low) ^ bits(data), bits(value.high) ^ bits(data)
+            marks["low"] = bits(value.low) ^ bits(data)
+            marks["high"] = bits(value.high) ^ bits(data)
         return marks

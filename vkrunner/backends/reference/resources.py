@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from vkrunner.backends.reference.machine import Window, address
-from vkrunner.backends.reference.races import BUFFER_MEMORY, IMAGE_MEMORY
+from vkrunner.backends.reference.memory_model import BUFFER_MEMORY, IMAGE_MEMORY
 from vkrunner.backends.reference.regions import Region
 from vkrunner.backends.reference.views import ImageView
 from vkrunner.data.values import Bytes
@@ -86,9 +86,8 @@ class Resources:
         shape = self._plan.resources[step.target.resource].shape
         assert shape is not None
         given = dict(zip("rgbads", (*step.color, step.depth, step.stencil), strict=True))
-        texel = shape.format.encode(
-            np.array([given[channel] for channel in shape.format.channels], np.float64)
-        )
+        components = [given[channel] for channel in shape.format.channels]
+        texel = shape.format.encode(np.array(components, np.float64))
 
         def fill(data: Bytes) -> None:
             data[: len(data) // len(texel) * len(texel)].reshape(-1, len(texel))[:] = texel

@@ -17,15 +17,14 @@ from spvasm.records import record
 from vkrunner.backends.reference.context import Context
 from vkrunner.backends.reference.instructions.access import cells_of
 from vkrunner.backends.reference.lanes import Batch, Cell, Lanes, joined
-from vkrunner.backends.reference.ordering import INVOCATION, WORKGROUP
+from vkrunner.backends.reference.memory_model import INVOCATION, WORKGROUP, Semantics
 from vkrunner.backends.reference.segments import Routine, Segment
 from vkrunner.backends.reference.sway import Sway
 from vkrunner.backends.reference.values import Data, Marked, first_lane
-from vkrunner.errors import OutOfTime, Undefined
+from vkrunner.errors import CaseError, OutOfTime, Undefined
 
-Position = tuple[
-    int, ...
-]  # the order of each call's segment, outermost first, and then of the segment itself
+# The order of each call's segment, outermost first, and then of the segment itself.
+Position = tuple[int, ...]
 _SPINS = 4  # idle rounds of a loop after which its lanes are set aside
 
 
@@ -77,7 +76,8 @@ class Scheduler:
         members = lanes.subgroup if self._machine.trace.uses_subgroup_size else lanes.local
         teams = lanes.group % 2 * 2 + members % 2
         self._is_skewed = True
-        for team in np.unique(teams)[:: 1 if self._machine.behaviour.backwards else -1]:
+        order = np.unique(teams)
+        for team in order if self._machine.behaviour.backwards else reversed(order):
             self._aside.appendleft(Strand(self._frame, segment, [lanes.subset(teams == team)]))
 
     def _queue(self, frame: Frame, segment: Segment, lanes: Lanes) -> None:
@@ -91,6 +91,8 @@ class Scheduler:
         """Run these lanes until they part, end, or catch up with others."""
         machine, trace = self._machine, self._machine.trace
         machine.lanes = joined(strand.parts)
+        if machine.reconvergence:
+            machine.reconvergence.meet(strand.parts, machine.lanes)
         self._enter(strand.frame)
         others = min(self._ready, default=None)
         segment = strand.segment
@@ -123,8 +125,9 @@ class Scheduler:
         self._spins = self._spins + 1 if is_idle else 0
         if self._spins < _SPINS or not (self._ready or self._aside):
             return False
-        self._spins, self._is_skewed, machine.trace.waited = 0, True, True
-        if machine.behaviour.bounds:
+        self._spins = 0
+        self._is_skewed = machine.trace.waited = True
+        if machine.minds_order:
             machine.sway(segment.exit)
         return True
 
@@ -167,7 +170,8 @@ class Scheduler:
     def _switch(self, segment: Segment) -> Segment | None:
         selector = self._decision(segment)
         if not selector.ndim:
-            return segment.targets[segment.cases.index(selector) + 1 if selector in segment.cases else 0]
+            choice = segment.cases.index(selector) + 1 if selector in segment.cases else 0
+            return segment.targets[choice]
         choices = np.zeros(len(selector), np.intp)
         for number, case in enumerate(segment.cases, 1):
             choices[selector == case] = number
@@ -179,22 +183,30 @@ class Scheduler:
         return None
 
     def _call(self, segment: Segment) -> Segment:
-        context, lanes, (function, *arguments) = self._context, self._machine.lanes, segment.exit.operands
+        context, lanes = self._context, self._machine.lanes
+        function, *arguments = segment.exit.operands
         callee = self._routines[function]
         pairs = list(zip(callee.parameters, arguments, strict=True))
         if segment not in self._frame.callees:
-            cells = {
-                parameter: cells_of(context, id_)() for parameter, id_ in pairs if parameter in context.paths
-            }
-            self._frame.callees[segment] = Frame(
-                (*self._frame.calls, segment.order), self._frame, segment, cells
-            )
+            self._frame.callees[segment] = self._new_frame(segment, pairs)
         for parameter, id_ in pairs:
             if parameter in callee.cells:
                 callee.cells[parameter].write(lanes, context.values[id_])
         self._check_limits(segment)
         self._enter(self._frame.callees[segment])
         return callee.segments[0]
+
+    def _new_frame(self, call: Segment, pairs: list[tuple[int, int]]) -> Frame:
+        """`pairs` are the ids of each parameter and its argument."""
+        context, calls = self._context, (*self._frame.calls, call.order)
+        if len(calls) >= len(self._routines):
+            raise CaseError(
+                "a function calls itself, which SPIR-V forbids", self._machine.faults.locate(call.exit)
+            )
+        cells = {
+            parameter: cells_of(context, id_)() for parameter, id_ in pairs if parameter in context.paths
+        }
+        return Frame(calls, self._frame, call, cells)
 
     def _return(self, segment: Segment) -> Segment | None:
         caller, call, lanes = self._frame.caller, self._frame.call, self._machine.lanes
@@ -207,27 +219,32 @@ class Scheduler:
         return call.targets[0]
 
     def _barrier(self, segment: Segment) -> Segment | None:
-        machine, scope = self._machine, min(self._context.scope(segment.exit.operands[0]), WORKGROUP)
-        lanes, following = machine.lanes, segment.targets[0]
+        machine, lanes = self._machine, self._machine.lanes
+        scope_id, *memory_operands = segment.exit.operands
+        scope = min(self._context.scope(scope_id), WORKGROUP)
+        semantics = self._context.semantics(*memory_operands)
         if scope == WORKGROUP and (lanes.count < self._batch.count or self._is_skewed):
-            self._wait_for_workgroups(segment)
+            self._wait_for_workgroups(segment, semantics)
             return None
-        if scope != INVOCATION:
-            machine.races.control_barrier(lanes, scope)
-        return following
+        if scope == INVOCATION:
+            machine.races.fences.fence(lanes, semantics)
+        else:
+            machine.races.control_barrier(lanes, scope, semantics)
+        return segment.targets[0]
 
-    def _wait_for_workgroups(self, segment: Segment) -> None:
+    def _wait_for_workgroups(self, segment: Segment, semantics: Semantics) -> None:
         position = (*self._frame.calls, segment.order)
-        earlier = self._at_barriers.pop(position, None)
-        lanes = joined([self._machine.lanes, *(earlier.parts if earlier else ())])
-        is_complete = np.bincount(lanes.group)[lanes.group] == self._batch.grid.group_size
+        lanes = self._machine.lanes
+        if earlier := self._at_barriers.pop(position, None):
+            lanes = joined([lanes, *earlier.parts])
+        is_complete = lanes.has_whole_workgroup
         if not is_complete.all():
+            waiting, lanes = lanes.subset(~is_complete), lanes.subset(is_complete)
             if not self._is_skewed:
-                raise self._divergence(segment, lanes.subset(~is_complete))
-            self._at_barriers[position] = Strand(self._frame, segment, [lanes.subset(~is_complete)])
-            lanes = lanes.subset(is_complete)
+                raise self._divergence(segment, waiting)
+            self._at_barriers[position] = Strand(self._frame, segment, [waiting])
         if lanes.count:
-            self._machine.races.control_barrier(lanes, WORKGROUP)
+            self._machine.races.control_barrier(lanes, WORKGROUP, semantics)
             self._start(segment.targets[0], lanes)
 
     def _divergence(self, segment: Segment, lanes: Lanes) -> Undefined:

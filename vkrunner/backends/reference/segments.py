@@ -11,9 +11,9 @@ from spvasm import ir
 from spvasm.ir import Instruction
 from spvasm.records import record
 from vkrunner.backends.reference.context import Action, Context, Effects
-from vkrunner.backends.reference.instructions.atomics import fence
 from vkrunner.backends.reference.instructions.table import compile_instruction
 from vkrunner.backends.reference.lanes import Cell
+from vkrunner.backends.reference.pointers import VARIABLES
 
 _SPLITTING = ("OpFunctionCall", "OpControlBarrier")
 
@@ -62,15 +62,21 @@ class Routine:
     def _branches(self, terminator: Instruction) -> tuple[list[int], list[int]]:
         """The labels that it can go to, and for a switch the literals of its cases."""
         operands = terminator.operands
+        if terminator.op == "OpBranch":
+            return [operands[0]], []
+        if terminator.op == "OpBranchConditional":
+            return [operands[1], operands[2]], []
         if terminator.op != "OpSwitch":
-            return list(
-                {"OpBranch": operands, "OpBranchConditional": operands[1:3]}.get(terminator.op, ())
-            ), []
+            return [], []
+        selector, default, *rest = operands
         words = ir.case_words(terminator, self._context.definitions)
-        mask = (1 << 8 * self._context.type_of(operands[0]).size) - 1
-        places = range(2, len(operands), words + 1)
-        cases = [sum(operands[place + n] << 32 * n for n in range(words)) & mask for place in places]
-        return [operands[1], *(operands[place + words] for place in places)], cases
+        limit = 1 << (8 * self._context.type_of(selector).size)
+        labels, cases = [default], []
+        for start in range(0, len(rest), words + 1):
+            *literal, label = rest[start : start + words + 1]
+            cases.append(sum(word << (32 * number) for number, word in enumerate(literal)) % limit)
+            labels.append(label)
+        return labels, cases
 
     def _in_structured_order(self, function: ir.Function) -> list[ir.Block]:
         """Reverse postorder of a search that goes to a merge block first, and then to a continue target."""
@@ -83,7 +89,9 @@ class Routine:
             yield from reversed(self._branches(block.terminator)[0])
 
         entry = function.blocks[0]
-        postorder, seen, stack = [], {entry.id}, [(entry, successors(entry))]
+        postorder = []
+        seen = {entry.id}
+        stack = [(entry, successors(entry))]
         while stack:
             label = next((label for label in stack[-1][1] if label not in seen), None)
             if label is None:
@@ -108,16 +116,15 @@ class Routine:
         context = self._context
         homes: dict[int | None, Segment | None] = dict.fromkeys(self.parameters)
         for segment in self.segments:
-            homes |= {each.result: segment for each in segment.instructions if each.op != "OpVariable"}
+            homes |= {each.result: segment for each in segment.instructions if each.op not in VARIABLES}
             homes[segment.exit.result] = None
         self.cells: dict[int, Cell] = {}
         self._needs: dict[Segment, list[int]] = {}
         for segment in self.segments:
             used = {id_ for each in segment.instructions if each.op != "OpPhi" for id_ in each.operands}
             used.update(segment.exit.operands, (value for _, value in segment.phi_values))
-            needs = [
-                id_ for id_ in used if homes.get(id_, segment) is not segment and id_ not in context.paths
-            ]
+            from_elsewhere = (id_ for id_ in used if id_ in homes and homes[id_] is not segment)
+            needs = [id_ for id_ in from_elsewhere if id_ not in context.paths]
             self.cells |= {id_: context.new_cell() for id_ in needs if id_ not in self.cells}
             self._needs[segment] = needs
 
@@ -135,8 +142,6 @@ class Routine:
                 writes.append((self.cells[instruction.result], instruction.result))
         segment.effects.cells += [cell for cell, _ in writes]
         segment.effects.unknown |= segment.exit.op in _SPLITTING
-        if segment.exit.op == "OpControlBarrier" and (action := fence(context, *segment.exit.operands[1:])):
-            actions.append(action)
         machine, values = context.machine, context.values
 
         def read_cells() -> None:
@@ -147,5 +152,9 @@ class Routine:
             for cell, id_ in writes:
                 cell.write(machine.lanes, values[id_])
 
-        segment.actions = [read_cells] * bool(reads) + actions + [write_cells] * bool(writes)
-        return segment.actions
+        if reads:
+            actions.insert(0, read_cells)
+        if writes:
+            actions.append(write_cells)
+        segment.actions = actions
+        return actions

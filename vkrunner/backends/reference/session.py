@@ -5,27 +5,43 @@ from dataclasses import replace
 
 import numpy as np
 
+import spvasm
 from vkrunner.backends.interface import Session
 from vkrunner.backends.reference.dispatch import Kernel
 from vkrunner.backends.reference.offer import ReferenceOffer
 from vkrunner.backends.reference.resources import Resources
 from vkrunner.data.values import Bytes
 from vkrunner.errors import CaseError
-from vkrunner.model.outcome import Behaviour, Latitude, Outcome, Trace
+from vkrunner.model.outcome import Latitude, Outcome, Settings, Trace
 from vkrunner.model.pipelines import Pipeline
 from vkrunner.model.plan import Plan
 from vkrunner.model.steps import Clear, Copy, Dispatch, Draw, Write
 
+# The interpreter takes a module for valid. Otherwise a missing id or a wrong type raises one of these.
+_SIGNS_OF_MALFORMED_CODE = (
+    ArithmeticError,
+    AssertionError,
+    AttributeError,
+    LookupError,
+    RecursionError,
+    TypeError,
+    ValueError,
+    spvasm.Error,
+)
+
 
 class ReferenceSession(Session):
     def __init__(
-        self, plan: Plan, offer: ReferenceOffer, enabled: frozenset[str], poison: int, behaviour: Behaviour
+        self, plan: Plan, offer: ReferenceOffer, enabled: frozenset[str], poison: int, settings: Settings
     ) -> None:
-        self._plan, self._offer, self._enabled, self._behaviour = plan, offer, enabled, behaviour
-        self._resources, self._trace = Resources(plan, poison), Trace()
+        self._plan, self._offer, self._enabled = plan, offer, enabled
+        self._behaviour = settings.behaviour
+        self._has_valid_modules = settings.validate_modules
+        self._resources = Resources(plan, poison)
+        self._trace = Trace()
         self._kernels: dict[Pipeline, Kernel] = {}
         self._latitudes: dict[str, Latitude] = {}
-        self._deadline = time.monotonic() + behaviour.seconds
+        self._deadline = time.monotonic() + settings.behaviour.seconds
 
     def _kernel(self, pipeline: Pipeline) -> Kernel:
         if pipeline not in self._kernels:
@@ -39,9 +55,15 @@ class ReferenceSession(Session):
 
     def launch(self, step: Dispatch | Draw, push: bytes) -> None:
         assert isinstance(step, Dispatch)
-        # Overflow and the like are the shader's business, and are judged by SPIR-V's rules.
-        with np.errstate(all="ignore"):
-            self._kernel(step.pipeline).dispatch(step.groups, push, self._deadline)
+        try:
+            # Overflow and the like are the shader's business, and are judged by SPIR-V's rules.
+            with np.errstate(all="ignore"):
+                self._kernel(step.pipeline).dispatch(step.groups, push, self._deadline)
+        except _SIGNS_OF_MALFORMED_CODE as error:
+            if self._has_valid_modules:
+                raise
+            text = "this module is too malformed for the reference. Run without --no-spirv-val to learn why"
+            raise CaseError(text, step.pipeline.stages[0].shader.where) from error
 
     def clear(self, step: Clear) -> None:
         self._resources.clear(step)

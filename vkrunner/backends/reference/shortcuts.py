@@ -20,7 +20,8 @@ def _finder(machine: Machine, size: int) -> Callable[[Value], tuple[Region, int]
         if type(pointer) is not np.int64:
             return None
         address = int(pointer)
-        window, offset = machine.windows.get(address >> WINDOW_SHIFT), (address & _OFFSET_BITS) - FARTHEST
+        window = machine.windows.get(address >> WINDOW_SHIFT)
+        offset = (address & _OFFSET_BITS) - FARTHEST
         if window is None or not 0 <= offset <= window.size - size:
             return None
         region = window.region
@@ -38,11 +39,12 @@ def quick_loader(
 
     def load(pointer: Value) -> Value:
         if found := find(pointer):
-            data, planes = found[0].views(dtype)
+            region, index = found
+            data, planes = region.views(dtype)
             for plane in planes:
-                if plane[found[1]]:
+                if plane[index]:
                     return general(pointer)
-            return data[found[1]]
+            return data[index]
         return general(pointer)
 
     return load
@@ -55,10 +57,11 @@ def quick_storer(
 
     def store(pointer: Value, value: Value) -> None:
         if type(value) is dtype.type and (found := find(pointer)):
-            data, planes = found[0].views(dtype)
-            data[found[1]] = value
+            region, index = found
+            data, planes = region.views(dtype)
+            data[index] = value
             for plane in planes:
-                plane[found[1]] = 0
+                plane[index] = 0
         else:
             general(pointer, value)
 

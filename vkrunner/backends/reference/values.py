@@ -5,7 +5,9 @@ unsigned whatever their type says, since instructions decide how to read them. A
 values. Values are never changed in place, so they can be shared.
 """
 
+import operator
 from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -31,7 +33,7 @@ class Marked:
     def __init__(self, data: Data, undefined: Data, cause: Data, chosen: Data, low: Data, high: Data) -> None:
         self.data = data
         self.undefined = undefined  # the bits that are undefined
-        self.cause = cause  # why they are: a number from `Causes`
+        self.cause = cause  # why they are: a number from `Faults`
         self.chosen = chosen  # whether the driver may have any value here
         # The least and greatest float that a driver may have. A bit cast keeps them, as bits.
         self.low = low
@@ -127,13 +129,13 @@ def moved(move: Callable[..., Data], *values: Value) -> Value:
     """What `move` makes of values, where it only takes data from one lane or operand to another."""
     if type(values[0]) is tuple:
         return tuple(moved(move, *parts) for parts in zip(*values, strict=True))
-    with_marks = [value for value in values if type(value) is Marked]
-    if not with_marks:
+    marked_values = [value for value in values if type(value) is Marked]
+    if not marked_values:
         return move(*values)
     marks = {
         name: move(*map(mark_of, values))
         for name, mark_of in _MARKS.items()
-        if any(getattr(value, name) is not None for value in with_marks)
+        if any(getattr(value, name) is not None for value in marked_values)
     }
     return marked(move(*map(data_of, values)), **marks)
 
@@ -174,6 +176,10 @@ def any_undefined(operands: Sequence[Value]) -> Data:
     return found
 
 
+def any_chosen(operands: Sequence[Value]) -> Data:
+    return reduce(operator.or_, map(chosen_of, operands), np.False_)
+
+
 def any_uncertain(operands: Sequence[Value]) -> Data:
     found = np.False_
     for operand in operands:
@@ -188,7 +194,8 @@ def with_marks(value: Value, undefined: Data = np.False_, cause: Data = None, ch
         return tuple(with_marks(part, undefined, cause, chosen) for part in value)
     data, mask, causes = data_of(value), undefined_of(value), cause_of(value)
     if some(undefined):
-        mask, causes = mask | all_bits(undefined, data.dtype), where(undefined, cause, causes)
+        mask = mask | all_bits(undefined, data.dtype)
+        causes = where(undefined, cause, causes)
     chosen = chosen_of(value) if chosen is None else chosen_of(value) | chosen
     low, high = (value.low, value.high) if type(value) is Marked else (None, None)
     return marked(data, mask, causes, chosen, low, high)
@@ -199,6 +206,13 @@ def derived(result: Value, *operands: Value) -> Value:
     if Marked not in map(type, operands):
         return result
     return with_marks(result, any_undefined(operands), first_cause(operands), any_uncertain(operands))
+
+
+def passed_on(result: Value, operands: Sequence[Value]) -> Value:
+    """Like `derived`, for a result whose bounds already allow for those of the operands."""
+    if Marked not in map(type, operands):
+        return result
+    return with_marks(result, any_undefined(operands), first_cause(operands), any_chosen(operands))
 
 
 def selected(condition: Value, if_true: Value, if_false: Value) -> Value:

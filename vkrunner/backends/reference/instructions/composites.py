@@ -49,7 +49,7 @@ def _undefined(context: Context, instruction: Instruction) -> Action:
 def _construct(context: Context, instruction: Instruction) -> Action:
     kind = context.result_type(instruction)
     if kind.kind == "CooperativeMatrixKHR" or "Replicate" in instruction.op:
-        count = kind.length or len(kind.members)
+        count = len(kind.zero())
         return context.compute(instruction, lambda value: (value,) * count)
     if kind.kind == "Vector":
         return context.compute(instruction, lambda *parts: tuple(scalars(parts)))
@@ -62,10 +62,12 @@ def _extract(context: Context, instruction: Instruction) -> Action:
 
 
 def _insert(context: Context, instruction: Instruction) -> Action:
-    indices = instruction.operands[2:]
-    return context.compute(
-        instruction, lambda part, composite: _with_part(composite, indices, part), instruction.operands[:2]
-    )
+    part_id, composite_id, *indices = instruction.operands
+
+    def insert(part: Value, composite: Value) -> Value:
+        return _with_part(composite, indices, part)
+
+    return context.compute(instruction, insert, [part_id, composite_id])
 
 
 def _shuffle(context: Context, instruction: Instruction) -> Action:
@@ -85,9 +87,8 @@ def _hits(context: Context, instruction: Instruction, vector: Value, index: Valu
     """For each component, whether the index names it."""
     data: Data = data_of(index)
     outside = (data >= np.uint32(len(vector))) & ~any_undefined([index])
-    context.machine.forbid(
-        instruction, outside, f"index {{}} is out of bounds for a vector of {len(vector)}", index
-    )
+    text = f"index {{}} is out of bounds for a vector of {len(vector)}"
+    context.machine.forbid(instruction, outside, text, index)
     return [derived(data == number, index) for number in range(len(vector))]
 
 
@@ -115,15 +116,15 @@ def _select(context: Context, instruction: Instruction) -> Action:
 
 
 def _assume(context: Context, instruction: Instruction) -> Action:
-    machine, values = context.machine, context.values
+    """A front end states a rule of its language in this way, and gives its words as the condition's name."""
+    machine = context.machine
+    text = context.names.get(instruction.operands[0]) or "what OpAssumeTrueKHR assumes is false"
 
-    def assume() -> None:
-        holds = machine.decisive(
-            instruction, values[instruction.operands[0]], "it assumes an undefined value:"
-        )
-        machine.forbid(instruction, ~holds, "what OpAssumeTrueKHR assumes is false")
+    def assume(condition: Value) -> None:
+        holds = machine.decisive(instruction, condition, "it assumes an undefined value:")
+        machine.forbid(instruction, ~holds, text)
 
-    return assume
+    return context.compute(instruction, assume)
 
 
 ROWS: dict[str, Row] = {

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -10,11 +11,11 @@ from spvasm.records import record
 from vkrunner.backends.reference import intervals as spans
 from vkrunner.backends.reference.context import Action, Context, Row
 from vkrunner.backends.reference.instructions.integers import CROSSED_CLAMP, Rule
+from vkrunner.backends.reference.instructions.precision import precision_of, promised_precision
 from vkrunner.backends.reference.instructions.rounding import (
     any_special,
     bounded,
     flushed,
-    passed_on,
     span_of,
     wide,
 )
@@ -27,7 +28,7 @@ from vkrunner.backends.reference.intervals import (
     exact_sum,
     rounded,
 )
-from vkrunner.backends.reference.values import Data, Marked, Value, data_of, marked, some, where
+from vkrunner.backends.reference.values import Data, Marked, Value, data_of, marked, passed_on, some, where
 
 
 @record(frozen=True)
@@ -42,8 +43,10 @@ class Float:
 
     def __call__(self, context: Context, instruction: Instruction) -> Action:
         machine, dtype = context.machine, context.result_type(instruction).dtype
-        precision = context.precision(instruction, dtype)
-        function, rounding = self.function or self.formula, precision.rounding or "nearest"
+        precision = precision_of(context, instruction, dtype)
+        promised = promised_precision(context, instruction, dtype) if machine.behaviour.bounds else precision
+        function = self.function or self.formula
+        rounding = precision.rounding or "nearest"
 
         def value_of(*data: Data) -> Data:
             if self.exact and rounding != "nearest":
@@ -59,14 +62,11 @@ class Float:
                 result = machine.spoil(result, instruction, flags, self.no_value.text, *data)
             return passed_on(result, operands)
 
-        if machine.behaviour.bounds:
-            promised = context.promised_precision(instruction, dtype)
-        elif self.native and rounding == "nearest" and precision.denormals != "flush":
-            return context.compute_each(
-                instruction,
-                lambda *operands: (general if Marked in map(type, operands) else function)(*operands),
-            )
-        return context.compute_each(instruction, general)
+        def native(*operands: Value) -> Value:
+            return general(*operands) if Marked in map(type, operands) else function(*operands)
+
+        is_plain = rounding == "nearest" and precision.denormals != "flush" and not machine.behaviour.bounds
+        return context.compute_each(instruction, native if self.native and is_plain else general)
 
     def _with_bounds(self, data: Data, operands: tuple[Value, ...], precision: spans.Precision) -> Value:
         span = self.formula(*(span_of(operand, precision) for operand in operands))
@@ -98,7 +98,7 @@ def _fused_bounds(a: Span, b: Span, c: Span) -> Span:
 def _round_either_way(x: Span) -> Span:
     """Which way a half goes is the driver's choice."""
     low, high = np.rint(x.low), np.rint(x.high)
-    return x.between(low - (low - x.low == 0.5), high + (x.high - high == 0.5))
+    return x.between(where(low - x.low == 0.5, low - 1, low), where(x.high - high == 0.5, high + 1, high))
 
 
 def _fract(x: Span) -> Span:
@@ -132,7 +132,7 @@ def _mix(x: Span, y: Span, a: Span) -> Span:
 
 
 def _step(edge: Span, x: Span) -> Span:
-    return x.between((x.low >= edge.high) * 1.0, (x.high >= edge.low) * 1.0)
+    return x.between(where(x.low >= edge.high, 1.0, 0.0), where(x.high >= edge.low, 1.0, 0.0))
 
 
 def _outside(text: str, applies: Callable[..., Data]) -> Rule:
@@ -145,45 +145,44 @@ def _inherited(
     return Float(formula, function, inherited=True, no_value=no_value)
 
 
-def _comparison(function: Callable[[Data, Data], Data], if_unordered: bool) -> Row:
-    def compile_comparison(context: Context, instruction: Instruction) -> Action:
-        precision = context.precision(instruction, context.type_of(instruction.operands[0]).dtype)
-        # NumPy's own comparisons are ordered, but for `!=`.
-        minds_nan = if_unordered != (function is operator.ne)
-
-        def compare(a: Value, b: Value) -> Value:
-            x, y = data_of(a), data_of(b)
-            result = function(x, y)
-            if minds_nan:
-                result = where(np.isnan(x) | np.isnan(y), np.bool_(if_unordered), result)
-            if context.machine.behaviour.bounds:
-                first, second = span_of(a, precision), span_of(b, precision)
-                if function in (operator.eq, operator.ne):
-                    overlap = (first.low <= second.high) & (second.low <= first.high)
-                    open_ = overlap & ~(first.is_point & second.is_point)
-                else:
-                    open_ = function(first.low, second.high) != function(first.high, second.low)
-                special = any_special((a, b))
-                result = marked(result, chosen=where(special, np.bool_(not precision.keeps_special), open_))
-            return passed_on(result, (a, b))
-
-        return context.compute_each(instruction, compare)
-
-    return compile_comparison
+def _is_open(relation: Callable[[Data, Data], Data], first: Span, second: Span) -> Data:
+    """Whether the relation holds for some values of the spans, and not for others."""
+    if relation in (operator.eq, operator.ne):
+        overlap = (first.low <= second.high) & (second.low <= first.high)
+        return overlap & ~(first.is_point & second.is_point)
+    return relation(first.low, second.high) != relation(first.high, second.low)
 
 
-def _classification(function: Callable[[Data], Data]) -> Row:
-    def compile_classification(context: Context, instruction: Instruction) -> Action:
-        precision = context.precision(instruction, context.type_of(instruction.operands[0]).dtype)
-        may_ignore = np.bool_(context.machine.behaviour.bounds and not precision.keeps_special)
+def _comparison(
+    relation: Callable[[Data, Data], Data], if_unordered: bool, context: Context, instruction: Instruction
+) -> Action:
+    precision = precision_of(context, instruction, context.type_of(instruction.operands[0]).dtype)
+    minds_nan = relation(np.nan, 0.0) != if_unordered
 
-        def classify(value: Value) -> Value:
-            result = marked(function(data_of(value)), chosen=may_ignore & any_special([value]))
-            return passed_on(result, [value])
+    def compare(a: Value, b: Value) -> Value:
+        x, y = data_of(a), data_of(b)
+        result = relation(x, y)
+        if minds_nan:
+            result = where(np.isnan(x) | np.isnan(y), np.bool_(if_unordered), result)
+        if context.machine.behaviour.bounds:
+            is_open = _is_open(relation, span_of(a, precision), span_of(b, precision))
+            chosen = where(any_special((a, b)), np.bool_(not precision.keeps_special), is_open)
+            result = marked(result, chosen=chosen)
+        return passed_on(result, (a, b))
 
-        return context.compute_each(instruction, classify)
+    return context.compute_each(instruction, compare)
 
-    return compile_classification
+
+def _classification(test: Callable[[Data], Data], context: Context, instruction: Instruction) -> Action:
+    precision = precision_of(context, instruction, context.type_of(instruction.operands[0]).dtype)
+
+    def classify(value: Value) -> Value:
+        result = test(data_of(value))
+        if not precision.keeps_special:
+            result = context.machine.chosen(result, any_special([value]))
+        return passed_on(result, [value])
+
+    return context.compute_each(instruction, classify)
 
 
 _MULTIPLY = Float(operator.mul, exact=exact_product, native=True, follows_ieee=True)
@@ -207,10 +206,10 @@ ROWS: dict[str, Row] = {
     "OpFRem": _inherited(lambda x, y: x - y * spans.trunc(x / y), np.fmod, _BY_ZERO),
     "OpFMod": _inherited(lambda x, y: x - y * spans.floor(x / y), np.mod, _BY_ZERO),
     "OpFmaKHR": Float(_fused_bounds, _fma, exact=_exact_fma, follows_ieee=True),
-    **{f"OpFOrd{name}": _comparison(function, False) for name, function in _COMPARISONS.items()},
-    **{f"OpFUnord{name}": _comparison(function, True) for name, function in _COMPARISONS.items()},
-    "OpIsNan": _classification(np.isnan),
-    "OpIsInf": _classification(np.isinf),
+    **{f"OpFOrd{name}": partial(_comparison, function, False) for name, function in _COMPARISONS.items()},
+    **{f"OpFUnord{name}": partial(_comparison, function, True) for name, function in _COMPARISONS.items()},
+    "OpIsNan": partial(_classification, np.isnan),
+    "OpIsInf": partial(_classification, np.isinf),
     "Round": Float(_round_either_way, np.rint, native=True),
     "RoundEven": Float(spans.rising(np.rint), native=True),
     "Trunc": Float(spans.trunc, native=True),
@@ -266,7 +265,7 @@ ROWS: dict[str, Row] = {
     "NMax": Float(spans.greatest, native=True, follows_ieee=True),
     "NClamp": Float(_clamp, follows_ieee=True, no_value=CROSSED_CLAMP),
     "FMix": _inherited(_mix, lambda x, y, a: x * (1.0 - a) + y * a),
-    "Step": Float(_step, lambda edge, x: ~(x < edge) * 1.0),
+    "Step": Float(_step, lambda edge, x: where(x < edge, 0.0, 1.0)),
     "SmoothStep": _inherited(
         _smooth_step, no_value=_outside("smoothstep({}, {}, {})", lambda a, b, x: a >= b)
     ),

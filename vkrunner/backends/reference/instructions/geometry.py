@@ -1,44 +1,75 @@
 """Float instructions on whole vectors and matrices. A matrix is a tuple of its columns."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
 
 from spvasm.ir import Instruction
+from spvasm.records import record
 from vkrunner.backends.reference import intervals as spans
 from vkrunner.backends.reference.context import Action, Context, Row
 from vkrunner.backends.reference.instructions import floats, integers
-from vkrunner.backends.reference.instructions.rounding import bounded, flushed, passed_on, span_of, wide
+from vkrunner.backends.reference.instructions.precision import precision_of, promised_precision
+from vkrunner.backends.reference.instructions.rounding import bounded, flushed, span_of, wide
 from vkrunner.backends.reference.intervals import Number
-from vkrunner.backends.reference.values import Value, mapped, scalars
+from vkrunner.backends.reference.values import (
+    Value,
+    any_chosen,
+    any_undefined,
+    first_cause,
+    mapped,
+    passed_on,
+    scalars,
+    some,
+    where,
+    with_marks,
+)
 
 Vector = Sequence[Number]
 Matrix = Sequence[Vector]
 
 
-def _inherited(formula: Callable[..., Value], takes_scalars: bool = False) -> Row:
-    """An instruction that is as precise as its formula. One that `takes_scalars` sees them as vectors."""
+@record(frozen=True)
+class Formula:
+    """An instruction that is as precise as its formula."""
 
-    def compile_formula(context: Context, instruction: Instruction) -> Action:
+    formula: Callable[..., Value]
+    takes_scalars: bool = False  # it sees a scalar operand as a vector of one
+    is_sparse: bool = False  # a component of the result depends on only some of the operands'
+
+    def __call__(self, context: Context, instruction: Instruction) -> Action:
         result_type = context.result_type(instruction)
         dtype = result_type.dtype
-        precision = context.precision(instruction, dtype)
-        promised = context.promised_precision(instruction, dtype)._replace(rounding=None)
+        precision = precision_of(context, instruction, dtype)
+        promised = promised_precision(context, instruction, dtype)._replace(rounding=None)
 
         def evaluate(*operands: Value) -> Value:
-            inputs = list(scalars(operands))
-            if takes_scalars:
-                operands = tuple(each if type(each) is tuple else (each,) for each in operands)
-            exact = scalars(formula(*mapped(wide, operands)))
-            results = [flushed(each.astype(dtype), precision) for each in exact]
+            results = [flushed(each.astype(dtype), precision) for each in self._apply(wide, operands)]
             if context.machine.behaviour.bounds:
-                bounds = scalars(formula(*mapped(lambda each: span_of(each, promised), operands)))
-                pairs = zip(results, bounds, strict=True)
+                pairs = zip(results, self._apply(partial(span_of, precision=promised), operands), strict=True)
                 results = [bounded(data, floats.both_sides(span, data)) for data, span in pairs]
-            remaining = iter(results)
-            return result_type.build(lambda kind, offset: passed_on(next(remaining), inputs))
+            remaining = iter(self._with_marks(results, operands))
+            return result_type.build(lambda kind, offset: next(remaining))
 
         return context.compute(instruction, evaluate)
 
-    return compile_formula
+    def _apply(self, to_number: Callable[[Value], Number], operands: tuple[Value, ...]) -> list[Number]:
+        if self.takes_scalars:
+            operands = tuple(each if type(each) is tuple else (each,) for each in operands)
+        return list(scalars(self.formula(*mapped(to_number, operands))))
+
+    def _with_marks(self, results: list[Value], operands: tuple[Value, ...]) -> list[Value]:
+        inputs = list(scalars(operands))
+        if not (self.is_sparse and some(any_undefined(inputs))):
+            return [passed_on(result, inputs) for result in results]
+        # With NaN for each undefined operand, the formula shows which results those reach.
+        reached = self._apply(lambda each: where(any_undefined([each]), np.nan, 1.0), operands)
+        cause, chosen = first_cause(inputs), any_chosen(inputs)
+        return [
+            with_marks(result, np.isnan(each), cause, chosen)
+            for result, each in zip(results, reached, strict=True)
+        ]
 
 
 def _dot(x: Vector, y: Vector) -> Number:
@@ -54,7 +85,20 @@ def _matrix_times_vector(matrix: Matrix, vector: Vector) -> Vector:
 
 
 def _length(x: Vector) -> Number:
-    return spans.sqrt(_dot(*[[abs(each) for each in x]] * 2))
+    magnitudes = [abs(each) for each in x]  # so that no square's span reaches below zero
+    return spans.sqrt(_dot(magnitudes, magnitudes))
+
+
+def _distance(x: Vector, y: Vector) -> Number:
+    return _length([a - b for a, b in zip(x, y, strict=True)])
+
+
+def _matrix_times_matrix(left: Matrix, right: Matrix) -> Matrix:
+    return tuple(_matrix_times_vector(left, column) for column in right)
+
+
+def _outer_product(column: Vector, row: Vector) -> Matrix:
+    return tuple(tuple(a * b for a in column) for b in row)
 
 
 def _cross(x: Vector, y: Vector) -> Vector:
@@ -107,21 +151,19 @@ def _matrix_times_scalar(context: Context, instruction: Instruction) -> Action |
 
 
 ROWS: dict[str, Row] = {
-    "OpDot": _inherited(_dot),
+    "OpDot": Formula(_dot),
     "OpMatrixTimesScalar": _matrix_times_scalar,
-    "OpVectorTimesMatrix": _inherited(_vector_times_matrix),
-    "OpMatrixTimesVector": _inherited(_matrix_times_vector),
-    "OpMatrixTimesMatrix": _inherited(lambda a, b: tuple(_matrix_times_vector(a, column) for column in b)),
-    "OpOuterProduct": _inherited(lambda x, y: tuple(tuple(a * b for a in x) for b in y)),
-    "Length": _inherited(_length, takes_scalars=True),
-    "Distance": _inherited(
-        lambda x, y: _length([a - b for a, b in zip(x, y, strict=True)]), takes_scalars=True
-    ),
-    "Cross": _inherited(_cross),
-    "Normalize": _inherited(_normalize, takes_scalars=True),
-    "FaceForward": _inherited(_face_forward, takes_scalars=True),
-    "Reflect": _inherited(_reflect, takes_scalars=True),
-    "Refract": _inherited(_refract, takes_scalars=True),
-    "Determinant": _inherited(_determinant),
-    "MatrixInverse": _inherited(_inverse),
+    "OpVectorTimesMatrix": Formula(_vector_times_matrix, is_sparse=True),
+    "OpMatrixTimesVector": Formula(_matrix_times_vector, is_sparse=True),
+    "OpMatrixTimesMatrix": Formula(_matrix_times_matrix, is_sparse=True),
+    "OpOuterProduct": Formula(_outer_product, is_sparse=True),
+    "Cross": Formula(_cross, is_sparse=True),
+    "Length": Formula(_length, takes_scalars=True),
+    "Distance": Formula(_distance, takes_scalars=True),
+    "Normalize": Formula(_normalize, takes_scalars=True),
+    "FaceForward": Formula(_face_forward, takes_scalars=True),
+    "Reflect": Formula(_reflect, takes_scalars=True),
+    "Refract": Formula(_refract, takes_scalars=True),
+    "Determinant": Formula(_determinant),
+    "MatrixInverse": Formula(_inverse),
 }

@@ -1,254 +1,189 @@
-"""Image instructions. An image or a sampler is the address of its descriptor's window."""
+"""Instructions that read, write and measure an image without a sampler."""
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from spvasm import grammar
 from spvasm.ir import Instruction
 from vkrunner.backends.reference import memory
-from vkrunner.backends.reference.context import Action, Context, Row, enumerant_name, pure
-from vkrunner.backends.reference.machine import WINDOW_SHIFT, Window, address
-from vkrunner.backends.reference.values import (
-    Data,
-    Value,
-    data_of,
-    derived,
-    moved,
-    scalars,
-    signed,
-    where,
-    with_marks,
+from vkrunner.backends.reference.context import Action, Context, Row, pure
+from vkrunner.backends.reference.faults import escaped
+from vkrunner.backends.reference.instructions.image_instruction import (
+    ImageInstruction,
+    Operands,
+    placing_operands,
+    view_of,
 )
+from vkrunner.backends.reference.machine import Window, address
+from vkrunner.backends.reference.values import Data, Value, data_of, derived, moved, scalars, signed, where
 from vkrunner.backends.reference.views import ImageView
 
-_DIMENSIONS = {"1D": 1, "2D": 2, "3D": 3, "Cube": 2, "Buffer": 1}
 _ZERO = np.int64(0)
-Operands = dict[str, Value]  # an instruction's, by name: `Coordinate`, `Dref`, `Lod`...
 
 
-class ImageInstruction:
-    """An instruction whose first operand is an image. `names` are its further fixed operands."""
+class _Texels(NamedTuple):
+    """The texel that each lane names."""
 
-    def __init__(self, context: Context, instruction: Instruction, *names: str) -> None:
-        self.context, self.instruction, self.machine = context, instruction, context.machine
-        self.image, *rest = instruction.operands
-        kind = context.type_of(self.image)
-        if kind.kind != "Image":
-            kind = context.types[kind.operands[-1]]  # of a sampled image, or of a pointer
-        self.dim, self.is_arrayed = enumerant_name("Dim", kind.operands[1]), bool(kind.operands[3])
-        self.dimensions = _DIMENSIONS[self.dim]
-        self.ids = dict(zip(names, rest, strict=False))
-        mask, *following = rest[len(names) :] or [0]
-        flags = [each for bit, each in sorted(grammar.table("ImageOperands").by_value.items()) if mask & bit]
-        for flag in flags:
-            self.ids |= {flag.name + "'" * number: following.pop(0) for number in range(len(flag.operands))}
-        self.flags = {flag.name for flag in flags}
-        self.site = context.site(instruction, non_private="NonPrivateTexel" in self.flags)
+    number: Data
+    is_outside: Data
+    coordinates: list[Data]  # for a message
 
-    def action(self, function: Callable[..., Value]) -> Action:
-        """`function` takes the image's window, the operands, and the sampler's window if there is one."""
-        machine, instruction = self.machine, self.instruction
 
-        def with_windows(windows: list[Window], handles: Value, *values: Value) -> Value:
-            if not handles:
-                return function(windows[0], dict(zip(self.ids, values, strict=True)), *windows[1:])
-            numbers = machine.decisive(instruction, handles[0], "it uses a descriptor that is undefined:")
-            return machine.by_key(
-                numbers >> WINDOW_SHIFT,
-                lambda number, *rest: with_windows([*windows, machine.windows[number]], *rest),
-                handles[1:],
-                *values,
-            )
-
-        def run(image: Value, *values: Value) -> Value:
-            handles = tuple(scalars(image))
-            result = with_windows([], handles, *values)
-            if result is None:
-                machine.sway_by(instruction, handles[0])
-                return None
-            return derived(result, *handles)
-
-        return self.context.compute(instruction, run, [self.image, *self.ids.values()])
-
-    def integers(self, value: Value) -> list[Data]:
-        """Numbers that say where a texel lies."""
-        use = "it addresses an image with an undefined value:"
-        return [
-            signed(self.machine.decisive(self.instruction, each, use)).astype(np.int64)
-            for each in scalars(value)
-        ]
-
-    def texel(self, view: ImageView, operands: Operands, level: int) -> tuple[Data, Data, list[Data]]:
-        """Each lane's texel number, whether it lies outside the image, and its coordinates."""
-        given = self.integers(operands["Coordinate"])
-        position = given[: self.dimensions]
+class _TexelInstruction(ImageInstruction):
+    def find_texels(self, view: ImageView, operands: Operands, level: int = 0) -> _Texels:
+        coordinates = self.integers(operands["Coordinate"])
         for name in operands.keys() & {"Offset", "ConstOffset"}:
-            position = [a + b for a, b in zip(position, self.integers(operands[name]), strict=False)]
-        has_layer = self.is_arrayed or self.dim == "Cube"
-        layer = given[self.dimensions] if has_layer else _ZERO
-        sample = self.integers(operands["Sample"])[0] if "Sample" in operands else _ZERO
-        full = [*position, *[_ZERO] * (3 - self.dimensions), layer, sample]
-        outside: Data = np.False_
-        for coordinate, size in zip(full, (*view.extent_of(level), view.layers, view.samples), strict=True):
-            outside = outside | (coordinate < 0) | (coordinate >= size)
-        shown = position + [layer] * has_layer + [sample] * (view.samples > 1)
-        return view.texel_number(level, *full), outside, shown
+            for axis, offset in enumerate(self.integers(operands[name])[: self.dimensions]):
+                coordinates[axis] = coordinates[axis] + offset
+        x, y, z = [*coordinates[: self.dimensions], _ZERO, _ZERO][:3]
+        layer = coordinates[-1] if len(coordinates) > self.dimensions else _ZERO
+        sample = _ZERO
+        if "Sample" in operands:
+            [sample] = self.integers(operands["Sample"])
+        if view.samples > 1:
+            coordinates.append(sample)
+        is_outside: Data = np.False_
+        limits = (*view.extent_of(level), view.layers, view.samples)
+        for coordinate, limit in zip((x, y, z, layer, sample), limits, strict=True):
+            is_outside = is_outside | (coordinate < 0) | (coordinate >= limit)
+        return _Texels(view.texel_number(level, x, y, z, layer, sample), is_outside, coordinates)
 
-    def outside_text(self, window: Window, level: int, count: int) -> str:
+    def outside_text(self, window: Window, texels: _Texels, level: int = 0) -> str:
+        """It has a `{}` for each of the coordinates."""
         view = view_of(window)
         size = "x".join(str(each) for each in view.extent_of(level)[: self.dimensions])
-        parts = [
-            size,
-            *[f"{view.layers} layers"] * (view.layers > 1),
-            *[f"{view.samples} samples"] * (view.samples > 1),
-        ]
-        name = window.region.name.replace("{", "{{").replace("}", "}}")
-        return f"texel ({', '.join(['{}'] * count)}) is out of bounds for {name} ({', '.join(parts)})"
+        if view.layers > 1:
+            size += f", {view.layers} layers"
+        if view.samples > 1:
+            size += f", {view.samples} samples"
+        blanks = ", ".join("{}" for _ in texels.coordinates)
+        return f"texel ({blanks}) is out of bounds for {escaped(window.region.name)} ({size})"
 
-    def shaped(self, components: tuple[Value, ...]) -> Value:
-        kind = self.context.result_type(self.instruction)
-        return components[0] if kind.is_scalar else components[: kind.length]
-
-
-def view_of(window: Window) -> ImageView:
-    assert window.view is not None
-    return window.view
+    def need_inside(self, window: Window, texels: _Texels, level: int = 0) -> None:
+        if not memory.is_robust(self.machine, window):
+            text = self.outside_text(window, texels, level)
+            self.machine.forbid(self.instruction, texels.is_outside, text, *texels.coordinates)
 
 
-def placing_operands(operands: Operands) -> list[Value]:
-    return list(scalars(tuple(value for name, value in operands.items() if name != "Texel")))
+class _Read(_TexelInstruction):
+    def run(self, windows: list[Window], operands: Operands) -> Value:
+        [levels] = self.integers(operands.get("Lod", _ZERO))
+        in_level = partial(self._read_level, windows[0], list(operands))
+        return derived(self.machine.by_key(levels, in_level, *operands.values()), *placing_operands(operands))
 
-
-def _read(context: Context, instruction: Instruction) -> Action:
-    image, machine = ImageInstruction(context, instruction, "Coordinate"), context.machine
-    kind = context.result_type(instruction)
-
-    def read_texels(window: Window, level: int, outside: bool, numbers: Data) -> Value:
+    def _read_level(self, window: Window, names: list[str], level: int, *values: Value) -> Value:
         view = view_of(window)
-        if outside:
-            # Only robustness gets here. Its second version promises zeros, and 1 for a missing alpha.
-            is_exact = ("robustBufferAccess2" if view.is_buffer else "robustImageAccess2") in machine.enabled
-            zero, alpha = kind.dtype.type(0), kind.dtype.type(view.format.field("a") is None)
-            return image.shaped(
-                with_marks(
-                    (zero, zero, zero, alpha), chosen=np.bool_(machine.behaviour.bounds and not is_exact)
-                )
-            )
-        indices = view.word_indices(machine.lanes.spread(numbers))
-        words = [
-            memory.load_scalar(machine, image.site, window, view.levels[level], each, view.word)
-            for each in indices
-        ]
-        return image.shaped(view.decode(words, kind.dtype, machine.behaviour.bounds))
-
-    def read_level(window: Window, level: int, values: Value) -> Value:
-        view, operands = view_of(window), dict(zip(image.ids, values, strict=True))
-        is_robust = memory.is_robust(machine, window)
         if not 0 <= level < len(view.levels):
-            text = f"level {level} is out of bounds for an image view of {len(view.levels)}"
-            machine.forbid(instruction, np.bool_(not is_robust), text)
-            return read_texels(window, level, True, _ZERO)
-        numbers, outside, shown = image.texel(view, operands, level)
-        if not is_robust:
-            machine.forbid(instruction, outside, image.outside_text(window, level, len(shown)), *shown)
-        return machine.by_key(outside, partial(read_texels, window, level), numbers)
-
-    def read(window: Window, operands: Operands) -> Value:
-        levels = image.integers(operands["Lod"])[0] if "Lod" in operands else _ZERO
-        return derived(
-            machine.by_key(levels, partial(read_level, window), tuple(operands.values())),
-            *placing_operands(operands),
+            if not memory.is_robust(self.machine, window):
+                text = f"level {level} is out of bounds for an image view of {len(view.levels)}"
+                self.machine.forbid(self.instruction, np.True_, text)
+            return self._robust_texel(view)
+        texels = self.find_texels(view, dict(zip(names, values, strict=True)), level)
+        self.need_inside(window, texels, level)
+        return self.machine.by_key(
+            texels.is_outside, partial(self._read_texels, window, level), texels.number
         )
 
-    return image.action(read)
+    def _read_texels(self, window: Window, level: int, is_outside: bool, numbers: Data) -> Value:
+        machine, view = self.machine, view_of(window)
+        if is_outside:
+            return self._robust_texel(view)
+        words = [
+            memory.load_scalar(machine, self.site, window, view.levels[level], index, view.word)
+            for index in view.word_indices(machine.lanes.spread(numbers))
+        ]
+        dtype = self.context.result_type(self.instruction).dtype
+        return self.shaped(view.decode(words, dtype, machine.behaviour.bounds))
+
+    def _robust_texel(self, view: ImageView) -> Value:
+        """The second version of robustness promises zeros outside, and 1 for a missing alpha."""
+        number = self.context.result_type(self.instruction).dtype.type
+        alpha = 0 if view.format.field("a") else 1
+        texel = self.shaped((number(0), number(0), number(0), number(alpha)))
+        feature = "robustBufferAccess2" if view.is_buffer else "robustImageAccess2"
+        return texel if feature in self.machine.enabled else self.machine.chosen(texel)
 
 
-def _write(context: Context, instruction: Instruction) -> Action:
-    image, machine = ImageInstruction(context, instruction, "Coordinate", "Texel"), context.machine
-    context.note_write(image.image)
+class _Write(_TexelInstruction):
+    def action(self) -> Action:
+        self.context.note_write(self.image)
+        return super().action()
 
-    def write_texels(window: Window, outside: bool, numbers: Data, texel: Value) -> None:
-        if outside:
-            return
-        view, spread = view_of(window), machine.lanes.spread
-        components = [moved(spread, each) for each in scalars(texel)][: len(view.format.channels)]
-        text = f"it writes {len(components)} components to texels of {len(view.format.channels)}"
-        machine.forbid(instruction, np.bool_(len(components) < len(view.format.channels)), text)
-        for component in components:
-            machine.decisive(instruction, component, f"it writes an undefined value to {window.region.name}:")
-        words = view.encode(components, view.format.numeric == "SINT", machine.behaviour.bounds)
-        for index, word in zip(view.word_indices(spread(numbers)), words, strict=True):
-            memory.store_scalar(machine, image.site, window, view.levels[0], index, word)
-
-    def write(window: Window, operands: Operands) -> None:
-        numbers, outside, shown = image.texel(view_of(window), operands, 0)
-        # Vulkan discards a write outside an image, but a texel buffer is a buffer.
-        if view_of(window).is_buffer and not memory.is_robust(machine, window):
-            machine.forbid(instruction, outside, image.outside_text(window, 0, len(shown)), *shown)
+    def run(self, windows: list[Window], operands: Operands) -> None:
+        [window] = windows
+        texels = self.find_texels(view_of(window), operands)
+        if view_of(window).is_buffer:  # Vulkan discards a write outside an image, but this is a buffer
+            self.need_inside(window, texels)
         for value in placing_operands(operands):
-            machine.sway_by(instruction, value, [window])
-        machine.by_key(outside, partial(write_texels, window), numbers, operands["Texel"])
+            self.machine.sway_by(self.instruction, value, windows)
+        write = partial(self._write_texels, window)
+        self.machine.by_key(texels.is_outside, write, texels.number, operands["Texel"])
 
-    return image.action(write)
+    def _write_texels(self, window: Window, is_outside: bool, numbers: Data, texel: Value) -> None:
+        if is_outside:
+            return
+        machine, view = self.machine, view_of(window)
+        channels = len(view.format.channels)
+        components = [moved(machine.lanes.spread, each) for each in scalars(texel)][:channels]
+        if len(components) < channels:
+            text = f"it writes {len(components)} components to texels of {channels}"
+            machine.forbid(self.instruction, np.True_, text)
+        for component in components:
+            memory.check_stored(machine, self.instruction, window.region, component)
+        words = view.encode(components, machine.behaviour.bounds)
+        for index, word in zip(view.word_indices(machine.lanes.spread(numbers)), words, strict=True):
+            memory.store_scalar(machine, self.site, window, view.levels[0], index, word)
 
 
-def _texel_pointer(context: Context, instruction: Instruction) -> Action:
-    image, machine = ImageInstruction(context, instruction, "Coordinate", "Sample"), context.machine
-
-    def point(window: Window, operands: Operands) -> Value:
+class _TexelPointer(_TexelInstruction):
+    def run(self, windows: list[Window], operands: Operands) -> Value:
+        [window], machine = windows, self.machine
         view = view_of(window)
-        numbers, outside, shown = image.texel(view, operands, 0)
+        texels = self.find_texels(view, operands)
         start = address(next(number for number, each in machine.windows.items() if each is window))
-        pointer = start + where(outside, window.size, numbers * view.format.size)
+        pointer = start + where(texels.is_outside, window.size, texels.number * view.format.size)
         if not memory.is_robust(machine, window):
-            pointer = machine.spoil(
-                pointer, instruction, outside, image.outside_text(window, 0, len(shown)), *shown
-            )
+            text = self.outside_text(window, texels)
+            pointer = machine.spoil(pointer, self.instruction, texels.is_outside, text, *texels.coordinates)
         return derived(pointer, *placing_operands(operands))
 
-    return image.action(point)
 
-
-def _query(answer: Callable[[ImageView], int]) -> Row:
-    def compile_query(context: Context, instruction: Instruction) -> Action:
-        dtype = context.result_type(instruction).dtype
-        return ImageInstruction(context, instruction).action(
-            lambda window, _: dtype.type(answer(view_of(window)))
-        )
-
-    return compile_query
-
-
-def _query_size(context: Context, instruction: Instruction) -> Action:
-    image = ImageInstruction(context, instruction, *["Lod"] * instruction.op.endswith("Lod"))
-    dtype = context.result_type(instruction).dtype
-
-    def size(window: Window, operands: Operands) -> Value:
-        view, lod = view_of(window), operands.get("Lod", _ZERO)
+class _QuerySize(ImageInstruction):
+    def run(self, windows: list[Window], operands: Operands) -> Value:
+        view, lod = view_of(windows[0]), operands.get("Lod", _ZERO)
         level = signed(data_of(lod)).astype(np.int64)
-        layers = np.int64(view.layers // (6 if image.dim == "Cube" else 1))
-        sizes = view.extent_of(np.clip(level, 0, 63))[: image.dimensions] + [layers] * image.is_arrayed
-        result = image.shaped(tuple(each.astype(dtype) for each in sizes))
-        missing, text = (
-            (level < 0) | (level >= len(view.levels)),
-            "the size of level {}, which the image view lacks",
-        )
-        return derived(context.machine.spoil(result, instruction, missing, text, level), lod)
+        sizes = view.extent_of(np.clip(level, 0, len(view.levels)))[: self.dimensions]
+        if self.is_arrayed:
+            sizes.append(np.int64(view.layers // 6 if self.is_cube else view.layers))
+        dtype = self.context.result_type(self.instruction).dtype
+        result = self.shaped(tuple(size.astype(dtype) for size in sizes))
+        is_missing = (level < 0) | (level >= len(view.levels))
+        text = "the size of level {}, which the image view lacks"
+        return derived(self.machine.spoil(result, self.instruction, is_missing, text, level), lod)
 
-    return image.action(size)
+
+class _QueryCount(ImageInstruction):
+    def run(self, windows: list[Window], operands: Operands) -> Value:
+        view = view_of(windows[0])
+        count = len(view.levels) if self.instruction.op == "OpImageQueryLevels" else view.samples
+        return self.context.result_type(self.instruction).dtype.type(count)
+
+
+def image_row(kind: Callable[[Context, Instruction, tuple[str, ...]], ImageInstruction], *names: str) -> Row:
+    return lambda context, instruction: kind(context, instruction, names).action()
 
 
 ROWS: dict[str, Row] = {
     "OpSampledImage": pure(lambda image, sampler: (image, sampler)),
     "OpImage": pure(lambda sampled_image: sampled_image[0]),
-    "OpImageRead": _read,
-    "OpImageFetch": _read,
-    "OpImageWrite": _write,
-    "OpImageTexelPointer": _texel_pointer,
-    "OpImageQuerySize": _query_size,
-    "OpImageQuerySizeLod": _query_size,
-    "OpImageQueryLevels": _query(lambda view: len(view.levels)),
-    "OpImageQuerySamples": _query(lambda view: view.samples),
+    "OpImageRead": image_row(_Read, "Coordinate"),
+    "OpImageFetch": image_row(_Read, "Coordinate"),
+    "OpImageWrite": image_row(_Write, "Coordinate", "Texel"),
+    "OpImageTexelPointer": image_row(_TexelPointer, "Coordinate", "Sample"),
+    "OpImageQuerySize": image_row(_QuerySize),
+    "OpImageQuerySizeLod": image_row(_QuerySize, "Lod"),
+    "OpImageQueryLevels": image_row(_QueryCount),
+    "OpImageQuerySamples": image_row(_QueryCount),
 }

@@ -9,11 +9,9 @@ import numpy as np
 
 from spvasm.ir import Instruction
 from spvasm.records import record
-from vkrunner.backends.reference.context import Action, Context, Row, componentwise
+from vkrunner.backends.reference.context import Action, Context, Row, componentwise, pure
 from vkrunner.backends.reference.values import (
-    UNSIGNED,
     Data,
-    DType,
     Marked,
     Value,
     all_bits,
@@ -79,7 +77,7 @@ class Integer:
             undefined = self.undefined_bits(data, masks).astype(dtype)
             return marked(result, undefined, first_cause(operands), any_uncertain(operands))
 
-        is_simple = not (self.signed or forbidden or no_value or function not in _KEEP_TYPE)
+        is_simple = function in _KEEP_TYPE and not (self.signed or forbidden or no_value)
         if is_simple and len(instruction.operands) == 2:
             return lambda a, b: on_marked(a, b) if type(a) is Marked or type(b) is Marked else function(a, b)
         return lambda *operands: (on_marked if Marked in map(type, operands) else on_data)(*operands)
@@ -109,7 +107,7 @@ def _promised_not_to_wrap(
     return tuple(
         Rule(partial(wraps, read), f"the result wraps, although it is decorated {name}")
         for name, read in (("NoSignedWrap", signed), ("NoUnsignedWrap", bits))
-        if context.decoration(instruction.result, name) is not None
+        if context.is_decorated(instruction.result, name)
     )
 
 
@@ -132,7 +130,7 @@ def _field_mask(like: Data, count: Data) -> Data:
 
 def _insert_field(base: Data, insert: Data, offset: Data, count: Data) -> Data:
     mask = _shift_left(_field_mask(base, count), offset)
-    return base & ~mask | _shift_left(insert, offset) & mask
+    return (base & ~mask) | (_shift_left(insert, offset) & mask)
 
 
 def _extract_field(base: Data, offset: Data, count: Data) -> Data:
@@ -149,7 +147,7 @@ def _field_is_outside(base: Data, *rest: Data) -> Data:
 def _reverse_bits(a: Data) -> Data:
     for shift, pattern in ((1, 0x55), (2, 0x33), (4, 0x0F)):
         mask = a.dtype.type(int.from_bytes(bytes([pattern]) * a.itemsize))
-        a = (a & mask) << shift | a >> shift & mask
+        a = ((a & mask) << shift) | ((a >> shift) & mask)
     return a.byteswap()
 
 
@@ -178,49 +176,52 @@ def _moves_bits(function: Callable[..., Data], moved: int) -> Callable[[list[Dat
 
 def _bits_of_and(data: list[Data], masks: list[Data]) -> Data:
     """A defined 0 decides a bit of the result, whatever the other operand has."""
-    return masks[0] & (data[1] | masks[1]) | masks[1] & data[0]
+    return (masks[0] & (data[1] | masks[1])) | (masks[1] & data[0])
 
 
 def _bits_of_or(data: list[Data], masks: list[Data]) -> Data:
     return _bits_of_and([~each for each in data], masks)
 
 
+def _bits_of_sum(data: list[Data], masks: list[Data]) -> Data:
+    """Carries go only upwards, so the bits below the lowest undefined one are defined."""
+    either = masks[0] | masks[1]
+    return either | -either
+
+
 def _bits_of_product(data: list[Data], masks: list[Data]) -> Data:
     is_zero = ((data[0] | masks[0]) == 0) | ((data[1] | masks[1]) == 0)
-    return all_bits(((masks[0] | masks[1]) != 0) & ~is_zero, data[0].dtype)
+    return _bits_of_sum(data, masks) & all_bits(~is_zero, data[0].dtype)
+
+
+def _is_shift_too_far(a: Data, b: Data) -> Data:
+    return (bits(b) if b.dtype.kind == "i" else b) >= width(a)
 
 
 def _shift(function: Callable[[Data, Data], Data], is_signed: bool = False) -> Integer:
-    too_far = Rule(
-        lambda a, b: (b >= width(a)) | (b < 0) if is_signed else b >= width(a),
-        "a shift of {} by {}, which is not less than its width",
-    )
+    too_far = Rule(_is_shift_too_far, "a shift of {} by {}, which is not less than its width")
     return Integer(function, is_signed, no_value=too_far, undefined_bits=_moves_bits(function, 1))
 
 
 def _field(function: Callable[..., Data], moved: int, is_signed: bool = False) -> Integer:
     text = f"a bit field of {{{moved + 1}}} bits at bit {{{moved}}}, which leaves its integer"
-    return Integer(
-        function,
-        is_signed,
-        no_value=Rule(_field_is_outside, text),
-        undefined_bits=_moves_bits(function, moved),
-    )
+    outside = Rule(_field_is_outside, text)
+    return Integer(function, is_signed, no_value=outside, undefined_bits=_moves_bits(function, moved))
 
 
-def _clamp(is_signed: bool) -> Integer:
-    return Integer(
-        lambda x, low, high: np.minimum(np.maximum(x, low), high), is_signed, no_value=CROSSED_CLAMP
-    )
+def _clamp(x: Data, low: Data, high: Data) -> Data:
+    return np.minimum(np.maximum(x, low), high)
+
+
+def _overflows(dividend: Data, divisor: Data) -> Data:
+    return (divisor == -1) & (dividend == -(1 << (width(dividend) - 1)))
 
 
 CROSSED_CLAMP = Rule(
     lambda x, low, high: low > high, "a clamp of {} whose minimum {} is above its maximum {}"
 )
 _BY_ZERO = Rule(lambda a, b: b == 0, "a division of {} by zero")
-_OVERFLOW = Rule(
-    lambda a, b: (b == -1) & (a == -(1 << width(a) - 1)), "a division of {} by {}, which overflows"
-)
+_OVERFLOW = Rule(_overflows, "a division of {} by {}, which overflows")
 _NEGATIVE = Rule(
     lambda a, b: (a < 0) | (b < 0),
     "the remainder of {} and {}: without maintenance8, neither may be negative",
@@ -230,7 +231,8 @@ _NEGATIVE = Rule(
 def _remainder(function: Callable[[Data, Data], Data]) -> Row:
     def compile_remainder(context: Context, instruction: Instruction) -> Action:
         is_defined = any(name.endswith("maintenance8") for name in context.machine.enabled)
-        row = Integer(function, True, (_BY_ZERO, _OVERFLOW), None if is_defined else _NEGATIVE)
+        no_value = None if is_defined else _NEGATIVE
+        row = Integer(function, signed=True, forbidden=(_BY_ZERO, _OVERFLOW), no_value=no_value)
         return row(context, instruction)
 
     return compile_remainder
@@ -240,9 +242,11 @@ def _high_product(a: Data, b: Data) -> Data:
     """The upper half of an unsigned product, from half-width pieces so that 64 bits work too."""
     half = width(a) // 2
     mask = a.dtype.type((1 << half) - 1)
-    (a_high, a_low), (b_high, b_low) = (a >> half, a & mask), (b >> half, b & mask)
-    middle = a_high * b_low + (a_low * b_low >> half)
-    return a_high * b_high + (middle >> half) + (a_low * b_high + (middle & mask) >> half)
+    a_high, a_low = a >> half, a & mask
+    b_high, b_low = b >> half, b & mask
+    first_middle = a_high * b_low + ((a_low * b_low) >> half)
+    second_middle = a_low * b_high + (first_middle & mask)
+    return a_high * b_high + (first_middle >> half) + (second_middle >> half)
 
 
 def _signed_high_product(a: Data, b: Data) -> Data:
@@ -251,13 +255,12 @@ def _signed_high_product(a: Data, b: Data) -> Data:
 
 
 def _two_results(low: Callable[[Data, Data], Data], high: Callable[[Data, Data], Data]) -> Row:
-    def member(function: Callable[[Data, Data], Data]) -> Callable[..., Value]:
-        return componentwise(
-            lambda a, b: derived(function(data_of(a), data_of(b)).astype(data_of(a).dtype), a, b)
-        )
+    @componentwise
+    def member(function: Callable[[Data, Data], Data], a: Value, b: Value) -> Value:
+        result = function(data_of(a), data_of(b))
+        return derived(result.astype(data_of(a).dtype), a, b)
 
-    first, second = member(low), member(high)
-    return lambda context, instruction: context.compute(instruction, lambda a, b: (first(a, b), second(a, b)))
+    return pure(lambda a, b: (member(low, a, b), member(high, a, b)))
 
 
 def _across_vector(row: Integer) -> Row:
@@ -266,50 +269,6 @@ def _across_vector(row: Integer) -> Row:
         return context.compute(instruction, lambda vector: reduce(pair, vector))
 
     return compile_across
-
-
-def as_integers(data: Data, is_signed: bool) -> Data:
-    """Python's integers, which do not overflow."""
-    return np.asarray(signed(data) if is_signed else data).astype(object)
-
-
-def from_integers(numbers: Data, dtype: DType, is_signed: bool, saturates: bool) -> Data:
-    size = 1 << 8 * dtype.itemsize
-    if saturates:
-        least = -size // 2 if is_signed else 0
-        numbers = np.clip(
-            np.asarray(numbers, object), np.array(least, object), np.array(least + size - 1, object)
-        )
-    return np.asarray(numbers % size, object).astype(dtype)[()]
-
-
-def _dot_product(first_signed: bool, second_signed: bool, accumulates: bool) -> Row:
-    def compile_dot(context: Context, instruction: Instruction) -> Action:
-        dtype = context.result_type(instruction).dtype
-
-        def components(operand: Value, is_signed: bool) -> list[Data]:
-            if type(operand) is tuple:
-                return [as_integers(data_of(each), is_signed) for each in operand]
-            packed = data_of(operand)
-            return [as_integers((packed >> shift).astype(UNSIGNED[1]), is_signed) for shift in (0, 8, 16, 24)]
-
-        def dot(a: Value, b: Value, *accumulator: Value) -> Value:
-            total = sum(map(operator.mul, components(a, first_signed), components(b, second_signed)))
-            result = from_integers(total, dtype, first_signed, saturates=False)
-            if accumulates:
-                overflows = np.asarray(as_integers(result, first_signed) != total, bool)[()]
-                total = total + as_integers(data_of(accumulator[0]), first_signed)
-                result = from_integers(total, dtype, first_signed, saturates=True)
-                text = "a saturating dot product that overflows before its last addition"
-                result = context.machine.spoil(result, instruction, overflows, text)
-            inputs = [
-                each for operand in (a, b) for each in (operand if type(operand) is tuple else (operand,))
-            ]
-            return derived(result, *inputs, *accumulator)
-
-        return context.compute(instruction, dot, instruction.operands[: 2 + accumulates])
-
-    return compile_dot
 
 
 _AND = Integer(operator.and_, undefined_bits=_bits_of_and)
@@ -323,8 +282,8 @@ _ORDERINGS = {
 }
 
 ROWS: dict[str, Row] = {
-    "OpIAdd": Integer(operator.add),
-    "OpISub": Integer(operator.sub),
+    "OpIAdd": Integer(operator.add, undefined_bits=_bits_of_sum),
+    "OpISub": Integer(operator.sub, undefined_bits=_bits_of_sum),
     "OpIMul": Integer(operator.mul, undefined_bits=_bits_of_product),
     "OpSNegate": Integer(operator.neg, signed=True),
     "OpUDiv": Integer(operator.floordiv, forbidden=(_BY_ZERO,)),
@@ -336,12 +295,6 @@ ROWS: dict[str, Row] = {
     "OpISubBorrow": _two_results(operator.sub, operator.lt),
     "OpUMulExtended": _two_results(operator.mul, _high_product),
     "OpSMulExtended": _two_results(operator.mul, _signed_high_product),
-    "OpSDot": _dot_product(True, True, accumulates=False),
-    "OpUDot": _dot_product(False, False, accumulates=False),
-    "OpSUDot": _dot_product(True, False, accumulates=False),
-    "OpSDotAccSat": _dot_product(True, True, accumulates=True),
-    "OpUDotAccSat": _dot_product(False, False, accumulates=True),
-    "OpSUDotAccSat": _dot_product(True, False, accumulates=True),
     "OpUConvert": Integer(operator.pos, undefined_bits=lambda data, masks: masks[0]),
     "OpSConvert": Integer(operator.pos, signed=True, undefined_bits=lambda data, masks: masks[0]),
     "OpShiftLeftLogical": _shift(_shift_left),
@@ -354,7 +307,7 @@ ROWS: dict[str, Row] = {
     "OpBitFieldInsert": _field(_insert_field, moved=2),
     "OpBitFieldUExtract": _field(_extract_field, moved=1),
     "OpBitFieldSExtract": _field(_extract_field, moved=1, is_signed=True),
-    "OpBitReverse": Integer(_reverse_bits),
+    "OpBitReverse": Integer(_reverse_bits, undefined_bits=_moves_bits(_reverse_bits, 1)),
     "OpBitCount": Integer(np.bitwise_count),
     "OpIEqual": Integer(operator.eq),
     "OpINotEqual": Integer(operator.ne),
@@ -373,8 +326,8 @@ ROWS: dict[str, Row] = {
     "UMax": Integer(np.maximum),
     "SMin": Integer(np.minimum, signed=True),
     "SMax": Integer(np.maximum, signed=True),
-    "UClamp": _clamp(is_signed=False),
-    "SClamp": _clamp(is_signed=True),
+    "UClamp": Integer(_clamp, no_value=CROSSED_CLAMP),
+    "SClamp": Integer(_clamp, signed=True, no_value=CROSSED_CLAMP),
     "FindILsb": Integer(lowest_bit),
     "FindUMsb": Integer(highest_bit),
     "FindSMsb": Integer(lambda a: highest_bit(bits(where(a < 0, ~a, a))), signed=True),

@@ -7,17 +7,13 @@ import numpy as np
 from vkrunner.backends.reference.intervals import DOUBLE, Precision, Span, rounded
 from vkrunner.backends.reference.values import (
     Data,
-    Marked,
     Value,
-    any_undefined,
-    chosen_of,
     data_of,
-    first_cause,
     high_of,
     low_of,
     marked,
+    passed_on,
     where,
-    with_marks,
 )
 
 
@@ -46,14 +42,9 @@ def any_special(operands: Sequence[Value]) -> Data:
     return found
 
 
-def passed_on(result: Value, operands: Sequence[Value]) -> Value:
-    """The result, with those marks of the operands that bounds do not cover."""
-    if Marked not in map(type, operands):
-        return result
-    chosen = np.False_
-    for operand in operands:
-        chosen = chosen | chosen_of(operand)
-    return with_marks(result, any_undefined(operands), first_cause(operands), chosen)
+def without_bounds(value: Value) -> Value:
+    """For an operand whose bounds have gone into the result's."""
+    return passed_on(data_of(value), [value])
 
 
 def bounded(data: Data, span: Span, operands: Sequence[Value] = (), follows_ieee: bool = False) -> Value:
@@ -62,22 +53,24 @@ def bounded(data: Data, span: Span, operands: Sequence[Value] = (), follows_ieee
     Infinities and NaN leave the driver any result, unless the module asks to keep them and the instruction
     is one that `follows_ieee` then.
     """
-    dtype = data.dtype
-    low, high = rounded((span.low, 0.0), dtype, "up"), rounded((span.high, 0.0), dtype, "down")
-    low, high = flushed(low, span.precision), flushed(high, span.precision)
-    unbounded = ~(np.isfinite(span.low) & np.isfinite(span.high) & np.isfinite(data))
-    unbounded = unbounded | any_special(operands)
-    low, high = where(unbounded, data, np.minimum(low, data)), where(unbounded, data, np.maximum(high, data))
-    signed_zero = np.False_
-    if follows_ieee and span.precision.keeps_special:
-        exact, has_zero = np.True_, np.False_
+    dtype, precision = data.dtype, span.precision
+    is_finite = np.isfinite(span.low) & np.isfinite(span.high) & np.isfinite(data)
+    unbounded = ~is_finite | any_special(operands)
+    low = flushed(rounded((span.low, 0.0), dtype, "up"), precision)
+    high = flushed(rounded((span.high, 0.0), dtype, "down"), precision)
+    low = where(unbounded, data, np.minimum(low, data))
+    high = where(unbounded, data, np.maximum(high, data))
+    is_sure = np.False_  # down to the sign of a zero
+    if follows_ieee and precision.keeps_special:
+        are_exact, has_zero = np.True_, np.False_
         for operand in operands:
-            exact = exact & ~(low_of(operand) < high_of(operand))
+            are_exact = are_exact & ~(low_of(operand) < high_of(operand))
             has_zero = has_zero | (data_of(operand) == 0)
         # Only an overflow, whose result depends on the rounding, is still open.
-        unbounded = unbounded & ~(exact & (any_special(operands) | has_zero))
-        signed_zero = exact & (low == high)
+        unbounded = unbounded & ~(are_exact & (any_special(operands) | has_zero))
+        is_sure = are_exact & (low == high)
     zero = dtype.type(0)
-    low = where(np.isnan(data), -data, where(signed_zero, data, where(low == 0, -zero, low)))
-    high = where(signed_zero, data, where(high == 0, zero, high))
+    low = where(is_sure, data, where(low == 0, -zero, low))
+    high = where(is_sure, data, where(high == 0, zero, high))
+    low = where(np.isnan(data), -data, low)  # a NaN's bits are never sure
     return marked(data, chosen=unbounded, low=low, high=high)

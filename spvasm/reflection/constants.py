@@ -81,6 +81,8 @@ class Constants:
     def integer(self, id_: int, component: int | None = None) -> int:
         """The value of a scalar constant, or of one component of a vector."""
         definition = self.index.definitions[id_]
+        if definition.op == "OpConstantComposite" and component is not None:
+            return self.integer(definition.operands[component])
         if definition.op == "OpConstant" and len(definition.operands) == 1:
             return definition.operands[0]
         value = self._values.get(id_)

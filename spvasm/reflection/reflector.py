@@ -165,7 +165,7 @@ class _Reflector:
         """The variables that an instruction, or its twin for untyped pointers, may be applied to."""
         pointers = [each.operands[0] for each in self.index.in_functions([typed])]
         pointers += [each.operands[1] for each in self.index.in_functions([untyped])]
-        return self.uses.origins(pointers)
+        return self.uses.origins(pointers) if pointers else set()
 
     def _descriptor_kind(self, storage: str, type_id: int, image: int | None) -> DescriptorKind:
         if storage != "UniformConstant":

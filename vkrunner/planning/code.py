@@ -4,6 +4,7 @@ import struct
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
+from spvasm.binary import Words, read_string
 from spvasm.interface import Scalar
 from spvasm.ir import Instruction, ModuleScan
 from spvasm.reflection.constants import Constants, Value
@@ -25,14 +26,24 @@ class StageCode:
         self.uses = Uses(self.index, frozenset())
 
     @cached_property
-    def function(self) -> int:
-        """The id of the entry point."""
+    def _declaration(self) -> Instruction:
         return next(
-            each.operands[1]
+            each
             for each in self.index.all("OpEntryPoint")
             if (name_of("ExecutionModel", each.operands[0]), each.string(2))
             == (self.entry.model, self.entry.name)
         )
+
+    @property
+    def function(self) -> int:
+        """The id of the entry point."""
+        return self._declaration.operands[1]
+
+    @property
+    def interface(self) -> Words:
+        """The variables that the entry point lists."""
+        operands = self._declaration.operands
+        return operands[read_string(operands, 2)[1] :]
 
     def instructions(self, ops: Collection[str]) -> list[Instruction]:
         """Those with one of these opcodes, in the functions that the entry point can reach."""

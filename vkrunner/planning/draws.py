@@ -12,6 +12,7 @@ from vkrunner.model.resources import Resource
 from vkrunner.model.state import STATE
 from vkrunner.model.steps import Draw
 from vkrunner.planning.descriptors import seen_as
+from vkrunner.planning.linkage import decoration_faults
 from vkrunner.planning.meshes import mesh_faults
 from vkrunner.planning.requirements import Need
 from vkrunner.registry import lookup
@@ -164,6 +165,7 @@ def pipeline_faults(program: LinkedPipeline, resources: Mapping[str, Resource]) 
     yield from _attachment_faults(graphics, resources)
     yield from _interface_faults(program.modules)
     if not program.lenient:
+        yield from decoration_faults(program.modules)
         yield from _state_faults(graphics)
         # Drivers take these, and the values that then arrive are undefined.
         yield from _vertex_faults(graphics, program.modules[0])

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spvasm import grammar
+from spvasm.ir import Instruction
 from spvasm.numbers import round_up
 from spvasm.reflection.index import name_of
 from vkrunner.errors import CaseError
@@ -15,6 +16,7 @@ from vkrunner.model.places import instruction_location
 from vkrunner.model.program import LinkedPipeline
 from vkrunner.model.rays import INSTANCE_FLAGS, PIPELINE_FLAGS, Group, Instance, RayTracing
 from vkrunner.planning.code import StageCode
+from vkrunner.planning.linkage import payload_differs
 from vkrunner.planning.requirements import Need
 from vkrunner.planning.runtime.rays import RAYS
 
@@ -24,6 +26,7 @@ _FORCING = INSTANCE_FLAGS["force_opaque"] | INSTANCE_FLAGS["force_no_opaque"]
 _HIT_BITS, _MISS_BITS = 0xF, 0xFFFF
 _PAYLOADS = ("RayPayloadKHR", "IncomingRayPayloadKHR", "CallableDataKHR", "IncomingCallableDataKHR")
 _POINTER_BYTES = 8
+_SKIP_CLOSEST_HIT = grammar.enumerant("RayFlags", "SkipClosestHitShaderKHR")
 
 
 class _Trace(NamedTuple):
@@ -32,6 +35,10 @@ class _Trace(NamedTuple):
     hit_offset: int | None
     hit_stride: int | None
     miss_index: int | None
+
+    def hit_record(self, instance: Instance, geometry: int) -> int:
+        offset, stride = (self.hit_offset or 0) & _HIT_BITS, (self.hit_stride or 0) & _HIT_BITS
+        return instance.offset + offset + geometry * stride
 
 
 def ray_needs(pipeline: Pipeline) -> Iterator[Need]:
@@ -62,6 +69,7 @@ def check_rays(program: LinkedPipeline) -> LinkedPipeline:
     if not program.lenient:
         for fault in (*_recursion_faults(program, rays), *_table_faults(program, rays, codes)):
             raise CaseError(fault, program.pipeline.where)
+        _check_payloads(program, rays, codes)
     return replace(
         program,
         ray_payload_size=max(rays.payload_size, *(_largest(code, _PAYLOADS) for code in codes)),
@@ -135,10 +143,14 @@ def _recursion_faults(program: LinkedPipeline, rays: RayTracing) -> Iterator[str
                 yield f"the shader '{name}' traces rays, so 'recursion' cannot be 0"
 
 
+def _in_tables(rays: RayTracing, codes: list[StageCode]) -> list[StageCode]:
+    groups = (rays.generation, *rays.miss, *rays.hit, *rays.callable)
+    return [codes[place] for place in sorted({place for group in groups for place in group})]
+
+
 def _table_faults(program: LinkedPipeline, rays: RayTracing, codes: list[StageCode]) -> Iterator[str]:
     """Records that constant operands name, and that the tables lack."""
-    groups = (rays.generation, *rays.miss, *rays.hit, *rays.callable)
-    in_tables = [codes[place] for place in sorted({place for group in groups for place in group})]
+    in_tables = _in_tables(rays, codes)
     traces = [
         _Trace(*map(code.integer, call.operands[3:6]))
         for code in in_tables
@@ -166,8 +178,7 @@ def _hit_fault(
     for number, geometry in enumerate(instance.geometries):
         faults = []
         for call in traces:
-            offset, stride = (call.hit_offset or 0) & _HIT_BITS, (call.hit_stride or 0) & _HIT_BITS
-            record = instance.offset + offset + number * stride
+            record = call.hit_record(instance, number)
             if record >= len(table):
                 faults.append(f"takes hit group {record}, and the table has {len(table)}")
             elif table[record]:
@@ -182,3 +193,32 @@ def _hit_fault(
         if instance.mask and len(faults) == len(traces):
             return faults[0]
     return None
+
+
+def _check_payloads(program: LinkedPipeline, rays: RayTracing, codes: list[StageCode]) -> None:
+    for code in _in_tables(rays, codes):
+        for call in code.instructions(["OpTraceRayKHR"]):
+            for place in sorted(_reached_stages(program, rays, code, call)):
+                stage = codes[place].module.stage
+                if stage.kind in ("miss", "closest_hit") and payload_differs(code, call, codes[place]):
+                    message = f"this ray's payload has another type in the {stage.kind} shader"
+                    where = instruction_location(code.module, call.position)
+                    raise CaseError(f"{message} '{stage.shader.name}'", where)
+
+
+def _reached_stages(
+    program: LinkedPipeline, rays: RayTracing, code: StageCode, call: Instruction
+) -> set[int]:
+    """The shaders in the miss and hit groups that a ray's constant operands lead to."""
+    flags, mask = map(code.integer, call.operands[1:3])
+    trace, scenes = _Trace(*map(code.integer, call.operands[3:6])), list(program.pipeline.scenes())
+    reached: set[int] = set()
+    if rays.miss and trace.miss_index is not None:
+        reached.update(rays.miss[trace.miss_index & _MISS_BITS])
+    if flags is None or flags & _SKIP_CLOSEST_HIT or mask is None or None in trace[:2] or len(scenes) != 1:
+        return reached
+    for instance in scenes[0].instances:
+        for geometry in range(len(instance.geometries) if instance.mask & mask else 0):
+            if (record := trace.hit_record(instance, geometry)) < len(rays.hit):
+                reached.update(rays.hit[record])
+    return reached

@@ -22,6 +22,7 @@ void main() {{ payload = 0; {TRACE} results[gl_LaunchIDEXT.x] = payload; }}\n"""
     "paint": RECEIVER + "void main() { payload = 100 + gl_InstanceCustomIndexEXT; }\n",
     "sky": RECEIVER + "layout(constant_id = 0) const int SKY = 1; void main() { payload = SKY; }\n",
     "ball": HEAD + "void main() { reportIntersectionEXT(1.5, 0); }\n",
+    "fog": RECEIVER.replace("int", "ivec2") + "void main() { payload = ivec2(1); }\n",
     "mirror": f"{RECEIVER}{SCENE}void main() {{ {TRACE} }}\n",
 }
 CORNER = "triangles: [0, 0, 1, 1, 0, 1, 0, 1, 1]"
@@ -156,8 +157,9 @@ def test_a_case_keeps_its_verdict_as_amberscript(run, write_case):
             [0, 1, 100],
         ),
         ("", "miss: sky", 1),
+        (f"{{{CORNER}, mask: 2}}", "hit: fog, miss: sky", 1),
     ],
-    ids=["hit groups from the scene", "an empty hit group", "an empty scene"],
+    ids=["hit groups from the scene", "an empty hit group", "an empty scene", "another payload out of reach"],
 )
 def test_a_trace(run, scene, step, expected):
     assert run(case(scene, step, expected)) == ("Pass", "")
@@ -179,6 +181,8 @@ def test_a_trace(run, scene, step, expected):
         (case(f"{{{CORNER}}}", "hit: {intersection: ball}"), "has an intersection shader"),
         (case(f"{{{CORNER}}}", "miss: sky", miss=1), "names miss shader 1"),
         (case(f"{{{CORNER}}}", "hit: mirror"), "needs a 'recursion'"),
+        (case("", "miss: fog"), "another type in the miss shader 'fog'"),
+        (case(f"{{{CORNER}}}", "hit: fog"), "another type in the closest_hit shader 'fog'"),
         (case("", "").replace("size: 3", "size: 0"), "has no rays"),
         (case("", "").replace("0: world", "0: results"), "needs a scene"),
         (case("", "").replace("1: results", "1: world, 2: results"), "takes no scene"),

@@ -51,6 +51,13 @@ steps: [clear: picture, draw: {{{stages} color: {color}, attributes: [{attribute
   expect: {{of: picture, equals: 1}}]"""
 
 
+def components(written, read):
+    return draw(
+        vertex=f"layout(location = 0, component = {written}) out float v;" + CORNER.replace("}", "v = 1; }"),
+        fragment=f"layout(location = 0, component = {read}) flat in float v;" + ONE.replace("c = 1", "c = v"),
+    )
+
+
 def sized(length):
     declarations = "layout(constant_id = 0) const int n = 2; shared float pool[n];"
     return compute(declarations, "(pool[int(o[1])] = 1)", more=f"specialization: {{0: {length}}}")
@@ -96,6 +103,7 @@ ERRORS = {
     "names vertex -1": draw("indices: order, count: 3, vertex_offset: -1"),
     "starts past the end": draw("indices: order", "{buffer: corners, offset: 8000}"),
     "the vertex shader does not write": draw(fragment=READS),
+    "input has Component 1, and the vertex shader's output has Component 2": components(2, 1),
     "with alpha at location 0": draw("state: {alphaToCoverageEnable: true}"),
     "holds int values": sample("", image="counts").replace("sampler2D", "isampler2D"),
     "writes 32-bit float to location 0": draw(color="counts"),
@@ -117,6 +125,7 @@ UNSUPPORTED = {
 }
 SOUND = {
     "a draw": draw(),
+    "matching components": components(2, 2),
     "a restart": draw(
         "indices: restarts, state: {topology: triangle_strip, primitiveRestartEnable: true}"
     ).replace("equals: 1}]", "equals: 0}]"),

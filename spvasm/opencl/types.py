@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 Kind = Literal["bool", "int", "uint", "float"]
 WIDTHS = (2, 3, 4, 8, 16)
+LARGEST_ALIGNMENT = 128  # that of long16
 
 
 class Type:

@@ -15,6 +15,7 @@ from spvasm.opencl.types import (
     INT,
     NAMED,
     UINT,
+    VOID,
     Number,
     Pointer,
     Qualified,
@@ -114,7 +115,7 @@ def _copy(name: str, arguments: Arguments) -> Expression:
     strides = [one, global_stride] if a.to.space == "local" else [global_stride, one]
     pointers = [tree.Convert(Pointer(Qualified(lane)), each) for each in (to, source)]
     copy = call_library("_copy", [*pointers, count, Constant(UINT, type.size // lane.size), *strides], lane)
-    return tree.Then(UINT, [copy], implicit(event, UINT))
+    return tree.Then(UINT, [tree.Intrinsic(VOID, "copy", "start", []), copy], implicit(event, UINT))
 
 
 TABLE = [

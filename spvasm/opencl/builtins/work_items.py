@@ -48,7 +48,8 @@ def _barrier(name: str, arguments: Arguments) -> Expression:
 def _wait_for_copies(name: str, arguments: Arguments) -> Expression:
     """An asynchronous copy is made at once, so all that is left is to make it visible."""
     integer(arguments[0], name)
-    return without_result(*arguments, _barrier(name, [Constant(UINT, LOCAL_FENCE | GLOBAL_FENCE)]))
+    barrier = _barrier(name, [Constant(UINT, LOCAL_FENCE | GLOBAL_FENCE)])
+    return without_result(*arguments, barrier, Intrinsic(VOID, "copy", "wait", []))
 
 
 def _fence(name: str, arguments: Arguments) -> Expression:

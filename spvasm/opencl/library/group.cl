@@ -34,7 +34,9 @@ T _work_group_scan(T x, int operation, uint count, T identity) {
 }
 
 // The work-items share out `count` elements of `width` lanes. The pointers may be to any address space.
+// Each starts at its neighbour's place. Otherwise a kernel whose work-items touch only their own elements
+// could skip the wait and still have no race for the reference to find.
 void _copy(T* to, const T* from, uint count, uint width, uint to_stride, uint from_stride) {
-  for (uint n = get_local_linear_id(); n < count * width; n += _work_group_size())
+  for (uint n = (get_local_linear_id() + 1) % _work_group_size(); n < count * width; n += _work_group_size())
     to[n / width * to_stride * width + n % width] = from[n / width * from_stride * width + n % width];
 }

@@ -10,10 +10,8 @@ from spvasm.errors import Error
 from spvasm.opencl.lower.addresses import Address
 from spvasm.opencl.lower.code import Code, Lanes, Value, word
 from spvasm.opencl.lower.regions import Atomic, Region
-from spvasm.opencl.lower.strays import StrayStores
+from spvasm.opencl.lower.strays import StrayStores, describe
 from spvasm.opencl.types import INTEGERS, Number
-
-_FAR_INDEX = 0x7FFFFFFF  # a literal module uses it for an access that has strayed, for the reference to find
 
 
 class Access(NamedTuple):
@@ -89,8 +87,13 @@ class Access(NamedTuple):
 
     def _indices(self, code: Code, region: Region, size: int, count: int) -> Lanes:
         first = self.address.value(code, region.base, size)
-        if code.module.literal:
-            first = code.select(self.address.has_strayed(code, self.regions, size), word(_FAR_INDEX), first)
+        if code.module.literal:  # the reference cannot tell these from the index alone
+            strayed = self.address.has_strayed(code, self.regions, size)
+            code.forbid(
+                strayed, f"it reaches outside {describe(self.regions, self.address.in_inner_array())}"
+            )
+            misaligned = self.address.is_misaligned(code, self.align)
+            code.forbid(misaligned, f"its address in '{region.name[:80]}' is not a multiple of {self.align}")
         return [code.binary("+", first, word(number)) for number in range(count)]
 
     def _if_inside(
@@ -112,7 +115,7 @@ class Access(NamedTuple):
             outside = code.either(outside, code.binary(">=", index, length))
 
         def note() -> Lanes:
-            strays.note(code, self.regions, any(step.length for step in self.address.steps))
+            strays.note(code, self.regions, self.address.in_inner_array())
             return fallback
 
         return code.branch(outside, note, change)

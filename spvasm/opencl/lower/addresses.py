@@ -49,6 +49,15 @@ class Address(NamedTuple):
                 offset += int(index.constant) * scale
         return code.binary("+", total, word(int(fold.convert(offset, INT)) // unit))
 
+    def in_inner_array(self) -> bool:
+        return any(step.length for step in self.steps)
+
+    def is_misaligned(self, code: Code, align: int) -> Value:
+        if align == 1:
+            return Value.zero(BOOL)
+        doubtful = Address(self.start, tuple(step for step in self.steps if step.scale % align))
+        return code.convert(code.binary("&", doubtful.value(code), word(align - 1)), BOOL)
+
     def has_strayed(self, code: Code, regions: Collection[Region], unit: int = 1) -> Value:
         """Whether a step leaves its object in a way that `value`, in these units, would not show.
 

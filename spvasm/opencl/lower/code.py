@@ -159,6 +159,14 @@ class Code:
             return value
         return self.select(condition, Value(value.type, self.undefined(self.types[value.type], what)), value)
 
+    def forbid(self, condition: Value, fault: str) -> None:
+        """In a literal module: the behaviour is undefined where the condition holds. `fault` says why."""
+        if condition.constant != 0 and self.function.block:
+            allowed = self.op("OpLogicalNot", BOOL, condition).id
+            self.module.name(allowed, fault)  # the reference shows it
+            self.module.extension("SPV_KHR_expect_assume")
+            self.function.do("OpAssumeTrueKHR", allowed)
+
     def either(self, a: Value, b: Value) -> Value:
         for known, other in ((a, b), (b, a)):
             if known.constant is not None:
@@ -182,9 +190,8 @@ class Code:
             value = self.op(_OPCODES[operator, "float"], result, a, b)
             return self._exact(value) if result is type else value
         if operator == "<<" or operator == ">>":
-            b = self.binary(
-                "&", b, Value(b.type, 0, type.bits - 1)
-            )  # OpenCL takes the count modulo the width
+            # OpenCL takes the count modulo the width.
+            b = self.binary("&", b, Value(b.type, 0, type.bits - 1))
         if b.constant is not None and b.constant == _IDENTITIES.get(operator):
             return a
         if a.constant == 0 and operator in "+|":

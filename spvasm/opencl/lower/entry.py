@@ -12,10 +12,12 @@ from spvasm.opencl.types import BOOL, INTEGERS, UINT, Array, Pointer, padding_ma
 def entry_point(resources: Resources, body: Function, has_loops: bool) -> Function:
     """A function around `body`, or `body` itself if it needs nothing more."""
     module, strays = resources.module, resources.strays
-    body = _with_preparation(resources, body)
+    body = _with_copies_checked(resources, _with_preparation(resources, body))
     watches_loops = has_loops and resources.shared.request.alarms and module.avoids(Bug.LONG_LOOP)
     skips_padding = (watches_loops or resources.has_sub_groups) and module.avoids(Bug.PADDING_LANES)
-    messages = [*(strays.messages if strays else ()), *[workarounds.LOOP_WAS_CUT] * watches_loops]
+    messages = list(strays.messages) if strays else []
+    if watches_loops:  # a loop that was cut short may cause a stray store, so it gets the highest number
+        messages.append(workarounds.LOOP_WAS_CUT)
     if not messages and not skips_padding:
         return body
     code = Code(module.function(), resources.shared.types)
@@ -25,18 +27,25 @@ def entry_point(resources: Resources, body: Function, has_loops: bool) -> Functi
     else:
         code.function.call(body)
     if alarm:
-        number = (
-            Value(UINT, code.function.load(code.types[UINT], strays.variable))
-            if strays and strays.variable
-            else word(0)
-        )
-        if (
-            watches_loops
-        ):  # a loop that was cut short may be the cause of a stray store, so it counts for more
+        number = word(0)
+        if strays and strays.variable:
+            number = Value(UINT, code.function.load(code.types[UINT], strays.variable))
+        if watches_loops:
             was_cut = workarounds.loops_were_cut(code.function, workarounds.opaque_word(code.function))
             number = code.select(Value(BOOL, was_cut), word(len(messages)), number)
         with code.function.if_(code.convert(number, BOOL).id):
             alarm.relaxed(code, "OpAtomicUMax", alarm.pointer(code, word(0), 4), UINT, number)
+    return code.function
+
+
+def _with_copies_checked(resources: Resources, body: Function) -> Function:
+    if not resources.last_copy_at:
+        return body
+    code = Code(resources.module.function(), resources.shared.types)
+    code.function.call(body)
+    code.function.line(*resources.shared.place_of(resources.last_copy_at))
+    pending = Value(BOOL, code.function.load(code.types[BOOL], resources.copy_pending))
+    code.forbid(pending, "the kernel ends without waiting for an asynchronous copy")
     return code.function
 
 
@@ -47,14 +56,10 @@ def _witness(code: Code, alarm: Region) -> int:
 
 
 def _with_preparation(resources: Resources, body: Function) -> Function:
-    to_clear = {}
-    if resources.module.literal:
-        local = (
-            (variable, region) for variable, region in resources.regions() if region.storage == "Workgroup"
-        )
-        to_clear = {
-            region: mask for variable, region in local if any(mask := _bytes_to_clear(variable, region))
-        }
+    to_clear: dict[Region, bytes] = {}
+    for variable, region in resources.regions() if resources.module.literal else ():
+        if region.storage == "Workgroup" and any(mask := _bytes_to_clear(variable, region)):
+            to_clear[region] = mask
     if not to_clear and not resources.sub_group_size:
         return body
     code = Code(resources.module.function(), resources.shared.types)

@@ -67,8 +67,9 @@ class KernelLowering:
             return function
         before, at = shared.size(), self.at
         shapes = [shared.types.lanes(parameter.declared.type) for parameter in source.parameters]
-        result = shared.types.bundle(*shape) if (shape := shared.types.lanes(source.result))[1] else None
-        types = [shared.types.bundle(*shape) for shape in shapes if shape[1]]
+        result_lane, result_count = shared.types.lanes(source.result)
+        result = shared.types.bundle(result_lane, result_count) if result_count else None
+        types = [shared.types.bundle(lane, count) for lane, count in shapes if count]  # an image has no lanes
         function = shared.module.function(result, types, source.name)
         lowering, ids = FunctionLowering(self, function, analysis), iter(function.parameters)
         lowering.mark_line(call_at if source.template else source.at)
@@ -195,9 +196,8 @@ class FunctionLowering(ExpressionLowering):
         if variable.in_memory:
             region, mask = self.resources.region(variable), padding_mask(variable.declared.type)
             size = region.element_size
-            if (
-                len(mask) > limits.CONSTANT_ELEMENTS
-            ):  # it keeps whole words, and a word set in part counts as unset
+            # So large a variable is kept as words, and a word that is set in part would count as unset.
+            if len(mask) > limits.CONSTANT_ELEMENTS and variable.declared.type.smallest_part < 4:
                 mask = b"\1" * len(mask)
             if in_loop or not self._kernel.is_body(self.analysis) or any(mask):
                 values = [

@@ -5,7 +5,7 @@ from spvasm.opencl import tree
 from spvasm.opencl.lower.code import Lanes, Value, word
 from spvasm.opencl.lower.expressions import ExpressionLowering
 from spvasm.opencl.lower.resources import Handle
-from spvasm.opencl.predefined import CHANNEL_DATA_TYPES, CHANNEL_ORDERS, LINEAR, NORMALIZED
+from spvasm.opencl.predefined import ADDRESS_MASK, CHANNEL_DATA_TYPES, CHANNEL_ORDERS, LINEAR, NORMALIZED
 from spvasm.opencl.types import BOOL, FLOAT, INT, INTEGERS, Image, Number
 
 
@@ -73,10 +73,23 @@ def _normalize(image: _Image, coordinates: Lanes, flags: Value) -> Lanes:
     return result
 
 
+def _is_outside(image: _Image, coordinates: Lanes, normalized: bool) -> Value:
+    code, outside = image.code, Value.zero(BOOL)
+    for coordinate, size in zip(coordinates[: image.type.dimensions], image.size(), strict=False):
+        point = code.convert(coordinate, FLOAT)
+        if normalized:
+            past_end = code.binary(">", point, Value(FLOAT, 0, 1.0))
+        else:
+            past_end = code.binary(">=", point, code.convert(size, FLOAT))
+        outside = code.either(outside, code.either(past_end, code.binary("<", point, Value.zero(FLOAT))))
+    return outside
+
+
 def read(lowering: ExpressionLowering, node: tree.Intrinsic) -> Lanes:
     code, texel = lowering.code, lowering.code.types.lanes(node.type)[0]
     image, lod = _Image(lowering, node, texel), code.module.enumerant("ImageOperands", "Lod")
     coordinates = lowering.value(node.arguments[1])[: image.count]
+    outside = Value.zero(BOOL)
     if image.type.writable:
         code.module.capability("StorageImageReadWithoutFormat")
         result = code.function.op("OpImageRead", image.texel_type(texel), image.id, code.bundle(coordinates))
@@ -86,7 +99,10 @@ def read(lowering: ExpressionLowering, node: tree.Intrinsic) -> Lanes:
             "OpImageFetch", image.texel_type(texel), image.id, code.bundle(coordinates), *level
         )
     else:
-        variable, flags = lowering.resources.sampler(_handle(lowering, node.arguments[2]), texel is not FLOAT)
+        handle = _handle(lowering, node.arguments[2])
+        variable, flags = lowering.resources.sampler(handle, texel is not FLOAT)
+        if code.module.literal and handle.parameter is None and not handle.flags & ADDRESS_MASK:
+            outside = _is_outside(image, coordinates, bool(handle.flags & NORMALIZED))
         point = code.bundle(_normalize(image, coordinates, flags))
         sampler = code.function.load(code.module.sampler(), variable)
         both = code.function.op("OpSampledImage", code.module.sampled_image(image.type_id), image.id, sampler)
@@ -94,7 +110,8 @@ def read(lowering: ExpressionLowering, node: tree.Intrinsic) -> Lanes:
         result = code.function.op("OpImageSampleExplicitLod", image.texel_type(texel), both, point, *level)
     if texel is INT:
         result = code.function.op("OpBitcast", code.types.bundle(INT, 4), result)
-    return code.unbundle(result, texel, 4)
+    what = "a texel outside an image that is read with CLK_ADDRESS_NONE"
+    return [code.undefined_if(outside, channel, what) for channel in code.unbundle(result, texel, 4)]
 
 
 def _saturated(image: _Image, channels: Lanes) -> Lanes:

@@ -61,6 +61,7 @@ FAMILIES: dict[str, Callable[[ExpressionLowering, tree.Intrinsic], Lanes]] = {
     "work_item": work_items.work_item,
     "sub_group": work_items.sub_group,
     "barrier": ordering.barrier,
+    "copy": ordering.note_copy,
     "atomic": ordering.atomic,
     "instruction": _instruction,
     "undefined_if": _undefined_if,

@@ -10,7 +10,7 @@ from spvasm.opencl.lower.expressions import ExpressionLowering
 from spvasm.opencl.lower.regions import Region
 from spvasm.opencl.lower.work_items import sub_group_scope
 from spvasm.opencl.predefined import GLOBAL_FENCE, IMAGE_FENCE, LOCAL_FENCE, MEMORY_ORDERS, MEMORY_SCOPES
-from spvasm.opencl.types import UINT, VOID, Number
+from spvasm.opencl.types import BOOL, UINT, VOID, Number
 
 # Vulkan has no sequential consistency: acquire and release together are its strongest order.
 _ORDERS = {"relaxed": "", "acquire": "Acquire", "release": "Release"}
@@ -78,6 +78,21 @@ def barrier(lowering: ExpressionLowering, node: tree.Intrinsic) -> Lanes:
                 switch.case([value] if value else [], default=not value)
                 emit(value)
                 switch.break_()
+    return []
+
+
+def note_copy(lowering: ExpressionLowering, node: tree.Intrinsic) -> Lanes:
+    """For the reference: all work-items must start an asynchronous copy, and must wait before they end."""
+    code, resources, starts = lowering.code, lowering.resources, node.name == "start"
+    if not code.module.literal:
+        return []
+    if not resources.copy_pending:
+        resources.copy_pending = code.module.variable("Private", code.types[BOOL], code.id(Value.zero(BOOL)))
+    code.function.store(resources.copy_pending, code.id(Value(BOOL, 0, int(starts))))
+    if starts:
+        resources.last_copy_at = lowering.line_at
+        workgroup, no_memory = code.id(code.enumerant("Scope", "Workgroup")), code.id(word(0))
+        code.function.do("OpControlBarrier", workgroup, workgroup, no_memory)
     return []
 
 

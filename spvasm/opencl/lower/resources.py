@@ -14,7 +14,7 @@ from spvasm.opencl.lower.regions import Region
 from spvasm.opencl.lower.shared import Shared
 from spvasm.opencl.lower.strays import StrayStores
 from spvasm.opencl.predefined import NEAREST, NORMALIZED
-from spvasm.opencl.types import UINT, Array, Image, Pointer
+from spvasm.opencl.types import LARGEST_ALIGNMENT, UINT, Array, Image, Pointer
 from spvasm.records import record
 
 # Variables lie this far apart, so that a pointer which has left one is not taken for a pointer into the next.
@@ -51,6 +51,8 @@ class Resources:
         self.orders_memory = False
         self.has_sub_groups = False
         self.sub_group_size = 0  # a variable, once get_sub_group_size is used
+        self.copy_pending = 0  # in a literal module, a variable: an asynchronous copy is yet to be waited for
+        self.last_copy_at = 0  # its token
         self._variables: dict[tree.Variable, Region] = {}
         self._blocks: dict[Slot | None, Region] = {}
         self._literals: dict[int, Handle] = {}
@@ -163,7 +165,9 @@ class Resources:
             declare = partial(self._variable, variable, storage)
             region = Region(variable.name or "a literal", storage, declare, self._element_size(variable))
             gap = _VARIABLE_SPACING if self._last_address < self._room // 4 else 0  # while there is room
-            region.base = round_up(self._last_address + gap, max(declared.type.align, declared.align, 8))
+            region.base = round_up(
+                self._last_address + gap, max(declared.type.align, declared.align, LARGEST_ALIGNMENT)
+            )
             region.reach = _VARIABLE_SPACING
             region.size = lambda code: word(declared.type.size)
             self._last_address = region.base + declared.type.size

@@ -11,6 +11,7 @@ from spvasm.opencl.parse.cursor import Cursor
 from spvasm.opencl.types import (
     INT,
     INTEGERS,
+    LARGEST_ALIGNMENT,
     UINT,
     VOID,
     WIDTHS,
@@ -45,7 +46,6 @@ _INTEGER_WORDS = frozenset(("signed", "unsigned", "char", "short", "int", "long"
 _TYPE_WORDS = frozenset((*_MODIFIERS, *_INTEGER_WORDS, "struct", "union", "enum", "__typeof__", "typeof"))
 _STATEMENT_WORDS = "if else for while do switch case default break continue return goto sizeof true false"
 KEYWORDS = _TYPE_WORDS | frozenset(_STATEMENT_WORDS.split())
-_LARGEST_ALIGNMENT = 128  # that of long16
 
 Marks = dict[str, list[int]]  # the modifiers and attributes of a declaration, with their arguments
 
@@ -154,7 +154,7 @@ class DeclaratorParser(Cursor, ABC):
         if name in ("vector_size", "mode", "address_space", "alias", "cleanup"):
             raise self.error(f"the attribute {name} is not supported", at)
         if name == "aligned" and self.token != "(":
-            marks[name] = [_LARGEST_ALIGNMENT]
+            marks[name] = [LARGEST_ALIGNMENT]
         elif name in ("packed", "overloadable"):
             marks[name] = []
         elif name in ("aligned", "reqd_work_group_size", "ext_vector_type"):

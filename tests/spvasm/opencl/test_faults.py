@@ -12,6 +12,7 @@ from vkrunner.model.outcome import Behaviour, Settings, Status
 from vkrunner.model.steps import Capture
 
 BODY_LINE = 8  # in the case
+COPY = "event_t e = async_work_group_copy(tile, out + 4, 4, 0);"
 CASE = """shaders:
   main:
     opencl: |
@@ -99,6 +100,12 @@ def test_a_long_index_does_not_wrap(run_text, reference):
         ("out[1] = INT_MIN / (n - 1);", 1, "overflows"),
         ("out[1] = clamp(n, 2, 1);", 1, "bounds are crossed"),
         ("out[1] = 1e20f + n;", 1, "undefined"),
+        ("out[1] = *(global int*)(bytes + n + 1);", 1, "not a multiple of 4"),
+        ("*(global int4*)(out + 1) = 0;", 1, "not a multiple of 16"),
+        ("int grid[2][2] = {0}; out[1] = grid[0][n + 2];", 1, "outside an array in 'grid'"),
+        (f"{COPY} out[1] = 1;", 1, "without waiting"),
+        (f"{COPY} tile[id] = 1; wait_group_events(1, &e);", 4, "data race"),
+        (f"if (id) {{ {COPY} }}", 2, "barrier"),
         ("bytes[1] = id;", 2, "data race"),
         ("tile[id] = id; barrier(CLK_GLOBAL_MEM_FENCE); out[id + 1] = tile[1 - id];", 2, "data race"),
         ("tile[id] = id; barrier(n); out[id + 1] = tile[1 - id];", 2, "data race"),
@@ -142,6 +149,8 @@ def test_a_fault_is_charged_to_its_own_line(run_text, reference):
             [0, 5, 6],
         ),
         ("struct { char a, b; int c; } s, t; s.a = 3; t = s; out[1] = t.a;", 1, [3]),
+        (f"{COPY} wait_group_events(1, &e); out[id + 1] = tile[id] + 1;", 3, [1, 1, 1]),
+        ("int a[4] = {1, 2, 3, 4}; out[1] = ((int4*)a)->w; out[2] = vload2(0, a + 1).y;", 1, [4, 3]),
         ("int3 v = 4; vstore2(v.hi, 1, out); out[3] = 0;", 1, [0, 4]),
         ("bytes[id] = id; out[id + 1] = bytes[id];", 6, [0, 1, 2, 3, 4, 5]),
         ("local char c[4]; c[id] = id; barrier(CLK_LOCAL_MEM_FENCE); out[id + 1] = c[2 - id];", 3, [2, 1, 0]),
@@ -175,3 +184,13 @@ def test_the_reference_bounds_the_results_of_the_library_closely(write_case):
     ulps = latitude.high.view(np.int32) - latitude.low.view(np.int32)
     assert np.flatnonzero(latitude.chosen).tolist() == []
     assert not ulps[: len(exact)].any() and 0 < ulps.max() < 20
+
+
+@pytest.mark.parametrize(
+    ("mode", "x", "undefined"), [("NONE", 1, False), ("NONE", 2, True), ("CLAMP", 2, False)]
+)
+def test_a_read_outside_an_image_needs_an_address_mode(run_text, reference, mode, x, undefined):
+    text = case(f"out[1] = read_imagei(image, CLK_ADDRESS_{mode} | CLK_FILTER_NEAREST, n).x;", x)
+    text = text.replace("int n)", "int n, image1d_t image)").replace(f", {x}]}}", f", {x}, image]}}")
+    outcome = run_text(text + "images: {image: {format: R32_SINT, size: [2], init: 0}}", executor=reference)
+    assert (outcome.undefined, outcome.status == Status.PASS) == (undefined, not undefined), outcome.message

@@ -1,6 +1,8 @@
 """Scenes, which become acceleration structures, and what a ray-tracing pipeline has beside its stages."""
 
+import zlib
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Literal, get_args
 
 from spvasm.records import record
@@ -49,6 +51,14 @@ class Geometry(Plain):
     primitive: Primitive
     coordinates: Array  # flat, of float32
     flags: int = 0
+
+    def __hash__(self) -> int:
+        return self._checksum
+
+    @cached_property
+    def _checksum(self) -> int:
+        """A scene may have thousands of geometries that differ only in their coordinates."""
+        return zlib.crc32(self.coordinates.data, self.flags)
 
     @property
     def count(self) -> int:

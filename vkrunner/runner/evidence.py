@@ -19,6 +19,7 @@ from vkrunner.model.outcome import Mismatch, Outcome, Status
 from vkrunner.model.pipelines import Shader
 from vkrunner.model.steps import Dispatch, Draw, each_step
 from vkrunner.planning.compiled import Target
+from vkrunner.planning.environments import with_default_target
 from vkrunner.planning.modules import compiler_for
 from vkrunner.runner.arrays import checked_values, resource_values
 from vkrunner.runner.files import DETAILS, SHOWN_STEM, file_name
@@ -73,7 +74,8 @@ def compile_modules(case: Case) -> dict[str, bytes]:
     for pipeline in pipelines:
         for stage in pipeline.stages:
             name = stage.shader.name
-            binary = compiler_for(stage.shader.language)(stage, pipeline, case, Target()).binary
+            compile_stage = compiler_for(stage.shader.language)
+            binary = compile_stage(with_default_target(stage), pipeline, case, Target()).binary
             if binary not in modules.values():
                 modules[f"{name}.{len(modules)}" if name in modules else name] = binary
     return modules

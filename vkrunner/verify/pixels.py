@@ -99,26 +99,26 @@ def _repeats(array: Array, period: int) -> bool:
     return bool((array[period:] == array[:-period]).all())
 
 
-def _is_plain(step: ExpectPixels) -> bool:
+def _judges_texels_alike(step: ExpectPixels) -> bool:
     """Whether two texels that are equal, and are expected to be, always get the same verdict."""
     margins = (margin for tolerance in step.tolerances for margin in vars(tolerance).values())
-    cyclic = len(step.channels) % max(len(step.tolerances), 1) == 0
-    return cyclic and step.mask is None and not step.alternatives and not any(map(callable, margins))
+    repeat_with_texels = len(step.channels) % max(len(step.tolerances), 1) == 0
+    varies_by_value = step.mask is not None or step.alternatives or any(map(callable, margins))
+    return repeat_with_texels and not varies_by_value
 
 
 def verify_pixels(step: ExpectPixels, resource: Resource, data: Bytes, evidence: bool) -> Mismatch | None:
     region = _Region(step, resource, data)
     format, width = region.format, len(step.channels)
     judge = Judge(step, region.poisoned, region.describe, region.ordinal)
-    plain, start = _is_plain(step), 0
+    judges_alike, start = _judges_texels_alike(step), 0
     for piece in region.pieces():
         count = len(piece) // format.size * width
         expected = step.values(start, start + count)
-        flat = plain and _repeats(piece, format.size) and _repeats(expected, width)
-        if (
-            flat
-            and judge.passes(format.decode(piece[: format.size], step.channels)[0], expected[:width], 0).all()
-        ):
+        # Where one colour is both found and expected throughout, the first texel stands for them all.
+        is_one_color = judges_alike and _repeats(piece, format.size) and _repeats(expected, width)
+        first_texel = format.decode(piece[: format.size], step.channels)[0] if is_one_color else None
+        if first_texel is not None and judge.passes(first_texel, expected[:width], 0).all():
             judge.compared += count
         else:
             got = format.decode(piece, step.channels).reshape(-1)
@@ -140,9 +140,11 @@ def _with_evidence(mismatch: Mismatch, region: _Region) -> Mismatch:
     step, format = region.step, region.format
     (width, height, depth), channels = step.extent, step.channels
     texels, judge = width * height * depth, Judge(step, region.poisoned, region.describe, region.ordinal)
-    narrow = format.dtype == np.float64 and all(field.bits <= 16 for field in format.fields)
-    kept = texels <= MAX_ARRAY
-    actual = np.empty((texels if kept else 0, len(channels)), np.float32 if narrow else format.dtype)
+    fits_float32 = format.dtype == np.float64 and all(field.bits <= 16 for field in format.fields)
+    keeps_values = texels <= MAX_ARRAY
+    actual = np.empty(
+        (texels if keeps_values else 0, len(channels)), np.float32 if fits_float32 else format.dtype
+    )
     expected = np.empty_like(actual)
     pictures, first = np.empty((3, texels, 4), np.uint8), 0
     for piece in region.pieces():
@@ -150,7 +152,7 @@ def _with_evidence(mismatch: Mismatch, region: _Region) -> Mismatch:
         rows, start = slice(first, first + len(got)), first * len(channels)
         wanted = np.broadcast_to(step.values(start, start + got.size), got.size)
         good = judge.take(got.reshape(-1), wanted, start).reshape(got.shape)
-        if kept:
+        if keeps_values:
             with np.errstate(all="ignore"):
                 actual[rows], expected[rows] = got, wanted.reshape(got.shape)
         pictures[0, rows] = picture(wanted.reshape(got.shape), format, channels)
@@ -159,6 +161,6 @@ def _with_evidence(mismatch: Mismatch, region: _Region) -> Mismatch:
         first += len(got)
     shape = (depth * height, width, -1)
     mismatch = replace(mismatch, pictures=Pictures(*pictures.reshape(3, depth * height, width, 4)))
-    if not kept:
+    if not keeps_values:
         return mismatch
     return replace(mismatch, actual=actual.reshape(shape), expected=expected.reshape(shape))

@@ -35,7 +35,8 @@ def image_info(shape: Shape, uses: Iterable[str]) -> Fields:
 
 
 def _aspects(format: Format) -> int:
-    return _DEPTH * format.has_depth | _STENCIL * format.has_stencil or _COLOR
+    aspects = (_DEPTH if format.has_depth else 0) | (_STENCIL if format.has_stencil else 0)
+    return aspects or _COLOR
 
 
 class Image:

@@ -109,12 +109,14 @@ class Limits:
                 self._at_most(*demand)
 
     def _count_descriptors(self, program: LinkedPipeline) -> None:
-        counts: Counter[tuple[str, str]] = Counter()
+        counts: Counter[tuple[str, str]] = Counter()  # by limit, and by stage if the limit is for one
         for bound in program.bound:
             for kind in _COUNTED[bound.descriptor.kind]:
                 names = [(f"maxPerStageDescriptor{kind}", stage) for stage in bound.stages]
                 names += [("maxPerStageResources", stage) for stage in bound.stages if kind != "Samplers"]
-                names += [(f"maxDescriptorSet{kind}{end}", "") for end in ("", "Dynamic" * bound.dynamic)]
+                names.append((f"maxDescriptorSet{kind}", ""))
+                if bound.dynamic:
+                    names.append((f"maxDescriptorSet{kind}Dynamic", ""))
                 counts.update(dict.fromkeys(names, len(bound.elements)))
         for (name, _), count in counts.items():
             self._at_most("the number of such descriptors", count, name)
@@ -144,7 +146,7 @@ class Limits:
             stage_can = sizes.requiredSubgroupSizeStages & stage_flags(frozenset([module.stage.kind]))
             if not (stage_can and sizes.minSubgroupSize <= width <= sizes.maxSubgroupSize):
                 raise self._refuse(f"the device cannot give this stage subgroups of {width}")
-            count, name = -(-math.prod(size or ()) // width), "maxComputeWorkgroupSubgroups"
+            count, name = math.ceil(math.prod(size or ()) / width), "maxComputeWorkgroupSubgroups"
             self._at_most("the number of subgroups", count, name, getattr(sizes, name))
         elif control.varying:
             width = sizes.maxSubgroupSize

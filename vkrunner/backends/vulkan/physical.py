@@ -144,25 +144,28 @@ class PhysicalDevice:
             raise NotSupported(f"the device lacks {wanted}" + (f", which {reason} needs" if reason else ""))
         if not met:
             return set()
-        best = min(met, key=self.supported.__getitem__)
+        best = min(met, key=self.supported.__getitem__)  # one that needs no extension sorts first
         extras = set() if best.startswith("VK_") else {best.rpartition(".")[2]}
         extensions = self._with_dependencies(self.supported[best])
-        # What rests on an instance extension serves presentation or debugging, which no case can use.
+        # An extension that depends on one of the instance is left out. It serves presentation or
+        # debugging, which no case can use.
         return extras | (extensions if extensions <= self.extensions else set())
 
     def _with_dependencies(self, extension: str) -> set[str]:
         row = lookup.table("extensions").get(extension, {}) if extension else {}
         available = extension in self.extensions or row.get("instance")
-        if not available or self._wholly_in_core(extension, row):
+        is_in_core = (
+            row.get("promoted") in self.versions and extension not in self._with_features_of_their_own
+        )
+        if is_in_core or not available:
             return set()
         return {extension}.union(*map(self._with_dependencies, row.get("depends", ())))
 
-    def _wholly_in_core(self, extension: str, row: dict[str, Any]) -> bool:
-        # Promotion leaves out some of an extension's features, whose structure then stays its own.
-        return row.get("promoted") in self.versions and not any(
-            extension in struct["from"] and self.versions.isdisjoint(struct["from"])
-            for struct in lookup.table("features").values()
-        )
+    @cached_property
+    def _with_features_of_their_own(self) -> frozenset[str]:
+        """Extensions with features that are not in the core, as can be so even after their promotion."""
+        sources = (struct["from"] for struct in lookup.table("features").values())
+        return frozenset(name for names in sources if self.versions.isdisjoint(names) for name in names)
 
     def format_features(self, value: int) -> FormatFeatures:
         """VkFormatFeatureFlags2 for optimal tiling and for buffers."""

@@ -51,9 +51,10 @@ class Usage:
         return NotSupported(f"the device lacks {what} for the format {format.name}", self._where)
 
     def _offers(self, format: Format, bit: int, in_buffer: bool) -> bool:
-        return format.value is not None and bool(
-            self._physical.format_features(format.value)[in_buffer] & bit
-        )
+        if format.value is None:  # a format of Gallium that Vulkan lacks
+            return False
+        features = self._physical.format_features(format.value)
+        return bool((features.buffer if in_buffer else features.image) & bit)
 
     def _needs(self, format: Format | None, feature: str, in_buffer: bool = False) -> None:
         assert format is not None
@@ -65,10 +66,12 @@ class Usage:
         format, in_buffer = self._plan.resources[name].format, kind.endswith("buffer")
         assert format is not None and descriptor.image is not None
         feature = kind if in_buffer or kind == "storage_image" else "sampled_image"
-        self._needs(format, feature + "_atomic" * descriptor.atomic, in_buffer)
-        self._uses[name] |= {feature.removesuffix("_image"), *["cube"] * (descriptor.image.dim == "Cube")}
-        if (partner := program.sampler_of(binding)) is not None:
-            sampler = self._plan.samplers[partner]
+        self._needs(format, f"{feature}_atomic" if descriptor.atomic else feature, in_buffer)
+        self._uses[name].add(feature.removesuffix("_image"))
+        if descriptor.image.dim == "Cube":
+            self._uses[name].add("cube")
+        if (sampler_name := program.sampler_of(binding)) is not None:
+            sampler = self._plan.samplers[sampler_name]
             blends_levels = sampler.mipmap_mode and not program.lenient
             filters = (sampler.min_filter, sampler.mag_filter)
             if sampler.compare is None and (blends_levels or lib.VK_FILTER_LINEAR in filters):
@@ -79,7 +82,8 @@ class Usage:
     def _check_without_format(self, program: LinkedPipeline, format: Format, in_buffer: bool) -> None:
         for module in program.modules:
             for opcode, (feature, bit) in _WITHOUT_FORMAT.items():
-                used = opcode in module.entry.opcodes and feature[6:] in module.reflection.capabilities
+                capability = feature.removeprefix("shader")
+                used = opcode in module.entry.opcodes and capability in module.reflection.capabilities
                 if used and not (feature in self._physical.supported or self._offers(format, bit, in_buffer)):
                     raise self._lacks(feature, format)
 
@@ -87,7 +91,7 @@ class Usage:
         for attachment in graphics.attachments():
             use = "depth_stencil_attachment" if attachment is graphics.depth_stencil else "color_attachment"
             blends = use == "color_attachment" and bool(graphics.state.get("blendEnable"))
-            self._needs(self._plan.resources[attachment.resource].format, use + "_blend" * blends)
+            self._needs(self._plan.resources[attachment.resource].format, f"{use}_blend" if blends else use)
             self._uses[attachment.resource].add(use)
         for vertices in graphics.vertex_inputs:
             self._needs(vertices.format, "vertex_buffer", in_buffer=True)

@@ -1,10 +1,12 @@
 """`scenes`: the instances that rays can meet."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 
 import numpy as np
 
 from vkrunner.casefiles.yaml.catalog import Catalog
+from vkrunner.casefiles.yaml.keys import KEYS
 from vkrunner.casefiles.yaml.nodes import Node, refuse
 from vkrunner.casefiles.yaml.numbers import flag, integer_at, optional_integer, real, reals
 from vkrunner.casefiles.yaml.resources import implied_count
@@ -49,6 +51,23 @@ def _geometry(fields: dict[str, Node], node: Node, catalog: Catalog) -> Geometry
     return Geometry(primitive, coordinates, flags)
 
 
+class _Geometries:
+    """Reads each geometry once, however many instances spell it alike."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._known: dict[Hashable, Geometry] = {}
+
+    def read(self, fields: dict[str, Node], node: Node) -> Geometry:
+        spelled = [
+            (key, value.source, value.identity()) for key, value in fields.items() if key in KEYS["geometry"]
+        ]
+        key = tuple(spelled)
+        if key not in self._known:
+            self._known[key] = _geometry(fields, node, self._catalog)
+        return self._known[key]
+
+
 def _transform(fields: dict[str, Node]) -> tuple[float, ...]:
     if "transform" in fields:
         refuse(fields, "translate", "cannot go with 'transform', whose last column it is")
@@ -64,15 +83,15 @@ def _transform(fields: dict[str, Node]) -> tuple[float, ...]:
     return tuple(matrix)
 
 
-def _instance(fields: dict[str, Node], node: Node, catalog: Catalog) -> Instance:
+def _instance(fields: dict[str, Node], node: Node, reader: _Geometries) -> Instance:
     if "geometries" in fields:
         refuse(
             fields, " ".join([*COORDINATES, "count", *GEOMETRY_FLAGS]), "belongs in each of the geometries"
         )
         parts = fields["geometries"].flat()
-        geometries = tuple(_geometry(part.fields("geometry"), part, catalog) for part in parts)
+        geometries = tuple(reader.read(part.fields("geometry"), part) for part in parts)
     else:
-        geometries = (_geometry(fields, node, catalog),)
+        geometries = (reader.read(fields, node),)
     return Instance(
         node.where,
         geometries,
@@ -95,12 +114,13 @@ def read_scenes(
         name: [(item, item.fields("instance")) for item in node.flat()] for name, node in nodes.items()
     }
     has_hits = any("hit" in fields for items in instances.values() for _, fields in items)
+    reader = _Geometries(catalog)
     scenes: dict[str, Scene] = {}
     hits: list[tuple[str, Node | None]] = []
     for name, items in instances.items():
         placed = []
         for item, fields in items:
-            instance = _instance(fields, item, catalog)
+            instance = _instance(fields, item, reader)
             if has_hits:
                 refuse(fields, "offset", "is worked out, since an instance of this case has a 'hit'")
                 instance = replace(instance, offset=len(hits))

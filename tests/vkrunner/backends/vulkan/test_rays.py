@@ -1,13 +1,16 @@
 """Scenes, ray queries and ray-tracing pipelines, from both formats, under the validation layer."""
 
 import json
+import re
 from dataclasses import replace
+from random import Random
 
 import pytest
 
 from vkrunner import casefiles
 from vkrunner.casefiles.amber.writer import write_amber
 from vkrunner.casefiles.yaml.writer import write_yaml
+from vkrunner.errors import CaseError, NotSupported
 
 HEAD = "#version 460\n#extension GL_EXT_ray_tracing : require\n"
 RECEIVER = HEAD + "layout(location = 0) rayPayloadInEXT int payload;\n"
@@ -223,3 +226,20 @@ def test_a_broken_script(run_text, old, new, message):
 def test_a_limit_of_the_device(run, old, new, limit):
     status, message = run(case("", "").replace(old, new))
     assert (status, limit in message) == ("NotSupported", True), message
+
+
+@pytest.mark.parametrize("suffix", [".amber", ".yaml"])
+def test_a_damaged_case_raises_only_our_errors(write_case, suffix):
+    text = SCRIPT if suffix == ".amber" else write_yaml(casefiles.load(write_case(SCRIPT, ".amber")))
+    start = text.index("ACCELERATION_STRUCTURE" if suffix == ".amber" else "scenes:")
+    words, random, refused = re.split(r"(\w+)", text[start:]), Random(1), 0
+    for _ in range(200):
+        damaged = list(words)
+        damaged[random.randrange(1, len(words), 2)] = random.choice(
+            [*words[1::2], "", "-1", "1e99", "[]", "{}"]
+        )
+        try:
+            casefiles.load(write_case(text[:start] + "".join(damaged), suffix))
+        except (CaseError, NotSupported):
+            refused += 1
+    assert 100 < refused < 200

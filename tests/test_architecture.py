@@ -28,7 +28,7 @@ LAYERS = [
     ["vkrunner.data"],
     ["vkrunner.registry"],
     ["vkrunner.files"],
-    ["vkrunner.constants", "vkrunner.errors", "vkrunner.native"],
+    ["vkrunner.constants", "vkrunner.errors", "vkrunner.exports", "vkrunner.native"],
     ["spvasm"],
 ]
 STRANGERS = [
@@ -82,6 +82,13 @@ def test_no_import_circle():
 def test_siblings_do_not_import_each_other(packages):
     pairs = {(within(module, packages), within(imported, packages)) for module, imported in imports()}
     assert {(source, target) for source, target in pairs if source and target and source != target} == set()
+
+
+def test_a_package_file_only_exports():
+    for package in ("spvasm", "vkrunner"):
+        for path in (ROOT / package).rglob("__init__.py"):
+            logic = ast.FunctionDef | ast.ClassDef | ast.For | ast.Call
+            assert not any(isinstance(node, logic) for node in ast.walk(ast.parse(path.read_text()))), path
 
 
 def test_spvasm_needs_no_other_package():

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from vkrunner.model.outcome import Diagnosis, Fault, Status
     from vkrunner.model.pipelines import LocalMemory
     from vkrunner.runner.result import Result, Verdict
+else:
+    from vkrunner.exports import load as __getattr__  # noqa: F401
 
 __version__ = VERSION
 __all__ = [
@@ -35,17 +37,3 @@ __all__ = [
     "dispatch",
     "run",
 ]
-
-# The modules that hold those names, the cheapest to import first.
-_HOMES = ("errors", "model.outcome", "runner.result", "api.values", "api.device", "model.pipelines")
-
-if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> object:
-        from importlib import import_module
-
-        for home in _HOMES if name in __all__ else ():
-            if value := getattr(import_module(f"vkrunner.{home}"), name, None):
-                globals()[name] = value
-                return value
-        raise AttributeError(f"module 'vkrunner' has no attribute '{name}'")

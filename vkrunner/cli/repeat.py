@@ -4,9 +4,11 @@ The worker has left the case, its modules and its buffers there. The script name
 so that the folder can be sent to someone else.
 """
 
+import os
 import shlex
 import shutil
 from argparse import Namespace
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,7 +30,7 @@ case " $*" in
     *" --driver"* | *" --device"*) ;;
     *) set -- {choice} "$@" ;;
 esac
-exec "${{VKRUNNER:-vkrunner}}" run "$(dirname "$0")/{case}" {options} "$@"
+exec "${{VKRUNNER:-vkrunner}}" run "$(dirname "$0")"/{case} {options} "$@"
 """
 
 
@@ -36,11 +38,11 @@ def complete_folder(folder: Path, entry: Entry, result: Result, driver: Driver, 
     device = describe(driver.device)
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        case, reading = _case_file(folder, entry, options)
+        case, reading = _case_file(folder, entry, result.reads or (), options)
         script = _SCRIPT.format(
             device=" ".join(device.split()),
             choice=shlex.join(_device_options(driver, options)),
-            case=case.name,
+            case=shlex.quote(str(case.relative_to(folder))),
             options=shlex.join([*reading, *_running_options(options)]),
         )
         files = {
@@ -56,24 +58,42 @@ def complete_folder(folder: Path, entry: Entry, result: Result, driver: Driver, 
         (folder / REPEAT_SCRIPT).chmod(0o755)
 
 
-def _case_file(folder: Path, entry: Entry, options: Namespace) -> tuple[Path, list[str]]:
+def _case_file(
+    folder: Path, entry: Entry, reads: Iterable[str], options: Namespace
+) -> tuple[Path, list[str]]:
     """The case in the folder, and the options that reading it takes.
 
-    A case that did not load has not been shown, and is copied as it is.
+    A case that did not load has not been shown, and is copied as it is, with the files that it read.
     """
     shown = folder / f"{SHOWN_STEM}.yaml"
     if shown.exists():
         return shown, []
-    copy = shown.with_suffix(Path(entry.path).suffix)
-    with suppress(OSError):
-        if Path(entry.path).is_file():
-            shutil.copyfile(entry.path, copy)
+    copy = _copy_sources(folder, entry.path, reads)
     reading = [word for token in options.tokens for word in ("-D", "=".join(token))]
     if entry.variant:
-        reading.append(f"--case={literal(SHOWN_STEM + entry.variant)}")
+        reading.append(f"--case={literal(copy.stem + entry.variant)}")
     if options.target_env:
         reading.append(f"--target-env={options.target_env}")
     return copy, reading
+
+
+def _copy_sources(folder: Path, case: str, reads: Iterable[str]) -> Path:
+    """Several files keep their names and their places relative to one another. Returns the case's copy."""
+    case = os.path.abspath(case)
+    sources = {case, *map(os.path.normpath, filter(os.path.isfile, reads))}
+    if len(sources) == 1:
+        copies = {case: folder / f"{SHOWN_STEM}{Path(case).suffix}"}
+    else:
+        root = os.path.commonpath(sources)
+        copies = {
+            source: folder / f"{SHOWN_STEM}.files" / os.path.relpath(source, root) for source in sources
+        }
+    for source, copy in copies.items():
+        with suppress(OSError):
+            if os.path.isfile(source):
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(source, copy)
+    return copies[case]
 
 
 def _device_options(driver: Driver, options: Namespace) -> list[str]:

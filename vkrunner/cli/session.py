@@ -47,16 +47,16 @@ def run_session(
     options: Namespace, selection: Selection, drivers: Sequence[Driver], observer: Observer | None = None
 ) -> int:
     if not (options.output or options.results):
-        return Session(options, selection, drivers, None, observer).run()
+        return RunSession(options, selection, drivers, None, observer).run()
     from vkrunner.cli.records import Records
     from vkrunner.reports.folder import ReportFolder
 
     with ReportFolder(options.output) if options.output else nullcontext() as folder:
         records = Records(options, selection, drivers, folder)
-        return Session(options, selection, drivers, records, observer).run()
+        return RunSession(options, selection, drivers, records, observer).run()
 
 
-class Session:
+class RunSession:
     def __init__(
         self,
         options: Namespace,

@@ -8,7 +8,7 @@ from functools import lru_cache
 from vkrunner.errors import CaseError
 from vkrunner.planning.environments import validation_rules
 from vkrunner.planning.sources import folder_with
-from vkrunner.planning.tools import Program, Tools, named_program
+from vkrunner.planning.tools import ToolProgram, Tools, named_program
 
 _PLACEHOLDER = re.compile(r"\{(?:in|out|env)\}")
 
@@ -23,7 +23,7 @@ def apply_filter(command: tuple[str, ...], binary: bytes, tools: Tools) -> bytes
 
 
 @lru_cache(64)
-def _run(program: Program, arguments: tuple[str, ...], binary: bytes) -> bytes:
+def _run(program: ToolProgram, arguments: tuple[str, ...], binary: bytes) -> bytes:
     """`{in}` and `{out}` in an argument stand for files. Without them, the standard streams are used."""
     with folder_with(()) as folder:
         source, result = folder / "in.spv", folder / "out.spv"

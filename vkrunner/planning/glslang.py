@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from vkrunner.model.places import MAIN_SOURCE
 from vkrunner.native import declare, load_library
 from vkrunner.planning.sources import Compilation, Files, Job, folder_with
-from vkrunner.planning.tools import Program, Tools
+from vkrunner.planning.tools import ToolProgram, Tools
 
 # Each stage's shaderc_shader_kind, and the program's name for it.
 _STAGES = {
@@ -141,7 +141,7 @@ def _shaderc() -> _Shaderc | None:
     return _Shaderc(library) if library else None
 
 
-def _run_program(program: Program, job: Job) -> Compilation:
+def _run_program(program: ToolProgram, job: Job) -> Compilation:
     arguments = ["--stdin", "-S", _STAGES[job.stage][1], "-V"]
     arguments += ["--target-env", f"vulkan1.{job.vulkan_minor}", "--target-env", f"spirv1.{job.spirv_minor}"]
     arguments += [f"-D{name}={value}" for name, value in job.defines]
@@ -159,7 +159,7 @@ def _run_program(program: Program, job: Job) -> Compilation:
 
 
 @lru_cache(64)
-def _compile(compiler: _Shaderc | Program, job: Job) -> Compilation:
+def _compile(compiler: _Shaderc | ToolProgram, job: Job) -> Compilation:
     return compiler.compile(job) if isinstance(compiler, _Shaderc) else _run_program(compiler, job)
 
 

@@ -18,7 +18,7 @@ from vkrunner.model.pipelines import Shader, Stage
 from vkrunner.model.places import MAIN_SOURCE, locate
 from vkrunner.planning.compiled import Target
 from vkrunner.planning.environments import spirv_version, vulkan_minor
-from vkrunner.planning.tools import Program
+from vkrunner.planning.tools import ToolProgram
 
 Files = tuple[tuple[str, str], ...]  # the made-up name and the text of each included file
 
@@ -142,7 +142,7 @@ def folder_with(files: Files) -> Iterator[Path]:
         yield Path(folder)
 
 
-def compile_files(program: Program, job: Job, arguments: list[str], output_option: str) -> Compilation:
+def compile_files(program: ToolProgram, job: Job, arguments: list[str], output_option: str) -> Compilation:
     """Run a compiler that takes its source from a file, and `-D` and `-I` as C compilers do."""
     main = f"main.{job.language}", f'#line 1 "{MAIN_SOURCE}"\n{job.source}\n'
     defines = [f"-D{name}={value}" for name, value in job.defines]

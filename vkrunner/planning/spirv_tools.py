@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from vkrunner.errors import NotSupported
 from vkrunner.native import declare, load_library
-from vkrunner.planning.tools import Program, Tools
+from vkrunner.planning.tools import ToolProgram, Tools
 
 
 class Relaxation(NamedTuple):
@@ -119,7 +119,7 @@ class _LibraryValidator(Validator):
 
 
 class _ProgramValidator(Validator):
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: ToolProgram) -> None:
         self._program = program
         self._help = cache(lambda: program.run(["--help"])[1])
 

@@ -11,7 +11,7 @@ from vkrunner.model.tools import TOOLS
 from vkrunner.native import find_program, run_program
 
 
-class Program(NamedTuple):
+class ToolProgram(NamedTuple):
     path: str
     modified: int = 0  # of a program that the user named, so that no cache outlives its rebuild
 
@@ -23,16 +23,16 @@ class Program(NamedTuple):
 
 
 @cache
-def _version(program: Program, option: str) -> str:
+def _version(program: ToolProgram, option: str) -> str:
     _, output, errors = program.run([option])
     lines = (output.decode(errors="replace") or errors).strip().splitlines()
     return lines[0].strip()[:200] if lines else "unknown version"
 
 
-def named_program(path: str) -> Program:
+def named_program(path: str) -> ToolProgram:
     note_input(path)
     try:
-        return Program(path, os.stat(path).st_mtime_ns)
+        return ToolProgram(path, os.stat(path).st_mtime_ns)
     except OSError as error:
         raise SetupError(f"cannot run {path}: {error.strerror}") from None
 
@@ -44,18 +44,18 @@ class Tools:
         self.named = dict(named)
         self.used: dict[str, str] = {}  # each tool that took part → its version and path
 
-    def find(self, tool: str) -> Program | None:
+    def find(self, tool: str) -> ToolProgram | None:
         """The program for a key of TOOLS, which is then recorded as used."""
         if tool in self.named:
             program = named_program(self.named[tool])
         elif path := _installed(tool):
-            program = Program(path)
+            program = ToolProgram(path)
         else:
             return None
         self.used[tool] = f"{program.version(TOOLS[tool].version_option)} ({program.path})"
         return program
 
-    def need(self, tool: str) -> Program:
+    def need(self, tool: str) -> ToolProgram:
         program = self.find(tool)
         if program is None:
             raise SetupError(f"{tool} was not found: {TOOLS[tool].remedy}")

@@ -94,13 +94,17 @@ class ReportFolder:
         with writing(self.path):
             for name in list(self._checksums):
                 path = self.path / name
-                if os.path.dirname(name) in kept_evidence or os.path.realpath(path) in real_inputs:
+                folders = Path(name).parents[:-1]  # the innermost first
+                if (
+                    any(str(each) in kept_evidence for each in folders)
+                    or os.path.realpath(path) in real_inputs
+                ):
                     continue
                 if self._is_ours(name):
                     path.unlink()
-                    if "/" in name:
-                        with suppress(OSError):  # It still holds something.
-                            path.parent.rmdir()
+                    with suppress(OSError):  # It still holds something.
+                        for folder in folders:
+                            (self.path / folder).rmdir()
                 del self._checksums[name]
             os.ftruncate(self._record, 0)
             write_all(self._record, _RECORD_HEADING.encode())
@@ -125,16 +129,17 @@ class ReportFolder:
             folder = self.path / candidate
             if not folder.is_dir():
                 return not os.path.lexists(folder)
-            taken = (draft for draft in drafts if os.path.lexists(folder / draft.name))
-            return all(checksum(folder / draft.name) == checksum(draft) for draft in taken)
+            taken = (name for name in drafts if os.path.lexists(folder / name))
+            return all(checksum(folder / name) == checksum(drafts[name]) for name in taken)
 
         with writing(self.path / place):
-            drafts = list((self.drafts / place).iterdir())
+            files = filter(Path.is_file, (self.drafts / place).rglob("*"))
+            drafts = {file.relative_to(self.drafts / place): file for file in files}
             free = next(filter(is_free, (f"{place}-{n}" if n > 1 else place for n in count(1))))
-            (self.path / free).mkdir(parents=True, exist_ok=True)
-            for draft in drafts:
-                if not os.path.lexists(self.path / free / draft.name):
-                    self._move_in(draft, f"{free}/{draft.name}")
+            for name, draft in drafts.items():
+                (self.path / free / name).parent.mkdir(parents=True, exist_ok=True)
+                if not os.path.lexists(self.path / free / name):
+                    self._move_in(draft, f"{free}/{name}")
         return free
 
     def write_reports(self) -> Path:

@@ -69,6 +69,24 @@ def test_the_copy_of_a_case_in_a_report_is_not_another_case(suite):
     assert suite.command("list", "suite/out/failures").stdout == "bad.case\nbroken.case\n"
 
 
+def test_a_case_that_does_not_load_takes_its_includes_along(suite):
+    Path("suite/deep").mkdir(parents=True)
+    Path("suite/base.inc.yaml").write_text("params: {n: [1]}\nsteps: [nonsense: 1]\n")
+    case = Path("suite/deep/it's.yaml")
+    case.write_text("include: ../base.inc.yaml\n")
+    for again in ([], ["--resume"], []):
+        suite.run("-o", "suite/out", *again)
+        assert list(suite.results().values()) == ["Error"]
+    (folder,) = Path("suite/out/failures").iterdir()
+    shutil.copytree(folder, "sent")
+    repeated = subprocess.run("sent/repeat.sh", capture_output=True, text=True)
+    assert "base.inc.yaml:2" in repeated.stdout
+    case.unlink()
+    suite.write(good="pass")
+    suite.run("-o", "suite/out")
+    assert not folder.exists()
+
+
 WRITES_STRUCTS = """\
 shaders:
   main:

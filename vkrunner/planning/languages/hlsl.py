@@ -12,7 +12,7 @@ from vkrunner.model.tools import TOOLS
 from vkrunner.planning import glslang, sources
 from vkrunner.planning.compiled import CompiledStage, Target
 from vkrunner.planning.sources import Compilation, Job
-from vkrunner.planning.tools import Program, Tools
+from vkrunner.planning.tools import ToolProgram, Tools
 
 # By stage. Those of ray tracing are compiled as libraries.
 _PROFILES = {
@@ -57,13 +57,13 @@ def _has_buffer_block(binary: bytes) -> bool:
     return grammar.enumerant("Decoration", "BufferBlock") in decorations
 
 
-def _find_dxc(tools: Tools) -> Program | None:
+def _find_dxc(tools: Tools) -> ToolProgram | None:
     """A glslang that the user names is what they want to test, so it comes before an installed DXC."""
     return None if tools.named.keys() & {"glslang", "dxc"} == {"glslang"} else tools.find("dxc")
 
 
 @lru_cache(64)
-def _run_dxc(program: Program, job: Job) -> Compilation:
+def _run_dxc(program: ToolProgram, job: Job) -> Compilation:
     environment = "vulkan1.1spirv1.4" if job.spirv_minor == 4 else f"vulkan1.{job.vulkan_minor}"
     arguments = ["-spirv", f"-fspv-target-env={environment}", "-enable-16bit-types"]
     arguments += ["-T", f"{_PROFILES.get(job.stage, 'lib')}_{_SHADER_MODEL}", "-E", job.entry or "main"]

@@ -10,7 +10,7 @@ from vkrunner.model.tools import TOOLS
 from vkrunner.planning import sources
 from vkrunner.planning.compiled import CompiledStage, Target
 from vkrunner.planning.sources import Compilation, Job
-from vkrunner.planning.tools import Program
+from vkrunner.planning.tools import ToolProgram
 
 # The stages that slangc names otherwise, apart from leaving out the underscore.
 _STAGES = {"tessellation_control": "hull", "tessellation_evaluation": "domain", "task": "amplification"}
@@ -31,7 +31,7 @@ def compile_stage(stage: Stage, pipeline: Pipeline, case: Case, target: Target) 
 
 
 @lru_cache(64)
-def _run_slangc(program: Program, job: Job) -> Compilation:
+def _run_slangc(program: ToolProgram, job: Job) -> Compilation:
     # slangc leaves optimizing to a library that its Python package lacks. A case can give `optimize`.
     arguments = [
         "-target",

@@ -15,7 +15,7 @@ from vkrunner.model.state import STATE
 ROOT = Path(__file__).parents[4]
 MANUAL = "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("cases.md", "rays.md"))
 EXAMPLES = re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)
-SCHEMA = json.loads(Path(keys.__file__).with_name("case.schema.json").read_text("utf-8"))
+SCHEMA = json.loads((ROOT / "vkrunner/scripts/yaml/case.schema.json").read_text("utf-8"))
 VALIDATOR = jsonschema.Draft202012Validator(SCHEMA)
 
 

@@ -245,6 +245,13 @@ def test_a_broken_case_is_not_converted(converted):
         converted(copying("u32", "1, 2, 3, 4", "equals: 1").replace("0: src, ", ""), ".yaml")
 
 
+def test_a_case_that_tests_nothing_does_not_become_a_script_that_passes(converted):
+    with pytest.raises(CaseError, match="no workgroups"):
+        converted(
+            copying("u32", "1, 2, 3, 4", "not_equals: 0").replace("groups: [1]", "groups: [0]"), ".yaml"
+        )
+
+
 def test_names_are_distinct_words():
     names = Names("END|NaN")
     given = [names.of(name) for name in ("a b", "a.b", "a_b", "END", "NaN", "3", "", "a b")]
@@ -376,8 +383,14 @@ def test_every_format_keeps_the_verdict(run_text, write_case, target, text, suff
         (IMAGES.replace("RED", "0"), "no combined image samplers"),
         (copying("f32", "1, 2, 3, 4", "equals: nan"), "NaN"),
         (copying("u32", "1, 2, 3, 4", "equals: 1") + "  - copy: {from: src, to: dst}", "cannot copy"),
+        (
+            TGSI.replace("buffers", "images")
+            .replace("type: u32, count: 1", "format: R32_UINT, size: [1, 1]")
+            .replace("ANSWER", "41"),
+            "an image as a buffer",
+        ),
     ],
-    ids=["images", "nan", "copy"],
+    ids=["images", "nan", "copy", "image as buffer"],
 )
 def test_what_vkscript_cannot_say_is_refused(write_case, text, reason):
     with pytest.raises(NotSupported, match=reason):

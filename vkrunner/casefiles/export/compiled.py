@@ -15,6 +15,7 @@ from vkrunner.model.outcome import Settings
 from vkrunner.model.plan import Plan
 from vkrunner.model.program import LinkedStage
 from vkrunner.planning.planner import Planner
+from vkrunner.planning.purpose import check_purpose
 from vkrunner.registry import lookup
 
 FLOAT_CONTROL = re.compile(r"shader(SignedZeroInfNan|Denorm|RoundingMode)\w+Float\d\d")
@@ -35,14 +36,20 @@ class AnyDevice:
         self._asked: list[tuple[list[str], str]] = []
         # Our compilers use float controls where they are offered, and the module would then need them.
         names = (name for name in lookup.requirement_names() if not FLOAT_CONTROL.search(name))
-        self.supported: Mapping[str, str] = dict.fromkeys(names, "")
+        # A portability subset is a lack, and would add requirements that no other device lists.
+        self.supported: Mapping[str, str] = {
+            name: "" for name in names if name != "VK_KHR_portability_subset"
+        }
 
     def require(self, alternatives: Iterable[str], reason: str = "") -> set[str]:
         self._asked.append((list(alternatives), reason))
         return set()
 
     def plan(self, case: Case) -> Plan:
-        return Planner(case, self, Settings(printing=False)).plan()
+        """A case that tests nothing is refused, since as a script it would pass."""
+        plan = Planner(case, self, Settings(printing=False)).plan()
+        check_purpose(case, plan)
+        return plan
 
     def lines(self, spell: Spelling, program: str, where: Location, breaks: str = "") -> Iterator[str]:
         """Declares what was asked for. What a module implies may be left out, since vkrunner infers it.

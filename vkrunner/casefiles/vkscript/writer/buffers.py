@@ -50,6 +50,8 @@ class Buffers:
             what = "arrays of descriptors" if others else f"{descriptor.kind.replace('_', ' ')}s"
             raise NotSupported(f"VkScript has no {what}", where)
         name, place = binding.resource or "", (_KINDS[descriptor.kind], (descriptor.set, descriptor.binding))
+        if self._resources[name].shape:
+            raise NotSupported("VkScript cannot bind an image as a buffer", where)
         if binding.start or binding.extent(self._resources[name].size) != self._resources[name].size:
             raise NotSupported("VkScript binds only whole buffers", where)
         is_taken = any(slot == place[1] for other, (_, slot) in self._slots.items() if other != name)

@@ -7,7 +7,7 @@ import pytest
 
 import spvasm
 from vkrunner.casefiles.vkscript.loader import load_vkscript
-from vkrunner.errors import CaseError, NotSupported
+from vkrunner.errors import CaseError
 
 AMBER, VKRUNNER = ".vkscript", ".shader_test"
 
@@ -232,8 +232,8 @@ def test_requirements_and_entry_points():
     (stage,) = third.stages
     assert first is second
     assert (stage.entry, stage.subgroup.size, stage.shader.target_env) == ("other", 8, "vulkan1.2")
-    with pytest.raises(NotSupported, match="cooperative matrix"):
-        load("[require]\ncooperative_matrix m=16")
+    case = load("[require]\ncooperative_matrix m=16\n[test]\nssbo 0 4")
+    assert case.requires == ("cooperative_matrix m=16",)
 
 
 @pytest.mark.parametrize(

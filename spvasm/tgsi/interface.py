@@ -44,6 +44,9 @@ class Options(NamedTuple):
     input_distances: tuple[int, int] | None = None  # the clip and cull distances of the stage before
     graphics_alarms: bool = False  # have alarms as in compute, which needs stores in this stage
 
+    # The bytes of raw buffers, by register. A store at any distance past one goes to the word just after it.
+    buffer_sizes: Mapping[str, int] = {}
+
 
 class Varying(NamedTuple):
     """An input or output that has a location."""

@@ -50,6 +50,9 @@ class Words(Storage):
     def pointer(self, index: int, storing: bool) -> int:
         context, space = self.context, self.resource.name
         if space not in ("LOCAL", "PRIVATE"):
+            size = context.options.buffer_sizes.get(space)
+            if storing and size is not None and not context.literal:
+                index = context.with_word("UMin", index, min((size + 3) // 4, 0xFFFFFFFF))
             return context.resources.word(context.resources.buffer(space, self.element), index)
         array, length = context.resources.array(space)
         storage = "Workgroup" if space == "LOCAL" else "Private"

@@ -17,7 +17,7 @@ from vkrunner.errors import (
 )
 from vkrunner.execute.walk import MOST_MISMATCHES, Walk
 from vkrunner.model.case import Case
-from vkrunner.model.memory import OTHER_POISON, ZERO_POISON
+from vkrunner.model.memory import OTHER_POISON, ZERO_POISON, covers
 from vkrunner.model.outcome import DeviceInfo, Mismatch, Outcome, Settings, Status
 from vkrunner.model.plan import Plan
 from vkrunner.model.steps import Copy, Dispatch, Draw
@@ -67,8 +67,8 @@ def _is_robust(planner: Planner) -> bool:
 
 
 def _may_load_poison(plan: Plan) -> bool:
-    """Whether a launch may compute with a resource that began as poison, or that a copy may bring some to."""
-    suspects = {name for name, resource in plan.resources.items() if resource.content is None}
+    """Whether a launch may compute with a resource that began with poison, or was given some by a copy."""
+    suspects = {name for name, each in plan.resources.items() if not covers(each.content, each.size)}
     suspects |= {step.target for step in plan.steps if isinstance(step, Copy)}
     for step in plan.steps:
         if isinstance(step, Dispatch | Draw):

@@ -14,7 +14,17 @@ from vkrunner.model.memory import covers, store_unit
 from vkrunner.model.pipelines import Pipeline
 from vkrunner.model.plan import Plan
 from vkrunner.model.resources import Resource
-from vkrunner.model.steps import Clear, Copy, Dispatch, Draw, Expectation, ExpectValues, Step, Write
+from vkrunner.model.steps import (
+    Clear,
+    Copy,
+    Dispatch,
+    Draw,
+    Expectation,
+    ExpectSimilar,
+    ExpectValues,
+    Step,
+    Write,
+)
 from vkrunner.verify.expectation import changes_between, checked_names
 
 _WORD = 4
@@ -57,8 +67,10 @@ class PoisonWatch:
         # Each resource that may still hold poison, with the fewest bytes that can be written apart.
         self._units: dict[str, int] = {}
         # The same for those whose only poison can be padding.
-        # Shaders are trusted to compute nothing from it.
         self._padded: dict[str, int] = {}
+        # Nearly every shader leaves the padding of its inputs alone. So if one may have loaded some, only a
+        # check that would pass on almost any value is worth a second run.
+        self._may_have_loaded_padding = False
         for name, resource in plan.resources.items():
             if resource.content is None:
                 self._units[name] = self._narrowest_store(resource)
@@ -78,10 +90,17 @@ class PoisonWatch:
     def raises_doubt(self, step: Step) -> bool:
         """Take note of a step that has just passed or is about to run: may it use poison?"""
         if isinstance(step, Expectation):
+            if (
+                self._may_have_loaded_padding
+                and not isinstance(step, ExpectSimilar)
+                and step.relation != "=="
+            ):
+                return True
             return any(self._may_compare_poison(step, name) for name in checked_names(step))
         if isinstance(step, Dispatch | Draw):
             pushed = [step.push] if isinstance(step.push, str) else []
-            loaded = [*self._loaded_by(step.pipeline), *pushed] if self._units else []
+            loaded = [*self._loaded_by(step.pipeline), *pushed] if self._units or self._padded else []
+            self._may_have_loaded_padding |= not self._padded.keys().isdisjoint(loaded)
             return any(map(self._may_hold_poison, loaded))
         if isinstance(step, Copy):
             if self._may_hold_poison(step.source):

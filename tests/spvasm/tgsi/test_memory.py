@@ -156,6 +156,8 @@ def test_system_values(device):
         ("MOV TEMP[TEMP[0].x], TEMP[0]", "wrote outside"),
         ("STORE BUFFER[TEMP[0].x].x, IMM[0].zzzz, TEMP[0]", "wrote outside"),
         ("STORE BUFFER[0].x, TEMP[0].yyyy, TEMP[0]", "past the end"),
+        ("SHL TEMP[0], TEMP[0], TEMP[0] STORE BUFFER[0].x, TEMP[0].yyyy, TEMP[0]", "past the end"),
+        ("INEG TEMP[0], TEMP[0] ATOMUADD TEMP[1].x, BUFFER[0], TEMP[0], TEMP[0]", "past the end"),
     ],
 )
 def test_a_store_out_of_range_fails_the_case(device, code, message):

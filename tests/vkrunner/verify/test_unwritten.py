@@ -111,6 +111,13 @@ def test_padding_is_no_result(run, check):
     assert run(WORDS, "b[0] = 0x01010101;", buffers("uvec3", b="init: 0x01010101"), steps)[0] == "Fail"
 
 
+def test_what_a_shader_makes_of_padding_is_no_result(run):
+    steps = f"{RUN}, expect: {{of: b, not_equals: 0}}"
+    resources = "buffers: {a: {type: uvec3, count: 4, init: 2}, b: {type: u32, count: 4}}"
+    assert run(WORDS, "b[n] = a[4 * n + 2] >> 1;", resources, steps)[0] == "Pass"
+    assert run(WORDS, "b[n] = a[4 * n + 3] >> 1;", resources, steps)[0] == "Fail"
+
+
 @pytest.mark.parametrize(
     "format", ["R8_UNORM", "R8G8_UNORM", "R5G6B5_UNORM_PACK16", "R16_SFLOAT", "R8G8B8A8_UNORM"]
 )

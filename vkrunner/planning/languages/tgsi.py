@@ -90,6 +90,7 @@ def _options(stage: Stage, pipeline: Pipeline, registers: BoundRegisters, target
         lockstep=shader.lockstep,
         surfaces=registers.surfaces(),
         global_buffers=registers.global_buffers(),
+        buffer_sizes=registers.buffer_sizes(),
         bound=frozenset(registers.bound),
         version=spirv_version(shader),
         float_controls=FloatControls.of_device(target.supported),

@@ -97,6 +97,15 @@ class BoundRegisters:
         parts = [(self.resource(binding), binding) for binding in self.bound.get("GLOBAL", ())]
         return tuple((whole.handle + part.start, part.extent(whole.size)) for whole, part in parts)
 
+    def buffer_sizes(self) -> dict[str, int]:
+        """With these, a store far past a buffer lands in its guard, where the case sees it."""
+        surfaces = self.surfaces()
+        return {
+            register: bindings[0].extent(self.resource(bindings[0]).size)
+            for register, bindings in self.bound.items()
+            if register.startswith(("BUFFER", "RES", "HWATOMIC")) and register not in surfaces
+        }
+
     def surface(self, declared: tgsi.Resource) -> tgsi.Surface:
         register = declared.name
         binding = self.bound[register][0]

@@ -5,7 +5,7 @@ Conditions such as `#if` are not evaluated, so this finds every file that the sh
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from vkrunner.errors import CaseError
@@ -23,8 +23,11 @@ DIRECTIVE = re.compile(
     )""",
     re.MULTILINE | re.VERBOSE,
 )
-_INCLUDE_BY_MACRO = re.compile(r"^[ \t]*#[ \t]*include[ \t]+\w", re.MULTILINE)
-_NAME_IN_MACRO = re.compile(r'^[ \t]*#[ \t]*define[ \t]+\w+[ \t]+["<]([^">\n]+)[">]', re.MULTILINE)
+_INCLUDE_BY_MACRO = re.compile(r"^[ \t]*(?:#|%:)[ \t]*include[ \t]+(\w.*)", re.MULTILINE)
+_MACRO_BODY = re.compile(r"^[ \t]*(?:#|%:)[ \t]*define[ \t]+\w+(.*)", re.MULTILINE)
+# In quotes or brackets, or bare with a suffix, for a macro that adds the quotes.
+_FILE_NAME = re.compile(r'["<]([^"<>\n]+)[">]|(?<![\w./-])([\w./-]+\.[A-Za-z]\w*)')
+_STRING_OR_COMMENT = re.compile(r'("[^"\n]*")|//.*|/\*(?s:.*?)(?:\*/|\Z)')
 
 
 class SourceFile(NamedTuple):
@@ -43,28 +46,53 @@ def find_sources(shader: Shader, directories: Sequence[str] = ()) -> dict[str, S
     folders = [os.path.join(os.path.dirname(shader.where.file), each) for each in ("", *directories)]
     sources = {"": SourceFile(shader.source, None, {})}
     unread, characters = [""], 0
+
+    def include(parent: str, written: str, names: tuple[str, ...]) -> None:
+        nonlocal characters
+        places = (place for name in names for place in _places(name, parent, sources[parent], folders))
+        key, path = next((place for place in places if _exists(shader, *place)), (None, None))
+        if key is None:
+            return
+        sources[parent].targets[written] = key
+        if key not in sources:
+            sources[key] = SourceFile(_read(shader, path) if path else shader.includes[key], path, {})
+            unread.append(key)
+            characters += len(sources[key].text)
+        if len(sources) > MAX_FILES or characters > MAX_CHARACTERS:
+            limits = f"{MAX_FILES} files or {MAX_CHARACTERS >> 20} MiB"
+            raise CaseError(f"shader '{shader.name}' includes more than {limits}", shader.where)
+
+    by_macro: dict[str, list[str]] = {}  # a file's key → what follows each `#include` that has no file name
     while unread:
         parent = unread.pop()
-        for written, names in _included_names(shader, sources[parent].text):
-            places = (place for name in names for place in _places(name, parent, sources[parent], folders))
-            key, path = next((place for place in places if _exists(shader, *place)), (None, None))
-            if key is None:
-                continue
-            sources[parent].targets[written] = key
-            if key not in sources:
-                sources[key] = SourceFile(_read(shader, path) if path else shader.includes[key], path, {})
-                unread.append(key)
-                characters += len(sources[key].text)
-            if len(sources) > MAX_FILES or characters > MAX_CHARACTERS:
-                limits = f"{MAX_FILES} files or {MAX_CHARACTERS >> 20} MiB"
-                raise CaseError(f"shader '{shader.name}' includes more than {limits}", shader.where)
+        text = sources[parent].text
+        if "include" in text or "import" in text:
+            text = _directives(text)
+            for written, names in _included_names(shader, text):
+                include(parent, written, names)
+            if uses := _INCLUDE_BY_MACRO.findall(text):
+                by_macro[parent] = uses
+        for user, uses in by_macro.items() if not unread else ():
+            for name in _names_in_macros(shader, sources, uses):
+                include(user, name, (name,))
     return sources
+
+
+def _directives(text: str) -> str:
+    """The text as a preprocessor reads its directives: with lines joined, and without comments."""
+    joined = text.replace("??=", "#").replace("\\\n", "")
+    return _STRING_OR_COMMENT.sub(lambda found: found[1] or " ", joined)
+
+
+def _names_in_macros(shader: Shader, sources: Mapping[str, SourceFile], uses: list[str]) -> list[str]:
+    """Whatever an `#include MACRO` might name. The macro may come from any of the files."""
+    bodies = [body for source in sources.values() for body in _MACRO_BODY.findall(_directives(source.text))]
+    found = _FILE_NAME.findall("\n".join([*shader.defines.values(), *bodies, *uses]))
+    return [quoted or bare for quoted, bare in found]
 
 
 def _included_names(shader: Shader, text: str) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Each name as it is written, with the file names that it may stand for."""
-    if "include" not in text and "import" not in text:
-        return
     for found in DIRECTIVE.finditer(text):
         if found["file"]:
             yield found["file"], (found["file"],)
@@ -72,10 +100,6 @@ def _included_names(shader: Shader, text: str) -> Iterator[tuple[str, tuple[str,
             module = found["module"]
             stem = module.strip('"').removesuffix(".slang") if '"' in module else module.replace(".", "/")
             yield module, (f"{stem}.slang", f"{stem.replace('_', '-')}.slang")
-    if _INCLUDE_BY_MACRO.search(text):
-        defined = [value[1:-1] for value in shader.defines.values() if value.startswith(('"', "<"))]
-        for name in (*defined, *_NAME_IN_MACRO.findall(f"{shader.source!s}\n{text}")):
-            yield name, (name,)
 
 
 def _places(name: str, key: str, parent: SourceFile, folders: list[str]) -> Iterator[tuple[str, str | None]]:

@@ -90,3 +90,25 @@ def test_the_number_of_files_has_a_limit():
     includes = {f"{number}.h": f'#include "{number + 1}.h"' for number in range(1002)}
     with pytest.raises(CaseError, match="more than 1000 files"):
         find_sources(Shader("s", "glsl", '#include "0.h"', Location("s.comp"), includes=includes))
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        '# /* why */ include "k.h"',
+        '#include \\\n  "k.h"',
+        '??=include "k.h"',
+        '#include "names.h"\n#include "by_macro.h"',
+        "#define QUOTED(name) #name\n#include QUOTED(k.h)",
+    ],
+)
+def test_an_edited_include_is_noticed_however_it_is_spelled(run_text, tmp_path, lines):
+    (tmp_path / "names.h").write_text('#define HEADER "k.h"\n')
+    (tmp_path / "by_macro.h").write_text("#include HEADER\n")
+    source = f"{lines}\nkernel void k(global uint *out) {{ *out = K; }}"
+    text = f"""shaders: {{main: {{opencl: {json.dumps(source)}}}}}
+buffers: {{out: {{type: u32, count: 1}}}}
+steps: [dispatch: {{groups: 1, block: [1], args: [out]}}, expect: {{of: out, equals: 1}}]"""
+    for value, status in ((1, "Pass"), (2, "Fail")):
+        (tmp_path / "k.h").write_text(f"#define K {value}\n")
+        assert run_text(text).status == status

@@ -79,7 +79,7 @@ def with_spirv_reduce(module_case: Path, driver: str, folder: Path) -> str:
     test = folder / "test.sh"
     test.write_text(f'#!/bin/sh\ncp "$1" {shlex.quote(str(candidate))}\n{shlex.join(run)} | grep -q ^Crash\n')
     test.chmod(0o755)
-    options = ["--target-env=vulkan1.1", "--step-limit=1000000", f"--temp-file-prefix={folder}/temp_"]
+    options = ["--step-limit=1000000", f"--temp-file-prefix={folder}/temp_"]
     times = timed(["spirv-reduce", *options, str(big), "-o", str(small), "--", str(test)])
     return f"{times}  {len(spvasm.disassemble(small.read_bytes(), header=False).splitlines())} instructions"
 

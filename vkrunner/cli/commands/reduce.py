@@ -79,7 +79,8 @@ def _reduce(case: Case, name: str, trials: Trials, oracle: Oracle, options: Name
         trials.finish(search.run())
         if options.spirv and not trials.finish(search.go_on_in_spirv()):
             ending = "; as a module it no longer fails, so it keeps its language"
-        best = trials.finish(search.confirmed())
+        confirmed = trials.finish(search.confirmed())
+        best, ending = (confirmed, ending) if confirmed else (search.best, "; it does not fail every time")
     except PastDeadline:
         best, ending = search.best, "; the time was up before it was done"
     except KeyboardInterrupt:

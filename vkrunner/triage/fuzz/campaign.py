@@ -46,10 +46,12 @@ class Campaign:
         is_known = False
         while not is_known and (yield from search.round()):
             is_known = self._is_known((yield from _finding(search.best)))
-        finding = yield from _finding((yield from search.confirmed()))
+        if smallest := (yield from search.confirmed()):
+            self._suspects.update(suspects(smallest.candidate))
+            self._record(number, (yield from _finding(smallest)))
+        else:
+            self.unjudged.append(f"program {number}: it failed only once: {failing.failure.message}")
         del self.searches[number]
-        self._suspects.update(suspects(finding.failing.candidate))
-        self._record(number, finding)
 
     def _judge(self, number: int) -> Trial[Failing | None]:
         reply = yield Generate(self._seed, number, self._suspects)

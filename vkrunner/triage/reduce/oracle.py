@@ -17,7 +17,7 @@ from vkrunner.model.languages import LANGUAGES
 from vkrunner.model.outcome import Behaviour, Mismatch, Outcome, Settings, Status, Trace
 from vkrunner.model.steps import Capture
 from vkrunner.planning.planner import Planner
-from vkrunner.runner.protocol import Reply
+from vkrunner.runner.protocol import Job, Reply
 from vkrunner.triage.reduce.edits import fitted
 from vkrunner.triage.reduce.trials import Trial
 
@@ -62,6 +62,14 @@ def _reference(driver: Executor, behaviour: Behaviour, subgroup_size: int | None
     sizes = (subgroup_size,) if subgroup_size else driver.device.subgroup_sizes
     device = f"(subgroups of {sizes[0]})" if sizes else None
     return Executor(Settings("reference", device, tools=driver.settings.tools, behaviour=behaviour))
+
+
+def away_from_driver(job: Job) -> Trial[Reply]:
+    """Runs a job that does not call the driver. If it dies, an earlier case may have spoilt its worker."""
+    reply: Reply = yield job
+    if reply.status == Status.CRASH:
+        reply = yield job
+    return reply
 
 
 class RunOnReference(NamedTuple):
@@ -189,7 +197,7 @@ class Oracle:
                 most_instructions=_LEAST_INSTRUCTIONS + _LONGER * like.trace.instructions,
                 strict_stores=_EQUAL_STORES not in like.assumptions,
             )
-        reply: Reply = yield _Bless(candidate, behaviour)
+        reply = yield from away_from_driver(_Bless(candidate, behaviour))
         if not isinstance(reply.value, _Blessed):
             return reply
         candidate, case, trace = reply.value
@@ -200,7 +208,7 @@ class Oracle:
         failure = failure_of(case, reply)
         if failure is None:
             return reply
-        found: Reply = yield _FindAssumptions(case, trace, is_thorough=like is None)
+        found = yield from away_from_driver(_FindAssumptions(case, trace, is_thorough=like is None))
         if found.status != Status.PASS:
             return found
         unchecked = like.assumptions & {_EQUAL_STORES} if like else set()

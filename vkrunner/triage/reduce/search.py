@@ -55,12 +55,12 @@ class Search:
             yield from self.run()
         return failing is not None
 
-    def confirmed(self) -> Trial[Failing]:
+    def confirmed(self) -> Trial[Failing | None]:
         """The smallest candidate that fails a second time. One may have failed by chance, or been slow."""
         for power in range(len(self._history).bit_length()):
             if failing := (yield from self._oracle.fails_again(self._history[-(1 << power)])):
                 return failing
-        return self._history[0]
+        return (yield from self._oracle.fails_again(self._history[0]))
 
     def _keep(self, failing: Failing) -> None:
         self._known.add(_digest(failing.candidate))

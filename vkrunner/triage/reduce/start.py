@@ -22,6 +22,7 @@ from vkrunner.triage.reduce.oracle import (
     Failing,
     Oracle,
     RunOnReference,
+    away_from_driver,
     failure_of,
 )
 from vkrunner.triage.reduce.trials import Trial
@@ -43,7 +44,7 @@ def first_failing(case: Case, oracle: Oracle) -> Trial[Failing]:
     if failure is None:
         problem = "it passes on this driver" if reply.status == Status.PASS else reply.message
         raise NothingToReduce(problem)
-    _check_reference((yield RunOnReference(case)))
+    _check_reference((yield from away_from_driver(RunOnReference(case))))
 
     case = _self_contained(case)
     failed_check = reply.value.where if isinstance(reply.value, Mismatch) else None

@@ -47,6 +47,9 @@ def _stem(definition: ir.Instruction, definitions: Mapping[int, ir.Instruction])
 def _names(module: ir.ParsedModule, given: Mapping[int, str]) -> dict[int, str]:
     """An id without a name is called after its opcode."""
     debug_names = {each.operands[0]: each.string(1) for each in module.declarations if each.op == "OpName"}
+    for entry in module.declarations:
+        if entry.op == "OpEntryPoint":
+            debug_names.setdefault(entry.operands[1], entry.string(2))
     names = {}
     definitions = module.definitions()
     for id_, definition in definitions.items():

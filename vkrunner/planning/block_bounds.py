@@ -53,7 +53,8 @@ def _check(module: LinkedStage, access: _Access, size: int, subject: str) -> Non
 def _accesses(module: LinkedStage, block: Struct, slot: Slot | None) -> Iterator[_Access]:
     """Each access to the block at a slot, or for None to the push constants.
 
-    An index that is no constant counts as 0. A runtime array is left out, since it may be empty.
+    An index that is no constant counts as 0. Of a runtime array only the start counts, and only
+    before the entry point's first branch: it may rightly be empty if the shader then leaves it alone.
     """
     code = StageCode(module)
     variables = [each for each in code.index.all("OpVariable") if _is_at(code, each, slot)]
@@ -62,6 +63,7 @@ def _accesses(module: LinkedStage, block: Struct, slot: Slot | None) -> Iterator
     contents = {each.result: code.index.type_of(each.result or 0).operands[1] for each in variables}
     # How many indices pick a descriptor from an array of them, before any picks a member.
     depths = {variable: code.types.without_arrays(type_id)[2] for variable, type_id in contents.items()}
+    always_run = _first_block(code)
     for instruction in code.instructions(ops):
         for pointer in instruction.operands[: 2 if instruction.op == "OpCopyMemory" else 1]:
             ids: list[int] = []
@@ -71,8 +73,15 @@ def _accesses(module: LinkedStage, block: Struct, slot: Slot | None) -> Iterator
             if pointer in depths:
                 indices, depth = [code.integer(each) for each in ids], depths[pointer]
                 element = indices[0] if depth and indices else None
-                if found := _in_struct(block, [index or 0 for index in indices[depth:]]):
+                is_certain = instruction.position in always_run
+                if found := _in_struct(block, [index or 0 for index in indices[depth:]], is_certain):
                     yield _Access(found[0].lstrip(".") or block.name, found[1], element, instruction.position)
+
+
+def _first_block(code: StageCode) -> range:
+    """The positions of the instructions in the entry point's first block."""
+    first, following, *_ = code.index.functions[code.function].with_ops(["OpLabel", "OpFunctionEnd"])
+    return range(first.position, following.position)
 
 
 def _is_at(code: StageCode, variable: Instruction, slot: Slot | None) -> bool:
@@ -82,13 +91,16 @@ def _is_at(code: StageCode, variable: Instruction, slot: Slot | None) -> bool:
     return (code.index.decoration("DescriptorSet", id_) or 0, code.index.decoration("Binding", id_)) == slot
 
 
-def _in_struct(struct: Struct, indices: Sequence[int]) -> tuple[str, int] | None:
+def _in_struct(struct: Struct, indices: Sequence[int], is_certain: bool = False) -> tuple[str, int] | None:
     """The name of what the indices pick, and where it ends."""
     if not indices:
         return "", struct.size
     if indices[0] >= len(struct.members):
         return None  # another variable at the same binding
     member = struct.members[indices[0]]
+    if member.dimensions and not member.dimensions[0].length:
+        end = member.offset + (member.scalar.bits // 8 if member.scalar else 1)
+        return (f".{member.name or indices[0]}[0]", end) if is_certain else None
     found = _in_member(member, indices[1:])
     return found and (f".{member.name or indices[0]}{found[0]}", member.offset + found[1])
 
@@ -96,8 +108,8 @@ def _in_struct(struct: Struct, indices: Sequence[int]) -> tuple[str, int] | None
 def _in_member(member: Member, indices: Sequence[int]) -> tuple[str, int] | None:
     if member.dimensions:
         (length, stride), *inner = member.dimensions
-        if not length or not indices:
-            return ("", member.size) if length else None
+        if not indices:
+            return "", member.size
         element = member._replace(dimensions=tuple(inner), size=member.size - (length - 1) * stride)
         found = _in_member(element, indices[1:])
         return found and (f"[{indices[0]}]{found[0]}", indices[0] * stride + found[1])

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
+from spvasm.interface import Descriptor
 from spvasm.numbers import round_up
 from vkrunner.data.contents import ZEROS
 from vkrunner.errors import CaseError
@@ -19,6 +20,13 @@ from vkrunner.planning import descriptors, requirements
 from vkrunner.planning.compiled import CompiledStage
 from vkrunner.planning.preparation import Preparation
 from vkrunner.planning.requirements import Need
+
+
+def _least_size(descriptor: Descriptor) -> int:
+    """The bytes of a block, counting the first byte of a runtime array."""
+    last = descriptor.block.members[-1] if descriptor.block and descriptor.block.members else None
+    is_open = last is not None and last.dimensions and not last.dimensions[0].length
+    return descriptor.size + bool(is_open)
 
 
 class Planner:
@@ -152,7 +160,7 @@ class Planner:
 
     def _check_size(self, bound: Bound, modules: list[LinkedStage]) -> None:
         sizes = [each.extent(self._resources[each.resource or ""].size) for each in bound.elements]
-        if bound.descriptor.size > min(sizes):
+        if _least_size(bound.descriptor) > min(sizes):
             from vkrunner.planning.block_bounds import check_short_block
 
             for module in modules:

@@ -45,6 +45,14 @@ def test_a_member_must_lie_inside_what_is_given(run_text, command, value, size, 
     assert (fault or "") in outcome.message
 
 
+def test_an_empty_runtime_array_is_outside_too(run_text):
+    text = script("rest[0]", 16).replace("rest.length() > 0", "answer > 1")
+    outcome = run_text(text, ".shader_test")
+    assert (outcome.status, "rest[0], which ends at byte 8" in outcome.message) == ("Error", True)
+    assert run_text(text.replace("subdata uint 0 0", "subdata uint 0 0 0"), ".shader_test").status == "Pass"
+    assert run_text(text.replace("uint(rest[0])", "0"), ".shader_test").status == "Pass"
+
+
 def test_robust_access_allows_a_member_outside(run_text):
     assert (
         run_text(script("pairs[1].first.x", 16, require="robustBufferAccess"), ".shader_test").status

@@ -49,6 +49,9 @@ def suspects(case: Case) -> set[str]:
         "subgroups": "subgroup",
         "arrays": r"\] v\d",
         "private": "kept",
+        "atomicAdd": "atomic",
+        "uaddCarry": "Carry|Borrow|Extended",
+        "modf": "frexp",
     }
     return words | {word for word, pattern in hints.items() if re.search(pattern, source)}
 

@@ -15,6 +15,7 @@ In a form of type T:
 
 A float is always a multiple of one half from -8 to 8. Sums and products of those are exact even in 16
 bits, so it does not matter whether a driver fuses or reorders them. Nothing reads the sign of a zero.
+No operand of a remainder is negative, for which Vulkan leaves it undefined.
 """
 
 import re
@@ -22,11 +23,14 @@ from typing import NamedTuple
 
 from vkrunner.triage.fuzz.types import Value
 
-_INTEGER = ("signed", "unsigned")
-_NUMBER = (*_INTEGER, "float")
-_ANY_WIDTH = (8, 16, 32, 64)
-_ANY_LENGTH = (1, 2, 3, 4)
-_VECTOR = (2, 3, 4)
+_KINDS = {
+    "any": ("signed", "unsigned", "float", "bool"),
+    "number": ("signed", "unsigned", "float"),
+    "integer": ("signed", "unsigned"),
+    "negatable": ("signed", "float"),
+}
+_WIDTHS = {"any": (8, 16, 32, 64)}
+_LENGTHS = {"any": (1, 2, 3, 4), "vector": (2, 3, 4)}
 
 
 class Form(NamedTuple):
@@ -47,154 +51,144 @@ class Form(NamedTuple):
         return scalar.kind in self.kinds and scalar.bits in self.widths and type_.length in self.lengths
 
 
-def _forms(
-    texts: str,
-    *kinds: str,
-    widths: tuple[int, ...] = _ANY_WIDTH,
-    lengths: tuple[int, ...] = _ANY_LENGTH,
-    feature: str = "",
-) -> list[Form]:
-    """`texts` are parted by semicolons."""
-    return [Form(text.strip(), kinds, widths, lengths, feature) for text in texts.split(";")]
+def _table(text: str) -> list[Form]:
+    """A row has the kind, width and length of T, what the device needs, and the form."""
+    forms = []
+    for row in text.strip().splitlines():
+        kind, width, length, feature, form = row.split(maxsplit=4)
+        widths, lengths = _WIDTHS.get(width) or (int(width),), _LENGTHS.get(length) or (int(length),)
+        forms.append(Form(form, _KINDS.get(kind, (kind,)), widths, lengths, feature.strip("-")))
+    return forms
 
 
-def _through_float(to_float: str, to_bits: str, keep: str, force: str) -> str:
-    """Exact operations on a float of any digits. The masks make it finite, and at least 2 in size."""
-    number = f"{to_float}(($a & $T({keep})) | $T({force}))"
+def _on_float_bits(width: int, to_float: str, to_bits: str, mask: str, feature: str = "-") -> list[Form]:
+    """Exact operations on a float of any digits. It is finite by the mask, and at least 2 in size."""
+    high_exponent = f"{1 << width - 2:#x}{'ul' if width == 64 else 'u'}"
+    number = f"{to_float}(($a & $T({mask})) | $T({high_exponent}))"
     calls = [f"{name}({number})" for name in ("floor", "ceil", "trunc", "roundEven", "abs", "-")]
     calls += [f"{name}({number}, {number})" for name in ("min", "max")]
-    return ";".join(f"{to_bits}({call})" for call in calls)
+    return _table("\n".join(f"unsigned {width} any {feature} {to_bits}({call})" for call in calls))
 
 
-EXPRESSIONS = [
-    *_forms("($b ? $a : $a); mix($a, $a, $v)", *_NUMBER, "bool"),
-    *_forms(
-        "min($a, $a); max($a, $a); clamp($a, min($x, $y), max($x, $y)); min(max($a, $k), $k); (-$a)", *_NUMBER
-    ),
-    *_forms("abs($a); sign($a); max($x, -$x); (-abs($a))", "signed", "float"),
-    *_forms("($x < $y ? $x : $y); ($x >= $n0 ? $x : -$x); ($x == $k ? $k : $x)", *_NUMBER, lengths=(1,)),
-    *_forms(
-        "($a + $a); ($a - $a); ($a * $a); ($a & $a); ($a | $a); ($a ^ $a); (~$a); ($a + $k)",
-        *_INTEGER,
-    ),
-    *_forms(
-        "($a & $k); ($a * $k); ($a * $a + $a); (($x + $y) - $x);"
-        "($x & -$x); ($x & ($x - $n1)); (($a & $x) | ($a & ~$x))",
-        *_INTEGER,
-    ),
-    *_forms("($a << ($a & $top)); ($a >> ($a & $top)); ($a << $shift); ($a >> $shift)", *_INTEGER),
-    *_forms(
-        "(($a << $shift) >> $shift); (($a >> $shift) & $k); (($a & $k) << $shift)",
-        *_INTEGER,
-    ),
-    *_forms(
-        "(($x << ($y & $top)) | ($x >> (-$y & $top))); ($a / $divisor);"
-        "($a / max($a, $n1)); ($a * ($n1 << ($a & $top)))",
-        *_INTEGER,
-    ),
-    *_forms("($a % $divisor); ($a % ($a | $n1)); ($a / ($n1 << ($a & $top)))", "unsigned"),
-    # Vulkan leaves a remainder undefined if an operand is negative.
-    *_forms("($a / min($a, $n_2)); (($a & $most) % max($a, $n1))", "signed"),
-    *_forms("($x + $y < $x ? $n_1 : $x + $y); ($x < $y ? $n0 : $x - $y)", "unsigned", lengths=(1,)),
-    *_forms(
-        "$T(bitCount($a)); $T(findLSB($a)); $T(findMSB($a)); bitfieldReverse($a)", *_INTEGER, widths=(32,)
-    ),
-    *_forms(
-        "bitfieldExtract($a, $offset, $offset); bitfieldInsert($a, $a, $offset, $offset)",
-        *_INTEGER,
-        widths=(32,),
-    ),
-    *_forms(
-        "bitfieldExtract($a, 0, 2 * $offset); bitfieldInsert($a, $a, 0, 2 * $offset)", *_INTEGER, widths=(32,)
-    ),
-    *_forms("$T($F($a & $T(0xffffff00))); $T($F($a >> 8))", *_INTEGER, widths=(32,)),
-    *_forms("$T($F($a & ~$T(0x7ff))); $T($F($a >> 11))", *_INTEGER, widths=(64,), feature="shaderFloat64"),
-    *_forms(
-        _through_float("uintBitsToFloat", "floatBitsToUint", "0x8fffffffu", "0x40000000u"),
-        "unsigned",
-        widths=(32,),
-    ),
-    *_forms(
-        _through_float(
-            "uint64BitsToDouble", "doubleBitsToUint64", "0x83fffffffffffffful", "0x4000000000000000ul"
-        ),
-        "unsigned",
-        widths=(64,),
-        feature="shaderFloat64",
-    ),
-    *_forms(
-        _through_float("uint16BitsToFloat16", "float16BitsToUint16", "0xb7ff", "0x4000"),
-        "unsigned",
-        widths=(16,),
-        feature="shaderFloat16",
-    ),
-    *_forms("packHalf2x16(vec2($u & 255u, $u & 2047u) + 1.0)", "unsigned", widths=(32,), lengths=(1,)),
-    *_forms(
-        "pack32(u16vec2($a, $a)); uint(unpack16($a)[$u & 1u])",
-        "unsigned",
-        widths=(32,),
-        lengths=(1,),
-        feature="shaderInt16",
-    ),
-    *_forms(
-        "pack32(u8vec4($a, $a, $a, $k)); uint(unpack8($a)[$u & 3u])",
-        "unsigned",
-        widths=(32,),
-        lengths=(1,),
-        feature="shaderInt8",
-    ),
-    *_forms("pack64(uvec2($u, $u)); pack64(unpack32($a).yx)", "unsigned", widths=(64,), lengths=(1,)),
-    *_forms(
-        "floor($a); ceil($a); trunc($a); roundEven($a); fract($a); step($a, $a); (floor($a) * $T(0.5))",
-        "float",
-    ),
-    *_forms("clamp($a + $a, $n_8, $n8); clamp($a - $a, $n_8, $n8); clamp($a, $n0, $n1)", "float"),
-    *_forms("clamp(floor($a * $a), $n_8, $n8); clamp(trunc(fma($a, $a, $a)), $n_8, $n8)", "float"),
-    *_forms("clamp(ldexp($a, $I($offset & 3)), $n_8, $n8)", "float"),
-    *_forms(
-        "clamp(ldexp($a, int16_t($u & 3u)), $n_8, $n8)",
-        "float",
-        widths=(16,),
-        lengths=(1,),
-        feature="shaderInt16",
-    ),
-    *_forms("clamp($T(floor(dot($a, $a))), $n_8, $n8)", "float", lengths=_VECTOR),
-    *_forms("clamp(floor(cross($a, $a)), $n_8, $n8)", "float", lengths=(3,)),
-    *_forms(
-        "clamp(floor(mat2($a, $a) * $a), $n_8, $n8); transpose(mat2($a, $a))[$u & 1u]",
-        "float",
-        widths=(32,),
-        lengths=(2,),
-    ),
-    *_forms("(!$a); ($a && $a); ($a || $a); ($a != $a); ($a == $a)", "bool", lengths=(1,)),
-    *_forms("not($a); equal($a, $a); notEqual($a, $a)", "bool", lengths=_VECTOR),
-    # Subgroups differ in size and members from driver to driver. These give the same in any.
-    *_forms(
-        "(subgroupAny($x) && $x); (subgroupAll($x) || $x)", "bool", lengths=(1,), feature="subgroup.vote"
-    ),
-    *_forms(
-        "subgroupBallotBitExtract(subgroupBallot($a), gl_SubgroupInvocationID)",
-        "bool",
-        lengths=(1,),
-        feature="subgroup.ballot",
-    ),
-]
+EXPRESSIONS = _table("""
+any       any  any     -                ($b ? $a : $a)
+any       any  any     -                mix($a, $a, $v)
+number    any  any     -                min($a, $a)
+number    any  any     -                max($a, $a)
+number    any  any     -                clamp($a, min($x, $y), max($x, $y))
+number    any  any     -                min(max($a, $k), $k)
+number    any  any     -                (-$a)
+negatable any  any     -                abs($a)
+negatable any  any     -                sign($a)
+negatable any  any     -                max($x, -$x)
+negatable any  any     -                (-abs($a))
+number    any  1       -                ($x < $y ? $x : $y)
+number    any  1       -                ($x >= $n0 ? $x : -$x)
+number    any  1       -                ($x == $k ? $k : $x)
+integer   any  any     -                ($a + $a)
+integer   any  any     -                ($a - $a)
+integer   any  any     -                ($a * $a)
+integer   any  any     -                ($a & $a)
+integer   any  any     -                ($a | $a)
+integer   any  any     -                ($a ^ $a)
+integer   any  any     -                (~$a)
+integer   any  any     -                ($a + $k)
+integer   any  any     -                ($a & $k)
+integer   any  any     -                ($a * $k)
+integer   any  any     -                ($a * $a + $a)
+integer   any  any     -                (($x + $y) - $x)
+integer   any  any     -                ($x & -$x)
+integer   any  any     -                ($x & ($x - $n1))
+integer   any  any     -                (($a & $x) | ($a & ~$x))
+integer   any  any     -                ($a << ($a & $top))
+integer   any  any     -                ($a >> ($a & $top))
+integer   any  any     -                ($a << $shift)
+integer   any  any     -                ($a >> $shift)
+integer   any  any     -                (($a << $shift) >> $shift)
+integer   any  any     -                (($a >> $shift) & $k)
+integer   any  any     -                (($a & $k) << $shift)
+integer   any  any     -                (($x << ($y & $top)) | ($x >> (-$y & $top)))
+integer   any  any     -                ($a / $divisor)
+integer   any  any     -                ($a / max($a, $n1))
+integer   any  any     -                ($a * ($n1 << ($a & $top)))
+unsigned  any  any     -                ($a % $divisor)
+unsigned  any  any     -                ($a % ($a | $n1))
+unsigned  any  any     -                ($a / ($n1 << ($a & $top)))
+signed    any  any     -                ($a / min($a, $n_2))
+signed    any  any     -                (($a & $most) % max($a, $n1))
+unsigned  any  1       -                ($x + $y < $x ? $n_1 : $x + $y)
+unsigned  any  1       -                ($x < $y ? $n0 : $x - $y)
+integer   32   any     -                $T(bitCount($a))
+integer   32   any     -                $T(findLSB($a))
+integer   32   any     -                $T(findMSB($a))
+integer   32   any     -                bitfieldReverse($a)
+integer   32   any     -                bitfieldExtract($a, $offset, $offset)
+integer   32   any     -                bitfieldInsert($a, $a, $offset, $offset)
+integer   32   any     -                bitfieldExtract($a, 0, 2 * $offset)
+integer   32   any     -                bitfieldInsert($a, $a, 0, 2 * $offset)
+integer   32   any     -                $T($F($a & $T(0xffffff00)))
+integer   32   any     -                $T($F($a >> 8))
+integer   64   any     shaderFloat64    $T($F($a & ~$T(0x7ff)))
+integer   64   any     shaderFloat64    $T($F($a >> 11))
+unsigned  32   1       -                packHalf2x16(vec2($u & 255u, $u & 2047u) + 1.0)
+unsigned  32   1       shaderInt16      pack32(u16vec2($a, $a))
+unsigned  32   1       shaderInt16      uint(unpack16($a)[$u & 1u])
+unsigned  32   1       shaderInt8       pack32(u8vec4($a, $a, $a, $k))
+unsigned  32   1       shaderInt8       uint(unpack8($a)[$u & 3u])
+unsigned  64   1       -                pack64(uvec2($u, $u))
+unsigned  64   1       -                pack64(unpack32($a).yx)
+float     any  any     -                floor($a)
+float     any  any     -                ceil($a)
+float     any  any     -                trunc($a)
+float     any  any     -                roundEven($a)
+float     any  any     -                fract($a)
+float     any  any     -                step($a, $a)
+float     any  any     -                (floor($a) * $T(0.5))
+float     any  any     -                clamp($a + $a, $n_8, $n8)
+float     any  any     -                clamp($a - $a, $n_8, $n8)
+float     any  any     -                clamp($a, $n0, $n1)
+float     any  any     -                clamp(floor($a * $a), $n_8, $n8)
+float     any  any     -                clamp(trunc(fma($a, $a, $a)), $n_8, $n8)
+float     any  any     -                clamp(ldexp($a, $I($offset & 3)), $n_8, $n8)
+float     16   1       shaderInt16      clamp(ldexp($a, int16_t($u & 3u)), $n_8, $n8)
+float     any  vector  -                clamp($T(floor(dot($a, $a))), $n_8, $n8)
+float     any  3       -                clamp(floor(cross($a, $a)), $n_8, $n8)
+float     32   2       -                clamp(floor(mat2($a, $a) * $a), $n_8, $n8)
+float     32   2       -                transpose(mat2($a, $a))[$u & 1u]
+bool      any  1       -                (!$a)
+bool      any  1       -                ($a && $a)
+bool      any  1       -                ($a || $a)
+bool      any  1       -                ($a != $a)
+bool      any  1       -                ($a == $a)
+bool      any  vector  -                not($a)
+bool      any  vector  -                equal($a, $a)
+bool      any  vector  -                notEqual($a, $a)
+""")
+EXPRESSIONS += _on_float_bits(16, "uint16BitsToFloat16", "float16BitsToUint16", "0xb7ff", "shaderFloat16")
+EXPRESSIONS += _on_float_bits(32, "uintBitsToFloat", "floatBitsToUint", "0x8fffffffu")
+EXPRESSIONS += _on_float_bits(
+    64, "uint64BitsToDouble", "doubleBitsToUint64", "0x83fffffffffffffful", "shaderFloat64"
+)
 
 # Conditions on operands of type T.
-COMPARISONS = [
-    *_forms(
-        "($a < $a); ($a <= $a); ($a > $k); ($a >= $k); ($x < $k && $x > $k); (-$a < -$a)",
-        *_NUMBER,
-        lengths=(1,),
-    ),
-    *_forms("($a == $a); ($a != $k); ($a == $n0); (min($x, $y) == $x)", *_NUMBER),
-    *_forms(
-        "(($a & $k) != $n0); (($a & $n1) == $n0); (($a & $n2) != $n0); ($x + $k < $x)",
-        *_INTEGER,
-        lengths=(1,),
-    ),
-    *_forms("any(lessThan($a, $a)); all(greaterThanEqual($a, $k))", *_NUMBER, lengths=_VECTOR),
-]
+COMPARISONS = _table("""
+number    any  1       -                ($a < $a)
+number    any  1       -                ($a <= $a)
+number    any  1       -                ($a > $k)
+number    any  1       -                ($a >= $k)
+number    any  1       -                ($x < $k && $x > $k)
+number    any  1       -                (-$a < -$a)
+number    any  any     -                ($a == $a)
+number    any  any     -                ($a != $k)
+number    any  any     -                ($a == $n0)
+number    any  any     -                (min($x, $y) == $x)
+integer   any  1       -                (($a & $k) != $n0)
+integer   any  1       -                (($a & $n1) == $n0)
+integer   any  1       -                (($a & $n2) != $n0)
+integer   any  1       -                ($x + $k < $x)
+number    any  vector  -                any(lessThan($a, $a))
+number    any  vector  -                all(greaterThanEqual($a, $k))
+""")
 
 # Floats that a driver may round, within Vulkan's precision. The operands are from 2⁻⁸ to 256, and below 1.
 INEXACT = (

@@ -32,6 +32,7 @@ _EXTENSIONS = {
     "GL_EXT_shader_subgroup_extended_types_int64": r"(int64_t|64vec\d) mine",
 }
 _SPECIALIZED = ("$a + $a", "$a * $a", "$a ^ ~$a", "-$a", "$a / $divisor", "$a >> $shift", "$a < $a ? $a : $k")
+_MOST_PARTS = 6  # scalars and vectors in an array or struct
 _WIDEST_VALUE = 32  # bytes of a dvec4
 _SIZE = 1600  # characters of `main` at which no further statement begins
 
@@ -71,11 +72,10 @@ class Program:
             if self._palette.has("struct"):
                 members = {name: statements.any_type() for name in "abc"[: random.randint(1, 3)]}
                 statements.aggregates.append(struct := Struct(statements.name("S"), members))
-                self._globals.append(
-                    f"struct {struct} {{ {' '.join(f'{t} {n};' for n, t in members.items())} }};"
-                )
+                declared = " ".join(f"{type_} {name};" for name, type_ in members.items())
+                self._globals.append(f"struct {struct} {{ {declared} }};")
             statements.aggregates = [
-                each for each in statements.aggregates if len(list(leaves("", each))) <= 6
+                each for each in statements.aggregates if len(list(leaves("", each))) <= _MOST_PARTS
             ]
 
     def _add_specialization(self) -> None:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from vkrunner.triage.fuzz.expressions import Expressions, Variable, convert
 from vkrunner.triage.fuzz.forms import INEXACT
 from vkrunner.triage.fuzz.palette import Palette
-from vkrunner.triage.fuzz.types import INT, UINT, WORD, Type, Value
+from vkrunner.triage.fuzz.types import CONDITION, INT, UINT, WORD, Type, Value
 
 OWN_WORDS = 4  # of each invocation, in `dst` and in `tile`
 # The atomics whose order does not matter, with the operand that changes nothing. Each has a word of `totals`.
@@ -33,6 +33,12 @@ _SUBGROUP_IDENTITIES = {
     "subgroupShuffleUp($x, 0u)": "subgroup.shuffle_relative",
     "subgroupShuffleXor($x, 0u)": "subgroup.shuffle",
     "subgroupClusteredMul($x, 1u)": "subgroup.clustered",
+}
+_VOTE_IDENTITIES = {
+    "subgroupAny($x) && $x": "subgroup.vote",
+    "subgroupAll($x) || $x": "subgroup.vote",
+    "subgroupBallotBitExtract(subgroupBallot($x), gl_SubgroupInvocationID)": "subgroup.ballot",
+    "subgroupInverseBallot(subgroupBallot($x))": "subgroup.ballot",
 }
 
 
@@ -286,25 +292,33 @@ class Statements:
         return f"reals[id] = {self._expressions.fill(form, WORD, 1)};"
 
     def _subgroup(self, place: Place) -> str:
-        operand = self.name("mine")
-        if self._random.random() < 0.4 and self._palette.supports("subgroup.arithmetic"):
-            slot, name = self._random.choice(list(enumerate(ORDER_FREE)))
-            total = f"uint {operand} = subgroup{name}({self._value(WORD)});"
-            return (
-                f"{total} atomic{name}(totals[{slot}], subgroupElect() ? {operand} : {ORDER_FREE[name]:#x}u);"
-            )
-        if self._random.random() < 0.3 and self._palette.supports("subgroup.ballot"):
-            total = f"uint {operand} = subgroupBallotBitCount(subgroupBallot({self._condition()}));"
-            return f"{total} atomicAdd(totals[0], subgroupElect() ? {operand} : 0u);"
-        type_ = self._expressions.any_type()
-        is_plain = type_.scalar.bits == 32 or self._palette.supports("shaderSubgroupExtendedTypes")
-        form, feature = self._random.choice(list(_SUBGROUP_IDENTITIES.items()))
-        if (
-            type_.scalar.kind in ("float", "bool")
-            or not is_plain
-            or not self._palette.has(form.partition("(")[0], feature)
-        ):
+        """Rarely within a construct, where a driver may split a subgroup and the result is no evidence."""
+        if place.nesting and self._random.random() < 0.8:
             return ""
-        result = self.name("same")
-        declared = f"{type_} {operand} = {self._value(type_)}, {result} = {form.replace('$x', operand)};"
+        return self._random.choice((self._subgroup_total, self._subgroup_identity, self._subgroup_vote))()
+
+    def _subgroup_total(self) -> str:
+        if not self._palette.supports("subgroup.arithmetic"):
+            return ""
+        slot, (name, neutral) = self._random.choice(list(enumerate(ORDER_FREE.items())))
+        total = self.name("total")
+        once = f"subgroupElect() ? {total} : {neutral:#x}u"
+        return f"uint {total} = subgroup{name}({self._value(WORD)}); atomic{name}(totals[{slot}], {once});"
+
+    def _subgroup_identity(self) -> str:
+        type_ = self._expressions.any_type()
+        is_usable = type_.scalar.bits == 32 or self._palette.supports("shaderSubgroupExtendedTypes")
+        if type_.scalar.kind in ("float", "bool") or not is_usable:
+            return ""
+        return self._identity(_SUBGROUP_IDENTITIES, type_, self._value(type_))
+
+    def _subgroup_vote(self) -> str:
+        return self._identity(_VOTE_IDENTITIES, CONDITION, self._condition())
+
+    def _identity(self, forms: dict[str, str], type_: Value, value: str) -> str:
+        form, feature = self._random.choice(list(forms.items()))
+        if not self._palette.has(form.partition("(")[0], feature):
+            return ""
+        operand, result = self.name("mine"), self.name("same")
+        declared = f"{type_} {operand} = {value}, {result} = {form.replace('$x', operand)};"
         return f"{declared} {self._assigned(result, type_)}"

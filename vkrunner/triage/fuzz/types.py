@@ -85,20 +85,9 @@ def leaves(text: str, type_: Type) -> Iterator[tuple[str, Value]]:
 def edge_bits(random: Random, bits: int) -> int:
     """A bit pattern of the kind that optimizers treat specially, or now and then any other."""
     power = 1 << random.choice((bits - 1, bits // 2, bits // 2 - 1, 7, random.randrange(bits)))
-    choices = (
-        0,
-        1,
-        2,
-        -1,
-        power,
-        power,
-        power - 1,
-        power + 1,
-        -power,
-        random.randrange(40),
-        random.getrandbits(bits),
-    )
-    return random.choice(choices) % (1 << bits)
+    near_power = (power, power, power - 1, power + 1, -power)
+    others = (0, 1, 2, -1, random.randrange(40), random.getrandbits(bits))
+    return random.choice(near_power + others) % (1 << bits)
 
 
 def literal(type_: Value, number: int | float) -> str:
@@ -109,15 +98,16 @@ def literal(type_: Value, number: int | float) -> str:
     elif scalar.kind == "float":
         text = str(float(number))
     else:
-        pattern = int(number) % (1 << scalar.bits)
-        negative = pattern - (1 << scalar.bits)
-        text = (
-            str(negative)
-            if scalar.kind == "signed" and negative >= -256 and pattern >> scalar.bits - 1
-            else str(pattern)
-            if pattern < 256
-            else hex(pattern)
-        )
-        text += "u" * (scalar.kind == "unsigned") + "l" * (scalar.bits == 64)
-    is_plain = type_.length == 1 and (scalar.bits == 32 or text.endswith("l"))
-    return f"{type_}({text})" if not is_plain else f"({text})" if text[0] == "-" else text
+        text = _digits(scalar, int(number)) + "u" * (scalar.kind == "unsigned") + "l" * (scalar.bits == 64)
+    has_its_type = type_.length == 1 and (scalar.bits == 32 or text.endswith("l"))
+    if not has_its_type:
+        return f"{type_}({text})"
+    return f"({text})" if text.startswith("-") else text
+
+
+def _digits(scalar: Scalar, number: int) -> str:
+    """Small numbers in decimal, and others as their bits."""
+    pattern = number % (1 << scalar.bits)
+    is_negative = scalar.kind == "signed" and pattern >> scalar.bits - 1
+    value = pattern - (1 << scalar.bits) if is_negative else pattern
+    return str(value) if abs(value) < 256 else hex(pattern)

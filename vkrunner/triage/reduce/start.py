@@ -16,15 +16,8 @@ from vkrunner.runner.protocol import Reply
 from vkrunner.triage.diagnose import is_compute
 from vkrunner.triage.reduce.case.resources import holding
 from vkrunner.triage.reduce.edits import pruned, stages, with_shader
-from vkrunner.triage.reduce.oracle import (
-    UNFOUNDED,
-    WRONG_VALUES,
-    Failing,
-    Oracle,
-    RunOnReference,
-    away_from_driver,
-    failure_of,
-)
+from vkrunner.triage.reduce.jobs import UNFOUNDED, RunOnReference
+from vkrunner.triage.reduce.oracle import WRONG_VALUES, Failing, Oracle, away_from_driver, failure_of
 from vkrunner.triage.reduce.trials import Trial
 from vkrunner.verify.expectation import checked_names
 

@@ -7,7 +7,7 @@ from vkrunner.execute import Executor
 from vkrunner.model.outcome import Behaviour, Settings, Status
 from vkrunner.triage.fuzz.cases import Generate
 from vkrunner.triage.fuzz.findings import Finding
-from vkrunner.triage.reduce.oracle import Failing, Failure
+from vkrunner.triage.reduce.oracle import DriverFailure, Failing
 
 
 @pytest.fixture(scope="module")
@@ -36,12 +36,15 @@ def test_what_found_a_bug_becomes_rare(reference):
 
 def test_duplicates_share_their_symptom_and_most_traits():
     def finding(symptom, *traits):
-        return Finding(Failing(None, None, None, Failure(Status.FAIL, symptom, "")), frozenset(traits))
+        return Finding(Failing(None, None, None, DriverFailure(Status.FAIL, symptom, "")), frozenset(traits))
 
     known = finding("wrong values", "Loop", "Switch")
-    assert finding("wrong values", "Loop", "Switch", "Vector").is_like(known)
+    assert finding("wrong values", "Loop", "Switch", "UDiv").is_like(known)
     assert not finding("wrong values", "Loop", "UDiv").is_like(known)
     assert not finding("died", "Loop", "Switch").is_like(known)
+    assert finding("died", "Ldexp", "Narrow", "Loop", "UDiv").is_like(
+        finding("died", "Ldexp", "Narrow", "Cos")
+    )
 
 
 def test_a_bug_leaves_a_case_that_runs(suite, spoilt):

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from vkrunner.triage.fuzz.palette import Palette
-from vkrunner.triage.fuzz.program import Program
+from vkrunner.triage.fuzz.program import RandomProgram
 from vkrunner.triage.reduce.clike import (
     aggregates,
     brackets,
@@ -136,7 +136,7 @@ def test_the_layout_has_a_statement_on_each_line():
 @pytest.mark.parametrize("seed", range(5))
 def test_a_random_program_is_understood_and_keeps_its_tokens(seed):
     random = Random(seed)
-    source = Source(Program(random, Palette(random, {"shaderInt8", "shaderInt64"}, Counter())).source)
+    source = Source(RandomProgram(random, Palette(random, {"shaderInt8", "shaderInt64"}, Counter())).source)
     assert Source(source.tidy()).tokens.words == source.tokens.words
     others = {source.text(node).strip() for node in source.unit.all(Kind.OTHER)}
     assert {text for text in others if not text.startswith("#")} <= {"break;", "continue;"}

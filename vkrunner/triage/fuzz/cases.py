@@ -19,7 +19,7 @@ from vkrunner.model.resources import Resource
 from vkrunner.model.steps import Capture, Dispatch
 from vkrunner.triage.fuzz.palette import Palette
 from vkrunner.triage.fuzz.pointers import with_variable_pointers
-from vkrunner.triage.fuzz.program import Program
+from vkrunner.triage.fuzz.program import RandomProgram
 from vkrunner.triage.fuzz.statements import ORDER_FREE, OWN_WORDS
 from vkrunner.triage.reduce.clike.source import Source
 from vkrunner.triage.reduce.edits import with_source
@@ -48,7 +48,7 @@ class Generate(NamedTuple):
         random = Random(f"{self.seed} {self.number}")
         supported: Container[str] = executor.offer.supported
         palette = Palette(random, supported, self.suspects)
-        program = Program(random, palette)
+        program = RandomProgram(random, palette)
         optimizations = random.choice(_OPTIMIZATIONS) if palette.has("optimize", likelihood=0.15) else ()
         case = candidate_for(program, optimizations)
         if not palette.has("pointers", "variablePointersStorageBuffer", 0.15) or optimizations:
@@ -65,7 +65,7 @@ def _buffer(name: str, scalar: str, count: int, content: Content | None) -> Reso
     )
 
 
-def candidate_for(program: Program, optimizations: tuple[str, ...] = ()) -> Case:
+def candidate_for(program: RandomProgram, optimizations: tuple[str, ...] = ()) -> Case:
     invocations = program.groups * program.local_size
     inputs = np.array(program.inputs, np.uint32)
     start = np.array(list(ORDER_FREE.values()), np.uint32)

@@ -5,35 +5,34 @@ from typing import NamedTuple
 
 from vkrunner.model.case import Case
 from vkrunner.triage.reduce.edits import pipelines
-from vkrunner.triage.reduce.oracle import Failing
+from vkrunner.triage.reduce.oracle import WRONG_VALUES, Failing
 
 _FEATURE = re.compile(
     r"""OpExtInst \s %\w+ \s %\w+ \s (\w+)
-    | OpType (Int \s \d+ | Float \s \d+ | Vector | Array | Matrix)
-    | OpVariable \s %\w+ \s (Workgroup | Private)
+    | OpType (Int \s \d+ | Float \s \d+ | Matrix)
+    | OpVariable \s %\w+ \s (Workgroup)
     | OpCapability \s (VariablePointers)
-    | \b Op (?!Type | Constant | Variable | Capability | Ext) (\w+)""",
+    | \b Op (?!Type | Constant | Variable | Capability | Ext) (Atomic | SpecConstant | \w+)""",
     re.VERBOSE,
 )
-# Nearly every module has some of these, so they say nothing about a bug.
+# These only carry a value to where it shows, so they say nothing about a bug.
 _COMMON = re.compile(
-    r"""\w*(Name | Decorate | Equal | Than | Select | Convert | Merge | Line) | Source\w* | String
-    | MemoryModel | EntryPoint | ExecutionMode | ModuleProcessed | Function(End | Parameter)?
+    r"""\w*(Name | Decorate | Equal | Than | Select | Merge | Line) | \w*Convert\w* | Source\w* | String
+    | MemoryModel | EntryPoint | ExecutionMode | ModuleProcessed | Function\w*
     | Label | Return(Value)? | Branch\w* | Phi | Unreachable | Undef | Load | Store | AccessChain
-    | Int32 | CopyObject | Bitcast | IAdd | ISub | Bitwise\w+ | Logical\w+ | Any | All
+    | Int32 | Float32 | CopyObject | Bitcast | [IF](Add | Sub | Mul) | Bitwise\w+ | Logical\w+ | Any | All
     | Composite\w+ | VectorShuffle""",
     re.VERBOSE,
 )
-_RENAMED = {"LoopMerge": "Loop", "FunctionCall": "Call"}
+_RENAMED = {"LoopMerge": "Loop", "Int8": "Narrow", "Int16": "Narrow"}
 _WORD = re.compile(r"\w+|[/%*?]|<<|>>")
 
 
 def traits(lowered: Case) -> frozenset[str]:
     found = (match for shader in lowered.shaders for match in _FEATURE.findall(str(shader.source)))
     names = ("".join(groups).replace(" ", "") for groups in found)
-    return frozenset(
-        _RENAMED.get(name, name) for name in names if name in _RENAMED or not _COMMON.fullmatch(name)
-    )
+    renamed = (_RENAMED.get(name, name) for name in names)
+    return frozenset(name for name in renamed if not _COMMON.fullmatch(name))
 
 
 def suspects(case: Case) -> set[str]:
@@ -61,9 +60,10 @@ class Finding(NamedTuple):
     traits: frozenset[str]
 
     def is_like(self, other: "Finding") -> bool:
-        """They fail in the same way, and share at least half of their traits."""
-        is_close = 2 * len(self.traits & other.traits) >= len(self.traits | other.traits)
-        return is_close and self.failing.failure.symptom == other.failing.failure.symptom
+        """They fail in the same way, and share half of their traits. A crash says more, so two will do."""
+        symptom, shared = self.failing.failure.symptom, len(self.traits & other.traits)
+        is_close = 2 * shared >= len(self.traits | other.traits) or (symptom != WRONG_VALUES and shared >= 2)
+        return is_close and symptom == other.failing.failure.symptom
 
     def may_hide(self, other: "Finding") -> bool:
         """Whether this case, which is not reduced yet, has all that the other needs to fail."""
@@ -71,4 +71,4 @@ class Finding(NamedTuple):
 
     def stem(self) -> str:
         """For the name of its file."""
-        return "_".join([self.failing.failure.status, *sorted(self.traits)[:4]]).lower()
+        return "_".join([self.failing.failure.status, *sorted(self.traits)[:5]]).lower()

@@ -9,12 +9,12 @@ from random import Random
 
 from spvasm import grammar, ir
 from vkrunner.triage.fuzz.statements import OWN_WORDS
-from vkrunner.triage.reduce.spirv.module import Module
+from vkrunner.triage.reduce.spirv.module import EditedModule
 
 _FUNCTION = grammar.enumerant("StorageClass", "Function")
 
 
-def with_variable_pointers(module: Module, random: Random, in_workgroup: bool) -> str:
+def with_variable_pointers(module: EditedModule, random: Random, in_workgroup: bool) -> str:
     """The assembly of a module whose `dst`, and perhaps `tile`, is reached through variable pointers."""
     capability = "VariablePointers" if in_workgroup else "VariablePointersStorageBuffer"
     module.parsed.declare(
@@ -32,7 +32,7 @@ def with_variable_pointers(module: Module, random: Random, in_workgroup: bool) -
 
 
 class _Rewriter:
-    def __init__(self, module: Module, random: Random, function: ir.Function) -> None:
+    def __init__(self, module: EditedModule, random: Random, function: ir.Function) -> None:
         self._module, self._random, self._function = module, random, function
         self._code: list[ir.Instruction] = []
         self._cursor = 0  # a variable that holds an earlier pointer

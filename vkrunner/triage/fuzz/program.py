@@ -37,7 +37,7 @@ _WIDEST_VALUE = 32  # bytes of a dvec4
 _SIZE = 1600  # characters of `main` at which no further statement begins
 
 
-class Program:
+class RandomProgram:
     def __init__(self, random: Random, palette: Palette) -> None:
         self._random, self._palette = random, palette
         self._expressions = Expressions(random, palette)

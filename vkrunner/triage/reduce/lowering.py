@@ -11,7 +11,7 @@ from vkrunner.model.plan import Plan
 from vkrunner.model.steps import Dispatch
 from vkrunner.planning.planner import Planner
 from vkrunner.triage.reduce.edits import with_dispatches
-from vkrunner.triage.reduce.spirv.module import Module
+from vkrunner.triage.reduce.spirv.module import EditedModule
 
 
 class Lower(NamedTuple):
@@ -48,7 +48,7 @@ def _pipeline(plan: Plan, pipeline: Pipeline, shaders: dict[bytes, Shader]) -> P
         source = module.stage.shader
         is_taken = any(each.name == source.name for each in shaders.values())
         name = f"{source.name}_{len(shaders)}" if is_taken else source.name
-        shaders[module.binary] = Shader(name, "spirv", Module(module.binary, {}).text(), source.where)
+        shaders[module.binary] = Shader(name, "spirv", EditedModule(module.binary, {}).text(), source.where)
     entry = module.entry.name if module.entry.name != "main" else None
     stage = Stage(
         "compute", shaders[module.binary], entry, dict(module.specialization), subgroup=module.stage.subgroup

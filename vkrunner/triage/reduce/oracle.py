@@ -30,7 +30,7 @@ _ASSERTION = re.compile(r"^.*\b(?:Assertion|LLVM ERROR)\b.*$", re.MULTILINE)
 _PARTICULARS = re.compile(r"^\S+: |'[^']*'|[\d.]+")  # a place in a file, names and numbers
 
 
-class Failure(NamedTuple):
+class DriverFailure(NamedTuple):
     status: Status
     symptom: str  # what stays the same while a case shrinks
     message: str
@@ -41,7 +41,7 @@ class Failing(NamedTuple):
     candidate: Case
     case: Case  # with the reference's values as expectations
     trace: Trace
-    failure: Failure
+    failure: DriverFailure
     # What the case takes for granted, although a driver need not give it. No candidate may add to these.
     assumptions: frozenset[str] = frozenset()
 
@@ -54,16 +54,16 @@ def away_from_driver(job: Job) -> Trial[Reply]:
     return reply
 
 
-def failure_of(case: Case, reply: Reply) -> Failure | None:
+def failure_of(case: Case, reply: Reply) -> DriverFailure | None:
     """What went wrong in a `RunOnDriver`, if that may be the driver's fault."""
     if isinstance(reply.value, Mismatch):
         message = reply.value.message.removeprefix(f"{reply.value.where}: ")
-        return Failure(Status.FAIL, WRONG_VALUES, message, _share(case, reply.value))
+        return DriverFailure(Status.FAIL, WRONG_VALUES, message, _share(case, reply.value))
     if reply.status not in (Status.FAIL, Status.CRASH, Status.TIMEOUT):
         return None
     lines = [reply.message, *_ASSERTION.findall(reply.log)[:1]]
     symptom = " ".join(_PARTICULARS.sub("", line.partition("\n")[0]) for line in lines)
-    return Failure(reply.status, symptom, "\n".join(lines))
+    return DriverFailure(reply.status, symptom, "\n".join(lines))
 
 
 def _share(case: Case, mismatch: Mismatch) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from spvasm import ir
 from vkrunner.triage.reduce.chances import Chances
-from vkrunner.triage.reduce.spirv.module import Module
+from vkrunner.triage.reduce.spirv.module import EditedModule
 
 
 def _only_successor(block: ir.Block) -> int | None:
@@ -13,13 +13,13 @@ def _only_successor(block: ir.Block) -> int | None:
     return terminator.operands[0] if terminator and terminator.op == "OpBranch" and not block.merge else None
 
 
-def blocks(module: Module) -> Chances[str]:
+def blocks(module: EditedModule) -> Chances[str]:
     mentions = Counter(id_ for each in module.code() if each.op != "OpPhi" for id_ in module.ids(each))
     successors = [id_ for block in module.blocks() if (id_ := _only_successor(block))]
     return module.offer([id_ for id_ in successors if mentions[id_] == 1], _join)
 
 
-def _join(module: Module, taken: Sequence[int]) -> None:
+def _join(module: EditedModule, taken: Sequence[int]) -> None:
     renamed = {}
     for function in module.parsed.functions:
         joining = {block.id: block for block in function.blocks if block.id in taken}

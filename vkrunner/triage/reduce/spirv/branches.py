@@ -5,10 +5,10 @@ from itertools import chain
 
 from spvasm import ir
 from vkrunner.triage.reduce.chances import Chances
-from vkrunner.triage.reduce.spirv.module import Module
+from vkrunner.triage.reduce.spirv.module import EditedModule
 
 
-def _successors(module: Module, block: ir.Block) -> list[int]:
+def _successors(module: EditedModule, block: ir.Block) -> list[int]:
     ids = module.ids(block.terminator) if block.terminator else []
     return list(dict.fromkeys(id_ for id_ in ids if module.type_op(id_) == "OpLabel"))
 
@@ -21,13 +21,13 @@ def _branch(target: int) -> ir.Instruction:
     return ir.Instruction("OpBranch", None, None, (target,))
 
 
-def branches(module: Module, way: int) -> Chances[str]:
+def branches(module: EditedModule, way: int) -> Chances[str]:
     """`way` counts the targets from the last, which most often skips the code."""
     ways = {block.id: _successors(module, block)[::-1] for block in module.blocks()}
     return module.offer([(id_, to[way]) for id_, to in ways.items() if len(to) > max(way, 1)], _take_ways)
 
 
-def _take_ways(module: Module, ways: Sequence[tuple[int, int]]) -> None:
+def _take_ways(module: EditedModule, ways: Sequence[tuple[int, int]]) -> None:
     blocks = {block.id: block for block in module.blocks()}
     for id_, target in ways:
         block = blocks[id_]
@@ -41,13 +41,13 @@ def _take_ways(module: Module, ways: Sequence[tuple[int, int]]) -> None:
     _repair(module)
 
 
-def constructs(module: Module) -> Chances[str]:
+def constructs(module: EditedModule) -> Chances[str]:
     """The loops, and the switches that have only one way left."""
     headers = [b for b in module.blocks() if _is_loop(b) or (b.merge and len(_successors(module, b)) == 1)]
     return module.offer([block.id for block in headers], _dissolve)
 
 
-def _dissolve(module: Module, headers: Sequence[int]) -> None:
+def _dissolve(module: EditedModule, headers: Sequence[int]) -> None:
     blocks = module.blocks()
     for place, header in enumerate(blocks):
         merge = header.merge
@@ -64,7 +64,7 @@ def _dissolve(module: Module, headers: Sequence[int]) -> None:
     _repair(module)
 
 
-def _mend_exits(module: Module, blocks: list[ir.Block], merge: int) -> None:
+def _mend_exits(module: EditedModule, blocks: list[ir.Block], merge: int) -> None:
     """The test that left a loop becomes the header of a selection."""
     for block in blocks:
         targets = _successors(module, block)
@@ -73,14 +73,14 @@ def _mend_exits(module: Module, blocks: list[ir.Block], merge: int) -> None:
             return
 
 
-def _repair(module: Module) -> None:
+def _repair(module: EditedModule) -> None:
     for function in module.parsed.functions:
         if function.blocks:
             _drop_unreachable(module, function)
             _mend_phis(module, function)
 
 
-def _drop_unreachable(module: Module, function: ir.Function) -> None:
+def _drop_unreachable(module: EditedModule, function: ir.Function) -> None:
     """A merge block or continue target that is still named stays, empty."""
     blocks = {block.id: block for block in function.blocks}
     reached, waiting = set(), [function.blocks[0].id]
@@ -99,7 +99,7 @@ def _drop_unreachable(module: Module, function: ir.Function) -> None:
     function.blocks = [block for block in function.blocks if block.id in reached or block.id in endings]
 
 
-def _mend_phis(module: Module, function: ir.Function) -> None:
+def _mend_phis(module: EditedModule, function: ir.Function) -> None:
     """Each phi gets one value for each way into its block."""
     ways_in: dict[int, list[int]] = {block.id: [] for block in function.blocks}
     for block in function.blocks:

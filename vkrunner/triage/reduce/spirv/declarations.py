@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from spvasm import grammar, ir
 from vkrunner.triage.reduce.chances import Chances
-from vkrunner.triage.reduce.spirv.module import Module, sets_workgroup_size
+from vkrunner.triage.reduce.spirv.module import EditedModule, sets_workgroup_size
 
 _DEBUG = frozenset(
     {"OpName", "OpMemberName", "OpSource", "OpSourceContinued", "OpSourceExtension", "OpModuleProcessed"}
@@ -26,19 +26,19 @@ _PROMISES = frozenset(
 _SHADER = grammar.enumerant("Capability", "Shader")
 
 
-def debug_information(module: Module) -> Chances[str]:
+def debug_information(module: EditedModule) -> Chances[str]:
     def is_debug(each: ir.Instruction) -> bool:
         if each.op == "OpExtInst":
             return module.definitions[each.operands[0]].string().startswith("NonSemantic.")
         return each.op in _DEBUG
 
     return module.offer(
-        [each.position for each in module.parsed.instructions() if is_debug(each)], Module.remove_at
+        [each.position for each in module.parsed.instructions() if is_debug(each)], EditedModule.remove_at
     )
 
 
-def entry_points(module: Module) -> Chances[str]:
-    def remove(copy: Module, functions: Sequence[int]) -> None:
+def entry_points(module: EditedModule) -> Chances[str]:
+    def remove(copy: EditedModule, functions: Sequence[int]) -> None:
         copy.remove(lambda each: each.op == "OpEntryPoint" and each.operands[1] in functions)
         copy.remove(lambda each: each.op.startswith("OpExecutionMode") and each.operands[0] in functions)
 
@@ -46,9 +46,9 @@ def entry_points(module: Module) -> Chances[str]:
     return module.offer(functions if len(functions) > 1 else [], remove)
 
 
-def declarations(module: Module) -> Chances[str]:
+def declarations(module: EditedModule) -> Chances[str]:
     return module.offer(
-        [each.position for each in module.parsed.declarations if _can_go(each)], Module.remove_at
+        [each.position for each in module.parsed.declarations if _can_go(each)], EditedModule.remove_at
     )
 
 

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from vkrunner.triage.reduce.chances import Chances
-from vkrunner.triage.reduce.spirv.module import Module
+from vkrunner.triage.reduce.spirv.module import EditedModule
 
 
-def duplicates(module: Module) -> Chances[str]:
+def duplicates(module: EditedModule) -> Chances[str]:
     return module.offer(list(_duplicates(module).items()), lambda copy, pairs: _merge(copy, dict(pairs)))
 
 
-def signed_types(module: Module) -> Chances[str]:
+def signed_types(module: EditedModule) -> Chances[str]:
     """An instruction says for itself how it reads an integer, so most do not mind."""
     integers = {
         each.operands: each.result or 0 for each in module.parsed.declarations if each.op == "OpTypeInt"
@@ -20,7 +20,7 @@ def signed_types(module: Module) -> Chances[str]:
     return module.offer(doubled, _make_unsigned)
 
 
-def _make_unsigned(module: Module, types: Sequence[int]) -> None:
+def _make_unsigned(module: EditedModule, types: Sequence[int]) -> None:
     for each in module.parsed.declarations:
         if each.result in types:
             each.operands = (each.operands[0], 0)
@@ -30,20 +30,20 @@ def _make_unsigned(module: Module, types: Sequence[int]) -> None:
     _merge(module, _duplicate_types(module))
 
 
-def _merge(module: Module, replacements: dict[int, int]) -> None:
+def _merge(module: EditedModule, replacements: dict[int, int]) -> None:
     """Types that become the same by it are merged too, as SPIR-V demands."""
     while replacements:
         module.substitute(replacements)
         replacements = _duplicate_types(module)
 
 
-def _duplicate_types(module: Module) -> dict[int, int]:
+def _duplicate_types(module: EditedModule) -> dict[int, int]:
     return {
         id_: first for id_, first in _duplicates(module).items() if module.type_op(id_).startswith("OpType")
     }
 
 
-def _duplicates(module: Module) -> dict[int, int]:
+def _duplicates(module: EditedModule) -> dict[int, int]:
     """Each type or constant that repeats an earlier one, decorations included → that one."""
     decorations = defaultdict(set)
     for each in module.parsed.declarations:

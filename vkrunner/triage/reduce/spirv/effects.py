@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from vkrunner.triage.reduce.chances import Chances
-from vkrunner.triage.reduce.spirv.module import Module, has_effect
+from vkrunner.triage.reduce.spirv.module import EditedModule, has_effect
 
 
-def effects(module: Module) -> Chances[str]:
+def effects(module: EditedModule) -> Chances[str]:
     positions = [
         each.position
         for block in module.blocks()
@@ -16,7 +16,7 @@ def effects(module: Module) -> Chances[str]:
     return module.offer(positions[::-1], _remove)
 
 
-def _remove(module: Module, positions: Sequence[int]) -> None:
+def _remove(module: EditedModule, positions: Sequence[int]) -> None:
     taken = set(positions)
     zeros = {
         each.result: module.number(each.type, 0)

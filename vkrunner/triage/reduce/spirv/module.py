@@ -33,7 +33,7 @@ def has_effect(instruction: ir.Instruction) -> bool:
     return instruction.result is None
 
 
-class Module:
+class EditedModule:
     def __init__(self, binary: bytes, names: Mapping[int, str]) -> None:
         self.binary, self.names = binary, names
         self.parsed = ir.parse(binary)
@@ -150,11 +150,11 @@ class Module:
                 kept = dict.fromkeys(id_ for id_ in interface if id_ in defined)
                 entry.operands = (*entry.operands[: len(entry.operands) - len(interface)], *kept)
 
-    def copy(self) -> "Module":
-        return Module(self.binary, self.names)
+    def copy(self) -> "EditedModule":
+        return EditedModule(self.binary, self.names)
 
     def offer(
-        self, changes: Sequence[Change], edit: Callable[["Module", Sequence[Change]], None]
+        self, changes: Sequence[Change], edit: Callable[["EditedModule", Sequence[Change]], None]
     ) -> Chances[str]:
         """`edit` makes some of the changes in a copy.
 
@@ -175,9 +175,9 @@ class Module:
 
 
 @lru_cache(1)
-def module_of(shader: Shader) -> Module:
+def module_of(shader: Shader) -> EditedModule:
     """Passes edit copies of it."""
     if isinstance(shader.source, bytes):
-        return Module(shader.source, {})
+        return EditedModule(shader.source, {})
     target_env = shader.target_env or (None if spvasm.header_version(shader.source) else DEFAULT)
-    return Module(*assemble(shader.source, target_env))
+    return EditedModule(*assemble(shader.source, target_env))

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from spvasm import grammar
 from vkrunner.triage.reduce.chances import Chances, smaller_numbers
-from vkrunner.triage.reduce.spirv.module import Module, sets_workgroup_size
+from vkrunner.triage.reduce.spirv.module import EditedModule, sets_workgroup_size
 
 _LOCAL_SIZE = grammar.enumerant("ExecutionMode", "LocalSize")
 
 
-def workgroup_size(module: Module) -> Chances[str]:
-    def resize(copy: Module, changes: Sequence[tuple[int, int, int]]) -> None:
+def workgroup_size(module: EditedModule) -> Chances[str]:
+    def resize(copy: EditedModule, changes: Sequence[tuple[int, int, int]]) -> None:
         for position, place, size in changes:
             mode = copy.parsed.declarations[position]
             mode.operands = (*mode.operands[:place], size, *mode.operands[place + 1 :])
@@ -26,10 +26,10 @@ def workgroup_size(module: Module) -> Chances[str]:
     return module.offer(changes, resize)
 
 
-def numbers(module: Module) -> Chances[str]:
+def numbers(module: EditedModule) -> Chances[str]:
     """A constant that becomes equal to another is merged with it by the pass `duplicates`."""
 
-    def change(copy: Module, changes: Sequence[tuple[int, int]]) -> None:
+    def change(copy: EditedModule, changes: Sequence[tuple[int, int]]) -> None:
         for id_, number in changes:
             constant = copy.definitions[id_]
             constant.operands = (number, *constant.operands[1:])

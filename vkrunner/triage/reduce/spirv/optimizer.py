@@ -6,7 +6,7 @@ from vkrunner.planning.environments import validation_rules
 from vkrunner.planning.spirv_tools import optimize
 from vkrunner.planning.tools import Tools
 from vkrunner.triage.reduce.chances import Chances, chances
-from vkrunner.triage.reduce.spirv.module import Module
+from vkrunner.triage.reduce.spirv.module import EditedModule
 
 _INLINE = "--merge-return --inline-entry-points-exhaustive --eliminate-dead-functions"
 _TO_VALUES = "--private-to-local --scalar-replacement --convert-local-access-chains --ssa-rewrite"
@@ -25,14 +25,14 @@ _RECIPES = (
 )
 
 
-def optimizer(module: Module) -> Chances[str]:
+def optimizer(module: EditedModule) -> Chances[str]:
     """A result counts only if it is shorter."""
 
     def apply(recipes: Sequence[str]) -> str:
         binary = optimize(module.binary, validation_rules(module.binary), tuple(recipes[0].split()), Tools())
         if isinstance(binary, str):
             return module.text()
-        result = Module(binary, module.names)
+        result = EditedModule(binary, module.names)
         result.sweep()
         return min(module.text(), result.text(), key=lambda text: text.count("\n"))
 

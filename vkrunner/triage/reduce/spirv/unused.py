@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from vkrunner.triage.reduce.chances import Chances, chances
-from vkrunner.triage.reduce.spirv.module import Module
+from vkrunner.triage.reduce.spirv.module import EditedModule
 
 
-def unused(module: Module) -> Chances[str]:
+def unused(module: EditedModule) -> Chances[str]:
     idle = module.unused()
 
     def apply(taken: Sequence[int]) -> str:

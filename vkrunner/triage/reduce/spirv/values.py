@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from vkrunner.triage.reduce.chances import Chances
-from vkrunner.triage.reduce.spirv.module import Module
+from vkrunner.triage.reduce.spirv.module import EditedModule
 
 _PLAIN_TYPES = frozenset(
     f"OpType{name}" for name in ("Bool", "Int", "Float", "Vector", "Matrix", "Array", "Struct")
@@ -12,8 +12,8 @@ _PLAIN_TYPES = frozenset(
 _EARLIER = 2  # values that are tried for each result
 
 
-def constants(module: Module, value: int) -> Chances[str]:
-    def replace(copy: Module, results: Sequence[int]) -> None:
+def constants(module: EditedModule, value: int) -> Chances[str]:
+    def replace(copy: EditedModule, results: Sequence[int]) -> None:
         copy.substitute({id_: copy.number(copy.definitions[id_].type or 0, value) for id_ in results})
 
     types = _PLAIN_TYPES if value == 0 else {"OpTypeBool", "OpTypeInt"}
@@ -22,11 +22,11 @@ def constants(module: Module, value: int) -> Chances[str]:
     )
 
 
-def _substitute(module: Module, pairs: Sequence[tuple[int, int]]) -> None:
+def _substitute(module: EditedModule, pairs: Sequence[tuple[int, int]]) -> None:
     module.substitute(dict(reversed(pairs)))
 
 
-def operands(module: Module) -> Chances[str]:
+def operands(module: EditedModule) -> Chances[str]:
     """Also the operands' operands, to get past a pair of conversions."""
     pairs = []
     for each in module.code():
@@ -40,7 +40,7 @@ def operands(module: Module) -> Chances[str]:
     return module.offer(pairs, _substitute)
 
 
-def earlier_values(module: Module) -> Chances[str]:
+def earlier_values(module: EditedModule) -> Chances[str]:
     """The last values of the same type in its block, or else in its function's first block."""
     pairs = []
     for function in module.parsed.functions:

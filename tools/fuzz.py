@@ -1,4 +1,4 @@
-"""Coverage-guided fuzzing of the readers: no input may raise an exception other than our own errors.
+"""Coverage-guided fuzzing of the readers and the reference: no input may raise any but our own errors.
 
     python tools/fuzz.py TARGET [--seconds N] [--work DIR] [-- LIBFUZZER_FLAG...]
 
@@ -20,8 +20,9 @@ ROOT = Path(__file__).resolve().parent.parent
 
 class Target(NamedTuple):
     read: Callable[[bytes], object]  # does its own imports, since atheris instruments only later ones
-    seeds: str  # a glob from the top of the checkout
+    seeds: str = ""  # a glob from the top of the checkout
     prepare: Callable[[bytes], bytes] = bytes  # turns a seed file into an input
+    longest: int = 8192  # bytes of an input
 
 
 def text(data: bytes) -> str:
@@ -45,6 +46,28 @@ def reflect(data: bytes) -> object:
     import spvasm
 
     return spvasm.reflect(data, {0: 0, 7: 0xFFFFFFFF})
+
+
+def parse_ir(data: bytes) -> None:
+    from spvasm import ir
+
+    module = ir.parse(data)
+    assert ir.write(module) == data
+    ir.ModuleScan(data)
+    definitions = module.definitions()
+    for instruction in module.instructions():
+        ir.id_places(instruction, definitions)
+
+
+def reference(validates: bool) -> Target:
+    """Without validation the reference also meets malformed modules, as under --no-spirv-val."""
+
+    def run(data: bytes) -> object:
+        from tools.module_mutation import run_mutant
+
+        return run_mutant(data, validates)
+
+    return Target(run, longest=26)  # a case and six edits
 
 
 def tgsi(data: bytes) -> object:
@@ -93,6 +116,9 @@ TARGETS = {
     "cl": Target(opencl, "tests/**/*.cl"),
     "dis": Target(disassemble, "tests/**/*.spvasm", assemble),
     "reflect": Target(reflect, "tests/**/*.spvasm", assemble),
+    "ir": Target(parse_ir, "tests/**/*.spvasm", assemble),
+    "reference": reference(validates=True),
+    "unvalidated": reference(validates=False),
     "yaml": Target(yaml_case, "tests/**/samples/*.yaml"),
 }
 
@@ -116,9 +142,10 @@ def main() -> None:
             with contextlib.suppress(spvasm.Error, vkrunner.errors.Error):
                 target.read(data)
 
-        for number, path in enumerate(sorted(ROOT.glob(target.seeds))):
+        for number, path in enumerate(sorted(ROOT.glob(target.seeds)) if target.seeds else []):
             (corpus / f"seed-{number}").write_bytes(target.prepare(path.read_bytes()))
-        limits = [f"-max_total_time={args.seconds}", "-timeout=10", "-rss_limit_mb=2048", "-max_len=8192"]
+        limits = [f"-max_total_time={args.seconds}", "-timeout=10", "-rss_limit_mb=2048"]
+        limits += [f"-max_len={target.longest}", "-len_control=0"]
         atheris.Setup([sys.argv[0], str(corpus), f"-artifact_prefix={corpus}-", *limits, *args.flags], read)
         atheris.Fuzz()
 

@@ -32,6 +32,8 @@ STREAM_OPS = ("OpEmitStreamVertex", "OpEndStreamPrimitive")
 
 def locations(code: StageCode) -> Findings:
     entry = code.entry
+    if entry.model not in COMPONENT_LIMITS:  # the capability Geometry triggers this rule too
+        return
     for attributes, limit in zip((entry.inputs, entry.outputs), COMPONENT_LIMITS[entry.model], strict=True):
         if attributes and limit:
             count = max(each.location for each in attributes) + 1

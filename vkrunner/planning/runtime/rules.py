@@ -81,7 +81,13 @@ def check_stage(module: LinkedStage, offer: Offer, case: Case, validate: bool) -
         yield from scopes.device_scope(StageCode(module))
     # That extension allows further shapes, which it lists in a form of its own.
     any_shape = any("cooperative_matrix2" in name or "FlexibleDimensions" in name for name in case.requires)
-    for finding in (*_findings(module), *matrices.whole_subgroups(module)):
+    try:
+        findings = _findings(module)
+    except LookupError:
+        if validate:
+            raise
+        findings = []  # the module is too malformed to say what it needs
+    for finding in (*findings, *matrices.whole_subgroups(module)):
         if isinstance(finding, Need):
             yield finding
         elif isinstance(finding, Invalid):

@@ -72,7 +72,7 @@ shaders:
           ATOMOR seen.x, WORDS, place, zero
           UADD seen.x, seen, -step
           USEQ test.x, seen, mark
-          STORE RES[0].x, place.zzzz, test
+          ATOMXCHG seen.x, RES[0], place.zzzz, test   // a plain store would race with the partner's exchange
         ENDIF
         RET
       ENDSUB

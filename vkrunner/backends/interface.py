@@ -37,6 +37,9 @@ def choose_named(devices: list[DeviceInfo], wanted: str) -> DeviceInfo:
 class Session(ABC):
     """One run of one case. Each resource begins as `vkrunner.model.memory.fill_initial` leaves it."""
 
+    # Whether it tells by itself when a shader uses unwritten memory, so that no second poison need show it.
+    follows_unwritten = False
+
     @abstractmethod
     def launch(self, step: Dispatch | Draw, push: bytes) -> None:
         """`push` is the whole block of push constants, at the size that the modules declare."""

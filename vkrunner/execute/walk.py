@@ -82,6 +82,8 @@ class Walk:
         self._buffers: dict[str, Bytes] = {}
 
     def _loaded_by(self, pipeline: Pipeline) -> set[str]:
+        if self._session.follows_unwritten:
+            return set()
         return reach_of(self._plan.programs[pipeline], self._plan.resources).loaded
 
     def _read_to_check(self, name: str) -> Bytes:

@@ -130,7 +130,8 @@ class Behaviour(NamedTuple):
     # Other orders that Vulkan allows. By default all invocations advance together, and the first goes first.
     backwards: bool = False
     staggered: bool = False  # some run up to the next barrier before the others start
-    fixed_order: bool = False  # for bounds: leave out what other orders of atomics would give
+    by_rows: bool = False  # each row of a workgroup begins a new subgroup
+    one_way: bool = False  # bounds leave out what the three above could change, for a caller who tries them
     strict_stores: bool = False  # two stores of one value race too, as the memory model has it
     literal: bool = True  # false: run the very module that a driver gets
     # Past either of these a case ends as a Timeout.

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vkrunner.data.values import Array, Bytes
+from vkrunner.model.memory import initial_bytes
 from vkrunner.model.outcome import Latitude, Outcome, Witness
 from vkrunner.model.resources import Resource
 from vkrunner.model.steps import ExpectPixels, ExpectValues
@@ -17,18 +18,15 @@ class Allowed(NamedTuple):
     low: Any  # NumPy scalars
     high: Any
     is_chosen: bool
+    is_unwritten: bool  # then it counts as chosen too
 
     @property
     def is_exact(self) -> bool:
         return not (self.is_chosen or self.low < self.high)
 
     @property
-    def is_integer(self) -> bool:
-        return bool(self.low.dtype.kind != "f")
-
-    @property
     def includes_got(self) -> bool:
-        both_nan = self.got != self.got and self.low != self.low
+        both_nan = np.isnan(float(self.got)) and np.isnan(self.low)
         return bool(self.is_chosen or both_nan or self.low.item() <= self.got <= self.high.item())
 
     @property
@@ -38,6 +36,8 @@ class Allowed(NamedTuple):
         return self.includes_got or low - (high - low) <= self.got <= high + (high - low)
 
     def describe(self) -> str:
+        if self.is_unwritten:
+            return "is never written"
         if self.is_chosen:
             return "is the driver's choice"
         return f"must be {self.high!s}" if self.is_exact else f"may be from {self.low!s} to {self.high!s}"
@@ -59,10 +59,14 @@ def allowed_values(
         return np.concatenate([step.view.read(data, place, place + 1) for place in places])
 
     data, latitude = reference.buffers[step.resource], reference.latitudes[step.resource]
-    values, ends = compared(data), (compared(latitude.low), compared(latitude.high))
-    flipped = compared(data ^ latitude.chosen.view(np.uint8) * np.uint8(0xFF))
+    values, low, high = compared(data), compared(latitude.low), compared(latitude.high)
+    # A value is the driver's choice if it changes when the chosen bytes do.
+    flipped = compared(np.where(latitude.chosen, ~data, data))
     chosen = (flipped != values) & ~(np.isnan(flipped) & np.isnan(values))
     if values.dtype.kind != "f":  # the bits of an inexact float
-        chosen |= ends[0] != ends[1]
-    rows = zip(witness.places, witness.got, *ends, chosen.tolist(), strict=True)
+        chosen |= low != high
+    unwritten = np.zeros_like(chosen)
+    if resource.content is None:
+        unwritten = chosen & (values == compared(initial_bytes(resource)))
+    rows = zip(witness.places, witness.got, low, high, chosen.tolist(), unwritten.tolist(), strict=True)
     return [Allowed(*row) for row in rows]

@@ -28,9 +28,8 @@ def _check_limits(plan: Plan) -> None:
         if pipeline.stages[0].kind != "compute":
             raise NotSupported("the reference runs only compute shaders", pipeline.where)
         entry = program.modules[0].entry
-        _check_size(
-            "the workgroup size", math.prod(entry.local_size or ()), _MOST_INVOCATIONS, pipeline.where
-        )
+        invocations = math.prod(entry.local_size or ())
+        _check_size("the workgroup size", invocations, _MOST_INVOCATIONS, pipeline.where)
         _check_size("the workgroup memory", entry.workgroup_memory, _MOST_WORKGROUP_BYTES, pipeline.where)
     for name, resource in plan.resources.items():
         _check_size(f"the size of '{name}'", resource.size, _MOST_BYTES, resource.where)

@@ -14,6 +14,10 @@ def _group_id(lanes: Lanes, grid: Grid) -> Value:
     return coordinates(lanes.group + lanes.batch.first_group, grid.groups)
 
 
+def _global_id(lanes: Lanes, grid: Grid) -> Value:
+    return grid.global_id(lanes.group + lanes.batch.first_group, lanes.local)
+
+
 def _local_index(lanes: Lanes, grid: Grid) -> Value:
     x, y, z = grid.local_id(lanes.local)
     width, height, _ = grid.local_size
@@ -28,9 +32,7 @@ def _mask(relation: np.ufunc) -> Callable[[Lanes, Grid], Value]:
 
 
 BUILTINS: dict[str, Callable[[Lanes, Grid], Value]] = {
-    "GlobalInvocationId": lambda lanes, grid: grid.global_id(
-        lanes.group + lanes.batch.first_group, lanes.local
-    ),
+    "GlobalInvocationId": _global_id,
     "LocalInvocationId": lambda lanes, grid: grid.local_id(lanes.local),
     "LocalInvocationIndex": _local_index,
     "WorkgroupId": _group_id,
@@ -39,7 +41,7 @@ BUILTINS: dict[str, Callable[[Lanes, Grid], Value]] = {
     "DeviceIndex": lambda lanes, grid: 0,
     "SubgroupSize": lambda lanes, grid: grid.subgroup_size,
     "NumSubgroups": lambda lanes, grid: grid.subgroups_per_group,
-    "SubgroupId": lambda lanes, grid: lanes.local // grid.subgroup_size,
+    "SubgroupId": lambda lanes, grid: lanes.subgroup % grid.subgroups_per_group,
     "SubgroupLocalInvocationId": lambda lanes, grid: lanes.subgroup_lane,
     "SubgroupEqMask": _mask(np.equal),
     "SubgroupGeMask": _mask(np.greater_equal),
@@ -57,4 +59,4 @@ def _word(numbers: Data) -> Data:
 def builtin_value(name: str, machine: Machine) -> Value:
     value = mapped(_word, BUILTINS[name](machine.lanes, machine.grid))
     depends_on_members = "Subgroup" in name and name != "SubgroupSize"
-    return machine.chosen(value) if depends_on_members and machine.grid.has_open_subgroups else value
+    return machine.chosen(value) if depends_on_members and machine.has_open_subgroups else value

@@ -63,9 +63,7 @@ class Context:
         self.decorations: dict[tuple[int, int], dict[str, tuple[int, ...]]] = defaultdict(dict)
         self.modes: dict[str, list[tuple[int, ...]]] = defaultdict(list)  # of the entry point
         self.has_vulkan_memory_model = self.has_workgroup_block = False
-        self.pointees: dict[
-            int, Type
-        ] = {}  # of variables, and of access chains, which know the layout of a matrix
+        self.pointees: dict[int, Type] = {}  # of variables and access chains, with the layouts of matrices
         self.paths: dict[int, CellPath] = {}
         self.variables: dict[int, Any] = {}  # the cells of each variable, in the shape of its value
         self.cells: list[Cell] = []

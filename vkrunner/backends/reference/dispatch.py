@@ -13,7 +13,7 @@ from vkrunner.backends.reference.loader import load_declarations
 from vkrunner.backends.reference.machine import Machine
 from vkrunner.backends.reference.memory_model import SUBGROUP, WORKGROUP
 from vkrunner.backends.reference.pointers import Families
-from vkrunner.backends.reference.races import Module, NeedsOrdering, Races
+from vkrunner.backends.reference.races import ModuleFacts, NeedsOrdering, Races
 from vkrunner.backends.reference.reconvergence import Reconvergence
 from vkrunner.backends.reference.resources import Resources
 from vkrunner.backends.reference.scheduler import Scheduler
@@ -28,8 +28,8 @@ from vkrunner.model.program import LinkedPipeline
 # Enough lanes that NumPy's cost for each call is small, and few enough that values stay in the cache.
 _MOST_LANES = 16384
 _BATCH_BYTES = 256 << 20
-_MOST_PRIVATE_BYTES = 512 << 20  # in the variables of all the invocations of one workgroup
-_SUBGROUP_WORDS = ("Subgroup", "Group", "Cooperative")  # in the names of instructions and built-ins
+_MOST_VARIABLE_BYTES = 512 << 20  # of one workgroup, with all its invocations
+_SUBGROUP_WORDS = ("Subgroup", "Group", "Cooperative")  # in instructions, built-ins and execution modes
 
 
 def _called_functions(module: ir.ParsedModule, entry: int) -> Iterator[ir.Function]:
@@ -46,16 +46,17 @@ def _barrier_scopes(context: Context) -> set[int]:
 
 
 def _uses_subgroups(context: Context) -> bool:
-    names = (*context.stage.entry.opcodes, *context.stage.entry.builtins)
+    names = (*context.stage.entry.opcodes, *context.stage.entry.builtins, *context.modes)
     is_named = any(word in name for name in names for word in _SUBGROUP_WORDS)
     return is_named or SUBGROUP in _barrier_scopes(context)
 
 
-def _may_need_ordering(context: Context) -> bool:
-    """Whether more than whole barriers can order the module's accesses."""
+def _facts(context: Context) -> ModuleFacts:
     scopes = _barrier_scopes(context)
     has_atomics = any(op.startswith("OpAtomic") for op in context.stage.entry.opcodes)
-    return has_atomics or SUBGROUP in scopes or (context.has_vulkan_memory_model and bool(scopes))
+    is_vulkan_model = context.has_vulkan_memory_model
+    may_need_ordering = has_atomics or SUBGROUP in scopes or (is_vulkan_model and bool(scopes))
+    return ModuleFacts(context.instructions, is_vulkan_model, may_need_ordering)
 
 
 class Kernel:
@@ -79,23 +80,23 @@ class Kernel:
         context.families = Families(functions, context.definitions, context.types, context.constants)
         self._variables = Variables(context, functions, program, resources)
         self._routines = {function.id: Routine(context, function) for function in functions}
-        self._module = Module(
-            context.instructions, context.has_vulkan_memory_model, _may_need_ordering(context)
-        )
+        self._module = _facts(context)
         self._uses_subgroups = _uses_subgroups(context)
         trace.uses_subgroup_size |= self._uses_subgroups
 
     def _grid(self, groups: tuple[int, int, int]) -> Grid:
         context = self._context
-        assert context.stage.entry.local_size is not None
-        return Grid(groups, context.stage.entry.local_size, context.subgroup_size, context.has_square_quads)
+        local_size, by_rows = context.stage.entry.local_size, self._machine.behaviour.by_rows
+        assert local_size is not None
+        return Grid(groups, local_size, context.subgroup_size, context.has_square_quads, by_rows)
 
     def _groups_per_batch(self, grid: Grid) -> int:
         context, variables = self._context, self._variables
         private = variables.size("invocation") * grid.group_size
-        if private > _MOST_PRIVATE_BYTES:
-            what = f"the invocations of a workgroup have {private} bytes of variables"
-            raise NotSupported(f"{what}, and the reference's limit is {_MOST_PRIVATE_BYTES}")
+        size = private + variables.size("workgroup")
+        if size > _MOST_VARIABLE_BYTES:
+            limit = f"the reference's limit is {_MOST_VARIABLE_BYTES}"
+            raise NotSupported(f"a workgroup has {size} bytes of variables, and {limit}")
         values = 8 * (len(context.instructions) + 4 * len(context.cells)) * grid.group_size
         # A byte of a variable has a byte of marks, and in workgroup memory also several of stamps.
         group_bytes = values + 2 * private + 12 * variables.size("workgroup")

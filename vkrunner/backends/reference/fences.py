@@ -11,7 +11,14 @@ from collections.abc import Collection
 import numpy as np
 
 from vkrunner.backends.reference.lanes import Batch, Grid, Lanes
-from vkrunner.backends.reference.memory_model import CLASSES, SUBGROUP, WORKGROUP, Access, Semantics
+from vkrunner.backends.reference.memory_model import (
+    CLASSES,
+    INVOCATION,
+    SUBGROUP,
+    WORKGROUP,
+    Access,
+    Semantics,
+)
 from vkrunner.backends.reference.ordering import Ordering
 from vkrunner.backends.reference.regions import Region
 from vkrunner.backends.reference.turns import Turns
@@ -28,7 +35,7 @@ class Fences:
     def __init__(self, grid: Grid, last_epoch: int, is_vulkan_model: bool, followed: Collection[int]) -> None:
         """`followed` are the classes of storage that get an `Ordering`."""
         self._last_epoch = last_epoch
-        self.is_vulkan_model = is_vulkan_model
+        self._is_vulkan_model = is_vulkan_model
         self.orderings = {storage: Ordering(grid) for storage in followed}
         # By class of storage, the widest scope that MakeAvailable and MakeVisible have had.
         self._available = dict.fromkeys(CLASSES, 0)
@@ -59,13 +66,10 @@ class Fences:
             for storage in semantics.acquired:
                 self._visible[storage] = max(self._visible[storage], semantics.scope)
 
-    def _acquire(self, lanes: Lanes, semantics: Semantics) -> None:
-        for storage in self.orderings.keys() & semantics.acquired:
-            self.orderings[storage].acquire_fence(lanes, semantics.scope)
-
     def fence(self, lanes: Lanes, semantics: Semantics) -> None:
         self._widen_domains(semantics)
-        self._acquire(lanes, semantics)
+        for storage in self.orderings.keys() & semantics.acquired:
+            self.orderings[storage].acquire_fence(lanes, semantics.scope)
         for storage in semantics.released:
             epoch = self._next_epoch(storage)
             for scope in range(SUBGROUP, min(semantics.scope, WORKGROUP) + 1):
@@ -74,19 +78,21 @@ class Fences:
                 self.orderings[storage].release_fence(lanes, semantics.scope, epoch)
 
     def control_barrier(self, lanes: Lanes, execution_scope: int, semantics: Semantics) -> None:
-        """Under the GLSL450 memory model it acquires all that was released, whatever its semantics say."""
         self.fence(lanes, semantics)
         places = _places(lanes)
         if execution_scope == SUBGROUP and lanes.count < lanes.batch.count:
             places = lanes.index[lanes.has_whole_subgroup]
         for (storage, scope), released in self._released.items():
-            acquires = storage in semantics.acquired and scope <= semantics.scope
-            if scope <= execution_scope and (acquires or not self.is_vulkan_model):
+            if scope <= min(execution_scope, self._acquire_scope(storage, semantics)):
                 self._published[storage, scope][places] = released[places]
-        for ordering in self.orderings.values():
-            ordering.control_barrier(lanes, execution_scope, acquires=not self.is_vulkan_model)
-        if self.is_vulkan_model:
-            self._acquire(lanes, semantics)
+        for storage, ordering in self.orderings.items():
+            ordering.control_barrier(lanes, execution_scope, self._acquire_scope(storage, semantics))
+
+    def _acquire_scope(self, storage: int, barrier: Semantics) -> int:
+        """Under the GLSL450 memory model a control barrier acquires, whatever its semantics say."""
+        if not self._is_vulkan_model:
+            return WORKGROUP
+        return barrier.scope if storage in barrier.acquired else INVOCATION
 
     def before_atomic(
         self,

@@ -2,7 +2,8 @@
 
 A node is a number, and 0 stands for nothing. There are three kinds:
 
-- A *release* offers its invocation's accesses before an epoch, and all that the invocation knew.
+- A *release* offers its invocation's accesses before an epoch, and all that the invocation knew. One can
+  also stand for all the invocations of a workgroup.
 - An *acquire* knows those of some offers for which each side lies in the other's scope.
 - A *join* is two offers, or two pieces of knowledge.
 """
@@ -12,7 +13,9 @@ from collections import deque
 import numpy as np
 
 from vkrunner.backends.reference.lanes import Grid
+from vkrunner.backends.reference.memory_model import DEVICE, WORKGROUP
 from vkrunner.backends.reference.turns import Turns
+from vkrunner.backends.reference.values import Data
 from vkrunner.data.values import Array
 from vkrunner.errors import NotSupported
 
@@ -21,13 +24,19 @@ _NODE = np.dtype(
         ("first", np.int32),  # the nodes that it is made of, which are older
         ("second", np.int32),
         ("newest", np.int32),  # a recent release in it. Asking only that one answers most questions
-        ("agent", np.int64),  # as `Grid.agent` numbers them
+        ("agent", np.int64),  # as `Grid.agent` numbers them, or `_workgroup_agent`
         ("epoch", np.int32),  # only a release has one
         ("scope", np.int8),  # a join has none
     ]
 )
 _MOST_NODES = 1 << 24
-_MOST_SEARCHES = 64
+_MOST_SEARCHES = 64  # that are kept for further questions
+_MOST_VISITS = 1 << 19  # that those remember together
+
+
+def _workgroup_agent(grid: Grid, agent: Data) -> Data:
+    """A negative number that stands for the whole workgroup of an agent."""
+    return -1 - agent // (grid.subgroups_per_group * grid.subgroup_size)
 
 
 class _Search:
@@ -37,13 +46,16 @@ class _Search:
         self._grid = grid
         # Each visit is a node, and the agent and scope of the acquire that it was reached through.
         self._queue = deque([(start, 0, 0)])
-        self._visited: set[tuple[int, int, int]] = set()
+        self.visited: set[tuple[int, int, int]] = set()
         self._epochs: dict[int, int] = {}  # the latest that is known of each agent
 
     def finds(self, nodes: Array, agent: int, epoch: int) -> bool:
-        while self._queue and self._epochs.get(agent, 0) <= epoch:
+        workgroup = _workgroup_agent(self._grid, agent)
+        while max(self._epochs.get(agent, 0), self._epochs.get(workgroup, 0)) <= epoch:
+            if not self._queue:
+                return False
             self._visit(nodes, *self._queue.popleft())
-        return self._epochs.get(agent, 0) > epoch
+        return True
 
     def _visit(self, nodes: Array, node: int, acquirer: int, acquire_scope: int) -> None:
         first, second, _, agent, epoch, scope = nodes.item(node)
@@ -57,8 +69,8 @@ class _Search:
             self._add(first, 0, 0)
 
     def _add(self, node: int, acquirer: int, scope: int) -> None:
-        if node and (node, acquirer, scope) not in self._visited:
-            self._visited.add((node, acquirer, scope))
+        if node and (node, acquirer, scope) not in self.visited:
+            self.visited.add((node, acquirer, scope))
             self._queue.append((node, acquirer, scope))
 
 
@@ -118,10 +130,28 @@ class Knowledge:
         self._add(offered, second=before[has_offer], newest=self._nodes["newest"][offered])
         return before, after
 
+    def summarize(self, turns: Turns, agents: Array, released: Array) -> Array | None:
+        """What the lanes of whole workgroups know once each has acquired what all of its own have released.
+
+        That takes only a few nodes for a workgroup. None unless all lanes have released at one fence.
+        """
+        releases = self._nodes[released]
+        epoch = int(releases["epoch"][0])
+        if not epoch or (releases["epoch"] != epoch).any() or (releases["scope"] < WORKGROUP).any():
+            return None
+        known = releases["first"].astype(np.int64)
+        is_news = turns.is_first | (known != np.roll(known, 1))
+        _, piles = self.pile_up(turns, np.zeros_like(known), np.where(is_news, known, 0))
+        members = agents[turns.is_last]
+        offers = self.release(_workgroup_agent(self._grid, members), epoch, DEVICE, piles[turns.is_last])
+        summaries: Array = self.acquire(members, DEVICE, offers)[turns.location]
+        return summaries
+
     def first_unknown(self, known: Array, agents: Array, epochs: Array) -> int | None:
         """The first lane, if any, that does not know of the access that this agent made in this epoch."""
         newest = self._nodes[self._nodes["newest"][known]]
-        is_settled = (newest["agent"] == agents) & (newest["epoch"] > epochs)
+        is_same = (newest["agent"] == agents) | (newest["agent"] == _workgroup_agent(self._grid, agents))
+        is_settled = is_same & (newest["epoch"] > epochs)
         for lane in np.flatnonzero(~is_settled).tolist():
             if not self._search(int(known[lane])).finds(self._nodes, int(agents[lane]), int(epochs[lane])):
                 return int(lane)
@@ -129,7 +159,8 @@ class Knowledge:
 
     def _search(self, node: int) -> _Search:
         if node not in self._searches:
-            if len(self._searches) == _MOST_SEARCHES:
+            visits = sum(len(search.visited) for search in self._searches.values())
+            if len(self._searches) == _MOST_SEARCHES or visits > _MOST_VISITS:
                 self._searches.clear()
             self._searches[node] = _Search(self._grid, node)
         return self._searches[node]
@@ -141,10 +172,8 @@ class Knowledge:
         for nodes in holders:
             is_kept[nodes] = True
         flags = is_kept.data  # quicker than the array for single items
-        links = zip(
-            range(self._settled, self._count), new["first"].tolist(), new["second"].tolist(), strict=True
-        )
-        for node, first, second in reversed(list(links)):
+        links = enumerate(zip(new["first"].tolist(), new["second"].tolist(), strict=True), self._settled)
+        for node, (first, second) in reversed(list(links)):
             if flags[node]:
                 flags[first] = flags[second] = True
         numbers = np.cumsum(is_kept) - 1

@@ -20,6 +20,7 @@ class Grid:
     local_size: tuple[int, int, int]
     subgroup_size: int
     has_square_quads: bool = False  # each four consecutive lanes are two by two invocations
+    by_rows: bool = False  # each row of a workgroup begins a new subgroup
 
     @cached_property
     def group_count(self) -> int:
@@ -30,18 +31,29 @@ class Grid:
         return math.prod(self.local_size)
 
     @cached_property
-    def subgroups_per_group(self) -> int:
-        return math.ceil(self.group_size / self.subgroup_size)
+    def _run_length(self) -> int:
+        """Of the runs of invocations that are cut into subgroups."""
+        return self.local_size[0] if self.by_rows and not self.has_square_quads else self.group_size
 
     @cached_property
-    def has_open_subgroups(self) -> bool:
-        """Whether drivers differ in who shares a subgroup, as some end one with each row of a workgroup."""
+    def _subgroups_per_run(self) -> int:
+        return math.ceil(self._run_length / self.subgroup_size)
+
+    @cached_property
+    def subgroups_per_group(self) -> int:
+        return self.group_size // self._run_length * self._subgroups_per_run
+
+    @cached_property
+    def has_ragged_rows(self) -> bool:
+        """Whether `by_rows` makes a difference."""
         width = self.local_size[0]
-        return self.has_square_quads or (width != self.group_size and width % self.subgroup_size != 0)
+        return width != self.group_size and width % self.subgroup_size != 0
 
     def agent(self, group: Data, local: Data) -> Data:
-        """A number for an invocation of the dispatch. Each subgroup begins at a multiple of its size."""
-        return group * (self.subgroups_per_group * self.subgroup_size) + local
+        """A number for an invocation. Each subgroup begins at a multiple of its size."""
+        run, in_run = divmod(local, self._run_length)
+        first_subgroup = group * self.subgroups_per_group + run * self._subgroups_per_run
+        return first_subgroup * self.subgroup_size + in_run
 
     def distance(self, agent: Data, other: Data) -> Data:
         """The smallest scope that holds both agents, and at least the subgroup."""
@@ -104,11 +116,11 @@ class Lanes:
     def subgroup(self) -> Data:
         """Each lane's subgroup, counted within the batch."""
         grid = self.batch.grid
-        return self.group * grid.subgroups_per_group + self.local // grid.subgroup_size
+        return self.agent // grid.subgroup_size - self.batch.first_group * grid.subgroups_per_group
 
     @cached_property
     def subgroup_lane(self) -> Data:
-        return self.local % self.batch.grid.subgroup_size
+        return self.agent % self.batch.grid.subgroup_size
 
     @cached_property
     def agent(self) -> Data:
@@ -116,10 +128,9 @@ class Lanes:
 
     @cached_property
     def has_whole_subgroup(self) -> Data:
-        """For each lane, whether all of its subgroup is among these. The last of a workgroup may be short."""
-        grid = self.batch.grid
-        size = np.minimum(grid.group_size - (self.local - self.subgroup_lane), grid.subgroup_size)
-        return np.bincount(self.subgroup)[self.subgroup] == size
+        """For each lane, whether all of its subgroup is among these. A subgroup may be short."""
+        sizes = np.bincount(self.batch.everyone.subgroup)
+        return np.bincount(self.subgroup)[self.subgroup] == sizes[self.subgroup]
 
     @cached_property
     def has_whole_workgroup(self) -> Data:

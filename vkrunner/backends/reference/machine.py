@@ -62,13 +62,18 @@ class Machine:
         self.faults, self.behaviour, self.enabled, self.trace = faults, behaviour, enabled, trace
         self.has_robust_buffers = any(name.startswith("robustBufferAccess") for name in enabled)
         self.has_robust_images = any(name.startswith("robustImageAccess") for name in enabled)
-        self.minds_order = behaviour.bounds and not behaviour.fixed_order  # of atomics
+        self.minds_order = behaviour.bounds and not behaviour.one_way  # of atomics
         self.reconvergence: Reconvergence | None = None  # of the batch, if its subgroups need watching
         self.windows: dict[int, Window] = {}
         self.arguments: dict[int, Any] = {}  # the cells that the running call's pointer parameters stand for
         self.contended: set[tuple[int, int]] = set()  # `Races.rivals` of earlier runs of this dispatch
         # For telling that lanes spin: they keep reading atomics, and no atomic changes anything.
         self.atomic_reads = self.atomic_changes = 0
+
+    @property
+    def has_open_subgroups(self) -> bool:
+        """Whether it is the driver's choice which invocations share a subgroup."""
+        return self.grid.has_square_quads or (self.grid.has_ragged_rows and not self.behaviour.one_way)
 
     def forbid(self, instruction: Instruction, flags: Data, text: str, *operands: Value) -> None:
         self.faults.forbid(instruction, self.lanes, flags, text, operands)

@@ -157,7 +157,8 @@ def store_scalar(
     lanes, data = machine.lanes, data_of(value)
     check_stored(machine, site.instruction, region, value)
     if may_race(machine, region):
-        _store_observed(machine, plain_touch(site, window, region, lanes, index, data.itemsize, True), value)
+        touch = plain_touch(site, window, region, lanes, index, data.itemsize, writes=True)
+        _store_observed(machine, touch, value)
     elif lanes.count > 1 or data.ndim or type(value) is Marked:
         region.store(lanes.spread(index), value)
     else:

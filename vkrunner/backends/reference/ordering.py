@@ -7,7 +7,7 @@ import numpy as np
 
 from vkrunner.backends.reference.knowledge import Knowledge
 from vkrunner.backends.reference.lanes import Batch, Grid, Lanes
-from vkrunner.backends.reference.memory_model import INVOCATION, SUBGROUP
+from vkrunner.backends.reference.memory_model import INVOCATION, SUBGROUP, WORKGROUP
 from vkrunner.backends.reference.regions import Region
 from vkrunner.backends.reference.turns import Turns
 from vkrunner.data.values import Array
@@ -34,9 +34,11 @@ class Ordering:
         self._released = np.zeros(batch.count, np.int64)  # by its fences, for a later atomic write or barrier
         self._seen = np.zeros(batch.count, np.int64)  # at atomic reads and barriers, for a later fence
 
+    def _learn(self, lanes: Lanes, knowledge: Array) -> None:
+        self._known[lanes.index] = self._graph.join(self._known[lanes.index], knowledge)
+
     def _acquire(self, lanes: Lanes, scope: int, offers: Array) -> None:
-        acquired = self._graph.acquire(lanes.agent, scope, offers)
-        self._known[lanes.index] = self._graph.join(self._known[lanes.index], acquired)
+        self._learn(lanes, self._graph.acquire(lanes.agent, scope, offers))
 
     def _see(self, lanes: Lanes, offers: Array) -> None:
         self._seen[lanes.index] = self._graph.join(self._seen[lanes.index], offers)
@@ -54,14 +56,20 @@ class Ordering:
     def acquire_fence(self, lanes: Lanes, scope: int) -> None:
         self._acquire(lanes, scope, self._seen[lanes.index])
 
-    def control_barrier(self, lanes: Lanes, scope: int, acquires: bool) -> None:
-        """The lanes in each instance of the scope see what the others have released."""
+    def control_barrier(self, lanes: Lanes, scope: int, acquire_scope: int) -> None:
+        """The lanes in each instance of the scope see what the others have released, and acquire that."""
         turns = Turns(lanes.subgroup if scope == SUBGROUP else lanes.group)
-        _, piles = self._graph.pile_up(turns, np.zeros(lanes.count, np.int64), self._released[lanes.index])
+        released = self._released[lanes.index]
+        if min(scope, acquire_scope) >= WORKGROUP:
+            summaries = self._graph.summarize(turns, lanes.agent, released)
+            if summaries is not None:
+                self._learn(lanes, summaries)
+                return
+        _, piles = self._graph.pile_up(turns, np.zeros_like(released), released)
         offers = piles[turns.is_last][turns.location]
-        if acquires:
-            self._acquire(lanes, scope, offers)
-        else:
+        if acquire_scope != INVOCATION:
+            self._acquire(lanes, acquire_scope, offers)
+        if acquire_scope < scope:
             self._see(lanes, offers)
 
     def offers(self, lanes: Lanes, scope: int, release_epoch: int | None) -> Array:

@@ -35,7 +35,7 @@ class NeedsOrdering(Exception):
         self.storage = storage
 
 
-class Module(NamedTuple):
+class ModuleFacts(NamedTuple):
     """What the search for races needs to know of a module."""
 
     instructions: list[Instruction]
@@ -57,7 +57,7 @@ class Touch(NamedTuple):
 class Races:
     """Observes one run of a dispatch."""
 
-    def __init__(self, grid: Grid, module: Module, faults: Faults, followed: Collection[int]) -> None:
+    def __init__(self, grid: Grid, module: ModuleFacts, faults: Faults, followed: Collection[int]) -> None:
         """`followed` are the classes of storage for which earlier runs raised `NeedsOrdering`."""
         self._grid, self._module, self._faults = grid, module, faults
         self._format = StampFormat(grid, len(module.instructions))
@@ -93,15 +93,15 @@ class Races:
         """
         region, access, own = touch.region, touch.access, self._stamps(touch)
         if region not in self._shadows:
-            self._shadows[region] = Shadow(region.total_size, touch.size, self._format.agent_bits)
+            self._shadows[region] = Shadow(region.total_size, touch.size, self._format)
         shadow = self._shadows[region]
         for locations in shadow.locations(touch.indices, touch.size):
             if access.atomic_scope:  # first, so that lanes of this very instruction meet one another
                 shadow.record(access, locations, own)
             for earlier in shadow.kinds:
                 if _may_conflict(earlier, access):
-                    is_plain_store = earlier.writes and not earlier.atomic_scope
-                    for met in shadow.strangers(earlier, locations, own, changes if is_plain_store else None):
+                    counts = changes if earlier.is_plain_store else None
+                    for met in shadow.strangers(earlier, locations, own, counts):
                         self._check(touch, earlier, *met)
             if not access.atomic_scope:
                 shadow.record(access, locations, own)
@@ -117,9 +117,8 @@ class Races:
         agent = grid.agent(group, local)
         distance = grid.distance(agent, lanes.agent[places])
         in_reach = distance <= self._reach(earlier, access)
-        lane_index = np.where(
-            distance < DEVICE, (group - lanes.batch.first_group) * grid.group_size + local, 0
-        )
+        in_batch = (group - lanes.batch.first_group) * grid.group_size + local
+        lane_index = np.where(distance < DEVICE, in_batch, 0)  # another workgroup may be of an earlier batch
         is_ordered = in_reach & self.fences.is_published(earlier.storage, lane_index, epoch, distance)
         are_atomic = distance <= min(earlier.atomic_scope, access.atomic_scope)
         if access.site and (are_atomic & ~is_ordered).any():

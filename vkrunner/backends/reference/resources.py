@@ -44,14 +44,15 @@ class Resources:
         if name not in self._regions:
             resource = self._plan.resources[name]
             region = self._regions[name] = Region(f"'{name}'", resource.size)
-            fill_initial(
-                resource, region.bytes, self._poison, lambda target: int(address(self._addressed[target]))
-            )
+            fill_initial(resource, region.bytes, self._poison, self._address_of)
             if resource.content is None and resource.level_of:
                 self._repeat_first_texel(resource.level_of.image, region)
             elif resource.content is None:
                 region.unset()
         return self._regions[name]
+
+    def _address_of(self, name: str) -> int:
+        return int(address(self._addressed[name]))
 
     def _repeat_first_texel(self, image: str, level: Region) -> None:
         shape, source = self._plan.resources[image].shape, self[image]

@@ -90,9 +90,7 @@ class Lookup:
     reference: Array | None = None  # for a depth comparison
     is_cube: bool = False
     nudge: tuple[float, ...] = (0.0,)  # in texels, for finding what less precise coordinates give
-    observe: Callable[[int, Array, Array], None] | None = (
-        None  # is told the level, places and texels of a read
-    )
+    observe: Callable[[int, Array, Array], None] | None = None  # gets the level, places and texels read
 
     def _of_lanes(self, flags: Array) -> "Lookup":
         if flags.all():

@@ -200,9 +200,8 @@ class Scheduler:
         """`pairs` are the ids of each parameter and its argument."""
         context, calls = self._context, (*self._frame.calls, call.order)
         if len(calls) >= len(self._routines):
-            raise CaseError(
-                "a function calls itself, which SPIR-V forbids", self._machine.faults.locate(call.exit)
-            )
+            where = self._machine.faults.locate(call.exit)
+            raise CaseError("a function calls itself, which SPIR-V forbids", where)
         cells = {
             parameter: cells_of(context, id_)() for parameter, id_ in pairs if parameter in context.paths
         }

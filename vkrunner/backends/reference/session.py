@@ -31,6 +31,8 @@ _SIGNS_OF_MALFORMED_CODE = (
 
 
 class ReferenceSession(Session):
+    follows_unwritten = True
+
     def __init__(
         self, plan: Plan, offer: ReferenceOffer, enabled: frozenset[str], poison: int, settings: Settings
     ) -> None:

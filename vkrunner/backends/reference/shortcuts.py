@@ -7,16 +7,20 @@ from collections.abc import Callable
 
 import numpy as np
 
+from vkrunner.backends.reference.context import Action, Context
 from vkrunner.backends.reference.machine import FARTHEST, WINDOW_SHIFT, Machine
-from vkrunner.backends.reference.regions import Region
 from vkrunner.backends.reference.values import DType, Value
+from vkrunner.data.values import Array
 
 _OFFSET_BITS = (1 << WINDOW_SHIFT) - 1
+_Found = tuple[tuple[Array, list[Array]], int]  # what `Region.views` gives, and the index of the scalar
 
 
-def _finder(machine: Machine, size: int) -> Callable[[Value], tuple[Region, int] | None]:
-    def find(pointer: Value) -> tuple[Region, int] | None:
-        """The region and the index of the scalar, if the shortcut applies."""
+def _finder(machine: Machine, dtype: DType) -> Callable[[Value], _Found | None]:
+    size = dtype.itemsize
+
+    def find(pointer: Value) -> _Found | None:
+        """None if the shortcut does not apply."""
         if type(pointer) is not np.int64:
             return None
         address = int(pointer)
@@ -27,42 +31,38 @@ def _finder(machine: Machine, size: int) -> Callable[[Value], tuple[Region, int]
         region = window.region
         if region.swayed or (region.writable and not machine.is_alone):
             return None
-        return region, (window.start + offset) // size
+        return region.views(dtype), (window.start + offset) // size
 
     return find
 
 
-def quick_loader(
-    machine: Machine, dtype: DType, general: Callable[[Value], Value]
-) -> Callable[[Value], Value]:
-    find = _finder(machine, dtype.itemsize)
+def quick_load(context: Context, dtype: DType, pointer: int, result: int, general: Action) -> Action:
+    values, find = context.values, _finder(context.machine, dtype)
 
-    def load(pointer: Value) -> Value:
-        if found := find(pointer):
-            region, index = found
-            data, planes = region.views(dtype)
-            for plane in planes:
-                if plane[index]:
-                    return general(pointer)
-            return data[index]
-        return general(pointer)
+    def load() -> None:
+        if not (found := find(values[pointer])):
+            return general()
+        (data, planes), index = found
+        for plane in planes:
+            if plane[index]:
+                return general()
+        values[result] = data[index]
+        return None
 
     return load
 
 
-def quick_storer(
-    machine: Machine, dtype: DType, general: Callable[[Value, Value], None]
-) -> Callable[[Value, Value], None]:
-    find = _finder(machine, dtype.itemsize)
+def quick_store(context: Context, dtype: DType, pointer: int, source: int, general: Action) -> Action:
+    values, find, scalar = context.values, _finder(context.machine, dtype), dtype.type
 
-    def store(pointer: Value, value: Value) -> None:
-        if type(value) is dtype.type and (found := find(pointer)):
-            region, index = found
-            data, planes = region.views(dtype)
+    def store() -> None:
+        value = values[source]
+        if type(value) is scalar and (found := find(values[pointer])):
+            (data, planes), index = found
             data[index] = value
             for plane in planes:
                 plane[index] = 0
         else:
-            general(pointer, value)
+            general()
 
     return store

@@ -3,10 +3,10 @@
 A *stamp* is one integer with the workgroup, the epoch, the invocation and the instruction, from the highest
 bits down. For each kind of access a location keeps two stamps, those of the highest and of the lowest
 invocation in the latest epoch. If several invocations came, a later access thus meets a stranger's.
+A third stamp is the last that an invocation displaced from an earlier epoch: a fence alone orders nothing.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -49,35 +49,64 @@ class StampFormat:
         return stamps & _bit_range(0, self._local_shift)
 
 
-class _Pair(NamedTuple):
-    highest: Array
-    lowest: Array  # with the agent's bits inverted, so that a maximum keeps it up to date too
+class _Stamps:
+    """Of one kind of access, for each location. 0 is no stamp."""
+
+    def __init__(self, count: int, first_epoch: int) -> None:
+        self.first_epoch = first_epoch
+        self.highest = np.zeros(count, np.int64)
+        self.lowest = np.zeros(count, np.int64)  # with the agent's bits inverted, so that a maximum finds it
+        self.displaced: Array | None = None
+
+    def split_locations(self, parts: int) -> None:
+        self.highest, self.lowest = self.highest.repeat(parts), self.lowest.repeat(parts)
+        if self.displaced is not None:
+            self.displaced = self.displaced.repeat(parts)
 
 
 class Shadow:
     """The stamps on a region, whose locations are as small as its smallest access so far."""
 
-    def __init__(self, size: int, location_size: int, agent_bits: int) -> None:
-        self._size, self._location_size, self._agent_bits = size, location_size, agent_bits
-        self.kinds: dict[Access, _Pair] = {}
+    def __init__(self, size: int, location_size: int, format: StampFormat) -> None:
+        self._size, self._location_size, self._format = size, location_size, format
+        self.kinds: dict[Access, _Stamps] = {}
 
     def locations(self, index: Array, size: int) -> list[Array]:
         """The locations of each part of the scalars with these indices."""
         if size < self._location_size:
-            parts = self._location_size // size
-            for kind, (highest, lowest) in self.kinds.items():
-                self.kinds[kind] = _Pair(highest.repeat(parts), lowest.repeat(parts))
+            for stamps in self.kinds.values():
+                stamps.split_locations(self._location_size // size)
             self._location_size = size
         parts = size // self._location_size
         return [index] if parts == 1 else [index * parts + part for part in range(parts)]
 
-    def record(self, access: Access, locations: Array, stamps: Array) -> None:
+    def _is_strange(self, stamps: Array, own: Array) -> Array:
+        flags: Array = ((stamps ^ own) & self._format.agent_bits) != 0
+        return flags
+
+    def record(self, access: Access, locations: Array, own: Array) -> None:
+        epoch = self._format.epoch(own[0])
         if access not in self.kinds:
-            count = self._size // self._location_size
-            self.kinds[access] = _Pair(np.zeros(count, np.int64), np.zeros(count, np.int64))
-        highest, lowest = self.kinds[access]
-        np.maximum.at(highest, locations, stamps)
-        np.maximum.at(lowest, locations, stamps ^ self._agent_bits)
+            self.kinds[access] = _Stamps(self._size // self._location_size, epoch)
+        stamps = self.kinds[access]
+        # A plain store has been held against all that it displaces.
+        if epoch != stamps.first_epoch and not access.is_plain_store:
+            self._keep_displaced(stamps, locations, own)
+        np.maximum.at(stamps.highest, locations, own)
+        np.maximum.at(stamps.lowest, locations, own ^ self._format.agent_bits)
+
+    def _keep_displaced(self, stamps: _Stamps, locations: Array, own: Array) -> None:
+        highest = stamps.highest[locations]
+        is_older = (highest != 0) & (self._format.epoch(highest) != self._format.epoch(own[0]))
+        if not is_older.any():
+            return
+        locations, own, highest = locations[is_older], own[is_older], highest[is_older]
+        lowest = stamps.lowest[locations] ^ self._format.agent_bits
+        other = np.where(self._is_strange(highest, own), highest, lowest)
+        is_strange = self._is_strange(other, own)
+        if stamps.displaced is None:
+            stamps.displaced = np.zeros(len(stamps.highest), np.int64)
+        stamps.displaced[locations[is_strange]] = other[is_strange]
 
     def strangers(
         self, kind: Access, locations: Array, own: Array, counts: Array | None
@@ -86,15 +115,19 @@ class Shadow:
 
         `counts` can leave lanes out.
         """
-        highest = self.kinds[kind].highest[locations]
+        stamps = self.kinds[kind]
+        highest = stamps.highest[locations]
         touched = highest != 0
         if counts is not None:
             touched &= counts
         if not touched.any():
             return
-        lowest = self.kinds[kind].lowest[locations] ^ self._agent_bits
-        for stamps, flags in ((highest, touched), (lowest, touched & (lowest != highest))):
-            is_strange = ((stamps ^ own) & self._agent_bits) != 0
-            places = np.flatnonzero(flags & is_strange)
+        lowest = stamps.lowest[locations] ^ self._format.agent_bits
+        candidates = [(highest, touched), (lowest, touched & (lowest != highest))]
+        if stamps.displaced is not None:
+            displaced = stamps.displaced[locations]
+            candidates.append((displaced, displaced != 0))
+        for found, flags in candidates:
+            places = np.flatnonzero(flags & self._is_strange(found, own))
             if len(places):
-                yield places, stamps[places]
+                yield places, found[places]

@@ -56,9 +56,8 @@ class Sway:
                 segment.routine.compile(segment)
         effects = [segment.effects for segment in passed]
         families = {family for each in effects for family in each.families}
-        written = [
-            variable for variable in self._windows if self._context.families.family(variable) in families
-        ]
+        family_of = self._context.families.family
+        written = [variable for variable in self._windows if family_of(variable) in families]
         return _Stretch(
             meeting,
             cells={cell for each in effects for cell in each.cells},

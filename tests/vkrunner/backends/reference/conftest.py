@@ -24,7 +24,7 @@ shaders:
       }}
 buffers:
   given: {{type: {type}, count: {count}, init: "{given}"}}
-  made: {{type: {type}, count: {count}, init: 0}}
+  made: {{type: {type}, count: {count}{initial}}}
 {more}
 steps:
   - dispatch: {{groups: [{groups}], bind: {{0: given, 1: made{bind}}}}}
@@ -38,6 +38,7 @@ DEFAULTS = {
     "type": "uint",
     "declarations": "",
     "given": "i",
+    "initial": ", init: 0",
     "more": "",
     "bind": "",
     "expect": "at_least: 0",

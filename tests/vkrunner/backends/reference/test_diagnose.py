@@ -103,3 +103,50 @@ def test_a_branch_on_an_inexact_float_leaves_no_answer(blame):
 def test_crashes_and_hangs(kernel, executor, body, status, fault):
     seconds = 0.2 if "made[n]++" in body else 30
     assert diagnose(kernel(body), Failure(status), seconds, executor.device).fault == fault
+
+
+def test_atomics_do_not_make_an_inexact_float_the_drivers_fault(blame):
+    counted, rounded_down = (
+        "atomicAdd(made[uint(given[n] / 3.0)], 1);",
+        "atomicAdd(made[uint(given[n] / 3.001)], 1);",
+    )
+    assert blame(counted, rounded_down, expect="equals: [3, 3, 2], count: 3").fault == "unknown"
+
+
+def test_which_invocations_share_a_subgroup_is_the_drivers_choice(blame):
+    parts = {
+        "extensions": "GL_KHR_shader_subgroup_arithmetic",
+        "declarations": "layout(local_size_y = 2) in;",
+    }
+    fault, message = blame(
+        "made[l] = subgroupAdd(1);", "made[l] = 2;", size=2, groups=1, count=4, expect="equals: 4", **parts
+    )
+    assert fault == "expectation" and "if each row of a workgroup begins a new subgroup" in message
+
+
+def test_a_loop_that_ends_by_rounding_may_hang_an_innocent_driver(kernel, executor):
+    case = kernel("float x = given[3]; while (x != 1) x /= 3; made[n] = x;", **FLOATS)
+    fault, message = diagnose(case, Failure(Status.TIMEOUT), 30, executor.device)
+    assert fault == "unknown" and "case.yaml:12 a branch" in message
+
+
+def test_a_driver_may_run_out_of_memory(kernel, executor):
+    failure = Failure(Status.FAIL, "vkCreateComputePipelines returned VK_ERROR_OUT_OF_HOST_MEMORY")
+    assert diagnose(kernel("made[n] = 1;"), failure, 30, executor.device).fault == "unknown"
+
+
+def test_what_nothing_wrote_is_said_to_be_so(blame):
+    fault, message = blame("if (n > 0) made[n] = n;", initial="", expect="equals: i")
+    assert fault == "expectation" and "made[0] is never written" in message
+
+
+def test_two_resources_that_differ_on_the_reference_too_are_shown(blame):
+    fault, message = blame("made[n] = n + 1;", expect="same_as: given")
+    assert fault == "expectation" and "on the reference too" in message
+
+
+@pytest.mark.parametrize(("qualifier", "fault"), [("", "expectation"), ("precise", "driver")])
+def test_a_sum_may_be_added_in_any_order_unless_it_is_precise(blame, qualifier, fault):
+    written = f"{qualifier} float sum = given[n] + 1e8 + 1.5; made[n] = sum;"
+    parts = {"given": "-1e8", "expect": "equals: 1.5"}
+    assert blame(written, "made[n] = given[n] + (1e8 + 1.5);", **parts, **FLOATS).fault == fault

@@ -9,7 +9,7 @@ import pytest
 from vkrunner.backends.reference.intervals import exact_product, exact_sum, rounded
 
 
-@pytest.mark.parametrize("dtype", map(np.dtype, ["f2", "f4", "f8"]))
+@pytest.mark.parametrize("dtype", [np.dtype(code) for code in ("f2", "f4", "f8")])
 @pytest.mark.parametrize(("exact", "operation"), [(exact_sum, operator.add), (exact_product, operator.mul)])
 def test_the_two_neighbours_enclose_the_true_result(dtype, exact, operation):
     generator, reach = np.random.default_rng(1), np.finfo(dtype).maxexp // 3

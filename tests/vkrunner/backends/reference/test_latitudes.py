@@ -103,3 +103,33 @@ def test_subgroups_have_any_size(kernel, on_reference, size):
     expect = f"equals: i % {size} + 1 + 1000 * {size}"
     outcome = on_reference(kernel(body, extensions=extensions, size=128, expect=expect), size)
     assert (outcome.status, outcome.trace.uses_subgroup_size) == ("Pass", True), outcome.message
+
+
+@pytest.mark.parametrize(
+    ("prelude", "attribute", "chosen"),
+    [
+        ("if (l == 0) given[n] = 0;", "", "........"),
+        ("if (n == 7) return;", "", "........"),
+        ("if (n == 7) return; if (l == 0) given[n] = 0;", "", "....xx.."),
+        ("if (n == 7) return; if (l == 0) given[n] = 0;", "[[subgroup_uniform_control_flow]]", "........"),
+    ],
+)
+def test_only_a_whole_workgroup_surely_reconverges(
+    kernel, on_reference, capturing, prelude, attribute, chosen
+):
+    case = kernel(
+        f"{prelude} made[n] = subgroupAdd(1);",
+        extensions="GL_KHR_shader_subgroup_arithmetic GL_EXT_subgroup_uniform_control_flow",
+        declarations=f"void main() {attribute};",
+    )
+    flags = on_reference(capturing(case), subgroup_size=2, bounds=True).latitudes["made"].chosen[::4]
+    assert "".join(".x"[flag] for flag in flags.tolist()) == chosen
+
+
+def test_packing_clamps_a_huge_number_exactly(latitude):
+    low, _, chosen = latitude("made[n] = packUnorm2x16(vec2(given[1] * 3e38, given[1] * -1e30));")
+    assert (low[0], chosen.any()) == (0xFFFF, False)
+
+
+def test_the_clock_is_the_drivers_choice(latitude):
+    assert latitude("made[n] = clock2x32ARB().x;", extensions="GL_ARB_shader_clock")[2].all()

@@ -35,7 +35,35 @@ NEAR_RELEASE, NEAR_ACQUIRE = (
 FENCED_RELEASE = "memoryBarrierBuffer(); atomicExchange(given[0], 1);"
 FENCED_ACQUIRE = ("atomicOr(given[0], 0)", "memoryBarrierBuffer();")
 
+
+def across_barrier(*semantics):
+    """Each invocation writes before a barrier with these semantics, and reads its neighbour's after it."""
+    mask = " | ".join(f"gl_Semantics{name}" for name in semantics)
+    barrier = f"controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, gl_StorageSemanticsBuffer, {mask});"
+    return f"made[n] = n + 1; {barrier} given[n] = made[n ^ 1];"
+
+
+NONPRIVATE = MODEL | {"qualifier": "nonprivate"}
+LATE_ACQUIRE = "memoryBarrierBuffer(); given[n] ="
+TWO_READS = "uint x = 0; if (l == 1) x = given[0]; {} if (l == 0) given[0] += 7; made[n] = x;"
+SAMPLED_AND_STORED = {
+    "declarations": "layout(binding = 2) uniform usampler2D sampled; "
+    "layout(binding = 3, r32ui) uniform uimage2D stored;",
+    "more": "images:\n  picture: {format: R32_UINT, size: [8, 2], init: x}\nsamplers:\n  plain: {}",
+    "bind": ", 2: {resource: picture, sampler: plain}, 3: picture",
+}
+SAMPLE = "made[n] = textureLod(sampled, vec2(0), 0).x;"
+
 RACES = [
+    (across_barrier("AcquireRelease", "MakeAvailable"), NONPRIVATE),
+    (across_barrier("AcquireRelease", "MakeVisible"), NONPRIVATE),
+    (across_barrier("Release"), MODEL),
+    (message_passing(5, 0, RELEASE, ACQUIRE), MODEL | {"qualifier": "workgroupcoherent"}),
+    (TWO_READS.format("memoryBarrierBuffer();"), {"groups": 1}),
+    (TWO_READS.format("barrier();"), {"groups": 1}),
+    ("tile[l] = n; if (l == 0) subgroupBarrier(); else subgroupBarrier(); made[n] = tile[l ^ 1];", SUBGROUP),
+    ("if (n == 0) made[0] = given[1]; else atomicCompSwap(given[1], 1, 9);", {}),
+    (f"imageStore(stored, ivec2(n, 0), uvec4(9)); {SAMPLE}", SAMPLED_AND_STORED),
     ("made[n / 2] = n;", {}),
     ("made[l] = n;", {}),
     ("made[n] = n + 1; given[n] = made[n ^ 1];", {}),
@@ -59,6 +87,13 @@ RACES = [
 ]
 
 NO_RACES = [
+    (across_barrier("AcquireRelease", "MakeAvailable", "MakeVisible"), NONPRIVATE),
+    (across_barrier("AcquireRelease"), MODEL),
+    (across_barrier("Release").replace("given[n] =", LATE_ACQUIRE), MODEL),
+    (TWO_READS.format("memoryBarrierBuffer(); barrier();"), {"groups": 1}),
+    ("tile[l] = n; if (l < 2) { subgroupBarrier(); made[n] = tile[l ^ 1]; }", SUBGROUP),
+    ("if (n == 0) made[0] = given[1]; else atomicCompSwap(given[1], 77, 9);", {}),
+    (f"imageStore(stored, ivec2(n, 1), uvec4(9)); {SAMPLE}", SAMPLED_AND_STORED),
     ("made[n] = given[0] + given[n ^ 1];", {}),
     ("made[0] = 7;", {}),
     ("atomicAdd(made[0], 1); atomicMax(made[0], n);", {}),
@@ -124,15 +159,33 @@ def test_a_lock_orders_what_it_guards(kernel, on_reference):
     assert (outcome.status, outcome.trace.waited) == ("Pass", True), outcome.message
 
 
-def test_the_last_workgroup_may_read_what_all_others_wrote(kernel, on_reference):
-    body = """
-        given[n + 1] = n;
-        memoryBarrierBuffer();
+@pytest.mark.parametrize(("release", "status"), [("memoryBarrierBuffer();", "Pass"), ("", "Error")])
+def test_the_last_workgroup_may_read_what_all_others_have_released(kernel, on_reference, release, status):
+    body = f"""
+        given[n + 1] = 1;
+        {release}
         barrier();
-        if (l == 0) { memoryBarrierBuffer(); is_last = atomicAdd(given[0], 1) == 99; memoryBarrierBuffer(); }
+        if (l == 0) {{ memoryBarrierBuffer(); is_last = atomicAdd(given[0], 1) == 69; }}
+        if (l == 0) memoryBarrierBuffer();
         barrier();
-        if (is_last) for (uint k = l; k < 400; k += 4) atomicAdd(made[0], given[k + 1]);
+        if (is_last) for (uint k = l; k < 70 * 256; k += 256) atomicAdd(made[0], given[k + 1]);
     """
-    parts = {"groups": 100, "count": 401, "expect": "equals: [79800], count: 1"}
+    # There are more workgroups than one batch holds.
+    parts = {"size": 256, "groups": 70, "count": 17921, "expect": "equals: [17920], count: 1"}
     outcome = on_reference(kernel(body, declarations="shared bool is_last;", **parts))
-    assert outcome.status == "Pass", outcome.message
+    assert (outcome.status, outcome.undefined) == (status, status == "Error"), outcome.message
+
+
+@pytest.mark.parametrize(("scope", "status"), [("Device", "Pass"), ("Workgroup", "Error")])
+def test_knowledge_passes_through_a_third_invocation_in_scope(kernel, on_reference, scope, status):
+    body = f"""
+        if (n == 0) {{ given[2] = 42; {NEAR_RELEASE} }}
+        if (n == 1) {{
+          while ({NEAR_ACQUIRE[0]} == 0);
+          memoryBarrier(gl_Scope{scope}, gl_StorageSemanticsBuffer, gl_SemanticsRelease);
+          atomicExchange(given[1], 9);
+        }}
+        if (n == 7) {{ while (atomicOr(given[1], 0) != 9); memoryBarrierBuffer(); made[0] = given[2]; }}
+    """
+    outcome = on_reference(kernel(body, expect="equals: [42], count: 1", **SCOPES), seconds=10)
+    assert (outcome.status, outcome.undefined) == (status, status == "Error"), outcome.message

@@ -18,6 +18,26 @@ TEXTURE = IMAGE | {
     "bind": ", 2: {resource: picture, sampler: plain}",
 }
 FLOATS = {"type": "float"}
+BLOCKS = {
+    "declarations": "layout(binding = 2) buffer B { uint words[]; } blocks[2];",
+    "bind": ", 2: [given, given]",
+}
+BLANK = {
+    "declarations": "layout(binding = 2) buffer B { uint blank[]; };",
+    "more": "  blank: {type: u32, count: 8}",
+    "bind": ", 2: blank",
+}
+POINTER = {
+    "extensions": "GL_EXT_buffer_reference GL_EXT_shader_explicit_arithmetic_types_int64",
+    "declarations": "layout(buffer_reference, buffer_reference_align = 4) buffer P { uint words[]; }; "
+    "layout(binding = 2) buffer A { uint64_t start; };",
+    "more": '  pointer: {type: u64, init: ["device_address(given)"]}',
+    "bind": ", 2: pointer",
+}
+QUADS = {
+    "extensions": "GL_NV_compute_shader_derivatives",
+    "declarations": "layout(derivative_group_linearNV) in;",
+}
 
 UNDEFINED = [
     (
@@ -51,7 +71,11 @@ UNDEFINED = [
     ("made[n] = 1u << (given[n] + 25);", {}, r"writes an undefined value to 'made': a shift of 1 by 32"),
     ("made[n] = given[1u << (given[n] + 32) & 1];", {}, "pointer that is undefined: a shift"),
     ("uint x; if (x > 0) made[n] = 1;", {}, "a branch depends on an undefined value: 'x' is read before"),
-    ("uint x; switch (x) { case 1: made[n] = 1; }", {}, "a branch depends on an undefined value"),
+    (
+        "made[n] = 0; uint x; switch (x) { case 1: made[n] = 1; }",
+        {},
+        "a branch depends on an undefined value",
+    ),
     ("uint t[4]; t[l] = 1; made[n] = t[0];", {}, r"invocation \(1, 0, 0\).*'t' is read before it is set"),
     ("made[n] = tile[l];", {"declarations": "shared uint tile[4];"}, "'tile' is read before it is set"),
     ("made[n] = own;", {"declarations": "uint own;"}, "'own' is read before it is set"),
@@ -77,9 +101,29 @@ UNDEFINED = [
     ("if (l < 2) made[n] = subgroupShuffle(n, 3);", {"extensions": SUBGROUPS}, "lane 3 .* not active"),
     ("made[n] = subgroupShuffleUp(n, 1);", {"extensions": SUBGROUPS}, "lane -1 .* not active"),
     ("if (l > 0) made[n] = subgroupBroadcast(n, 0);", {"extensions": SUBGROUPS}, "lane 0 .* not active"),
+    ("made[n] = uint(subgroupInverseBallot(uvec4(l)));", {"extensions": SUBGROUPS}, "must be uniform"),
+    ("bool b; if (l < 2) b = true; made[n] = subgroupBallot(b).x & 4;", {"extensions": SUBGROUPS}, "'b'"),
+    ("uint x; made[n] = ((x << 8) + n) & 0x1ff;", {}, "'x'"),
+    ("mat2 m; m[0] = vec2(1); m[1].x = 1; made[n] = (m * vec2(1)).y;", FLOATS, "'m'"),
+    ("vec2 at; uint unused = textureLod(picture, at, 0).x; made[n] = 1;", TEXTURE, "addresses an image"),
+    ("made[n] = blocks[l + 2].words[n];", BLOCKS, "index 2 is out of bounds for an array of 2 descriptors"),
+    ("made[n] = blocks[l % 2].words[n];", BLOCKS, "picks descriptor 1 without NonUniform"),
+    ("made[n] = blank[n];", BLANK, "memory that nothing has written"),
+    ("atomicAdd(blank[0], 1); made[n] = 1;", BLANK, "memory that nothing has written"),
+    ("made[n] = P(start).words[n + 1];", POINTER, "reads out of bounds.*byte 32 of 'given'"),
+    ("made[n] = P(start + 2).words[0];", POINTER, "not aligned to 4 bytes"),
+    ("made[n] = P(start - start).words[0];", POINTER, "at 0, the address of no resource"),
+    ("if (l > 0) made[n] = uint(dFdx(float(n)));", QUADS, "not all of its quad"),
 ]
 
 DEFINED = [
+    ("bool b; if (l < 2) b = true; made[n] = subgroupBallot(b).x & 3;", {"extensions": SUBGROUPS}, "3"),
+    ("uint x; made[n] = ((x << 8) + n) & 0xff;", {}, "i"),
+    ("uint x; made[n] = bitfieldReverse(x << 16) >> 16;", {}, "0"),
+    ("mat2 m; m[0] = vec2(1); m[1].x = 1; made[n] = (m * vec2(1)).x;", FLOATS, "2"),
+    ("made[n] = blocks[gl_WorkGroupID.x].words[n];", BLOCKS, "i"),
+    ("atomicExchange(blank[n], n); made[n] = atomicAdd(blank[n], 1);", BLANK, "i"),
+    ("made[n] = P(start + 4 * n).words[0];", POINTER, "i"),
     ("made[n] = n < 7 ? given[n + 1] : 8;", {}, "i + 1"),
     ("imageStore(picture, ivec2(n, 2), uvec4(1)); made[n] = imageLoad(picture, ivec2(n, 1)).x;", IMAGE, "i"),
     ("uint x = 1u << (given[n] + 29); made[n] = n < 3 ? x >> 29 : 0;", {}, "2 ** i if i < 3 else 0"),
@@ -113,12 +157,6 @@ def test_undefined_behaviour_is_an_error_at_its_line(kernel, on_reference, body,
 def test_defined_behaviour_passes(kernel, on_reference, body, parts, expected):
     outcome = on_reference(kernel(body, expect=f'equals: "{expected}"', **parts))
     assert outcome.status == "Pass", outcome.message
-
-
-def test_a_resource_that_nothing_wrote_holds_undefined_values(kernel, on_reference):
-    parts = {"declarations": "layout(binding = 2) buffer B { uint blank[]; };", "bind": ", 2: blank"}
-    outcome = on_reference(kernel("made[n] = blank[n];", more="  blank: {type: u32, count: 8}", **parts))
-    assert "memory that nothing has written" in outcome.message
 
 
 def test_robustness_defines_a_read_outside_a_buffer(kernel, on_reference):

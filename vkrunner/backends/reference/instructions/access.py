@@ -12,7 +12,7 @@ from vkrunner.backends.reference.lanes import Cell
 from vkrunner.backends.reference.layouts import BYTE, MOST_SCALARS, Type, sequence
 from vkrunner.backends.reference.machine import WINDOW_SHIFT, Machine
 from vkrunner.backends.reference.memory import Site
-from vkrunner.backends.reference.shortcuts import quick_loader, quick_storer
+from vkrunner.backends.reference.shortcuts import quick_load, quick_store
 from vkrunner.backends.reference.values import Value, scalars
 
 _ALIGNED, _MAKE_AVAILABLE, _MAKE_VISIBLE, _NON_PRIVATE = 0x2, 0x8, 0x10, 0x20  # of MemoryAccess
@@ -79,8 +79,6 @@ def reader(
         return partial(kind.build, handle)
     site = access_site(context, instruction, pointer, access, writes=False)
     load = memory.loader(machine, site, kind)
-    if kind.is_scalar and site.alignment == 1:
-        load = quick_loader(machine, kind.dtype, load)
     return lambda: load(values[pointer])
 
 
@@ -104,8 +102,6 @@ def writer(
     kind = _accessed_type(context, instruction, pointer, named)
     site = access_site(context, instruction, pointer, access, writes=True)
     store = memory.storer(machine, site, kind)
-    if kind.is_scalar and site.alignment == 1:
-        store = quick_storer(machine, kind.dtype, store)
     return lambda value: store(values[pointer], value)
 
 
@@ -117,6 +113,12 @@ def _single_cell(context: Context, pointer: int) -> Cell | None:
     return None
 
 
+def _has_shortcut(context: Context, pointer: int, kind: Type) -> bool:
+    """A physical pointer has its alignment to check, and an image or a sampler is not in memory."""
+    is_special = context.type_of(pointer).storage in ("PhysicalStorageBuffer", "UniformConstant")
+    return kind.is_scalar and pointer not in context.paths and not is_special
+
+
 def _load(context: Context, instruction: Instruction) -> Action:
     pointer, *access = instruction.operands
     machine, values, result = context.machine, context.values, instruction.result or 0
@@ -126,21 +128,31 @@ def _load(context: Context, instruction: Instruction) -> Action:
             values[result] = cell.value if cell.lanes is machine.lanes else cell.read(machine.lanes)
 
         return load_cell
-    read = reader(context, instruction, pointer, access, context.result_type(instruction))
+    kind = context.result_type(instruction)
+    read = reader(context, instruction, pointer, access, kind)
 
     def load() -> None:
         values[result] = read()
 
+    if _has_shortcut(context, pointer, kind):
+        return quick_load(context, kind.dtype, pointer, result, load)
     return load
 
 
 def _store(context: Context, instruction: Instruction) -> Action:
     pointer, source, *access = instruction.operands
     machine, values = context.machine, context.values
-    write = writer(context, instruction, pointer, access, context.type_of(source))
+    kind = context.type_of(source)
+    write = writer(context, instruction, pointer, access, kind)
     if cell := _single_cell(context, pointer):
         return lambda: cell.write(machine.lanes, values[source])
-    return lambda: write(values[source])
+
+    def store() -> None:
+        write(values[source])
+
+    if _has_shortcut(context, pointer, kind):
+        return quick_store(context, kind.dtype, pointer, source, store)
+    return store
 
 
 def _split_access(access: Sequence[int]) -> tuple[Sequence[int], Sequence[int]]:

@@ -30,6 +30,9 @@ from vkrunner.backends.reference.values import (
 )
 from vkrunner.data.values import Array
 
+# These set some bits whatever was there, which is how bytes are stored into words.
+_MASKING = (np.bitwise_and, np.bitwise_or)
+
 
 def _as_signed(function: Callable[[Array, Array], Array]) -> Callable[[Array, Array], Array]:
     return lambda a, b: bits(function(signed(a), signed(b)))
@@ -90,6 +93,8 @@ class _CompiledAtomic:
         # From here on, values are in the order of the turns.
         old = region.load(turns.index, self._type.dtype)
         operands = [picked(value, turns.order) for value in values]
+        if type(old) is Marked and self._row.writes and self._row.combine not in (_replace, *_MASKING):
+            memory.check_stored(machine, self._instruction, region, turns.unsorted(old))
         found, left, writes = self._take_turns(turns, data_of(old), operands)
         if memory.may_race(machine, region):
             self._observe(window, turns, index, turns.unsorted(writes))
@@ -159,8 +164,7 @@ class _CompiledAtomic:
             return none, none
         if combine is _replace:
             return turns.scan(_replace, initial, given)
-        if combine in (np.bitwise_and, np.bitwise_or):
-            # These set some bits whatever was there, which is how bytes are stored into words.
+        if combine in _MASKING:
             data = spread(data_of(operands[0]))
             untouched = data if combine is np.bitwise_and else ~data
             kept_before, kept_after = turns.scan(np.bitwise_and, initial, untouched | given)

@@ -97,9 +97,8 @@ def _bit_extract(
 ) -> Value:
     number = data_of(index).astype(np.int64)
     text = f"bit {{}} of a ballot, in a subgroup of {table.size}"
-    return derived(
-        machine.spoil(_bit_at(words, number), instruction, number >= table.size, text, number), index
-    )
+    result = machine.spoil(_bit_at(words, number), instruction, number >= table.size, text, number)
+    return derived(result, index)
 
 
 def _bit_count(context: Context, instruction: Instruction) -> Action:

@@ -183,9 +183,7 @@ def _through_first_window(machine: Machine, number: int, pointer: Data) -> Data:
     window = machine.windows.get(number)
     if window is None:
         return pointer
-    first = min(
-        other_number for other_number, other in machine.windows.items() if other.region is window.region
-    )
+    first = min(key for key, other in machine.windows.items() if other.region is window.region)
     return pointer - address(number) + address(first) + window.start
 
 

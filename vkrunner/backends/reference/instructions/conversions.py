@@ -77,9 +77,10 @@ def _from_integer(context: Context, instruction: Instruction, is_signed: bool) -
 
     def convert(value: Value) -> Value:
         integer = signed(data_of(value)) if is_signed else data_of(value)
-        result = (
-            integer.astype(dtype) if rounding == "nearest" else rounded(_exactly(integer), dtype, rounding)
-        )
+        if rounding == "nearest":
+            result = integer.astype(dtype)
+        else:
+            result = rounded(_exactly(integer), dtype, rounding)
         if context.machine.behaviour.bounds:
             result = _bounded_integer(result, integer, promised)
         return derived(result, value) if type(value) is Marked else result

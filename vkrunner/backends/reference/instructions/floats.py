@@ -10,6 +10,7 @@ from spvasm.ir import Instruction
 from spvasm.records import record
 from vkrunner.backends.reference import intervals as spans
 from vkrunner.backends.reference.context import Action, Context, Row
+from vkrunner.backends.reference.instructions import sums
 from vkrunner.backends.reference.instructions.integers import CROSSED_CLAMP, Rule
 from vkrunner.backends.reference.instructions.precision import precision_of, promised_precision
 from vkrunner.backends.reference.instructions.rounding import (
@@ -44,20 +45,21 @@ class Float:
     def __call__(self, context: Context, instruction: Instruction) -> Action:
         machine, dtype = context.machine, context.result_type(instruction).dtype
         precision = precision_of(context, instruction, dtype)
-        promised = promised_precision(context, instruction, dtype) if machine.behaviour.bounds else precision
         function = self.function or self.formula
         rounding = precision.rounding or "nearest"
 
-        def value_of(*data: Data) -> Data:
+        def value_of(data: list[Data]) -> Data:
             if self.exact and rounding != "nearest":
-                return rounded(self.exact(*map(wide, data)), dtype, rounding)
-            return function(*data) if self.native else function(*map(wide, data)).astype(dtype)
+                result = rounded(self.exact(*map(wide, data)), dtype, rounding)
+            elif self.native:
+                result = function(*data)
+            else:
+                result = function(*map(wide, data)).astype(dtype)
+            return flushed(result, precision)
 
         def general(*operands: Value) -> Value:
             data = [data_of(operand) for operand in operands]
-            result = flushed(value_of(*data), precision)
-            if machine.behaviour.bounds:
-                result = self._with_bounds(result, operands, promised)
+            result = value_of(data)
             if self.no_value and some(flags := self.no_value.applies(*data)):
                 result = machine.spoil(result, instruction, flags, self.no_value.text, *data)
             return passed_on(result, operands)
@@ -65,12 +67,29 @@ class Float:
         def native(*operands: Value) -> Value:
             return general(*operands) if Marked in map(type, operands) else function(*operands)
 
-        is_plain = rounding == "nearest" and precision.denormals != "flush" and not machine.behaviour.bounds
-        return context.compute_each(instruction, native if self.native and is_plain else general)
+        if machine.behaviour.bounds:
+            return self._with_bounds(context, instruction, general)
+        is_plain = self.native and rounding == "nearest" and precision.denormals != "flush"
+        return context.compute_each(instruction, native if is_plain else general)
 
-    def _with_bounds(self, data: Data, operands: tuple[Value, ...], precision: spans.Precision) -> Value:
-        span = self.formula(*(span_of(operand, precision) for operand in operands))
-        return bounded(data, both_sides(span, data) if self.inherited else span, operands, self.follows_ieee)
+    def _with_bounds(self, context: Context, instruction: Instruction, plain: Callable[..., Value]) -> Action:
+        precision = promised_precision(context, instruction, context.result_type(instruction).dtype)
+        count, terms = len(instruction.operands), sums.terms_of(context, instruction)
+
+        def compute(*values: Value) -> Value:
+            operands = values[:count]
+            result = plain(*operands)
+            data = data_of(result)
+            if terms:
+                span = sums.in_any_order(terms, values[count:], precision)
+            else:
+                span = self.formula(*(span_of(operand, precision) for operand in operands))
+            if self.inherited:
+                span = both_sides(span, data)
+            return passed_on(bounded(data, span, operands, self.follows_ieee), [result])
+
+        ids = [*instruction.operands, *(term.id for term in terms)]
+        return context.compute_each(instruction, compute, ids)
 
 
 def both_sides(span: Span, data: Data) -> Span:

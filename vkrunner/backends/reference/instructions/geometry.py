@@ -124,9 +124,8 @@ def _refract(incident: Vector, normal: Vector, ratio: Vector) -> Vector:
     eta, cosine = ratio[0], _dot(normal, incident)
     k = 1.0 - eta * eta * (1.0 - cosine * cosine)
     scale = eta * cosine + spans.sqrt(spans.greatest(k, 0.0))
-    return tuple(
-        spans.if_negative(k, 0.0, eta * i - scale * n) for i, n in zip(incident, normal, strict=True)
-    )
+    refracted = (eta * i - scale * n for i, n in zip(incident, normal, strict=True))
+    return tuple(spans.if_negative(k, 0.0, each) for each in refracted)
 
 
 def _cofactor(matrix: Matrix, column: int, row: int) -> Number:

@@ -81,13 +81,11 @@ class ImageInstruction:
             return self.run(windows, operands)
 
         def with_window(number: int, other_handles: Value, own_values: Value) -> Value:
-            return self._run_by_descriptor(
-                [*windows, self.machine.windows[number]], other_handles, own_values
-            )
+            window = self.machine.windows[number]
+            return self._run_by_descriptor([*windows, window], other_handles, own_values)
 
-        addresses = self.machine.decisive(
-            self.instruction, handles[0], "it uses a descriptor that is undefined:"
-        )
+        use = "it uses a descriptor that is undefined:"
+        addresses = self.machine.decisive(self.instruction, handles[0], use)
         return self.machine.by_key(addresses >> WINDOW_SHIFT, with_window, handles[1:], values)
 
     def need_defined(self, value: Value) -> list[Data]:

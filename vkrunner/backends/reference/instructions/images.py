@@ -82,9 +82,8 @@ class _Read(_TexelInstruction):
             return self._robust_texel(view)
         texels = self.find_texels(view, dict(zip(names, values, strict=True)), level)
         self.need_inside(window, texels, level)
-        return self.machine.by_key(
-            texels.is_outside, partial(self._read_texels, window, level), texels.number
-        )
+        read = partial(self._read_texels, window, level)
+        return self.machine.by_key(texels.is_outside, read, texels.number)
 
     def _read_texels(self, window: Window, level: int, is_outside: bool, numbers: Data) -> Value:
         machine, view = self.machine, view_of(window)

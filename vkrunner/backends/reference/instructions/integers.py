@@ -47,7 +47,26 @@ class Integer:
     undefined_bits: Callable[[list[Data], list[Data]], Data] | None = None
 
     def __call__(self, context: Context, instruction: Instruction) -> Action:
-        return context.compute_each(instruction, self.on_scalars(context, instruction))
+        general = context.compute_each(instruction, self.on_scalars(context, instruction))
+        function, values, result = self.function, context.values, instruction.result or 0
+        is_simple = (
+            function in _KEEP_TYPE
+            and not self.signed
+            and not _promised_not_to_wrap(context, instruction, function)
+            and context.result_type(instruction).is_scalar
+        )
+        if not is_simple:
+            return general
+        first, second = instruction.operands
+
+        def simple() -> None:
+            a, b = values[first], values[second]
+            if type(a) is Marked or type(b) is Marked:
+                general()
+            else:
+                values[result] = function(a, b)
+
+        return simple
 
     def on_scalars(self, context: Context, instruction: Instruction) -> Callable[..., Value]:
         machine, dtype = context.machine, context.result_type(instruction).dtype
@@ -77,13 +96,13 @@ class Integer:
             undefined = self.undefined_bits(data, masks).astype(dtype)
             return marked(result, undefined, first_cause(operands), any_uncertain(operands))
 
-        is_simple = function in _KEEP_TYPE and not (self.signed or forbidden or no_value)
-        if is_simple and len(instruction.operands) == 2:
-            return lambda a, b: on_marked(a, b) if type(a) is Marked or type(b) is Marked else function(a, b)
-        return lambda *operands: (on_marked if Marked in map(type, operands) else on_data)(*operands)
+        def on_any(*operands: Value) -> Value:
+            return on_marked(*operands) if Marked in map(type, operands) else on_data(*operands)
+
+        return on_any
 
 
-# These give the result's type by themselves, and are most of what a shader executes.
+# These are defined for all operands, give the result's type by themselves, and are most of what shaders do.
 _KEEP_TYPE = {
     getattr(operator, name)
     for name in ("add", "sub", "mul", "and_", "or_", "xor", "eq", "ne", "lt", "le", "gt", "ge")

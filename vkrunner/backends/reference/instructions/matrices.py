@@ -28,9 +28,8 @@ def _shape(context: Context, kind: Type) -> tuple[int, int]:
 
 def _need_whole_subgroups(machine: Machine, instruction: Instruction, table: Table) -> None:
     is_partial = table.places.min(axis=1)[table.row] < 0
-    machine.forbid(
-        instruction, is_partial, "not all of its subgroup reaches a cooperative matrix instruction"
-    )
+    text = "not all of its subgroup reaches a cooperative matrix instruction"
+    machine.forbid(instruction, is_partial, text)
 
 
 class _Placement:

@@ -20,6 +20,7 @@ from vkrunner.backends.reference.intervals import DOUBLE, SINGLE
 from vkrunner.backends.reference.machine import Window
 from vkrunner.backends.reference.sampling import UNCERTAIN, UNDEFINED, Lookup, cube_face, on_face
 from vkrunner.backends.reference.values import (
+    SIGNED,
     Data,
     Value,
     any_chosen,
@@ -28,7 +29,6 @@ from vkrunner.backends.reference.values import (
     low_of,
     marked,
     scalars,
-    signed,
     with_marks,
 )
 from vkrunner.backends.reference.views import ImageView
@@ -40,6 +40,12 @@ End = Callable[[Value], Data]  # picks each float's data, or one of its bounds
 _LAST_FILTER, _LAST_BORDER = 1, 5  # of the core's VkFilter and VkBorderColor
 _CUBE_STEP = 2.0**-20  # along a gradient, for finding its length on a face
 _GRADIENT_ERROR = 0.5  # in levels: a driver may estimate the length of a gradient
+
+
+def _gradient_on_face(face: Array, direction: Array, gradient: Array) -> Array:
+    moved = on_face(face, direction + _CUBE_STEP * gradient)
+    change: Array = (moved - on_face(face, direction)) / _CUBE_STEP
+    return change
 
 
 class _Sample(ImageInstruction):
@@ -61,20 +67,17 @@ class _Sample(ImageInstruction):
 
     def _columns(self, value: Value, end: End = data_of) -> Array:
         """A row for each lane."""
-        parts = [self.machine.lanes.spread(end(each)) for each in scalars(value)]
-        return np.stack(
-            [each.astype(DOUBLE) if each.dtype.kind == "f" else signed(each) for each in parts], 1
-        )
+        columns = np.column_stack([self.machine.lanes.spread(end(each)) for each in scalars(value)])
+        return columns.astype(DOUBLE) if columns.dtype.kind == "f" else columns.view(SIGNED[columns.itemsize])
 
     def _gradients(self, operands: Operands, position: Array, end: End) -> list[Array]:
         if "GradX" in operands:
             return [self._columns(operands[name], end) for name in ("GradX", "GradY")]
         if not self._has_implicit_lod:
             return []
-        pairs = (
-            derivatives.neighbours(self.machine, position, axis) for axis in (derivatives.X, derivatives.Y)
-        )
-        return [higher - lower for lower, higher in pairs]
+        left, right = derivatives.neighbours(self.machine, position, derivatives.X)
+        top, bottom = derivatives.neighbours(self.machine, position, derivatives.Y)
+        return [right - left, bottom - top]
 
     def _lod(self, view: ImageView, operands: Operands, gradients: list[Array], end: End) -> Array:
         lod = np.zeros(self.machine.lanes.count)
@@ -97,21 +100,22 @@ class _Sample(ImageInstruction):
     def _lookup(self, view: ImageView, sampler: Sampler, operands: Operands, end: End = data_of) -> Lookup:
         given = self._columns(operands["Coordinate"], end).astype(DOUBLE)
         divisor = given[:, -1:] if self._is_projective else 1.0
-        position, layer = given[:, : self._axes] / divisor, self._layer(view, given)
+        position = given[:, : self._axes] / divisor
+        layer = self._layer(view, given)
         gradients = self._gradients(operands, position, end)
         if self.is_cube:
-            direction, face = position, cube_face(position)
-            position, layer = on_face(face, direction), 6 * layer + face
-            gradients = [
-                (on_face(face, direction + _CUBE_STEP * each) - position) / _CUBE_STEP for each in gradients
-            ]
+            face = cube_face(position)
+            gradients = [_gradient_on_face(face, position, each) for each in gradients]
+            position = on_face(face, position)
+            layer = 6 * layer + face
         offset = np.zeros((len(given), 1), np.int64)
         for name in operands.keys() & {"Offset", "ConstOffset"}:
             offset = self._columns(operands[name])
         reference = None
         if "Dref" in operands:
             reference = (self._columns(operands["Dref"], end) / divisor)[:, 0].astype(SINGLE)
-        lod, places = self._lod(view, operands, gradients, end), np.arange(len(given))
+        lod = self._lod(view, operands, gradients, end)
+        places = np.arange(len(given))
         return Lookup(view, sampler, places, position, layer, lod, offset, reference, self.is_cube)
 
     def _look(self, operands: Operands, lookup: Lookup) -> Array:
@@ -136,9 +140,8 @@ class _Sample(ImageInstruction):
         if len(places) and memory.may_race(machine, region):
             for index in view.word_indices(numbers):
                 size = view.word.itemsize
-                machine.races.observe(
-                    memory.plain_touch(self.site, window, region, lanes, index, size, False)
-                )
+                touch = memory.plain_touch(self.site, window, region, lanes, index, size, writes=False)
+                machine.races.observe(touch)
 
     def _spoiled_by_quads(self, result: Value) -> Value:
         if not self._has_implicit_lod:

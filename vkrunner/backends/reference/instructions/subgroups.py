@@ -25,7 +25,7 @@ def across_lanes(
 
     def run(*values: Value) -> Value:
         result = function(Table.of(machine.lanes), *values)
-        if machine.grid.has_open_subgroups:
+        if machine.has_open_subgroups:
             return machine.chosen(result)
         if machine.reconvergence:
             return machine.chosen(result, machine.reconvergence.is_open(machine.lanes))

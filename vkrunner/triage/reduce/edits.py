@@ -110,8 +110,7 @@ def pruned(case: Case) -> Case:
 
 def fitted(case: Case, settings: Settings) -> Case:
     """Without the bindings and specialization that its shaders no longer declare. Raises CaseError."""
-    # Literally, because the reference will then find the module in the compiler's cache.
-    target = Target(literal=True, tools=Tools(settings.tools))
+    target = Target(tools=Tools(settings.tools))
     return with_pipelines(case, lambda pipeline: _fitted(case, pipeline, target))
 
 

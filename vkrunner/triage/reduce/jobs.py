@@ -31,7 +31,13 @@ def _reference(driver: Executor, behaviour: Behaviour, subgroup_size: int | None
     """By default it has the driver's subgroup size."""
     sizes = (subgroup_size,) if subgroup_size else driver.device.subgroup_sizes
     device = f"(subgroups of {sizes[0]})" if sizes else None
-    return Executor(Settings("reference", device, tools=driver.settings.tools, behaviour=behaviour))
+    tools = driver.settings.tools
+    return Executor(Settings("reference", device, tools=tools, behaviour=behaviour, printing=False))
+
+
+def _needs_literal_modules(case: Case) -> bool:
+    """Our own compilers hide faults from a driver. Others only add lines, which is not worth a second run."""
+    return any(LANGUAGES[shader.language].takes_arguments for shader in case.shaders)
 
 
 class RunOnReference(NamedTuple):
@@ -51,7 +57,8 @@ class Bless(NamedTuple):
         actions = [step for step in candidate.steps if not isinstance(step, Capture)]
         if not candidate.shaders or len(actions) == len(candidate.steps):
             return Outcome(Status.ERROR, "it checks nothing that a shader works on")
-        outcome = _reference(executor, self.behaviour).run(candidate)
+        behaviour = self.behaviour._replace(literal=_needs_literal_modules(candidate))
+        outcome = _reference(executor, behaviour).run(candidate)
         if outcome.status != Status.PASS:
             return Outcome(outcome.status, outcome.message)
         checks = [step for name in outcome.buffers for step in expectations(candidate, outcome, name)]
@@ -68,13 +75,14 @@ class FindAssumptions(NamedTuple):
     is_thorough: bool  # for the first and the last candidate
 
     def perform(self, executor: Executor) -> frozenset[str] | Outcome:
-        usual = Behaviour(most_instructions=LEAST_INSTRUCTIONS + 100 * self.trace.instructions)
-        # The expected values came from a module that was compiled for the reference, and compilers err too.
-        has_our_compiler = any(LANGUAGES[shader.language].takes_arguments for shader in self.case.shaders)
-        if self.is_thorough or has_our_compiler:
-            as_for_driver = _reference(executor, usual._replace(literal=False))
-            if as_for_driver.run(self.case).status == Status.FAIL:
-                return Outcome(Status.ERROR, "its compiler is wrong: the driver's module gives other values")
+        is_literal = _needs_literal_modules(self.case)
+        usual = Behaviour(
+            literal=is_literal, most_instructions=LEAST_INSTRUCTIONS + 100 * self.trace.instructions
+        )
+        if self.is_thorough or is_literal:
+            compiled_otherwise = _reference(executor, usual._replace(literal=not is_literal))
+            if compiled_otherwise.run(self.case).status == Status.FAIL:
+                return Outcome(Status.ERROR, "its compiler is wrong: two modules of one source disagree")
         others = {}
         if self.is_thorough:
             others[EQUAL_STORES] = _reference(executor, usual._replace(strict_stores=True))

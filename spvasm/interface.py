@@ -82,6 +82,10 @@ class Descriptor(NamedTuple):
     atomic: bool  # an image that OpImageTexelPointer may be applied to
     block: Struct | None = None  # the layout of a uniform or storage buffer
 
+    @property
+    def slot(self) -> tuple[int, int]:
+        return self.set, self.binding
+
 
 class Attribute(NamedTuple):
     """An Input or Output variable, or one location of it."""

@@ -32,7 +32,7 @@ def as_text(reflection: Reflection) -> str:
     for constant in reflection.constants:
         declaration = _words(_vector(constant.scalar), constant.name)
         lines.append(f"constant {constant.spec_id}: {declaration} = {str(constant.default).lower()}")
-    for descriptor in sorted(reflection.descriptors, key=lambda each: (each.set, each.binding)):
+    for descriptor in sorted(reflection.descriptors, key=lambda each: each.slot):
         lines.append(_descriptor(descriptor))
         if descriptor.block:
             lines += _indented(_block(descriptor.block))

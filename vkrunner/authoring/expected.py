@@ -94,7 +94,7 @@ def _of_components(
 
 def _of_texels(resource: Resource, target: Texels, data: Bytes, latitude: Latitude) -> Iterator[ExpectPixels]:
     format, channels = target.format, target.format.channels
-    starts = np.arange(target.count // len(channels)) * format.size
+    starts = np.arange(target.texel_count) * format.size
     values, low, high = (
         format.decode(each[: len(starts) * format.size]).reshape(-1)
         for each in (data, latitude.low, latitude.high)

@@ -52,6 +52,11 @@ class Format:
     def has_stencil(self) -> bool:
         return "s" in self.channels
 
+    @property
+    def is_depth_stencil(self) -> bool:
+        """Whether it has a depth, a stencil or both, and so no colour."""
+        return self.has_depth or self.has_stencil
+
     @cached_property
     def dtype(self) -> DType:
         """The type of what `decode` gives."""

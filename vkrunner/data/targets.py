@@ -4,6 +4,7 @@ A target gives each value its number, which is the `i` of an expression. A walk 
 values in the order in which one step stores or compares them.
 """
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -51,14 +52,14 @@ class Components(Plain):
     @cached_property
     def sections(self) -> tuple[Section, ...]:
         element = self.element
-        repeated = (
-            [(element, 1), (element.tail, self.elements)] if element.tail else [(element, self.elements)]
-        )
+        repeated = [(element, self.elements)]
+        if element.tail:
+            repeated = [(element, 1), (element.tail, self.elements)]
         sections: list[Section] = []
         for each, elements in repeated:
-            parts, width = (
-                self._chosen_parts(each) if self.member or self.offset else (each.parts, each.width)
-            )
+            parts, width = each.parts, each.width
+            if self.member or self.offset:
+                parts, width = self._chosen_parts(each)
             if parts:
                 sections.append(Section(parts, width, elements, sections[-1].stop if sections else 0))
         return tuple(sections)
@@ -162,9 +163,8 @@ class PartWalk(Plain):
         """How many of the part's components come before that component of the target."""
         section, part = self.target.sections[self.section_number], self.part
         size = len(part.view.components)
-        elements, within = divmod(
-            min(max(number, section.start), section.stop) - section.start, section.width
-        )
+        in_section = min(max(number, section.start), section.stop) - section.start
+        elements, within = divmod(in_section, section.width)
         return elements * size + min(max(within - part.first, 0), size)
 
     def numbers(self, start: int, stop: int) -> range | Array:
@@ -177,7 +177,8 @@ class PartWalk(Plain):
 
     def _shifted_numbers(self, start: int, stop: int, shift: int) -> range | Array:
         section, part = self.target.sections[self.section_number], self.part
-        start, stop, shift = start + self.start_in_view, stop + self.start_in_view, shift + section.start
+        start, stop = start + self.start_in_view, stop + self.start_in_view
+        shift += section.start
         if len(section.parts) == 1:
             return range(start + shift, stop + shift)
         element, component = np.divmod(np.arange(start, stop), len(part.view.components))
@@ -190,9 +191,12 @@ class Texels:
     size: Triple  # the last counts layers too
 
     @property
+    def texel_count(self) -> int:
+        return math.prod(self.size)
+
+    @property
     def count(self) -> int:
-        width, height, depth = self.size
-        return width * height * depth * len(self.format.channels)
+        return self.texel_count * len(self.format.channels)
 
     def coordinate(self, name: str, index: Array) -> Array:
         """`x`, `y`, `z` or `c` of the values with these numbers."""
@@ -226,8 +230,7 @@ class BoxWalk:
 
     @property
     def length(self) -> int:
-        width, height, depth = self.extent
-        return width * height * depth * len(self.channels)
+        return math.prod(self.extent) * len(self.channels)
 
     def numbers(self, start: int, stop: int) -> range | Array:
         """The target's numbers for values `start` to `stop` of the walk."""

@@ -20,8 +20,7 @@ def numbering(resource: Resource) -> Target:
 
 def texels_of(resource: Resource) -> Texels | None:
     if resource.shape:
-        width, height, depth = resource.shape.extent
-        return Texels(resource.shape.format, (width, height, depth * resource.shape.layers))
+        return Texels(resource.shape.format, resource.shape.box)
     format = resource.texel_format
     return Texels(format, (resource.size // format.size, 1, 1)) if format else None
 

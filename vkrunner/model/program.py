@@ -30,7 +30,7 @@ class Bound(NamedTuple):
 
     @property
     def label(self) -> str:
-        return slot_label(self.descriptor.set, self.descriptor.binding)
+        return slot_label(*self.descriptor.slot)
 
 
 @record(frozen=True, eq=False)

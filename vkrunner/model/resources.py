@@ -21,6 +21,12 @@ class Shape:
     samples: int = 1
 
     @property
+    def box(self) -> tuple[int, int, int]:
+        """Its extent, with the layers counted as further slices."""
+        width, height, depth = self.extent
+        return width, height, depth * self.layers
+
+    @property
     def texels(self) -> int:
         width, height, depth = self.extent
         return width * height * depth * self.layers

@@ -28,9 +28,9 @@ class _Access(NamedTuple):
 
 def check_short_block(module: LinkedStage, bound: Bound, sizes: list[int]) -> None:
     """`sizes` are the bytes that each of its descriptors is given."""
-    slot = bound.descriptor[:2]
+    slot = bound.descriptor.slot
     for descriptor in module.entry.descriptors:
-        if descriptor[:2] == slot and descriptor.block:
+        if descriptor.slot == slot and descriptor.block:
             for access in _accesses(module, descriptor.block, slot):
                 is_known = access.element is not None and access.element < len(sizes)
                 size = sizes[access.element or 0] if is_known else max(sizes)

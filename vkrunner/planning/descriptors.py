@@ -29,7 +29,7 @@ def _merge(declarations: list[Descriptor], where: Location) -> Descriptor:
         return first
     kinds = {descriptor.kind for descriptor in declarations}
     if len(kinds) > 1 and not kinds <= {"sampler", "sampled_image", _COMBINED}:
-        raise CaseError(f"{slot_label(*first[:2])} is declared as {' and as '.join(sorted(kinds))}", where)
+        raise CaseError(f"{slot_label(*first.slot)} is declared as {' and as '.join(sorted(kinds))}", where)
     return first._replace(
         kind=first.kind if len(kinds) == 1 else "combined_image_sampler",
         length=max(descriptor.length for descriptor in declarations),
@@ -114,7 +114,7 @@ def _faults(
 
 def _label(descriptor: Descriptor) -> str:
     name = descriptor.name or (descriptor.block.name if descriptor.block else "")
-    return slot_label(*descriptor[:2]) + (f" ({name})" if name else "")
+    return slot_label(*descriptor.slot) + (f" ({name})" if name else "")
 
 
 def _wanted(descriptor: Descriptor) -> str:
@@ -177,10 +177,10 @@ def bind(
     stages: dict[Slot, set[str]] = defaultdict(set)
     for module in modules:
         for descriptor in module.reflection.descriptors:
-            declared.setdefault(descriptor[:2], descriptor)
-            stages[descriptor[:2]].add(module.stage.kind)
+            declared.setdefault(descriptor.slot, descriptor)
+            stages[descriptor.slot].add(module.stage.kind)
         for descriptor in module.entry.descriptors:
-            used[descriptor[:2]].append(descriptor)
+            used[descriptor.slot].append(descriptor)
     merged = {slot: _merge(declarations, where) for slot, declarations in sorted(used.items())}
     unbound = [each for slot, each in merged.items() if not bindings.get(slot)]
     _refuse_unbound([each for each in unbound if each.kind != "input_attachment"], where)

@@ -40,7 +40,7 @@ def _attachment_faults(graphics: Graphics, resources: Mapping[str, Resource]) ->
         extent = [max(side >> attachment.level, 1) for side in shape.extent[:2]]
         if extent[0] < graphics.size[0] or extent[1] < graphics.size[1] or 0 in graphics.size:
             yield "'{}' is {}x{}, and the framebuffer {}x{}".format(name, *extent, *graphics.size)
-        if (shape.format.has_depth or shape.format.has_stencil) != (attachment is graphics.depth_stencil):
+        if shape.format.is_depth_stencil != (attachment is graphics.depth_stencil):
             yield f"the format of '{name}', {shape.format.name}, does not suit this attachment"
         if attachment not in graphics.resolves.values():
             samples.add(shape.samples)

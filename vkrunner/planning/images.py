@@ -73,7 +73,7 @@ def _sign_faults(program: LinkedPipeline, resources: Mapping[str, Resource]) -> 
     if any(module.reflection.version >= (1, 4) for module in program.modules):
         return
     for bound in program.bound:
-        if bound.descriptor[:2] not in program.pipeline.bindings:
+        if bound.descriptor.slot not in program.pipeline.bindings:
             continue  # A compiler of ours bound it, and chose the type to suit.
         for binding in bound.elements:
             image, format = bound.descriptor.image, binding.resource and resources[binding.resource].format

@@ -31,17 +31,17 @@ def _edit_program(program: LinkedPipeline, plan: Plan) -> LinkedPipeline | None:
     for bound in program.bound:
         binding, name = bound.elements[0], bound.elements[0].resource or ""
         if bound.descriptor.measured and name in reach_of(program, plan.resources).stored:
-            sizes[bound.descriptor[:2]] = binding.extent(plan.resources[name].size)
+            sizes[bound.descriptor.slot] = binding.extent(plan.resources[name].size)
     if not sizes:
         return None
     modules = tuple(_edit_module(module, sizes) for module in program.modules)
-    still_measured = {each[:2] for module in modules for each in module.entry.descriptors if each.measured}
+    still_measured = {each.slot for module in modules for each in module.entry.descriptors if each.measured}
     freed = sizes.keys() - still_measured
     if not freed:
         return None
 
     def unmeasured(bound: Bound) -> Bound:
-        is_freed = bound.descriptor[:2] in freed
+        is_freed = bound.descriptor.slot in freed
         return bound._replace(descriptor=bound.descriptor._replace(measured=False)) if is_freed else bound
 
     return replace(program, modules=modules, bound=tuple(map(unmeasured, program.bound)))

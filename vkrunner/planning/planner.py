@@ -170,7 +170,7 @@ class Planner:
         self, modules: list[LinkedStage], bindings: dict[Slot, tuple[Binding, ...]], pipeline: Pipeline
     ) -> list[LinkedStage]:
         """Make the modules print, and add the log to `bindings`, at the first slot that nothing has."""
-        declared = (descriptor[:2] for module in modules for descriptor in module.reflection.descriptors)
+        declared = (descriptor.slot for module in modules for descriptor in module.reflection.descriptors)
         taken = {*bindings, *declared}
         slot = next((0, number) for number in count() if (0, number) not in taken)
         printing = [self._preparation.printing(module, slot) for module in modules]

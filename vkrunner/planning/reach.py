@@ -25,7 +25,7 @@ def reach_of(program: LinkedPipeline, resources: Mapping[str, Resource]) -> Reac
     for module in program.modules:
         accesses = _accesses(module.binary)
         for bound in program.bound:
-            slot = bound.descriptor.set, bound.descriptor.binding
+            slot = bound.descriptor.slot
             names = [binding.resource for binding in bound.elements if binding.resource]
             if slot in accesses.loaded:
                 reach.loaded.update(names)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from vkrunner.data.compare import float_ordinal
-from vkrunner.data.formats import Format
 from vkrunner.data.values import CHUNK, Array, Bytes, chunks
 from vkrunner.errors import CaseError
+from vkrunner.model.numbering import texels_of
 from vkrunner.model.outcome import Difference, Mismatch, Pictures
 from vkrunner.model.resources import Resource
 from vkrunner.model.steps import ExpectPixels
@@ -23,13 +23,11 @@ MAX_ARRAY = 2048 * 2048
 
 class _Region:
     def __init__(self, step: ExpectPixels, resource: Resource, data: Bytes) -> None:
-        shape, format = resource.shape, resource.format
-        if format is None:
+        texels = texels_of(resource)
+        if texels is None:
             raise CaseError(f"{resource.name} has no pixel format", step.where)
         self.step, self.data = step, data
-        self.format: Format = format
-        width, height, depth = shape.extent if shape else (resource.size // format.size, 1, 1)
-        self.size = (width, height, depth * shape.layers if shape else 1)
+        self.format, self.size = texels.format, texels.size
         if min(step.extent) < 1 or not step.channels:
             raise CaseError(f"the expectation compares nothing of {resource.name}", step.where)
         bounds = zip(step.origin, step.extent, self.size, strict=True)

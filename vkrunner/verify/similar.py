@@ -10,6 +10,7 @@ from vkrunner.data.compare import distance, holds
 from vkrunner.data.scalars import unsigned
 from vkrunner.data.values import Array, Bytes, View, chunks
 from vkrunner.errors import CaseError
+from vkrunner.model.numbering import texels_of
 from vkrunner.model.outcome import Mismatch, Pictures
 from vkrunner.model.resources import Resource
 from vkrunner.model.steps import ExpectPixels, ExpectSimilar, ExpectValues
@@ -65,19 +66,16 @@ def _differences(
 
 
 def _texel_differences(step: ExpectSimilar, resource: Resource, data: tuple[Bytes, Bytes]) -> Mismatch | None:
-    format, shape = resource.format, resource.shape
-    assert format and step.tolerance
-    width = len(format.channels)
+    target = texels_of(resource)
+    assert target and step.tolerance
+    format, width = target.format, len(target.format.channels)
 
     def others(start: int, stop: int) -> Array:
         texels = data[1][start // width * format.size : stop // width * format.size]
         return format.decode(texels, format.channels).reshape(-1)
 
-    extent = (
-        (*shape.extent[:2], shape.extent[2] * shape.layers) if shape else (resource.size // format.size, 1, 1)
-    )
     check = ExpectPixels(
-        step.where, step.resource, (0, 0, 0), extent, format.channels, others, (step.tolerance,)
+        step.where, step.resource, (0, 0, 0), target.size, format.channels, others, (step.tolerance,)
     )
     return verify_pixels(check, resource, data[0], False)
 

@@ -100,7 +100,7 @@ class Usage:
         self._where, shape = resource.where, resource.shape
         assert shape is not None
         self._needs(shape.format, "transfer_dst")
-        if (shape.format.has_depth or shape.format.has_stencil) and not self._physical.queue.draws:
+        if shape.format.is_depth_stencil and not self._physical.queue.draws:
             raise self._lacks("a queue", shape.format)
         info, found = image_info(shape, uses), api.new("VkImageFormatProperties")
         lib.vkGetPhysicalDeviceImageFormatProperties(

@@ -50,7 +50,7 @@ def _bind_other(draft: Draft, line: Line, buffer: Buffer, role: str) -> None:
         return
     buffer.use_as_image(line.where)
     format = buffer.format(line.where)
-    if (format.has_depth or format.has_stencil) != (role == "depth_stencil"):
+    if format.is_depth_stencil != (role == "depth_stencil"):
         line.fail(f"{buffer.name} is {format.name}, which cannot be a {role} attachment")
     if role == "color":
         line.expect("LOCATION")

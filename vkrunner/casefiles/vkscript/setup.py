@@ -65,7 +65,7 @@ def read_requirements(script: Script, section: Section) -> None:
 def _read_attachment(script: Script, line: Line) -> None:
     name = line.word("an attachment")
     format = script.formats[name] = find_format(line.word("a format"), line.where)
-    if (format.has_depth or format.has_stencil) != (name == DEPTH_STENCIL):
+    if format.is_depth_stencil != (name == DEPTH_STENCIL):
         line.fail(f"{format.name} is not a {name} format")
 
 

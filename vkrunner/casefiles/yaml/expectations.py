@@ -231,7 +231,7 @@ def similar_views(target: Target, exact: bool) -> list[tuple[View, int]]:
     """
     if isinstance(target, Components):
         return [(walk.part.view, walk.length) for walk in target.walks(0, target.count)]
-    format, texels = target.format, target.count // len(target.format.channels)
+    format, texels = target.format, target.texel_count
     first = format.fields[0]
     if all(field.is_whole and field.storage == first.storage for field in format.fields):
         offsets = tuple(sorted(field.offset // 8 for field in format.fields))

@@ -30,8 +30,7 @@ def declare_levels(catalog: Catalog) -> None:
             while name in catalog.declared:
                 name += "_"
             shape = image.shape.of_level(level)
-            width, height, depth = shape.extent
-            texels = Texels(shape.format, (width, height, depth * shape.layers))
+            texels = Texels(shape.format, shape.box)
             declared = Declared(name, image.node, shape.size, texels, inits.get(level), texels, shape)
             declared.level_of, declared.zero_padding = MipLevel(image.name, level), image.zero_padding
             # A small level may not hold a whole element of the image's type. Its values are then texels.

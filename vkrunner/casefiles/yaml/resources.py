@@ -116,7 +116,7 @@ def _image(name: str, node: Node, types: Types, lenient: bool) -> Declared:
         refuse(fields, "init levels", "is not for a multisampled image")
     levels = integer_at(fields, "levels", 1, 1, max(extent).bit_length())
     shape = Shape(format, extent, dimensions, layers, levels, samples)
-    texels = Texels(format, (extent[0], extent[1], extent[2] * layers))
+    texels = Texels(format, shape.box)
     size = _checked_size(shape.size, name, node)
     declared = Declared(name, node, size, texels, fields.get("init"), texels, shape)
     if "type" not in fields:

@@ -136,7 +136,7 @@ def cleared_texel(step: Clear, format: Format) -> Bytes:
 
 def clear_values(step: Clear, format: Format) -> list[str] | None:
     """Commands that set the values, with {} for the pipeline. None for a colour that is not in 255ths."""
-    if format.has_depth or format.has_stencil:
+    if format.is_depth_stencil:
         return [f"CLEAR_DEPTH {{}} {float(step.depth)}", f"CLEAR_STENCIL {{}} {step.stencil}"]
     if not all(map(math.isfinite, step.color)):
         return None

@@ -65,7 +65,7 @@ class Targets:
         shape, color = resource.shape, self._names.of(resource.name)
         assert shape is not None
         yield ""
-        is_depth = shape.format.has_depth or shape.format.has_stencil
+        is_depth = shape.format.is_depth_stencil
         if is_depth:
             color = self._names.of(object(), f"{pipeline}_color")
             yield _empty_image(color, DEFAULT_FORMAT, shape.samples)

@@ -59,7 +59,7 @@ class Draws:
     def _add_image(self, resource: Resource) -> None:
         shape = resource.shape
         assert shape is not None
-        role = "depthstencil" if shape.format.has_depth or shape.format.has_stencil else "framebuffer"
+        role = "depthstencil" if shape.format.is_depth_stencil else "framebuffer"
         sizes = {each.shape.extent for each in (resource, *self._images.values()) if each.shape}
         if role in self._images or len(sizes) > 1 or (shape.dimensions, shape.samples) != (2, 1):
             message = "VkScript has one colour image and one depth image, of one size and with one sample"

@@ -243,7 +243,7 @@ class PipelineWriter:
     def clear(self, step: Clear) -> Item:
         format = self._case.resources[step.target.resource].format
         assert format is not None
-        is_color = not (format.has_depth or format.has_stencil)
+        is_color = not format.is_depth_stencil
         return _or_only(
             {
                 "image": self._resources.names.of(step.target.resource),

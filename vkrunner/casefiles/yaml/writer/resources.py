@@ -22,7 +22,7 @@ from vkrunner.data.formulas import Formula
 from vkrunner.data.layout import ArrayOf, lay_out
 from vkrunner.data.scalars import unsigned
 from vkrunner.data.sources import Series, Spread
-from vkrunner.data.targets import Components, PartWalk, Target, Texels
+from vkrunner.data.targets import Components, PartWalk, Target
 from vkrunner.data.values import Bytes, Content, Cyclic
 from vkrunner.errors import NotSupported
 from vkrunner.model.case import Case
@@ -126,7 +126,8 @@ class ResourceWriter:
         """By the type that it was declared with, if YAML can declare it so."""
         element, texels = resource.element, texels_of(resource)
         if element is None:
-            return texels if texels and texels.count and _texel_bytes(texels) == resource.size else None
+            is_filled = texels and texels.count and texels.texel_count * texels.format.size == resource.size
+            return texels if is_filled else None
         kind = element.type
         if isinstance(kind, ArrayOf) and kind.length == 1:  # as AmberScript's struct with a STRIDE is
             kind = kind.element
@@ -269,7 +270,3 @@ class DeclaredResources(ResourceWriter):
 
     def target(self, name: str) -> Target:
         return numbering(self.case.resources[name])
-
-
-def _texel_bytes(target: Texels) -> int:
-    return target.count // len(target.format.channels) * target.format.size

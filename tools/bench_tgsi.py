@@ -25,7 +25,7 @@ from vkrunner.execute import Executor
 from vkrunner.model.case import Case
 from vkrunner.model.outcome import Settings, Status
 from vkrunner.model.pipelines import Pipeline, Shader, Stage
-from vkrunner.model.steps import Dispatch, Draw, each_step
+from vkrunner.model.steps import launches_in
 from vkrunner.planning.compiled import Target
 from vkrunner.planning.languages import glsl
 
@@ -46,7 +46,7 @@ ROUNDS = 20
 
 def twins(path: Path) -> Iterator[tuple[Stage, Shader]]:
     """Each TGSI stage of a case, with the same program in GLSL: from the case, or from a file beside it."""
-    launches = [step for step in each_step(casefiles.load(path).steps) if isinstance(step, Dispatch | Draw)]
+    launches = launches_in(casefiles.load(path).steps)
     stages = {
         (stage.shader.language, stage.kind): stage for step in launches for stage in step.pipeline.stages
     }

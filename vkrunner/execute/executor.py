@@ -20,7 +20,7 @@ from vkrunner.model.case import Case
 from vkrunner.model.memory import OTHER_POISON, ZERO_POISON, covers
 from vkrunner.model.outcome import DeviceInfo, Mismatch, Outcome, Settings, Status
 from vkrunner.model.plan import Plan
-from vkrunner.model.steps import Copy, Dispatch, Draw
+from vkrunner.model.steps import Copy, launches_in
 from vkrunner.planning.planner import Planner
 from vkrunner.planning.purpose import check_purpose
 from vkrunner.planning.reach import reach_of
@@ -70,11 +70,10 @@ def _may_load_poison(plan: Plan) -> bool:
     """Whether a launch may compute with a resource that began with poison, or was given some by a copy."""
     suspects = {name for name, each in plan.resources.items() if not covers(each.content, each.size)}
     suspects |= {step.target for step in plan.steps if isinstance(step, Copy)}
-    for step in plan.steps:
-        if isinstance(step, Dispatch | Draw):
-            loaded = reach_of(plan.programs[step.pipeline], plan.resources).loaded
-            if not suspects.isdisjoint(loaded) or (isinstance(step.push, str) and step.push in suspects):
-                return True
+    for step in launches_in(plan.steps):
+        loaded = reach_of(plan.programs[step.pipeline], plan.resources).loaded
+        if not suspects.isdisjoint(loaded) or (isinstance(step.push, str) and step.push in suspects):
+            return True
     return False
 
 
@@ -130,12 +129,9 @@ class Executor:
         is_measured = any(
             bound.descriptor.measured for each in plan.programs.values() for bound in each.bound
         )
-        # A literal backend sees every overrun in the first run.
-        if (
-            outcome.status == Status.PASS
-            and is_measured
-            and not (self._backend.literal or _is_robust(planner))
-        ):
+        # A literal backend sees every overrun in the first run, and under robustness an overrun is defined.
+        may_hide_overruns = is_measured and not (self._backend.literal or _is_robust(planner))
+        if outcome.status == Status.PASS and may_hide_overruns:
             outcome = self._check_measured_buffers(outcome, case, planner, plan)
         return outcome
 

@@ -10,6 +10,7 @@ from vkrunner.data.formats import Format
 from vkrunner.data.plain import Plain
 from vkrunner.errors import Location
 from vkrunner.model.rays import RayStageKind, RayTracing, Scene
+from vkrunner.model.state import STATE
 
 StageKind = Literal[
     "compute",
@@ -142,6 +143,10 @@ class Graphics(Plain):
     # What differs from the defaults of `vkrunner.model.state.STATE`, the topology too.
     state: Mapping[str, int | float] = field(default_factory=dict)
 
+    def setting(self, name: str) -> int | float:
+        """A member of the state, or its default."""
+        return self.state.get(name, STATE[name].default)
+
     def attachments(self) -> list[Attachment]:
         depth = [self.depth_stencil] if self.depth_stencil else []
         return [*self.colors.values(), *depth, *self.resolves.values()]
@@ -162,6 +167,17 @@ class Pipeline(Plain):
     work_dim: int = 3
     graphics: Graphics | None = None
     rays: RayTracing | None = None
+
+    def all_bindings(self) -> list[Binding]:
+        """Those that are given by number, then those among the arguments."""
+        given = (*self.bindings.values(), *self.arguments.values())
+        return [binding for array in given if isinstance(array, tuple) for binding in array]
+
+    def attached_and_bound(self) -> list[str]:
+        """The resources that a launch might write through a descriptor or an attachment."""
+        attachments = self.graphics.attachments() if self.graphics else []
+        bound = [binding.resource for binding in self.all_bindings() if binding.resource]
+        return bound + [attachment.resource for attachment in attachments]
 
     def scenes(self) -> list[Scene]:
         return [binding.scene for array in self.bindings.values() for binding in array if binding.scene]

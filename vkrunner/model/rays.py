@@ -1,7 +1,7 @@
 """Scenes, which become acceleration structures, and what a ray-tracing pipeline has beside its stages."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Literal, get_args
 
@@ -44,6 +44,10 @@ PIPELINE_FLAGS = {
 }
 MAX_24_BITS = (1 << 24) - 1
 IDENTITY = (1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0)
+
+
+def flag_names(flags: int, known: Mapping[str, int]) -> list[str]:
+    return [name for name, bit in known.items() if flags & bit]
 
 
 @record(frozen=True, eq=False)

@@ -171,6 +171,11 @@ def each_step(steps: Iterable[Step]) -> Iterator[Step]:
         yield from each_step(step.steps) if isinstance(step, Repeat) else (step,)
 
 
+def launches_in(steps: Iterable[Step]) -> list[Dispatch | Draw]:
+    """Each once, whether repeated or not."""
+    return [step for step in each_step(steps) if isinstance(step, Dispatch | Draw)]
+
+
 def unrolled(steps: Iterable[Step]) -> Iterator[Step]:
     """The steps as they are taken."""
     for step in steps:

@@ -97,7 +97,7 @@ def _primitive(graphics: Graphics, modules: Sequence[LinkedStage]) -> str:
     """The primitive that the last of these stages gives, named as a geometry shader's input mode."""
     modes = {mode for module in modules for mode in module.entry.modes}
     if modules[-1].stage.kind == "vertex":
-        return _PRIMITIVES[int(graphics.state.get("topology", STATE["topology"].default))]
+        return _PRIMITIVES[int(graphics.setting("topology"))]
     if modules[-1].stage.kind in ("geometry", "mesh"):
         return "InputPoints" if "OutputPoints" in modes else "Triangles"
     return "InputPoints" if "PointMode" in modes else "InputLines" if "Isolines" in modes else "Triangles"

@@ -6,7 +6,6 @@ from vkrunner.errors import CaseError
 from vkrunner.model.case import Case
 from vkrunner.model.memory import covers
 from vkrunner.model.plan import Plan
-from vkrunner.model.state import STATE
 from vkrunner.model.steps import (
     Clear,
     Copy,
@@ -18,6 +17,7 @@ from vkrunner.model.steps import (
     Step,
     Write,
     each_step,
+    launches_in,
 )
 from vkrunner.planning.reach import reach_of
 
@@ -34,7 +34,7 @@ def check_purpose(case: Case, plan: Plan) -> None:
 
 def _check_work(case: Case, plan: Plan) -> None:
     """Raise CaseError for a launch that runs no shader, or a shader that no launch runs."""
-    launches = [step for step in plan.steps if isinstance(step, Dispatch | Draw)]
+    launches = launches_in(plan.steps)
     for step in launches:
         if lack := _what_is_empty(step):
             raise CaseError(f"{lack}, so it runs no shader", step.where)
@@ -53,10 +53,10 @@ def _what_is_empty(step: Dispatch | Draw) -> str | None:
     assert isinstance(step, Draw)
     if not step.instances:
         return "the draw has no instances"
-    assert step.pipeline.graphics is not None
-    state = step.pipeline.graphics.state
-    topology, patch = (int(state.get(key, STATE[key].default)) for key in ("topology", "patchControlPoints"))
-    needed = (*_PRIMITIVE_VERTICES, patch)[topology]
+    graphics = step.pipeline.graphics
+    assert graphics is not None
+    by_topology = (*_PRIMITIVE_VERTICES, int(graphics.setting("patchControlPoints")))
+    needed = by_topology[int(graphics.setting("topology"))]
     if step.count < needed:
         return f"the draw has {step.count} vertices, and one primitive takes {needed}"
     return None

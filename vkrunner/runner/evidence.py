@@ -17,7 +17,7 @@ from vkrunner.model.case import Case
 from vkrunner.model.memory import initial_bytes
 from vkrunner.model.outcome import Mismatch, Outcome, Status
 from vkrunner.model.pipelines import Shader
-from vkrunner.model.steps import Dispatch, Draw, each_step
+from vkrunner.model.steps import launches_in
 from vkrunner.planning.compiled import Target
 from vkrunner.planning.environments import with_default_target
 from vkrunner.planning.modules import compiler_for
@@ -70,7 +70,7 @@ def _save_case(folder: Path, case: Case) -> None:
 
 def compile_modules(case: Case) -> dict[str, bytes]:
     modules: dict[str, bytes] = {}
-    pipelines = {step.pipeline: None for step in each_step(case.steps) if isinstance(step, Dispatch | Draw)}
+    pipelines = dict.fromkeys(step.pipeline for step in launches_in(case.steps))
     for pipeline in pipelines:
         for stage in pipeline.stages:
             name = stage.shader.name

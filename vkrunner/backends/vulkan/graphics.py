@@ -24,7 +24,7 @@ _INDEX_TYPES = {1: lib.VK_INDEX_TYPE_UINT8_EXT, 2: lib.VK_INDEX_TYPE_UINT16, 4: 
 def _state_groups(graphics: Graphics) -> Mapping[str, Fields]:
     groups: dict[str, Fields] = defaultdict(dict)
     for name, field in STATE.items():
-        value = graphics.state.get(name, field.default)
+        value = graphics.setting(name)
         groups[field.group][name.rpartition(".")[2]] = value if field.kind == "float" else int(value)
     return groups
 

@@ -9,20 +9,26 @@ from vkrunner.data.values import Raw
 from vkrunner.model.case import Case
 from vkrunner.model.memory import initial_bytes
 from vkrunner.model.resources import Resource
-from vkrunner.model.steps import Clear, Copy, Dispatch, Draw, ExpectSimilar, Repeat, Step, Write, each_step
+from vkrunner.model.steps import (
+    Clear,
+    Copy,
+    Dispatch,
+    Draw,
+    ExpectSimilar,
+    Repeat,
+    Step,
+    Write,
+    each_step,
+    launches_in,
+)
 
 
-def used_by_device(case: Case) -> set[str | None]:
+def _used_by_device(case: Case) -> set[str]:
     """The resources that a step binds, copies, clears or checks. Vertices and indices do not count."""
-    used: set[str | None] = set()
+    used: set[str] = set()
     for step in each_step(case.steps):
         if isinstance(step, Dispatch | Draw):
-            pipeline = step.pipeline
-            arrays = (*pipeline.bindings.values(), *pipeline.arguments.values())
-            used |= {binding.resource for array in arrays if isinstance(array, tuple) for binding in array}
-            used |= (
-                {each.resource for each in pipeline.graphics.attachments()} if pipeline.graphics else set()
-            )
+            used.update(step.pipeline.attached_and_bound())
         elif isinstance(step, Copy):
             used |= {step.source, step.target}
         elif isinstance(step, Clear):
@@ -32,11 +38,17 @@ def used_by_device(case: Case) -> set[str | None]:
     return used
 
 
+def changing_resources(case: Case) -> set[str]:
+    """Those that the device uses or the host rewrites, and that so cannot be written as constants."""
+    written = {step.resource for step in each_step(case.steps) if isinstance(step, Write)}
+    return _used_by_device(case) | written
+
+
 def with_fixed_vertices(case: Case) -> Case:
     """The same case, in which each state of a rewritten vertex buffer is a buffer of its own."""
-    launches = [step for step in each_step(case.steps) if isinstance(step, Dispatch | Draw)]
+    launches = launches_in(case.steps)
     drawn = [step.pipeline.graphics for step in launches if step.pipeline.graphics]
-    others = {*used_by_device(case), *(each.indices for each in drawn), *(step.push for step in launches)}
+    others = {*_used_by_device(case), *(each.indices for each in drawn), *(step.push for step in launches)}
     inputs = {each.resource for graphics in drawn for each in graphics.vertex_inputs}
     versions = _Versions(case, {name for name in inputs if name not in others})
     steps = versions.rewrite(case.steps)

@@ -1,6 +1,6 @@
 """`steps`, with the checks that keep a case from passing without testing anything."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from vkrunner.casefiles.yaml import draws, expectations
 from vkrunner.casefiles.yaml.nodes import Node
@@ -22,15 +22,6 @@ from vkrunner.model.steps import (
 )
 
 MAX_RUNS = 10_000_000  # of one step, through the repeats around it
-
-
-def _reach(pipeline: Pipeline) -> Iterator[str]:
-    """The resources that a pipeline might write."""
-    for bound in (*pipeline.bindings.values(), *pipeline.arguments.values()):
-        if isinstance(bound, tuple):
-            yield from (binding.resource for binding in bound if binding.resource)
-    if pipeline.graphics:
-        yield from (attachment.resource for attachment in pipeline.graphics.attachments())
 
 
 class StepReader:
@@ -91,7 +82,7 @@ class StepReader:
         if isinstance(step, Dispatch | Draw):
             if step.pipeline not in self._pipelines:
                 self._pipelines.add(step.pipeline)
-                self._follow(list(_reach(step.pipeline)))
+                self._follow(step.pipeline.attached_and_bound())
             if isinstance(step.push, str):
                 self._follow(self._pointees(step.push))
         elif isinstance(step, Expectation):

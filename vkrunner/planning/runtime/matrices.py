@@ -5,6 +5,7 @@ from typing import NamedTuple
 from spvasm import grammar
 from spvasm.interface import EntryPoint
 from spvasm.reflection.index import name_of
+from vkrunner.model.pipelines import vulkan_stage_name
 from vkrunner.model.program import LinkedStage
 from vkrunner.planning.code import StageCode
 from vkrunner.planning.requirements import Need
@@ -55,7 +56,7 @@ def matrix_types(code: StageCode) -> Findings:
     kind = code.module.stage.kind
     if not uses_matrices(code.entry):
         return  # Any such types are unused, or are those of another entry point.
-    stage_bit = lookup.enumerants("VkShaderStage").get(kind.replace("ray_generation", "raygen"), 0)
+    stage_bit = lookup.enumerants("VkShaderStage").get(vulkan_stage_name(kind), 0)
     what = f"the {kind} shader has cooperative matrices"
     yield Limited(what, "cooperativeMatrixSupportedStages", lambda stages: bool(int(stages) & stage_bit))
     for declaration in code.index.all("OpTypeCooperativeMatrixKHR"):

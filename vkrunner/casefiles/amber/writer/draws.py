@@ -45,7 +45,7 @@ def _block(head: str, lines: list[str]) -> list[str]:
 
 
 def _state_lines(graphics: Graphics, where: Location) -> Iterator[str]:
-    state = {name: graphics.state.get(name, field.default) for name, field in STATE.items()}
+    state = {name: graphics.setting(name) for name in STATE}
     ambers = {name: field.default for name, field in STATE.items()} | drawing.AMBER_STATE
     changed = {
         name: value
@@ -100,8 +100,7 @@ def vertex_lines(step: Draw, graphics: Graphics, name: Callable[[str], str]) -> 
 
 
 def _topology(graphics: Graphics) -> str:
-    value = graphics.state.get("topology", STATE["topology"].default)
-    return enumerant_name("VkPrimitiveTopology", int(value)).upper()
+    return enumerant_name("VkPrimitiveTopology", int(graphics.setting("topology"))).upper()
 
 
 def grid_command(grid: drawing.Grid, graphics: Graphics) -> str | None:

@@ -9,7 +9,7 @@ from vkrunner.casefiles.common.names import Names
 from vkrunner.data.values import Array
 from vkrunner.errors import Location, NotSupported
 from vkrunner.model.program import Bound, LinkedPipeline
-from vkrunner.model.rays import GEOMETRY_FLAGS, IDENTITY, INSTANCE_FLAGS, Group, Instance, Library
+from vkrunner.model.rays import GEOMETRY_FLAGS, IDENTITY, INSTANCE_FLAGS, Group, Instance, Library, flag_names
 
 # The amber program enables a feature only together with its extension, and no extension by itself.
 REQUIREMENTS = (
@@ -28,8 +28,8 @@ def _indented(lines: Sequence[str]) -> list[str]:
 
 
 def _flags(flags: int, known: Mapping[str, int]) -> list[str]:
-    names = [name.upper() for name, bit in known.items() if flags & bit]
-    return [f"FLAGS {' '.join(names)}"] if names else []
+    names = " ".join(flag_names(flags, known)).upper()
+    return [f"FLAGS {names}"] if names else []
 
 
 def _rows(numbers: Array, width: int, where: Location) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 from vkrunner.casefiles.common import drawing, literals
 from vkrunner.casefiles.common.data import format_type
 from vkrunner.casefiles.export.colors import BYTE_STEPS, clear_to_start, color_boxes, is_bytes
-from vkrunner.casefiles.export.vertices import grid_of, used_by_device
+from vkrunner.casefiles.export.vertices import changing_resources, grid_of
 from vkrunner.casefiles.vkscript.dialects import VKRUNNER
 from vkrunner.data.values import Bytes
 from vkrunner.errors import Location, NotSupported
@@ -17,7 +17,7 @@ from vkrunner.model.pipelines import Graphics, VertexInput
 from vkrunner.model.program import LinkedPipeline
 from vkrunner.model.resources import Resource
 from vkrunner.model.state import STATE
-from vkrunner.model.steps import Clear, Draw, ExpectPixels, Write, each_step
+from vkrunner.model.steps import Clear, Draw, ExpectPixels
 from vkrunner.registry import lookup
 
 _ANYTHING = 1e30  # a tolerance for a channel that is not compared
@@ -38,8 +38,7 @@ def _state_value(name: str, value: int | float) -> str:
 class Draws:
     def __init__(self, case: Case) -> None:
         self._resources = dict(case.resources)
-        written = {step.resource for step in each_step(case.steps) if isinstance(step, Write)}
-        self._changing = used_by_device(case) | written
+        self._changing = changing_resources(case)
         self._state = {name: field.default for name, field in STATE.items()} | dict(VKRUNNER.state)
         # The framebuffer and the depth and stencil buffer.
         self._images: dict[str, Resource] = {}
@@ -108,7 +107,7 @@ class Draws:
         self._check_target(graphics, step.where)
         yield from self._due_clear(step.where)
         self._clean.clear()
-        state = {name: graphics.state.get(name, field.default) for name, field in STATE.items()}
+        state = {name: graphics.setting(name) for name in STATE}
         if graphics.depth_stencil is None:
             state |= {"depthTestEnable": 0, "stencilTestEnable": 0, "depthBoundsTestEnable": 0}
         topology = _full_name("VkPrimitiveTopology", int(state.pop("topology"))).removeprefix(

@@ -10,7 +10,7 @@ from vkrunner.casefiles.common import literals
 from vkrunner.casefiles.common.coverage import BASIC_COVERAGE, check_coverage
 from vkrunner.casefiles.export.checks import alarm_checks, checks_of, with_failing_starts
 from vkrunner.casefiles.export.compiled import AnyDevice, checked_script, heading, own_text, with_defaults
-from vkrunner.casefiles.export.vertices import used_by_device, with_fixed_vertices
+from vkrunner.casefiles.export.vertices import changing_resources, with_fixed_vertices
 from vkrunner.casefiles.vkscript.loader import load_vkscript
 from vkrunner.casefiles.vkscript.writer.buffers import Buffers, push_commands
 from vkrunner.casefiles.vkscript.writer.draws import Draws
@@ -31,7 +31,6 @@ from vkrunner.model.steps import (
     Repeat,
     Step,
     Write,
-    each_step,
 )
 from vkrunner.planning.environments import vulkan_for
 from vkrunner.registry import lookup
@@ -184,7 +183,6 @@ class _Writer:
     def _push_bytes(self, push: bytes | str, where: Location) -> bytes:
         if isinstance(push, bytes):
             return push
-        written = {step.resource for step in each_step(self._case.steps) if isinstance(step, Write)}
-        if push in used_by_device(self._case) | written:
+        if push in changing_resources(self._case):
             raise NotSupported(f"in VkScript push constants are numbers, and {push} may change", where)
         return initial_bytes(self._plan.resources[push]).tobytes()

@@ -27,7 +27,7 @@ from vkrunner.model.pipelines import (
     VertexInput,
 )
 from vkrunner.model.state import STATE
-from vkrunner.model.steps import Clear, Dispatch, Draw, each_step
+from vkrunner.model.steps import Clear, Dispatch, Draw, launches_in
 from vkrunner.registry.lookup import enumerant_name, enumerants
 
 _MASKS = ("VkColorComponent",)
@@ -59,8 +59,8 @@ class PipelineWriter:
         self._shader_names = Names(reserved="")
         # Each shader with the compile options of all its uses.
         self._shaders: dict[Shader, list[str]] = {shader: [] for shader in self._case.shaders}
-        for step in each_step(self._case.steps):
-            for stage in step.pipeline.stages if isinstance(step, Dispatch | Draw) else ():
+        for step in launches_in(self._case.steps):
+            for stage in step.pipeline.stages:
                 if stage.shader != PASS_THROUGH:
                     self._shaders.setdefault(stage.shader, []).extend(stage.compile_options)
         # The vertices of rectangles need no declaration, unless an edit has put them to another use.
@@ -101,7 +101,7 @@ class PipelineWriter:
         }
 
     def scenes(self) -> Fields:
-        launches = (step for step in each_step(self._case.steps) if isinstance(step, Dispatch | Draw))
+        launches = launches_in(self._case.steps)
         scenes = dict.fromkeys(scene for step in launches for scene in step.pipeline.scenes())
         return {self._resources.names.of(scene, scene.name): scene_items(scene) for scene in scenes}
 

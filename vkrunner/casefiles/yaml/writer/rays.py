@@ -1,6 +1,6 @@
 """`scenes`, and what a `trace` has that a `dispatch` lacks."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 
 from vkrunner.casefiles.common.literals import literals
 from vkrunner.casefiles.yaml.writer.text import Fields, Item, Words
@@ -17,17 +17,14 @@ from vkrunner.model.rays import (
     Instance,
     Library,
     Scene,
+    flag_names,
 )
 
 _TABLE_OF: dict[str, str] = {kind: table for table, kind in TABLES.items() if kind}
 
 
-def _flag_names(flags: int, known: Mapping[str, int]) -> list[str]:
-    return [name for name, bit in known.items() if flags & bit]
-
-
 def _geometry(geometry: Geometry, where: Location) -> Fields:
-    flags = dict.fromkeys(_flag_names(geometry.flags, GEOMETRY_FLAGS), True)
+    flags = dict.fromkeys(flag_names(geometry.flags, GEOMETRY_FLAGS), True)
     return {geometry.primitive: Words(literals(geometry.coordinates, where)), **flags}
 
 
@@ -44,7 +41,7 @@ def _instance(instance: Instance) -> Fields:
         "index": instance.index or None,
         "offset": instance.offset or None,
         "mask": None if instance.mask == 0xFF else hex(instance.mask),
-        "flags": _flag_names(instance.flags, INSTANCE_FLAGS) or None,
+        "flags": flag_names(instance.flags, INSTANCE_FLAGS) or None,
     }
 
 
@@ -84,7 +81,7 @@ def table_fields(pipeline: Pipeline, spell: Callable[[Stage], Item]) -> Fields:
         "spare": by_table(group for group in rays.linked.groups if group not in in_tables) or None,
         "libraries": list(map(library_fields, rays.linked.libraries)) or None,
         "recursion": rays.recursion,
-        "flags": _flag_names(rays.flags, PIPELINE_FLAGS) or None,
+        "flags": flag_names(rays.flags, PIPELINE_FLAGS) or None,
         "payload_size": rays.payload_size or None,
         "attribute_size": rays.attribute_size or None,
     }

@@ -65,8 +65,7 @@ class ResourceWriter:
             if isinstance(step, ExpectPixels):
                 self._used_as_texels.add(step.resource)
             if isinstance(step, Dispatch | Draw):
-                bound = (*step.pipeline.bindings.values(), *step.pipeline.arguments.values())
-                for binding in (each for array in bound if isinstance(array, tuple) for each in array):
+                for binding in step.pipeline.all_bindings():
                     if binding.kind not in ("storage_buffer", "uniform_buffer"):
                         self._used_as_texels.add(binding.resource)
             if isinstance(step, Draw) and step.indexed and (graphics := step.pipeline.graphics):

@@ -100,22 +100,19 @@ def _of_texels(resource: Resource, target: Texels, data: Bytes, latitude: Latitu
         for each in (data, latitude.low, latitude.high)
     )
     fields = format.fields[: len(channels)]
-    chosen = np.stack(
-        [
-            _any_chosen(latitude, starts + field.offset // 8, -(-(field.offset % 8 + field.bits) // 8))
-            for field in fields
-        ],
-        axis=1,
-    )
+    by_field = []
+    for field in fields:
+        first_byte, last_byte = field.offset // 8, (field.offset + field.bits - 1) // 8
+        by_field.append(_any_chosen(latitude, starts + first_byte, last_byte - first_byte + 1))
+    chosen = np.stack(by_field, axis=1)
     allowed = _allowed(values, low, high, chosen.reshape(-1), has_ranges=not format.is_integer)
     if not allowed.compared.any():
         return
 
     def ordinal(items: Array) -> Array:
         rows = items.reshape(-1, len(channels))
-        codes = [field.encode(rows[:, column]) for column, field in enumerate(fields)]
-        steps = [float_ordinal(each) if each.dtype.kind == "f" else each for each in codes]
-        return np.stack([each.astype(np.int64) for each in steps], axis=1).reshape(-1)
+        columns = [field.ordinal(rows[:, column]) for column, field in enumerate(fields)]
+        return np.stack(columns, axis=1).reshape(-1)
 
     tolerances = _tolerances(allowed, None if format.field("e") else ordinal)
     yield ExpectPixels(

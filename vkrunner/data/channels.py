@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from vkrunner.data.compare import float_ordinal
 from vkrunner.data.scalars import SCALARS, DType, unsigned
 from vkrunner.data.values import Array, Bytes
 
@@ -113,6 +114,13 @@ class Field(NamedTuple):
             values = np.where(values <= 0.0031308, values * 12.92, 1.055 * values ** (1 / 2.4) - 0.055)
         codes: Array = np.rint(values * self.scale).astype(self.storage)
         return codes
+
+    def ordinal(self, values: Array) -> Array:
+        """Numbers its codes in the order of their values, so that an ULP is one step of the format."""
+        codes = self.encode(values)
+        if codes.dtype.kind == "i":
+            return np.asarray(codes.astype(np.int64).view(np.uint64) ^ np.uint64(1 << 63))
+        return (float_ordinal(codes) if codes.dtype.kind == "f" else codes).astype(np.uint64)
 
     def _encode_small_float(self, values: Array) -> Array:
         mantissa = self.bits - 5

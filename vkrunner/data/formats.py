@@ -60,9 +60,16 @@ class Format:
     @cached_property
     def dtype(self) -> DType:
         """The type of what `decode` gives."""
-        if all(field.is_integer for field in self.fields) or {f.numeric for f in self.fields} == {"SFLOAT"}:
+        is_float = all(field.numeric == "SFLOAT" for field in self.fields)
+        if is_float or all(field.is_integer for field in self.fields):
             return np.result_type(*(field.storage for field in self.fields))
         return np.dtype(np.float64)
+
+    @property
+    def compact_dtype(self) -> DType:
+        """For saving what `decode` gives: a float32 where that tells all of its codes apart."""
+        fits_float32 = self.dtype == np.float64 and all(field.bits <= 16 for field in self.fields)
+        return np.dtype(np.float32) if fits_float32 else self.dtype
 
     def field(self, channel: str) -> Field | None:
         """Where a channel comes from; None if it is the constant 0, or for alpha 1."""
@@ -113,7 +120,10 @@ def _vulkan(name: str) -> Format:
     word, fields, used = row["packed"], [], 0
     for letter, digits in spelled:
         bits = int(digits)
-        offset = used // word * word + word - used % word - bits if word else used
+        offset = used
+        if word:  # A packed format's name lists the channels of each word from its highest bits down.
+            word_start = used - used % word
+            offset = word_start + word - used % word - bits
         used += bits
         if letter != "X":
             fields.append(Field(letter.lower(), offset, bits, numerics.get(letter, "UINT")))

@@ -8,7 +8,7 @@ import numpy as np
 
 
 class Plain:
-    """A base for `@dataclass(frozen=True, eq=False)`: it compares, hashes and pickles by its fields alone."""
+    """A base for `@record(frozen=True, eq=False)`: it compares, hashes and pickles by its fields alone."""
 
     __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
 

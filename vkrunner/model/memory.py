@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vkrunner.data.contents import Combined, Store, TexelStore
-from vkrunner.data.values import POISON, Bytes, Content, Raw
+from vkrunner.data.values import POISON, Array, Bytes, Content, Raw
 from vkrunner.model.resources import Resource
 
 # For a second run, which tells poison from a result that looks like it. It differs from POISON in every
@@ -40,6 +40,15 @@ def initial_bytes(resource: Resource, poison: int = POISON) -> Bytes:
     data = np.empty(resource.size, np.uint8)
     fill_initial(resource, data, poison)
     return data
+
+
+def poisoned_units(data: Bytes, unit: int = 4, poison: int = POISON) -> Array:
+    """Whether each whole unit of 1, 2 or 4 bytes holds its part of the poison. `data` starts at a word."""
+    units = data[: len(data) // unit * unit].view(f"<u{unit}")
+    if unit == 4:
+        return np.asarray(units == poison)
+    parts = np.array([poison], "<u4").view(units.dtype)
+    return np.asarray(units == np.tile(parts, len(units) // len(parts) + 1)[: len(units)])
 
 
 def covers(content: Content | None, size: int) -> bool:

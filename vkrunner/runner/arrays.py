@@ -47,9 +47,7 @@ def resource_values(resource: Resource, data: Bytes, case: Case) -> Array:
         return _joined(walks, _read(walks, data))
     if format and len(data) % format.size == 0:
         with suppress(Error):
-            texels = format.decode(data)
-            fits_single = texels.dtype == np.float64 and all(field.bits <= 16 for field in format.fields)
-            return texels.astype(np.float32) if fits_single else texels
+            return format.decode(data).astype(format.compact_dtype, copy=False)
     for step in _value_checks(case, resource.name):
         if len(data) % step.view.dtype.itemsize == 0:
             return data.view(step.view.dtype)

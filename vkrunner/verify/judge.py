@@ -35,22 +35,25 @@ def count_poisoned(data: Bytes, positions: Array) -> int:
     return int(np.count_nonzero(words[in_whole_words >> 2] == POISON))
 
 
-def has_poison_word(data: Bytes) -> bool:
-    return bool((data[: len(data) // 4 * 4].view(np.uint32) == POISON).any())
-
-
 def show(value: Any, dtype: np.dtype[Any]) -> str:
     """A number in decimal and, where `dtype` holds it, its bits in hex."""
-    if dtype.kind != "f" and not (
-        float(value).is_integer() and np.iinfo(dtype).min <= value <= np.iinfo(dtype).max
-    ):
-        return str(value)
+    if dtype.kind != "f":
+        limits = np.iinfo(dtype)
+        if not (float(value).is_integer() and limits.min <= value <= limits.max):
+            return str(value)
     with np.errstate(all="ignore"):
         stored = np.array([value]).astype(dtype)
     return f"{stored[0]!s} (0x{int(stored.view(unsigned(dtype))[0]):0{2 * dtype.itemsize}x})"
 
 
-def margin(tolerances: tuple[Tolerance, ...], name: str, start: int, stop: int) -> Margin:
+def margins_of(tolerances: tuple[Tolerance, ...], start: int, stop: int) -> Margins:
+    """For the compared values `start` to `stop`."""
+    if not tolerances:
+        return Margins()
+    return Margins(*(_margin(tolerances, name, start, stop) for name in Margins._fields))
+
+
+def _margin(tolerances: tuple[Tolerance, ...], name: str, start: int, stop: int) -> Margin:
     given: list[float | Values] = [getattr(tolerance, name) for tolerance in tolerances]
     if callable(given[0]):
         return given[0](start, stop)
@@ -76,9 +79,7 @@ class Judge:
 
     def passes(self, got: Array, expected: Array, start: int) -> Array:
         step, stop = self.step, start + len(got)
-        margins = None
-        if step.tolerances:
-            margins = Margins(*(margin(step.tolerances, name, start, stop) for name in _TOLERANCES))
+        margins = margins_of(step.tolerances, start, stop) if step.tolerances else None
         good = holds(got, step.relation, expected, margins, self.ordinal)
         for alternative in step.alternatives:
             good |= holds(got, step.relation, alternative(start, stop), margins, self.ordinal)
@@ -144,7 +145,9 @@ def summary(judges: Sequence[Judge], subject: str, lines: Sequence[str]) -> str:
     """The message for one check, or for those of a struct's members together."""
     step = judges[0].step
     failed, compared = sum(each.failed for each in judges), sum(each.compared for each in judges)
-    verb = ("differ" if step.relation == "==" else "fail") + "s" * (failed == 1)
+    verb = "differ" if step.relation == "==" else "fail"
+    if failed == 1:
+        verb += "s"
     head = f"{failed} of {compared} values of {subject} {verb}{_describe_tolerances(step.tolerances)}"
     message = [f"{step.where}: {head}", *lines]
     if failed > len(lines):

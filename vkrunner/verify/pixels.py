@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from vkrunner.data.compare import float_ordinal
 from vkrunner.data.values import CHUNK, Array, Bytes, chunks
 from vkrunner.errors import CaseError
 from vkrunner.model.numbering import texels_of
@@ -77,10 +76,7 @@ class _Region:
             field = self.format.field(channel)
             if field is None or self.format.field("e"):
                 raise CaseError(f"channel {channel} of {self.format.name} has no ULP", self.step.where)
-            codes = field.encode(rows[:, column])
-            if codes.dtype.kind == "i":
-                codes = codes.astype(np.int64).view(np.uint64) ^ np.uint64(1 << 63)
-            result[:, column] = float_ordinal(codes) if codes.dtype.kind == "f" else codes
+            result[:, column] = field.ordinal(rows[:, column])
         return result.reshape(-1)
 
 
@@ -138,11 +134,8 @@ def _with_evidence(mismatch: Mismatch, region: _Region) -> Mismatch:
     step, format = region.step, region.format
     (width, height, depth), channels = step.extent, step.channels
     texels, judge = width * height * depth, Judge(step, region.poisoned, region.describe, region.ordinal)
-    fits_float32 = format.dtype == np.float64 and all(field.bits <= 16 for field in format.fields)
     keeps_values = texels <= MAX_ARRAY
-    actual = np.empty(
-        (texels if keeps_values else 0, len(channels)), np.float32 if fits_float32 else format.dtype
-    )
+    actual = np.empty((texels if keeps_values else 0, len(channels)), format.compact_dtype)
     expected = np.empty_like(actual)
     pictures, first = np.empty((3, texels, 4), np.uint8), 0
     for piece in region.pieces():

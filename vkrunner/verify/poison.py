@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from vkrunner.data.values import POISON, Array, Bytes, chunks
-from vkrunner.model.memory import covers, store_unit
+from vkrunner.data.values import Bytes, chunks
+from vkrunner.model.memory import covers, poisoned_units, store_unit
 from vkrunner.model.pipelines import Pipeline
 from vkrunner.model.plan import Plan
 from vkrunner.model.resources import Resource
@@ -36,15 +36,6 @@ _NARROW_STORES = {
     "StorageBuffer16BitAccess": 2,
     "UniformAndStorageBuffer16BitAccess": 2,
 }
-
-
-def poisoned_units(data: Bytes, unit: int, poison: int = POISON) -> Array:
-    """Whether each whole unit of 1, 2 or 4 bytes holds its part of the poison. `data` starts at a word."""
-    units = data[: len(data) // unit * unit].view(f"<u{unit}")
-    if unit == _WORD:
-        return np.asarray(units == poison)
-    parts = np.array([poison], "<u4").view(units.dtype)
-    return np.asarray(units == np.tile(parts, len(units) // len(parts) + 1)[: len(units)])
 
 
 def _has_poison(data: Bytes, unit: int) -> bool:

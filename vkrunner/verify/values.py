@@ -9,10 +9,11 @@ from vkrunner.data.layout import byte_positions, component_name, member_name
 from vkrunner.data.scalars import gather
 from vkrunner.data.values import Array, Bytes, View, chunks
 from vkrunner.errors import CaseError, Location
+from vkrunner.model.memory import poisoned_units
 from vkrunner.model.outcome import Difference, Mismatch
 from vkrunner.model.resources import Resource
 from vkrunner.model.steps import ExpectValues, Step
-from vkrunner.verify.judge import SHOWN, Judge, count_poisoned, has_poison_word, show, summary
+from vkrunner.verify.judge import SHOWN, Judge, count_poisoned, show, summary
 
 
 def check_range(view: View, first: int, count: int, resource: Resource, where: Location) -> None:
@@ -50,7 +51,9 @@ def _judged(step: ExpectValues, resource: Resource, data: Bytes) -> Judge:
     def poisoned(numbers: Array) -> int:
         # Finding where each value lies is slow, so first see whether there is any poison near them.
         near = data[view.position(first + numbers[0]) // 4 * 4 : view.end(first + numbers[-1] + 1) + 3]
-        return count_poisoned(data, byte_positions(view, first + numbers)) if has_poison_word(near) else 0
+        if not poisoned_units(near).any():
+            return 0
+        return count_poisoned(data, byte_positions(view, first + numbers))
 
     judge = Judge(step, poisoned, describe)
     for start, stop in chunks(step.count):

@@ -16,7 +16,7 @@ from vkrunner.model.memory import OTHER_POISON, initial_bytes
 from vkrunner.model.plan import Plan
 from vkrunner.model.resources import Resource
 from vkrunner.model.steps import ExpectValues, Relation
-from vkrunner.verify.judge import margin
+from vkrunner.verify.judge import margins_of
 
 EXACT = Margins()
 _INCLUSIVE: dict[Relation, Relation] = {"<": "<=", ">": ">="}
@@ -51,7 +51,7 @@ class Check:
             step.relation,
         )
         if step.tolerances:
-            given = (margin(step.tolerances, name, 0, step.count) for name in Margins._fields)
+            given = margins_of(step.tolerances, 0, step.count)
             check = replace(check, margins=Margins(*map(_collapsed, given)))
         return check.masked(step.mask)
 

@@ -12,7 +12,7 @@ from vkrunner.data.values import Array, Bytes
 from vkrunner.model.pipelines import Attachment
 from vkrunner.model.resources import Resource
 from vkrunner.model.steps import Clear, ExpectPixels
-from vkrunner.verify.judge import margin
+from vkrunner.verify.judge import margins_of
 
 BYTE_STEPS = 255
 
@@ -47,9 +47,7 @@ def color_boxes(step: ExpectPixels, format: Format) -> list[ColorBox] | None:
     values = gather(step.values, count, group).astype(np.float64)
     compared = gather(step.mask, count, group) != 0 if step.mask else np.ones(count, bool)
     values = np.where(compared, values, 0)
-    margins = Margins(
-        *(margin(step.tolerances, name, 0, count) for name in Margins._fields if step.tolerances)
-    )
+    margins = margins_of(step.tolerances, 0, count)
     if not np.isfinite(values).all() or (np.any(margins.ulp) and not is_bytes(format)):
         return None
     radii = np.maximum(margins.absolute, margins.relative * np.abs(values))

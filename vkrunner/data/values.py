@@ -29,10 +29,6 @@ CHUNK = 1 << 16
 POISON = 0xD6C5E7F3
 
 
-def poison(size: int) -> Bytes:
-    return np.full(size // 4 + 1, POISON, "<u4").view(np.uint8)[:size]
-
-
 def chunks(count: int, size: int = CHUNK) -> Iterator[tuple[int, int]]:
     return ((start, min(start + size, count)) for start in range(0, count, size))
 

@@ -50,10 +50,6 @@ class StageCode:
         functions = [self.index.functions[each] for each in self.uses.call_tree(self.function)]
         return [each for function in functions for each in function.with_ops(ops)]
 
-    def scalar_of(self, value: int) -> Scalar | None:
-        """The type of a value, or of its components."""
-        return self.types.scalar(self.uses.type_of(value))
-
     def integer(self, id_: int) -> int | None:
         """The bits of a scalar constant. None for a value that is only known when the shader runs."""
         value = self.constants.value(id_)

@@ -22,11 +22,6 @@ class Entry(NamedTuple):
     path: str
     variant: str = ""  # what its parameters append to the name
 
-    @property
-    def local_name(self) -> str:
-        """Its name when its file is the only path given."""
-        return _printable(os.path.splitext(os.path.basename(self.path))[0] + self.variant)
-
 
 class CaseFile(NamedTuple):
     path: str

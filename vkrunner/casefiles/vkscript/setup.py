@@ -53,9 +53,7 @@ def read_requirements(script: Script, section: Section) -> None:
             if script.target_env.endswith("1.0"):
                 script.target_env = "vulkan1.1"
         elif line.accept("cooperative_matrix"):
-            words = [matrices.REQUIREMENT]
-            while line.peek():
-                words.append(line.word("KEY=VALUE"))
+            words = [matrices.REQUIREMENT, *line.rest()]
             script.requires.append(matrices.checked_requirement(" ".join(words), line.where))
         else:
             script.requires.append(read_requirement(line))

@@ -38,7 +38,6 @@ class Buffers:
     def __init__(self, plan: Plan) -> None:
         self._resources = plan.resources
         self._slots: dict[str, tuple[str, Slot]] = {}  # a resource → ssbo or ubo, and its binding
-        self._spare = 0
         self._is_busy = False  # work has been queued since the last probe
         for program in plan.programs.values():
             for bound in program.bound:
@@ -109,8 +108,7 @@ class Buffers:
             yield from self._store(step.resource, piece.data, piece.offset, step.where)
 
     def probe(self, check: Check) -> Iterator[str]:
-        resource = self._resources.get(check.resource)
-        assert resource is not None
+        resource = self._resources[check.resource]
         kind, slot = self._place(check.resource)
         if resource.shape or kind != "ssbo":
             raise NotSupported("VkScript probes the values of storage buffers only", check.where)

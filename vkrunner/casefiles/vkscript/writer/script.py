@@ -17,7 +17,6 @@ from vkrunner.casefiles.vkscript.writer.draws import Draws
 from vkrunner.errors import Location, NotSupported
 from vkrunner.model import matrices
 from vkrunner.model.case import Case
-from vkrunner.model.matrices import is_requirement
 from vkrunner.model.memory import initial_bytes
 from vkrunner.model.program import LinkedPipeline, LinkedStage
 from vkrunner.model.steps import (
@@ -107,7 +106,6 @@ class _Writer:
         requirements = [
             *filter(matrices.is_requirement, case.requires),
             *self._device.lines(_requirement, "VkRunner", case.where),
-            *filter(is_requirement, case.requires),
             *self._subgroup_size(),
             *self._draws.requirements(),
         ]

@@ -43,14 +43,10 @@ def write_yaml(case: Case, save_array: SaveArray | None = None) -> str:
 
     Raises NotSupported for a case that is too large, and CaseError if its values cannot be worked out.
     """
-    text = dump(case_fields(case, save_array))
+    check_coverage(case, COVERAGE, "YAML")
+    text = dump(_Writer(case, save_array).document())
     check_text_size(text, case.where)
     return text
-
-
-def case_fields(case: Case, save_array: SaveArray | None = None) -> Fields:
-    check_coverage(case, COVERAGE, "YAML")
-    return _Writer(case, save_array).document()
 
 
 class _Writer:

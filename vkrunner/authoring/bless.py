@@ -78,6 +78,7 @@ class _Blesser:
         self._arrays: dict[str, bytes] = {}
         self._blessed: list[str] = []
         self._left_open: list[str] = []
+        self._swayed_at: Location | None = None
 
     def _load_without_blessed_values(self, target_env: str | None) -> Draft:
         """They may no longer fit their resources. Every line keeps its number."""
@@ -97,6 +98,7 @@ class _Blesser:
             appended = unchecked if stop == len(steps) else []
             names = [name for _, item in looks for step in item for name in _looked_at(step)]
             outcome = self._truth.after(steps[:stop], list(dict.fromkeys([*names, *appended])))
+            self._swayed_at = self._swayed_at or (outcome.trace.swayed_at if outcome.trace else None)
             done: set[str] = set()
             for text, item in looks:
                 if any(isinstance(step, Capture) or self._fails(step, outcome) for step in item):
@@ -104,6 +106,7 @@ class _Blesser:
                         self._own(text, item), item, outcome, done
                     )
             if appended:
+                self._check_drawn(appended, outcome)
                 last = self._texts[-1]
                 added = "".join(self._steps_for(name, outcome, last.indent) for name in appended)
                 replacements[range(last.lines.stop, last.lines.stop)] = added
@@ -115,10 +118,25 @@ class _Blesser:
                 if self._left_open
                 else "no shader writes anything"
             )
+            if self._swayed_at:
+                reason += f"; at {self._swayed_at} a branch or an address hangs on that choice"
             raise CaseError(f"there is nothing to expect: {reason}", self._case.where)
         new_text = with_lines_replaced(self._data.decode("utf-8"), replacements)
         self._check_repeats()
         return Blessing({**self._arrays, str(self._path): new_text.encode()}, self._summary())
+
+    def _check_drawn(self, names: list[str], outcome: Outcome) -> None:
+        """An empty picture is a test only where the user asks for it, since a broken driver draws one too."""
+        steps = self._case.steps
+        has_draws = any(isinstance(step, Draw) for step in each_step(steps))
+        is_unchecked = not any(_looked_at(step) for step in each_step(steps))
+        if (
+            has_draws
+            and is_unchecked
+            and all(self._truth.is_untouched(steps, name, outcome) for name in names)
+        ):
+            advice = f"if that is meant, add the step `expect: {{of: {names[0]}}}`"
+            raise CaseError(f"the draws leave {', '.join(names)} unchanged; {advice}", self._case.where)
 
     def _check_repeats(self) -> None:
         """A check within a `repeat` sees other values in each round, so it cannot be rewritten."""

@@ -18,6 +18,7 @@ from vkrunner.model.steps import (
     Draw,
     Expectation,
     ExpectPixels,
+    ExpectValues,
     Repeat,
     Step,
     Tolerance,
@@ -26,6 +27,7 @@ from vkrunner.model.steps import (
 
 _USUAL_SUBGROUP = 32
 _OTHER_SUBGROUPS = (4, 8, 16, 64, 128)
+_DRIVER_ULPS = 64  # for a driver's floats of 32 bits or more, which then keep five digits
 OTHER_ORDERS = {
     "if atomics take their turns backwards": Behaviour(backwards=True),
     "if some invocations run ahead of the others": Behaviour(staggered=True),
@@ -39,6 +41,14 @@ def actions(steps: Sequence[Step]) -> tuple[Step, ...]:
         replace(step, steps=actions(step.steps)) if isinstance(step, Repeat) else step
         for step in steps
         if not isinstance(step, Expectation | Capture)
+    )
+
+
+def _without_draws(steps: Sequence[Step]) -> tuple[Step, ...]:
+    return tuple(
+        replace(step, steps=_without_draws(step.steps)) if isinstance(step, Repeat) else step
+        for step in steps
+        if not isinstance(step, Draw)
     )
 
 
@@ -102,14 +112,24 @@ class Truth:
 
     def expectations(self, outcome: Outcome, name: str) -> list[Expectation]:
         steps = expectations(self._case, outcome, name)
-        format = self._case.resources[name].format
-        if self._has_reference or format is None or format.numeric not in ("UNORM", "SNORM", "SRGB"):
-            return steps
-        # Another driver may round a colour to the other neighbouring step.
-        is_color = not format.has_stencil
-        return [
-            replace(step, tolerances=(Tolerance(ulp=1),))
-            if is_color and isinstance(step, ExpectPixels)
-            else step
-            for step in steps
-        ]
+        return steps if self._has_reference else [self._with_room(step) for step in steps]
+
+    def _with_room(self, step: Expectation) -> Expectation:
+        """Another driver may round differently."""
+        assert isinstance(step, ExpectValues | ExpectPixels)
+        if isinstance(step, ExpectValues):
+            is_inexact, bits = step.view.dtype.kind == "f", 8 * step.view.dtype.itemsize
+        else:
+            format = self._case.resources[step.resource].format
+            assert format is not None
+            is_inexact, bits = not (format.is_integer or format.has_stencil), format.fields[0].bits
+        ulps = _DRIVER_ULPS if bits >= 32 else 1
+        return replace(step, tolerances=(Tolerance(ulp=ulps),)) if is_inexact else step
+
+    def is_untouched(self, steps: Sequence[Step], name: str, outcome: Outcome) -> bool:
+        """Whether the draws among these steps make no difference to what they leave in a resource."""
+        if self._has_reference:
+            return False
+        others = (*_without_draws(actions(steps)), Capture(self._case.where, name))
+        without = self._driver.run(replace(self._case, steps=others, shaders=(), lenient=True))
+        return name in without.buffers and np.array_equal(without.buffers[name], outcome.buffers[name])

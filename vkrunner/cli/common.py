@@ -99,10 +99,14 @@ def patterns_for(paths: Sequence[str], selection: Selection) -> Patterns:
     return patterns
 
 
-def write_case(entry: Entry, writer: Callable[[Case], str], options: Namespace) -> int:
+def write_case(
+    entry: Entry, writer: Callable[[Case], str], options: Namespace, is_draft: bool = False
+) -> int:
     """Print a case as `writer` spells it, or save it as `--output`. Returns the exit status."""
     try:
-        text = writer(casefiles.load(Path(entry.path), entry.variant, options.target_env, options.tokens))
+        text = writer(
+            casefiles.load(Path(entry.path), entry.variant, options.target_env, options.tokens, is_draft)
+        )
     except (CaseError, NotSupported) as error:
         complain(error)
         return 1

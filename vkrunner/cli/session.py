@@ -174,7 +174,9 @@ class RunSession:
                 terminal.say("\n" + "\n".join(self._comparison.table()))
             terminal.summarize(tally.shortfall and cause + tally.shortfall)
             if self._update:
-                terminal.say(f"Updated {self._update.write()} entries of {self._options.baseline}")
+                changed = self._update.write()
+                entries = "entry" if changed == 1 else "entries"
+                terminal.say(f"Updated {changed} {entries} of {self._options.baseline}")
             if self._records and (page := self._records.write_reports()):
                 terminal.say(f"Report: {page}")
         except SetupError:

@@ -52,6 +52,45 @@ layout(location = 0) out float grey;
 void main() { gl_Position = vec4(corner, 1); grey = shade / 5; }
 """
 
+SHADOWS = """#version 450
+layout(binding = 0) uniform sampler2D colors;
+layout(binding = 1) uniform texture2D depths;
+layout(binding = 2) uniform samplerShadow nearer;
+layout(binding = 3) buffer Out { vec4 result; };
+float lit(samplerShadow how) { return textureLod(sampler2DShadow(depths, how), vec3(0.1, 0.1, 0.5), 0); }
+void main() { result = textureLod(colors, vec2(0.1), 0) + lit(nearer); }
+"""
+
+TRANSFORM = """#version 450
+layout(location = 0) in vec3 corner;
+layout(binding = 0) uniform Camera { mat4 model, views[2]; };
+void main() { gl_Position = views[1] * model * vec4(corner, 1); }
+"""
+
+HLSL = """RWStructuredBuffer<uint> words;
+[numthreads(4, 1, 1)]
+void Twice(uint3 id : SV_DispatchThreadID) { words[id.x] *= 2; }
+"""
+
+TGSI_FRAGMENT = """FRAG
+DCL IN[0], COLOR, LINEAR
+DCL OUT[0], COLOR
+DCL CONST[0][0]
+MUL OUT[0], IN[0], CONST[0][0]
+END
+"""
+
+TGSI_VERTEX = """VERT
+DCL IN[0]
+DCL OUT[0], POSITION
+DCL CONST[0][0..3]
+DP4 OUT[0].x, IN[0], CONST[0][0]
+DP4 OUT[0].y, IN[0], CONST[0][1]
+DP4 OUT[0].z, IN[0], CONST[0][2]
+DP4 OUT[0].w, IN[0], CONST[0][3]
+END
+"""
+
 KERNEL = """
 typedef struct { float3 at; short tag; int pair[2]; } Item;
 kernel void move(global Item *items, constant float8 *by, local int *scratch,
@@ -101,12 +140,20 @@ def new(tmp_path):
             ["layout: std140", "turn: {type: mat2x3, row_major: true}", "# GAIN\n", "1.2: far"],
         ),
         ("a.comp", IMAGES, ["layers: 4", "size: [16, 16, 16]", "format: R32_SINT", "R8G8B8A8_UNORM"]),
-        ("a.frag", FRAGMENT, ["out int out2", "blessed by the driver"]),
+        ("a.frag", FRAGMENT, ["out int out2", "blessed by the driver", "ulp: 64"]),
         ("a.vert", VERTEX, ["attribute_1", "blessed by the driver"]),
         ("a.cl", KERNEL, ["entry: move", "tag:", '"f32[8]"', "k: [1.5, 1.5]"]),
         ("a.tgsi", TGSI, ["BUFFER[2]: written", "CONST[0]: read", "R32_UINT"]),
+        ("a.comp", SHADOWS, ["compare: less", "D32_SFLOAT", "R32G32B32A32_SFLOAT"]),
+        ("a.vert", TRANSFORM, ["{of: color, equals: 1.0, ulp: 1}"]),
+        ("a.hlsl", HLSL, ["entry: Twice"]),
+        ("a.tgsi", TGSI_FRAGMENT, ["out vec4 out24", "blessed by the driver"]),
+        ("a.tgsi", TGSI_VERTEX, ["{of: color, equals: 1.0, ulp: 1}"]),
     ],
-    ids=["blocks", "images", "fragment", "vertex", "kernel", "tgsi"],
+    ids=[
+        *("blocks", "images", "fragment", "vertex", "kernel", "tgsi"),
+        *("shadows", "transform", "hlsl", "tgsi fragment", "tgsi vertex"),
+    ],
 )
 def test_a_new_case_is_blessed_and_passes(new, blessed, executor, tmp_path, name, source, declares):
     assert new(name, source).warning == ""
@@ -126,6 +173,22 @@ def test_a_module_without_names_gets_numbered_members(new, blessed, executor, tm
     assert executor.run(casefiles.load(tmp_path / "case.yaml")).status == "Pass"
 
 
+def test_a_draw_that_changes_nothing_is_blessed_only_on_request(new, blessed, tmp_path):
+    new("a.vert", "#version 450\nvoid main() { gl_Position = vec4(9); }")
+    path = tmp_path / "case.yaml"
+    with pytest.raises(CaseError, match="the draws leave color unchanged"):
+        blessed(path)
+    path.write_text(path.read_text() + "  - expect: {of: color}\n")
+    assert "{of: color, equals: 0.0, ulp: 1}" in blessed(path)
+
+
+def test_a_huge_block_is_not_run(new):
+    source = (
+        "#version 450\nlayout(binding = 0) buffer B { int a[100000000]; };\nvoid main() { a[-a[0]] = 1; }"
+    )
+    assert new("a.comp", source).warning == ""
+
+
 def test_inputs_that_leave_the_shader_undefined_are_reported(new):
     source = "#version 450\nlayout(binding = 0) buffer B { int a[]; };\nvoid main() { a[-a[0]] = 1; }"
     assert "a.comp:3" in new("a.comp", source).warning
@@ -135,6 +198,12 @@ def test_inputs_that_leave_the_shader_undefined_are_reported(new):
     ("name", "source", "reason"),
     [
         ("a.comp", "#version 450\nvoid main() { nothing; }", "a.comp:2"),
+        ("a.comp", "void main() {}", "a.comp:1.*#version"),
+        (
+            "a.comp",
+            "#version 450\nlayout(binding = 0) buffer B { int a; } b[9999];\nvoid main() { b[1].a = 1; }",
+            "at most 1024",
+        ),
         ("a.txt", "", "ends in one of"),
         ("a.cl", "int helper(int x) { return x; }", "no kernel"),
         ("a.spv", b"\x03\x02\x23\x07\x00", "a.spv"),

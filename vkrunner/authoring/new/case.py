@@ -36,6 +36,7 @@ _GUESSES = [
 ]
 _FALLBACK = Guess(items=16, largest=99, invocations=16)  # where the reference cannot tell
 _SECONDS = 5.0  # for all the guesses together
+_MOST_BYTES = 256 << 20  # of a case that is tried; the reference needs several times as much
 
 _STAGES: dict[str, StageKind] = {
     ".vert": "vertex",
@@ -44,6 +45,7 @@ _STAGES: dict[str, StageKind] = {
     ".tese": "tessellation_evaluation",
     ".geom": "geometry",
 }
+_HLSL_ENTRY = re.compile(r"\[\s*numthreads\b[^\]]*\]\s*(?:\[[^\]]*\]+\s*)*void\s+(\w+)", re.IGNORECASE)
 _NEWER_TARGETS = ("vulkan1.2", "vulkan1.3")
 
 
@@ -55,6 +57,7 @@ class NewCase(NamedTuple):
 def new_case(shader_path: Path, case_path: Path, entry: str | None, target_env: str | None) -> NewCase:
     """The case names the shader's file, relative to its own. Raises CaseError or NotSupported."""
     kind, shader = _STAGES.get(shader_path.suffix.lower(), "compute"), _read_shader(shader_path, target_env)
+    entry = entry or _hlsl_entry(shader)
     try:
         return _new_case(Stage(kind, shader, entry), shader_path, case_path)
     except CaseError:
@@ -65,6 +68,12 @@ def new_case(shader_path: Path, case_path: Path, entry: str | None, target_env: 
                     Stage(kind, replace(shader, target_env=newer), entry), shader_path, case_path
                 )
         raise
+
+
+def _hlsl_entry(shader: Shader) -> str | None:
+    """Its compilers must be told the function. None stands for `main`."""
+    names = _HLSL_ENTRY.findall(str(shader.source)) if shader.language == "hlsl" else []
+    return names[0] if names and "main" not in names else None
 
 
 def _new_case(stage: Stage, shader_path: Path, case_path: Path) -> NewCase:
@@ -128,6 +137,8 @@ def _filler(stage: Stage) -> Callable[[Sketch], None]:
 
 def _try(text: str, path: Path, sketch: Sketch, deadline: float) -> Outcome:
     case = load_draft(text, path).case
+    if sum(resource.size for resource in case.resources.values()) > _MOST_BYTES:
+        return Outcome(Status.NOT_SUPPORTED)
     case = replace(case, steps=(*case.steps, *(Capture(case.where, name) for name in sketch.results)))
     behaviour = Behaviour(seconds=max(deadline - time.monotonic(), 0))
     return Executor(Settings("reference", behaviour=behaviour)).run(case)

@@ -7,10 +7,7 @@ from vkrunner.authoring.new.sketch import IMAGE_SIDE, Sketch, Use
 from vkrunner.casefiles.yaml.writer.text import Fields, Lines
 from vkrunner.data.blocks import scalar_type
 from vkrunner.data.formats import find_format, plain_format
-from vkrunner.data.layout import (
-    Numeric,
-    lay_out,
-)
+from vkrunner.data.layout import Numeric, lay_out
 
 _GLSL_PREFIXES = {"float": "", "int": "i", "uint": "u"}
 
@@ -37,7 +34,8 @@ def draw_fields(sketch: Sketch, entry: EntryPoint, stage: Fields) -> Fields:
     colors: Fields = {}
     for location, format in outputs.items():
         use, place = Use(is_read=False, is_written=True), f"the colour at location {location}"
-        colors[str(location)] = name = sketch.image("color", format, ("2D", False, False), use, place)
+        wanted = f"color_{location}" if len(outputs) > 1 else "color"
+        colors[str(location)] = name = sketch.image(wanted, format, ("2D", False, False), use, place)
         sketch.steps.append({"clear": name})
     return {**fields, "color": colors or None, "size": None if colors else [IMAGE_SIDE, IMAGE_SIDE]}
 
@@ -50,8 +48,9 @@ def _helper(sketch: Sketch, stage: str, lines: Iterator[str]) -> str:
 def _attribute(sketch: Sketch, attribute: Attribute) -> str:
     dtype, count = scalar_type(attribute.scalar), attribute.components
     element = lay_out(Numeric(dtype, count), "std430", None)
-    # The first attribute is most likely the position, so it gets a triangle that is in view.
-    corners = [[-0.9, -0.8, 0, 1], [0.7, -0.6, 0, 1], [0.1, 0.9, 0, 1]]
+    # The first attribute is most likely the position. Its triangle covers the picture, since drivers
+    # differ in the pixels that they give to an edge.
+    corners = [[-2, -2, 0.5, 1], [6, -2, 0.5, 1], [-2, 6, 0.5, 1]]
     init = [corner[:count] for corner in corners] if not attribute.location and dtype.kind == "f" else None
     place = f"the attribute at location {attribute.location}"
     return sketch.buffer(f"attribute_{attribute.location}", element, 3, Use(), place, init)

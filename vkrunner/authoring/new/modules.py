@@ -4,16 +4,14 @@ import math
 
 from spvasm import interface
 from spvasm.interface import Descriptor, EntryPoint, Reflection
-from spvasm.reflection.accesses import Accesses, find_accesses
+from spvasm.reflection.accesses import find_accesses, find_compared
 from vkrunner.authoring.new.draws import draw_fields
 from vkrunner.authoring.new.elements import WORDS, block_element
 from vkrunner.authoring.new.sketch import Sketch, Use
 from vkrunner.casefiles.yaml.writer.text import Commented, Fields, Item, Lines
 from vkrunner.data.blocks import scalar_type
 from vkrunner.data.formats import Format, find_format, plain_format
-from vkrunner.data.layout import (
-    Element,
-)
+from vkrunner.data.layout import Element
 from vkrunner.data.scalars import SCALARS
 from vkrunner.data.targets import Components
 from vkrunner.errors import CaseError, Location, NotSupported
@@ -23,18 +21,20 @@ from vkrunner.planning.modules import reflect
 from vkrunner.registry import lookup
 
 _MODELS = ("GLCompute", "Fragment", "Vertex")
+_MOST_DESCRIPTORS = 1024  # in one array; each gets a resource of its own
 
 
 def sketch_module(sketch: Sketch, stage: Stage, binary: bytes) -> None:
     reflection, where = reflect(stage, binary), stage.shader.where
     entry = _entry_point(reflection, stage.entry, where)
     stage_fields: Fields = {
-        "entry": entry.name if len(reflection.entry_points) > 1 else None,
+        "entry": entry.name if stage.entry or len(reflection.entry_points) > 1 else None,
         "specialization": _specialization(reflection),
     }
     is_compute = entry.model == "GLCompute"
     groups = sketch.groups_of(math.prod(entry.local_size or (1,))) if is_compute else 0
-    inputs = _Inputs(sketch, entry, find_accesses(binary), where).fields()
+    sketch.places_vertices = entry.model == "Vertex"
+    inputs = _Inputs(sketch, entry, binary, where).fields()
     if is_compute:
         sketch.steps.append(Lines(dispatch=Lines({**stage_fields, "groups": [groups], **inputs})))
     else:
@@ -44,9 +44,11 @@ def sketch_module(sketch: Sketch, stage: Stage, binary: bytes) -> None:
 
 def _entry_point(reflection: Reflection, name: str | None, where: Location) -> EntryPoint:
     named = [entry for entry in reflection.entry_points if name in (None, entry.name)]
+    if not reflection.entry_points:
+        raise CaseError("the module has no entry point", where)
     if not named:
-        known = ", ".join(entry.name for entry in reflection.entry_points) or "none"
-        raise CaseError(f"the module has no entry point {name or ''}; it has {known}", where)
+        known = ", ".join(entry.name for entry in reflection.entry_points)
+        raise CaseError(f"the module has no entry point {name}; it has {known}", where)
     for model in _MODELS:
         for entry in named:
             if entry.model == model:
@@ -80,14 +82,18 @@ def _image_format(descriptor: Descriptor, compares: bool) -> Format:
 class _Inputs:
     """The keys `bind` and `push`."""
 
-    def __init__(self, sketch: Sketch, entry: EntryPoint, accesses: Accesses, where: Location) -> None:
-        self._sketch, self._entry, self._accesses, self._where = sketch, entry, accesses, where
-        self._compares = any("Dref" in opcode for opcode in entry.opcodes)
+    def __init__(self, sketch: Sketch, entry: EntryPoint, binary: bytes, where: Location) -> None:
+        self._sketch, self._entry, self._where = sketch, entry, where
+        self._accesses = find_accesses(binary)
+        self._compared = find_compared(binary) if any("Dref" in opcode for opcode in entry.opcodes) else set()
 
     def fields(self) -> Fields:
         bind: Fields = {}
         for descriptor in sorted(self._entry.descriptors, key=lambda each: (each.set, each.binding)):
             key = f"{descriptor.set}.{descriptor.binding}" if descriptor.set else str(descriptor.binding)
+            if (descriptor.length or 0) > _MOST_DESCRIPTORS:
+                message = f"`new` makes up at most {_MOST_DESCRIPTORS} descriptors for binding {key}"
+                raise NotSupported(f"{message}, which has {descriptor.length}", self._where)
             if key not in bind:  # variables may share a binding
                 items = [self._binding(descriptor) for _ in range(descriptor.length or 4)]
                 bind[key] = items[0] if descriptor.length == 1 else items
@@ -95,12 +101,8 @@ class _Inputs:
         return {"bind": bind or None, "push": self._push(block) if block else None}
 
     def _binding(self, descriptor: Descriptor) -> Item:
-        sketch, slot, block, image = (
-            self._sketch,
-            (descriptor.set, descriptor.binding),
-            descriptor.block,
-            descriptor.image,
-        )
+        sketch, block, image = self._sketch, descriptor.block, descriptor.image
+        slot = (descriptor.set, descriptor.binding)
         place = f"{slot_label(*slot)}, a {descriptor.kind.replace('_', ' ')}"
         use = Use(
             slot in self._accesses.loaded or not descriptor.writable,
@@ -119,14 +121,15 @@ class _Inputs:
                 place,
                 self._with_pointers(block, element) if use.is_read else None,
             )
+        compares = slot in self._compared
         if descriptor.kind == "sampler":
-            return sketch.sampler(self._compares)
+            return sketch.sampler(compares)
         if image is None or descriptor.kind == "input_attachment":
             raise NotSupported(f"`new` cannot make up {place}", self._where)
         view = (image.dim, image.arrayed, image.multisampled)
-        name = sketch.image(wanted, _image_format(descriptor, self._compares), view, use, place)
+        name = sketch.image(wanted, _image_format(descriptor, compares), view, use, place)
         if descriptor.kind == "combined_image_sampler":
-            return {"resource": name, "sampler": sketch.sampler(self._compares)}
+            return {"resource": name, "sampler": sketch.sampler(compares)}
         return name
 
     def _with_pointers(self, block: interface.Struct, element: Element) -> Item:

@@ -6,7 +6,7 @@ from vkrunner.casefiles.common.names import Names
 from vkrunner.casefiles.yaml.writer.text import Commented, Fields, Item, Lines
 from vkrunner.casefiles.yaml.writer.types import TypeWriter
 from vkrunner.data.formats import Format
-from vkrunner.data.layout import Element
+from vkrunner.data.layout import ArrayOf, Element, Numeric, Type
 from vkrunner.data.scalars import DType, limits
 from vkrunner.data.targets import Components
 
@@ -35,6 +35,12 @@ class Use(NamedTuple):
         return "read and written" if self.is_read else "written"
 
 
+def _matrix_in(kind: Type | None) -> Numeric | None:
+    while isinstance(kind, ArrayOf):
+        kind = kind.element
+    return kind if isinstance(kind, Numeric) and kind.columns > 1 else None
+
+
 class Sketch:
     def __init__(self, guess: Guess) -> None:
         self.guess, self.types = guess, TypeWriter()
@@ -46,6 +52,7 @@ class Sketch:
         self.steps: list[Item] = []
         self.results: list[str] = []  # the resources that the shader writes
         self.invocations = guess.invocations
+        self.places_vertices = False  # then the inputs must keep a triangle in view
         self._names = Names(_RESERVED)
         self._seed = 0
 
@@ -67,13 +74,20 @@ class Sketch:
         """Small positive numbers, which are safe as divisors, counts and indices."""
         self._seed += 1
         if dtype.kind == "f":
-            return f"0.25 + 4 * random({self._seed})"
+            return f"0.25 + {0.25 if self.places_vertices else 4} * random({self._seed})"
         return f"1 + random_bits({self._seed}) % {min(self.guess.largest, limits(dtype)[1])}"
 
     def values(self, target: Components) -> Item:
-        if not target.members():
-            return self.seeded(target.parts[0].view.dtype)
-        return {name: self.values(target.pick(name, None)) for name in target.members()}
+        if target.members():
+            return {name: self.values(target.pick(name, None)) for name in target.members()}
+        part = target.parts[0]
+        if self.places_vertices and (matrix := _matrix_in(part.type)):
+            return self.near_identity(matrix.rows, matrix.columns)
+        return self.seeded(part.view.dtype)
+
+    def near_identity(self, rows: int, columns: int) -> str:
+        self._seed += 1
+        return f"(i % {rows} == i // {rows} % {columns}) + random({self._seed}) / 16"
 
     def buffer(
         self, wanted: str, element: Element, count: int, use: Use, place: str, init: Item = None

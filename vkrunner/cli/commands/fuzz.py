@@ -62,6 +62,8 @@ def execute(options: Namespace) -> int:
         return INTERRUPTED
     if campaign.findings:
         return 1
+    if not campaign.programs:
+        complain("the time was up before one program had run; give more --seconds")
     return CANNOT_START if len(campaign.unjudged) == campaign.programs else 0
 
 

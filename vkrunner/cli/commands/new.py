@@ -8,7 +8,7 @@ from vkrunner.casefiles import YAML_SUFFIXES
 from vkrunner.cli.exits import complain
 from vkrunner.cli.options import target_env
 from vkrunner.errors import CaseError, NotSupported, SetupError
-from vkrunner.files import write_output
+from vkrunner.files import check_output, write_output
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,6 +32,8 @@ def execute(options: Namespace) -> int:
         raise SetupError(
             f"{case_path}: a new case's name ends in .yaml; `vkrunner convert` makes a script of it"
         )
+    if options.output:
+        check_output(options.output, [options.shader])
     try:
         text, warning = new_case(Path(options.shader), case_path, options.entry, options.target_env)
     except (CaseError, NotSupported) as error:

@@ -13,12 +13,17 @@ from vkrunner.registry import lookup
 
 _INCLUDE_EXTENSION = "GL_GOOGLE_include_directive"
 _VERSION = re.compile(r"^[ \t]*#[ \t]*version\b.*\n", re.MULTILINE)
+_USABLE_VERSION = re.compile(r"version\b(?![ \t]*1[0-3]0\b)")
 _UNKNOWN_EXTENSION = re.compile(r"extension not supported: (\w+)")
 
 
 def compile_stage(stage: Stage, pipeline: Pipeline, case: Case, target: Target) -> CompiledStage:
     shader = stage.shader
     job = sources.make_job(stage, target)
+    # For an older version, libshaderc prints a megabyte of its own built-ins.
+    if not _USABLE_VERSION.search(job.source):
+        message = "GLSL for Vulkan begins with its version, 140 or later, as in `#version 450`"
+        raise CaseError(message, _place_of("#version", shader))
     if job.files and _INCLUDE_EXTENSION not in job.source:
         job = job._replace(source=_with_include_extension(job.source))
     binary, log = glslang.compile_job(job, target.tools)

@@ -12,6 +12,13 @@ def test_show_takes_one_case_of_a_family_by_any_of_its_names(suite):
         assert "equals: 8}" in suite.command("show", path, "--case", "group.family_8").stdout
 
 
+def test_show_takes_a_case_without_expectations_and_writes_only_yaml(suite):
+    suite.write(family=FAMILY + suite.cases["pass"].partition("  - expect")[0])
+    assert suite.command("show", "suite", "--case", "family_8", "-o", "a.amber").returncode == 2
+    assert suite.command("show", "suite", "--case", "family_8", "-o", "a.yaml").returncode == 0
+    assert "expect" not in Path("a.yaml").read_text()
+
+
 def test_convert_goes_by_the_suffix_and_spares_what_it_cannot_replace(suite):
     suite.write(a="pass", broken="error")
     for name, start in (("a.vk_shader_test", "[require]"), ("a.amber", "#!amber"), ("a.yml", "shaders:")):

@@ -60,9 +60,8 @@ def _accesses(module: LinkedStage, block: Struct, slot: Slot | None) -> Iterator
     variables = [each for each in code.index.all("OpVariable") if _is_at(code, each, slot)]
     chains = {each.result: each.operands for each in code.instructions(_CHAINS)}
     ops = {"OpLoad", "OpStore", "OpCopyMemory"} | {op for op in code.entry.opcodes if "OpAtomic" in op}
-    contents = {each.result: code.index.type_of(each.result or 0).operands[1] for each in variables}
     # How many indices pick a descriptor from an array of them, before any picks a member.
-    depths = {variable: code.types.without_arrays(type_id)[2] for variable, type_id in contents.items()}
+    depths = {each.result: code.types.without_arrays(code.contents(each))[2] for each in variables}
     always_run = _first_block(code)
     for instruction in code.instructions(ops):
         for pointer in instruction.operands[: 2 if instruction.op == "OpCopyMemory" else 1]:

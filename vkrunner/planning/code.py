@@ -50,6 +50,10 @@ class StageCode:
         functions = [self.index.functions[each] for each in self.uses.call_tree(self.function)]
         return [each for function in functions for each in function.with_ops(ops)]
 
+    def contents(self, variable: Instruction) -> int:
+        """The type of what a global variable holds."""
+        return self.index.type_of(variable.result or 0).operands[1]
+
     def integer(self, id_: int) -> int | None:
         """The bits of a scalar constant. None for a value that is only known when the shader runs."""
         value = self.constants.value(id_)

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from vkrunner.model.places import MAIN_SOURCE
 from vkrunner.native import declare, load_library
-from vkrunner.planning.sources import Compilation, Files, Job, folder_with
+from vkrunner.planning.sources import Compilation, Files, Job, folder_with, run_compiler
 from vkrunner.planning.tools import ToolProgram, Tools
 
 # Each stage's shaderc_shader_kind, and the program's name for it.
@@ -150,12 +150,7 @@ def _run_program(program: ToolProgram, job: Job) -> Compilation:
     if job.language == "hlsl":
         arguments += ["-D", "-e", job.entry or "main", "--auto-map-bindings", "--hlsl-enable-16bit-types"]
     with folder_with(job.files) as folder:
-        output = folder / "module.spv"
-        succeeded, log, errors = program.run(
-            [*arguments, f"-I{folder}", "-o", str(output)], job.source.encode()
-        )
-        binary = output.read_bytes() if succeeded and output.exists() else None
-    return Compilation(binary, log.decode(errors="replace") + errors)
+        return run_compiler(program, arguments, folder, "-o", job.source.encode())
 
 
 @lru_cache(64)

@@ -41,7 +41,7 @@ def _ports(code: StageCode, storage: str) -> Iterator[_Port]:
     index = code.index
     for variable in _variables(code, storage):
         id_ = variable.result or 0
-        block = code.types.without_arrays(_contents(code, variable))[0]
+        block = code.types.without_arrays(code.contents(variable))[0]
         name, members = code.types.get(block)
         per_patch = index.has("Patch", id_) or index.has("Patch", block, 0)
         if (location := index.decoration("Location", id_)) is not None:
@@ -53,11 +53,10 @@ def _ports(code: StageCode, storage: str) -> Iterator[_Port]:
 
 def payload_differs(caller: StageCode, trace: Instruction, callee: StageCode) -> bool:
     """VUID-RuntimeSpirv-OpTraceRayKHR-11855. A shader that declares no payload is let through."""
-    given = _structure(caller, caller.index.definitions[caller.uses.type_of(trace.operands[-1])].operands[1])
-    taken = (
-        _structure(callee, _contents(callee, each)) for each in _variables(callee, "IncomingRayPayloadKHR")
-    )
-    return any(each != given for each in taken)
+    pointer_type = caller.index.definitions[caller.uses.type_of(trace.operands[-1])]
+    given = _structure(caller, pointer_type.operands[1])
+    payloads = _variables(callee, "IncomingRayPayloadKHR")
+    return any(_structure(callee, callee.contents(each)) != given for each in payloads)
 
 
 def _structure(code: StageCode, type_id: int) -> object:
@@ -75,7 +74,3 @@ def _variables(code: StageCode, storage: str) -> list[Instruction]:
     wanted = grammar.enumerant("StorageClass", storage)
     listed = (code.index.definitions[id_] for id_ in code.interface)
     return [each for each in listed if each.op == "OpVariable" and each.operands[0] == wanted]
-
-
-def _contents(code: StageCode, variable: Instruction) -> int:
-    return code.index.definitions[variable.type or 0].operands[1]

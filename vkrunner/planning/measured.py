@@ -12,7 +12,7 @@ from spvasm.reflection.index import Index
 from vkrunner.model.pipelines import Slot
 from vkrunner.model.plan import Plan
 from vkrunner.model.program import Bound, LinkedPipeline, LinkedStage
-from vkrunner.planning.modules import reflect
+from vkrunner.planning.modules import with_binary
 from vkrunner.planning.reach import reach_of
 
 
@@ -55,7 +55,7 @@ def _edit_module(stage: LinkedStage, sizes: Mapping[Slot, int]) -> LinkedStage:
         slot = (index.decoration("DescriptorSet", variable) or 0, index.decoration("Binding", variable))
         if slot[1] is None or slot not in sizes:
             continue
-        block = index.definitions[index.definitions[variable].type or 0].operands[1]
+        block = index.type_of(variable).operands[1]
         offset = index.decoration("Offset", block, member) or 0
         stride = index.decoration("ArrayStride", index.definitions[block].operands[member])
         if stride and index.definitions[instruction.type or 0].operands[0] == 32:
@@ -63,7 +63,4 @@ def _edit_module(stage: LinkedStage, sizes: Mapping[Slot, int]) -> LinkedStage:
             constant = module.new_id()
             module.declare(ir.Instruction("OpConstant", instruction.type, constant, (length,)))
             instruction.op, instruction.operands = "OpCopyObject", (constant,)
-    binary = ir.write(module)
-    reflection = reflect(stage.stage, binary, stage.specialization)
-    entry = next(each for each in reflection.entry_points if each[:2] == stage.entry[:2])
-    return stage._replace(binary=binary, reflection=reflection, entry=entry, edited=True)
+    return with_binary(stage, ir.write(module))

@@ -110,3 +110,10 @@ def link_module(stage: Stage, compiled: CompiledStage, binary: bytes, where: Loc
     if entry.local_size and 0 in entry.local_size:
         raise CaseError(f"the workgroup size {entry.local_size} is empty", where)
     return LinkedStage(stage, binary, reflection, entry, specialization, edited=binary != compiled.binary)
+
+
+def with_binary(module: LinkedStage, binary: bytes) -> LinkedStage:
+    """The stage after an edit of its module that keeps the entry points."""
+    reflection = reflect(module.stage, binary, module.specialization)
+    entry = reflection.entry_points[module.reflection.entry_points.index(module.entry)]
+    return module._replace(binary=binary, reflection=reflection, entry=entry, edited=True)

@@ -16,7 +16,7 @@ from vkrunner.model.program import LinkedStage
 from vkrunner.planning import requirements, spirv_tools
 from vkrunner.planning.compiled import CompiledStage, Target
 from vkrunner.planning.environments import validation_rules, with_default_target
-from vkrunner.planning.modules import compiler_for, link_module, reflect
+from vkrunner.planning.modules import compiler_for, link_module, reflect, with_binary
 from vkrunner.planning.requirements import Need
 from vkrunner.planning.runtime.plain import is_plain
 from vkrunner.planning.tools import Tools
@@ -91,9 +91,7 @@ class Preparation:
             return module
         self.print_formats += formats
         self._accept(stage, binary, f"{stage.shader.name}.printing")
-        reflection = reflect(stage, binary, module.specialization)
-        entry = reflection.entry_points[module.reflection.entry_points.index(module.entry)]
-        module = module._replace(binary=binary, reflection=reflection, entry=entry, edited=True)
+        module = with_binary(module, binary)
         self.require(requirements.implied_needs(module))
         return module
 
@@ -120,9 +118,8 @@ class Preparation:
         return module._replace(binary=binary, edited=True)
 
     def _translate(self, stage: Stage, pipeline: Pipeline) -> CompiledStage:
-        return compiler_for(stage.shader.language)(
-            with_default_target(stage), pipeline, self._case, self._target
-        )
+        compile_stage = compiler_for(stage.shader.language)
+        return compile_stage(with_default_target(stage), pipeline, self._case, self._target)
 
     def _mending_target(self, stage: Stage, pipeline: Pipeline, error: CaseError) -> str | None:
         """Another target environment, for which the shader would compile and be valid."""

@@ -91,12 +91,12 @@ def _check_skipping(code: StageCode, pipeline_flags: int) -> None:
 
 def _largest(code: StageCode, storage_classes: tuple[str, ...]) -> int:
     """The bytes of the largest variable in these storage classes."""
-    pointers = [
-        code.index.definitions[variable.type or 0]
+    sizes = [
+        _scalar_layout(code, code.contents(variable))[0]
         for variable in code.index.all("OpVariable")
         if name_of("StorageClass", variable.operands[0]) in storage_classes
     ]
-    return max((_scalar_layout(code, pointer.operands[1])[0] for pointer in pointers), default=0)
+    return max(sizes, default=0)
 
 
 def _scalar_layout(code: StageCode, type_id: int) -> tuple[int, int]:

@@ -57,8 +57,16 @@ class Compilation(NamedTuple):
 def make_job(stage: Stage, target: Target) -> Job:
     shader = stage.shader
     source, files = _gather(shader)
-    defines, versions = tuple(shader.defines.items()), (vulkan_minor(shader), spirv_version(shader)[1])
-    return Job(shader.language, source, files, defines, stage.kind, *versions, with_lines=target.literal)
+    return Job(
+        shader.language,
+        source,
+        files,
+        tuple(shader.defines.items()),
+        stage.kind,
+        vulkan_minor(shader),
+        spirv_minor=spirv_version(shader)[1],
+        with_lines=target.literal,
+    )
 
 
 def _gather(shader: Shader) -> tuple[str, Files]:
@@ -142,17 +150,25 @@ def folder_with(files: Files) -> Iterator[Path]:
         yield Path(folder)
 
 
+def run_compiler(
+    program: ToolProgram, arguments: list[str], folder: Path, output_option: str, standard_input: bytes = b""
+) -> Compilation:
+    """`folder` has the included files, and gets the module."""
+    output = folder / "module.spv"
+    succeeded, log, errors = program.run(
+        [*arguments, f"-I{folder}", output_option, str(output)], standard_input
+    )
+    binary = output.read_bytes() if succeeded and output.exists() else None
+    return Compilation(binary, log.decode(errors="replace") + errors)
+
+
 def compile_files(program: ToolProgram, job: Job, arguments: list[str], output_option: str) -> Compilation:
     """Run a compiler that takes its source from a file, and `-D` and `-I` as C compilers do."""
-    main = f"main.{job.language}", f'#line 1 "{MAIN_SOURCE}"\n{job.source}\n'
+    name = f"main.{job.language}"
+    text = f'#line 1 "{MAIN_SOURCE}"\n{job.source}\n'
     defines = [f"-D{name}={value}" for name, value in job.defines]
-    with folder_with((*job.files, main)) as folder:
-        output = folder / "module.spv"
-        succeeded, log, errors = program.run(
-            [str(folder / main[0]), *arguments, *defines, f"-I{folder}", output_option, str(output)]
-        )
-        binary = output.read_bytes() if succeeded and output.exists() else None
-    return Compilation(binary, log.decode(errors="replace") + errors)
+    with folder_with((*job.files, (name, text))) as folder:
+        return run_compiler(program, [str(folder / name), *arguments, *defines], folder, output_option)
 
 
 def first_error(shader: Shader, log: str, compiler: str) -> CaseError:

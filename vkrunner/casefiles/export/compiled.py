@@ -1,12 +1,10 @@
 """Compiles a case for no device in particular, and tells what it would need of one."""
 
 import re
-import struct
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from types import MappingProxyType
 
-from spvasm import grammar, ir
 from vkrunner.casefiles.common.literals import check_text_size
 from vkrunner.data.values import POISON
 from vkrunner.errors import CaseError, Location, NotSupported
@@ -19,8 +17,6 @@ from vkrunner.planning.purpose import check_purpose
 from vkrunner.registry import lookup
 
 FLOAT_CONTROL = re.compile(r"shader(SignedZeroInfNan|Denorm|RoundingMode)\w+Float\d\d")
-
-_SPEC_ID = grammar.enumerant("Decoration", "SpecId")
 
 # The lines of a script that ask for a requirement. None if the format has no words for it.
 Spelling = Callable[[str], list[str] | None]
@@ -94,24 +90,3 @@ def own_text(module: LinkedStage) -> str | None:
         return None
     is_changed = shader.defines or module.stage.optimizations or "#include" in shader.source
     return None if is_changed else shader.source
-
-
-def with_defaults(binary: bytes, values: Mapping[int, bytes]) -> bytes:
-    """The module with these values as the defaults of its specialization constants."""
-    module = ir.parse(binary)
-    by_result = {
-        each.operands[0]: values[each.operands[2]]
-        for each in module.declarations
-        if each.op == "OpDecorate" and each.operands[1] == _SPEC_ID and each.operands[2] in values
-    }
-    signed = {each.result for each in module.declarations if each.op == "OpTypeInt" and each.operands[1]}
-    for each in module.declarations:
-        data = by_result.get(each.result or 0)
-        if data is not None and each.op in ("OpSpecConstantTrue", "OpSpecConstantFalse"):
-            each.op = "OpSpecConstantTrue" if any(data) else "OpSpecConstantFalse"
-        elif data is not None and each.op == "OpSpecConstant":
-            # A narrow integer fills its word with its sign.
-            filler = b"\xff" if each.type in signed and data[-1] >> 7 else b"\0"
-            size = 4 * len(each.operands)
-            each.operands = struct.unpack(f"<{len(each.operands)}I", data.ljust(size, filler)[:size])
-    return ir.write(module)

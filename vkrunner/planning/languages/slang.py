@@ -33,14 +33,8 @@ def compile_stage(stage: Stage, pipeline: Pipeline, case: Case, target: Target) 
 @lru_cache(64)
 def _run_slangc(program: ToolProgram, job: Job) -> Compilation:
     # slangc leaves optimizing to a library that its Python package lacks. A case can give `optimize`.
-    arguments = [
-        "-target",
-        "spirv",
-        "-profile",
-        f"spirv_1_{job.spirv_minor}",
-        "-O0",
-        "-fvk-use-entrypoint-name",
-    ]
+    arguments = ["-target", "spirv", "-profile", f"spirv_1_{job.spirv_minor}"]
+    arguments += ["-O0", "-fvk-use-entrypoint-name"]
     if job.entry:
         arguments += ["-entry", job.entry, "-stage", _STAGES.get(job.stage, job.stage.replace("_", ""))]
     if job.with_lines:

@@ -11,7 +11,7 @@ from vkrunner.casefiles.amber.writer.buffers import Buffers, Form
 from vkrunner.casefiles.common import literals
 from vkrunner.casefiles.common.names import Names
 from vkrunner.casefiles.common.spelling import AMBER_DESCRIPTORS
-from vkrunner.casefiles.export.compiled import own_text, with_defaults
+from vkrunner.casefiles.export.compiled import own_text
 from vkrunner.data.scalars import SCALARS
 from vkrunner.errors import Location, NotSupported
 from vkrunner.model.plan import Plan
@@ -22,6 +22,7 @@ from vkrunner.model.steps import (
     Dispatch,
     Draw,
 )
+from vkrunner.planning.specialized import with_defaults
 from vkrunner.registry.lookup import enumerant_name
 
 _ROLES = {ours: theirs for theirs, ours in AMBER_DESCRIPTORS.items()}

@@ -9,7 +9,7 @@ import spvasm
 from vkrunner.casefiles.common import literals
 from vkrunner.casefiles.common.coverage import BASIC_COVERAGE, check_coverage
 from vkrunner.casefiles.export.checks import alarm_checks, checks_of, with_failing_starts
-from vkrunner.casefiles.export.compiled import AnyDevice, checked_script, heading, own_text, with_defaults
+from vkrunner.casefiles.export.compiled import AnyDevice, checked_script, heading, own_text
 from vkrunner.casefiles.export.vertices import changing_resources, with_fixed_vertices
 from vkrunner.casefiles.vkscript.loader import load_vkscript
 from vkrunner.casefiles.vkscript.writer.buffers import Buffers, push_commands
@@ -32,6 +32,7 @@ from vkrunner.model.steps import (
     Write,
 )
 from vkrunner.planning.environments import vulkan_for
+from vkrunner.planning.specialized import with_defaults
 from vkrunner.registry import lookup
 
 MAX_UNROLLED = 1 << 20  # commands; VkScript has no loop

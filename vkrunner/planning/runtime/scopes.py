@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from spvasm import grammar
+from vkrunner.model.pipelines import vulkan_stage_name
 from vkrunner.planning.code import StageCode
 from vkrunner.planning.requirements import Need
 from vkrunner.planning.runtime.findings import Findings, Invalid
@@ -46,7 +47,7 @@ def reconvergence(code: StageCode) -> Findings:
         reason = "the execution mode SubgroupUniformControlFlowKHR"
         yield Need(("shaderSubgroupUniformControlFlow",), reason)
         if code.entry.model != "GLCompute":
-            yield Need((f"subgroup_stage.{code.module.stage.kind}",), reason)
+            yield Need((f"subgroup_stage.{vulkan_stage_name(code.module.stage.kind)}",), reason)
     for mode in code.entry.modes.keys() & RECONVERGENCE_MODES:
         for instruction in code.instructions(_REPACKING):
             yield Invalid(f"{instruction.op} may not be used under {mode}", instruction.position)

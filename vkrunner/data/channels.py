@@ -13,7 +13,8 @@ Numeric = Literal[
 ]
 
 _SIGNED = ("SNORM", "SSCALED", "SINT", "SFIXED5")
-_SHARED_MANTISSA, _SHARED_BIAS = 9, 15
+_SHARED_MANTISSA, _SHARED_BIAS = 9, 15  # of the format with a shared exponent
+_LARGEST_SHARED = 511 / 512 * 2**16
 
 
 class Field(NamedTuple):
@@ -58,7 +59,9 @@ class Field(NamedTuple):
             high = float(np.finfo(self.storage).max)
             return -high, high
         if self.numeric == "UFLOAT":
-            return 0, (511 / 512 if self.bits == _SHARED_MANTISSA else 1 - 2.0 ** (4 - self.bits)) * 2**16
+            if self.bits == _SHARED_MANTISSA:
+                return 0, _LARGEST_SHARED
+            return 0, (1 - 2.0 ** (4 - self.bits)) * 2**16
         low, high = self.code_range
         return (low, high) if self.scale == 1 else (low / self.scale, high / self.scale)
 
@@ -140,7 +143,7 @@ def decode_shared(mantissas: Array, exponents: Array) -> Array:
 
 def encode_shared(colors: Array) -> Array:
     """Rows of red, green and blue as rows of three mantissas and their exponent, as Vulkan defines it."""
-    colors = np.clip(np.nan_to_num(colors.astype(np.float64)), 0, 511 / 512 * 2**16)
+    colors = np.clip(np.nan_to_num(colors.astype(np.float64)), 0, _LARGEST_SHARED)
     largest = colors.max(axis=1, keepdims=True)
     exponent = np.frexp(np.maximum(largest, 2.0 ** -(_SHARED_BIAS + 1)))[1] + _SHARED_BIAS
     exponent += np.floor(np.ldexp(largest, _SHARED_BIAS + _SHARED_MANTISSA - exponent) + 0.5) == 512

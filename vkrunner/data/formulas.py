@@ -47,10 +47,8 @@ class Operand(Plain):
         target, content = self.target, self.content
         if isinstance(target, Texels):
             return partial(self._decode, target)
-        if isinstance(content, Store) and (content.view, content.count) == (
-            target.parts[0].view,
-            target.count,
-        ):
+        view = target.parts[0].view
+        if isinstance(content, Store) and content.view == view and content.count == target.count:
             return content.values  # with no need for the resource's bytes
         return lambda start, stop: self._components[start:stop]
 

@@ -137,9 +137,9 @@ def component_name(kind: Type | None, number: int) -> str:
 def _width(kind: Type) -> int:
     if isinstance(kind, Struct):
         return sum(_width(member.type) for member in kind.members)
-    return (
-        _width(kind.element) * (kind.length or 0) if isinstance(kind, ArrayOf) else kind.rows * kind.columns
-    )
+    if isinstance(kind, ArrayOf):
+        return _width(kind.element) * (kind.length or 0)
+    return kind.rows * kind.columns
 
 
 def runtime_array(kind: Type | None) -> ArrayOf | None:

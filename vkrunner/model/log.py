@@ -12,7 +12,7 @@ CAPACITY = 1 << 18  # words in which a message may start
 MOST_MESSAGE_WORDS = 1 << 10
 # The counter, the messages, the end of the last of them, and a place for those that do not fit.
 SIZE = 4 * (1 + CAPACITY + 2 * MOST_MESSAGE_WORDS)
-CUT_OFF = f"(the log is full at {CAPACITY >> 18} MiB: later messages are lost)"
+CUT_OFF = f"(the log is full at {4 * CAPACITY >> 20} MiB: later messages are lost)"
 
 
 class PrintedValue(NamedTuple):

@@ -43,7 +43,9 @@ class MatrixShape(NamedTuple):
     @property
     def label(self) -> str:
         """Its part of a case's name. That says all, so the case can be loaded without the device."""
-        suffix = "_saturating" * self.saturating + "_per_workgroup" * (self.scope == "Workgroup")
+        suffix = "_saturating" if self.saturating else ""
+        if self.scope == "Workgroup":
+            suffix += "_per_workgroup"
         return f"{self.m}x{self.n}x{self.k}_{self.a}_{self.b}_{self.c}_{self.result}{suffix}"
 
 

@@ -50,9 +50,8 @@ class LinkedPipeline:
         """The sampler that an image's binding is sampled with, where it can be no other."""
         if binding.sampler is not None or self.lenient:
             return binding.sampler
-        apart = [
-            e for b in self.bound if b.descriptor.kind in ("sampler", "sampled_image") for e in b.elements
-        ]
+        separate = (bound for bound in self.bound if bound.descriptor.kind in ("sampler", "sampled_image"))
+        apart = [element for bound in separate for element in bound.elements]
         is_pair = len(apart) == 2 and any(binding is element for element in apart)
         return (apart[0].sampler or apart[1].sampler) if is_pair else None
 

@@ -27,11 +27,12 @@ class StageCode:
 
     @cached_property
     def _declaration(self) -> Instruction:
+        wanted = self.entry.model, self.entry.name
+        declared = self.index.all("OpEntryPoint")
         return next(
             each
-            for each in self.index.all("OpEntryPoint")
-            if (name_of("ExecutionModel", each.operands[0]), each.string(2))
-            == (self.entry.model, self.entry.name)
+            for each in declared
+            if (name_of("ExecutionModel", each.operands[0]), each.string(2)) == wanted
         )
 
     @property

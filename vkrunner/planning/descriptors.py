@@ -125,7 +125,9 @@ def _wanted(descriptor: Descriptor) -> str:
         text = f"a list of {length or 'any length'}, each {text}"
     if image:
         texels = f"{image.sampled_type.kind} texels" if image.format == "Unknown" else image.format
-        shape = f"{image.dim}{' array' * image.arrayed}{' multisampled' * image.multisampled}"
+        shape = f"{image.dim} array" if image.arrayed else image.dim
+        if image.multisampled:
+            shape += " multisampled"
         return f"{text} ({shape}, {texels})"
     if block is None or not block.members:
         return text

@@ -37,7 +37,7 @@ def _attachment_faults(graphics: Graphics, resources: Mapping[str, Resource]) ->
         if shape is None or shape.dimensions != 2 or attachment.level >= shape.levels:
             yield f"'{name}' is not a 2D image with a level {attachment.level}"
             return
-        extent = [max(side >> attachment.level, 1) for side in shape.extent[:2]]
+        extent = shape.of_level(attachment.level).extent[:2]
         if extent[0] < graphics.size[0] or extent[1] < graphics.size[1] or 0 in graphics.size:
             yield "'{}' is {}x{}, and the framebuffer {}x{}".format(name, *extent, *graphics.size)
         if shape.format.is_depth_stencil != (attachment is graphics.depth_stencil):
@@ -178,9 +178,8 @@ def _assembly_faults(graphics: Graphics, modules: Mapping[StageKind, LinkedStage
     tessellates = "tessellation_control" in modules
     if tessellates != ("tessellation_evaluation" in modules):
         yield "tessellation needs both of its stages"
-    if tessellates != (
-        graphics.state.get("topology") == lookup.enumerants("VkPrimitiveTopology")["patch_list"]
-    ):
+    draws_patches = graphics.setting("topology") == lookup.enumerants("VkPrimitiveTopology")["patch_list"]
+    if tessellates != draws_patches:
         yield "tessellation and the topology patch_list need each other"
     if tessellates and graphics.state.get("patchControlPoints") == 0:
         yield "patchControlPoints must be above 0"

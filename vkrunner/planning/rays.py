@@ -70,13 +70,9 @@ def check_rays(program: LinkedPipeline) -> LinkedPipeline:
         for fault in (*_recursion_faults(program, rays), *_table_faults(program, rays, codes)):
             raise CaseError(fault, program.pipeline.where)
         _check_payloads(program, rays, codes)
-    return replace(
-        program,
-        ray_payload_size=max(rays.payload_size, *(_largest(code, _PAYLOADS) for code in codes)),
-        ray_attribute_size=max(
-            rays.attribute_size, *(_largest(code, ("HitAttributeKHR",)) for code in codes)
-        ),
-    )
+    payload_size = max(rays.payload_size, *(_largest(code, _PAYLOADS) for code in codes))
+    attribute_size = max(rays.attribute_size, *(_largest(code, ("HitAttributeKHR",)) for code in codes))
+    return replace(program, ray_payload_size=payload_size, ray_attribute_size=attribute_size)
 
 
 def _check_skipping(code: StageCode, pipeline_flags: int) -> None:
@@ -182,9 +178,8 @@ def _hit_fault(
             if record >= len(table):
                 faults.append(f"takes hit group {record}, and the table has {len(table)}")
             elif table[record]:
-                has_intersection = any(
-                    program.pipeline.stages[n].kind == "intersection" for n in table[record]
-                )
+                stages = [program.pipeline.stages[place] for place in table[record]]
+                has_intersection = any(stage.kind == "intersection" for stage in stages)
                 if has_intersection != (geometry.primitive == "boxes"):
                     has = "an" if has_intersection else "no"
                     faults.append(

@@ -73,9 +73,8 @@ def _implied_features(module: LinkedStage) -> Iterator[tuple[str, str]]:
     reflection, entry, kind = module.reflection, module.entry, module.stage.kind
     if kind in ("task", "mesh"):
         yield f"MeshShaderFeaturesEXT.{kind}Shader", f"the {kind} stage"
-    if kind not in (*WITH_WORKGROUPS, *RAY_STAGES) and any(
-        descriptor.writable for descriptor in entry.descriptors
-    ):
+    is_classic_graphics = kind not in (*WITH_WORKGROUPS, *RAY_STAGES)
+    if is_classic_graphics and any(descriptor.writable for descriptor in entry.descriptors):
         pipeline_part = "fragment" if kind == "fragment" else "vertexPipeline"
         yield f"{pipeline_part}StoresAndAtomics", f"a writable resource in the {kind} stage"
     for mode in entry.modes.keys() & _FLOAT_CONTROLS:
@@ -146,12 +145,11 @@ def graphics_needs(graphics: Graphics) -> Iterator[Need]:
     for name, value in graphics.state.items():
         if name in _STATE_FEATURES and _STATE_FEATURES[name][1](value):
             yield Need((_STATE_FEATURES[name][0],), f"this {name}")
-    if (
-        graphics.state.get("primitiveRestartEnable")
-        and graphics.state.get("topology") not in _STRIPS_AND_FANS
-    ):
-        patches = graphics.state.get("topology") == lookup.enumerants("VkPrimitiveTopology")["patch_list"]
-        yield Need((f"primitiveTopology{'Patch' * patches}ListRestart",), "primitive restart in a list")
+    topology = graphics.setting("topology")
+    if graphics.setting("primitiveRestartEnable") and topology not in _STRIPS_AND_FANS:
+        is_patches = topology == lookup.enumerants("VkPrimitiveTopology")["patch_list"]
+        feature = "primitiveTopologyPatchListRestart" if is_patches else "primitiveTopologyListRestart"
+        yield Need((feature,), "primitive restart in a list")
     if graphics.state.get("polygonMode") == lookup.enumerants("VkPolygonMode")["fill_rectangle"]:
         yield Need(("VK_NV_fill_rectangle",), "this polygonMode")
     if graphics.indices and graphics.index_bytes == 1:

@@ -20,13 +20,13 @@ def layout_notes(plan: Plan) -> list[str]:
     notes = []
     for bound in (bound for program in plan.programs.values() for bound in program.bound):
         block = bound.descriptor.block
-        for name in (binding.resource for binding in bound.elements if block and not binding.start):
-            assert block is not None and name is not None
+        for binding in bound.elements:
+            if block is None or binding.resource is None or binding.start:
+                continue
             with suppress(CaseError):  # a block that no struct of a case could match
-                if difference := _difference(plan.resources[name], block):
-                    notes.append(
-                        f"  The offsets of {name} differ from the module's at {bound.label}: {difference}"
-                    )
+                if difference := _difference(plan.resources[binding.resource], block):
+                    subject = f"The offsets of {binding.resource}"
+                    notes.append(f"  {subject} differ from the module's at {bound.label}: {difference}")
     return list(dict.fromkeys(notes))
 
 

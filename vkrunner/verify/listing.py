@@ -52,9 +52,9 @@ def _collapsed(
 def _rows(data: Bytes, offset: int, count: int, size: int) -> Bytes:
     """The last row may be cut short by the resource's end, and is then filled up with zeros."""
     rows = data[offset : offset + count * size]
-    return (np.pad(rows, (0, count * size - len(rows))) if len(rows) < count * size else rows).reshape(
-        count, size
-    )
+    if len(rows) < count * size:
+        rows = np.pad(rows, (0, count * size - len(rows)))
+    return rows.reshape(count, size)
 
 
 def _words(part: Part, data: Bytes, start: int, stop: int) -> str:

@@ -73,19 +73,15 @@ class PoisonWatch:
         sizes += [resource.format.size] if resource.format else []
         for program in self._plan.programs.values():
             for module in program.modules:
-                sizes += map(
-                    _NARROW_STORES.__getitem__, _NARROW_STORES.keys() & module.reflection.capabilities
-                )
+                capabilities = module.reflection.capabilities
+                sizes += [size for name, size in _NARROW_STORES.items() if name in capabilities]
         return math.gcd(*sizes)
 
     def raises_doubt(self, step: Step) -> bool:
         """Take note of a step that has just passed or is about to run: may it use poison?"""
         if isinstance(step, Expectation):
-            if (
-                self._may_have_loaded_padding
-                and not isinstance(step, ExpectSimilar)
-                and step.relation != "=="
-            ):
+            is_inequality = not isinstance(step, ExpectSimilar) and step.relation != "=="
+            if is_inequality and self._may_have_loaded_padding:
                 return True
             return any(self._may_compare_poison(step, name) for name in checked_names(step))
         if isinstance(step, Dispatch | Draw):

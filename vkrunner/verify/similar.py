@@ -27,9 +27,10 @@ def _root_mean_square(step: ExpectSimilar, first: Bytes, second: Bytes) -> float
         a, b = (step.view.read(data, start, stop) for data in (first, second))
         with np.errstate(all="ignore"):
             # Doubles hold the difference of narrower numbers well enough, and that is much quicker.
-            apart = (
-                np.subtract(a, b, dtype=np.float64) if a.itemsize < 8 else distance(a, b).astype(np.float64)
-            )
+            if a.itemsize < 8:
+                apart = np.subtract(a, b, dtype=np.float64)
+            else:
+                apart = distance(a, b).astype(np.float64)
             squares = float(np.einsum("i,i", apart, apart))
             if math.isnan(squares):  # two NaNs, or two like infinities, are no distance apart
                 apart[holds(a, "==", b)] = 0
@@ -105,11 +106,10 @@ def _compare(
             mismatch = _differences(step, step.view, pair[0], data) or mismatch
             return _naming_the_other(step, mismatch)
     elif step.tolerance:
-        mismatch = (
-            _texel_differences(step, pair[0], data)
-            if step.metric == "texels"
-            else _differences(step, step.view, pair[0], data)
-        )
+        if step.metric == "texels":
+            mismatch = _texel_differences(step, pair[0], data)
+        else:
+            mismatch = _differences(step, step.view, pair[0], data)
         return mismatch and _naming_the_other(step, mismatch)
     else:
         name, measure = _METRICS[step.metric]

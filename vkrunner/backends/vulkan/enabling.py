@@ -71,9 +71,8 @@ def choose_enabled(physical: PhysicalDevice, wanted: frozenset[str]) -> Enabled:
         if f"{struct}.{member}" in physical.supported
     }
     if OLD_ADDRESSES in extensions:  # 04748: its own structure then enables the addresses
-        offered = {
-            n: m for n, m in offered.items() if not n.startswith("Vulkan12Features.bufferDeviceAddress")
-        }
+        newer = "Vulkan12Features.bufferDeviceAddress"
+        offered = {name: member for name, member in offered.items() if not name.startswith(newer)}
     chosen = {member for member in offered.values() if member in wanted or not _OPT_IN.search(member)}
     chosen |= extensions
     _drop_conflicts(physical, chosen, wanted)

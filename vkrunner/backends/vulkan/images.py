@@ -102,10 +102,12 @@ class Image:
 
     def fill_from(self, data: Bytes, levels: Iterable[int]) -> None:
         """Clear levels that no copy reaches to the first texel of `data`."""
-        texel = self.shape.format.decode(data[: self.shape.format.size], "rgbads")[0].tolist()
-        depth = texel[4] if 0 <= texel[4] <= 1 else self._poison_depth
+        format = self.shape.format
+        *color, depth, stencil = format.decode(data[: format.size], "rgbads")[0].tolist()
+        if not 0 <= depth <= 1:
+            depth = self._poison_depth
         for level in levels:
-            self.clear(level, texel[:4], depth, int(texel[5]))
+            self.clear(level, color, depth, int(stencil))
 
     @property
     def planar(self) -> bool:

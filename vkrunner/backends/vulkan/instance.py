@@ -13,7 +13,7 @@ from vkrunner.errors import DriverError, SetupError
 from vkrunner.model.outcome import Settings
 
 _LAYER = "VK_LAYER_KHRONOS_validation"
-_API_VERSION = 1 << 22 | 4 << 12
+_API_VERSION = 1 << 22 | 4 << 12  # 1.4
 _INSTALL_DRIVER = "install a GPU's driver, mesa-vulkan-drivers (apt) or mesa-lavapipe (conda-forge)"
 _PREFERRED_KINDS = ("discrete", "integrated", "virtual", "cpu", "other")
 

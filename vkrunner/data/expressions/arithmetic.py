@@ -24,7 +24,9 @@ def literal(number: int | float) -> Array:
     if isinstance(number, float):
         return np.array([number])
     _check_bits(number.bit_length())
-    return np.array([number], np.int64 if number.bit_length() < 64 else object if number >> 64 else np.uint64)
+    if number.bit_length() < 64:
+        return np.array([number], np.int64)
+    return np.array([number], object if number >> 64 else np.uint64)
 
 
 def widen(values: Array) -> Array:

@@ -296,7 +296,9 @@ class _Compiler:
             case ast.GeneratorExp(
                 body, [ast.comprehension(ast.Name(counter), ast.Call(ast.Name("range"), limits, []), filters)]
             ) if 1 <= len(limits) <= 3:
-                given = [_fixed(0)] * (len(limits) == 1) + [*map(self.term, limits), _fixed(1)]
+                given = [*map(self.term, limits), _fixed(1)]  # a step of 1, unless there is a third
+                if len(limits) == 1:
+                    given.insert(0, _fixed(0))
                 self.counters.append(counter)
                 bounds = (given[0], given[1], given[2])
                 term = Reduction(

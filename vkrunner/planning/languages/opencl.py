@@ -130,9 +130,8 @@ def _channel_codes(format: Format) -> tuple[int, int]:
 
 def _literal_sampler(flags: int, for_integers: bool) -> Sampler:
     filter = int(bool(flags & predefined.LINEAR))
-    address = lookup.enumerants("VkSamplerAddressMode")[
-        _ADDRESS_MODES[(flags & predefined.ADDRESS_MASK) // 2]
-    ]
+    mode = _ADDRESS_MODES[(flags & predefined.ADDRESS_MASK) // 2]
+    address = lookup.enumerants("VkSamplerAddressMode")[mode]
     border = lookup.enumerants("VkBorderColor")[f"{'int' if for_integers else 'float'}_transparent_black"]
     return Sampler(filter, filter, address=(address, address, address), border=border, max_lod=0.0)
 

@@ -20,10 +20,12 @@ def gallium_name(format: Format) -> str:
     red = {"gb": "L", "gba": "I"}.get(format.replicated, "R")
     spelled, used = "", 0
     for field in sorted(format.fields, key=lambda field: field.offset):
-        spelled += f"X{field.offset - used}" * (field.offset > used)
+        if field.offset > used:
+            spelled += f"X{field.offset - used}"
         spelled += {"r": red, "d": "Z"}.get(field.channel, field.channel.upper()) + str(field.bits)
         used = field.offset + field.bits
-    spelled += f"X{8 * format.size - used}" * (8 * format.size > used)
+    if 8 * format.size > used:
+        spelled += f"X{8 * format.size - used}"
     return f"PIPE_FORMAT_{spelled}_{'FLOAT' if format.numeric.endswith('FLOAT') else format.numeric}"
 
 
@@ -161,9 +163,8 @@ class BoundRegisters:
         if wanted.kind == "sampler":
             return Binding(sampler=self.sampler(binding.sampler or "", wanted.normalized))
         resource = self.resource(binding)
-        if wanted.kind == "storage_buffer" and (
-            binding.level or (resource.shape and resource.shape.samples > 1)
-        ):
+        is_multisampled = resource.shape and resource.shape.samples > 1
+        if wanted.kind == "storage_buffer" and (binding.level or is_multisampled):
             raise self.error(f"{register} can only reach the first level of an image with one sample")
         if wanted.kind == "uniform_buffer":
             size = binding.extent(resource.size)

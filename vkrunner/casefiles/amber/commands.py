@@ -135,7 +135,8 @@ class Commands:
         topology = drawing.topology(line.word("a topology"), line.where)
         given = {"INDEXED": 0, "START_IDX": 0, "COUNT": 0, "START_INSTANCE": 0, "INSTANCE_COUNT": 1}
         for option in line.options(given):
-            given[option] = option == "INDEXED" or line.integer(option, int("COUNT" in option), (1 << 31) - 1)
+            least = 1 if "COUNT" in option else 0
+            given[option] = 1 if option == "INDEXED" else line.integer(option, least, (1 << 31) - 1)
         indexed, start, count, first_instance, instances = given.values()
         inputs = tuple(draft.vertex_inputs.values())
         if indexed and draft.indices is None:

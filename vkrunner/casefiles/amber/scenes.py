@@ -38,9 +38,10 @@ class _Words:
         """The line with the next word, again and again until that word is END. The caller reads it."""
         while True:
             while not self.line.peek():
-                self.line = next(self._lines, None) or self._opening.fail(
-                    f"{self._opening.words[0]} has no END"
-                )
+                line = next(self._lines, None)
+                if line is None:
+                    self._opening.fail(f"{self._opening.words[0]} has no END")
+                self.line = line
             if self.line.accept("END"):
                 return
             yield self.line

@@ -125,8 +125,7 @@ def set_subgroup(script: Script, draft: Draft, line: Line) -> None:
         elif key == "VARYING_SIZE":
             control = replace(control, varying=read_switch(setting))
         else:
-            size = setting.choice(
-                "subgroup size", [*(str(1 << power) for power in range(8)), *_SUBGROUP_LIMITS]
-            )
+            sizes = [str(1 << power) for power in range(8)]
+            size = setting.choice("subgroup size", [*sizes, *_SUBGROUP_LIMITS])
             control = replace(control, size=_SUBGROUP_LIMITS.get(size) or int(size))
     draft.stages.update((draft.stage_key(stage), replace(stage, subgroup=control)) for stage in stages)

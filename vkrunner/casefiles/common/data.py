@@ -146,6 +146,18 @@ def expect_values(
         if len(by_row) > 1:
             tolerances = tuple(by_row[min((first + k) % kind.rows, len(by_row) - 1)] for k in range(width))
         view = replace(view, offset=shift) if shift else view
-        check = (index * width, len(array), Listed(array), relation, tolerances, name)
-        steps.append(ExpectValues(line.where, resource, view, *check, member_type=member_type))
+        steps.append(
+            ExpectValues(
+                line.where,
+                resource,
+                view,
+                index * width,
+                len(array),
+                Listed(array),
+                relation,
+                tolerances,
+                name,
+                member_type=member_type,
+            )
+        )
     return steps

@@ -75,7 +75,7 @@ def series_step(values: Array) -> int | None:
     step = int(values[1]) - int(values[0])
     differences = np.diff(values)
     is_series = int(values[-1]) == int(values[0]) + step * (len(values) - 1) and is_constant(differences)
-    return step if is_series and abs(step) < 1 << 7 * values.itemsize else None
+    return step if is_series and abs(step) < 1 << (7 * values.itemsize) else None
 
 
 def literals(values: Array, where: Location) -> list[str]:
@@ -103,5 +103,5 @@ def literals(values: Array, where: Location) -> list[str]:
 def rows(words: list[str], separator: str, width: int = 110) -> Iterator[str]:
     """Lines of at most `width` characters, each with a power of two of words."""
     room = max(width // (max(map(len, words)) + len(separator)), 1)
-    length = min(1 << room.bit_length() - 1, 16)
+    length = min(1 << (room.bit_length() - 1), 16)
     return (separator.join(words[start : start + length]) for start in range(0, len(words), length))

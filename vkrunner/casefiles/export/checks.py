@@ -98,7 +98,8 @@ class Check:
         exact, between = replace(self, expected=stored).select(fits), self.select(~fits)
         # No value of the type equals one of `between`.
         between = replace(between, relation=_INCLUSIVE.get(self.relation, self.relation))
-        return [exact] * bool(fits.any()) + ([] if fits.all() else between.as_bounds())
+        checks = [exact] if fits.any() else []
+        return checks if fits.all() else checks + between.as_bounds()
 
     def _edge(self, upwards: bool) -> Array:
         """The furthest values that still pass. The verifier's own comparison is bisected, so they agree."""
@@ -149,9 +150,8 @@ def with_failing_starts(plan: Plan) -> Plan:
     for name, of_resource in checks.items():
         check_size(resources[name].size, resources[name].where)
         for word in (POISON, OTHER_POISON, 0, 0xFFFFFFFF):
-            if not any(
-                each.passes(_filler_at(each.positions, each.dtype, word)).any() for each in of_resource
-            ):
+            passing = (each.passes(_filler_at(each.positions, each.dtype, word)) for each in of_resource)
+            if not any(values.any() for values in passing):
                 resources[name] = replace(resources[name], content=Raw(initial_bytes(resources[name], word)))
                 break
     return replace(plan, resources=resources)
@@ -192,9 +192,9 @@ def _ranks(values: Array) -> Array:
     """Unsigned integers in the order of the values, neighbours 1 apart."""
     if values.dtype.kind == "f":
         return float_ordinal(values)
-    return (
-        values.view(unsigned(values.dtype)) ^ _sign_bit(values.dtype) if values.dtype.kind == "i" else values
-    )
+    if values.dtype.kind == "i":
+        return values.view(unsigned(values.dtype)) ^ _sign_bit(values.dtype)
+    return values
 
 
 def _values(ranks: Array, dtype: DType) -> Array:

@@ -27,7 +27,8 @@ _HEX_SIZES = {" spirv hex": 1, " binary": 4}
 _SHADER_SECTIONS = {
     f"{name} shader{form}": (kind, form)
     for name, kind in STAGES.items()
-    for form in ("", " spirv", *_HEX_SIZES, *[" passthrough"] * (kind == "vertex"))
+    for form in ("", " spirv", *_HEX_SIZES, " passthrough")
+    if form != " passthrough" or kind == "vertex"
 }
 _GL_TYPES = {
     **{"byte": "i8", "short": "i16", "int": "i32", "ubyte": "u8", "ushort": "u16", "uint": "u32"},

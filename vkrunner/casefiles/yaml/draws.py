@@ -25,9 +25,8 @@ from vkrunner.registry.lookup import enumerant
 
 _STAGES: tuple[StageKind, ...] = tuple(kind for kind in get_args(StageKind) if kind != "compute")
 _PER_DRAW = ("count", "first", "vertex_offset", "instances", "first_instance", "push", "groups", "indirect")
-_NUMBERS = (
-    "count first vertex_offset instances first_instance"  # the keys that a command in a buffer replaces
-)
+# The keys that a command in a buffer replaces.
+_NUMBERS = "count first vertex_offset instances first_instance"
 _RECTANGLE_VERTICES = 6
 _VERTEX_SIZE = 16
 _INDEX_BYTES: dict[str, Literal[1, 2, 4]] = {"uint8": 1, "uint16": 2, "uint32": 4}
@@ -196,8 +195,8 @@ def _framebuffer_size(
 
 
 def smallest_size(attached: list[tuple[Attachment, Shape]]) -> tuple[int, int]:
-    width, height = (min(max(shape.extent[axis] >> at.level, 1) for at, shape in attached) for axis in (0, 1))
-    return width, height
+    extents = [shape.of_level(attachment.level).extent for attachment, shape in attached]
+    return min(extent[0] for extent in extents), min(extent[1] for extent in extents)
 
 
 def _indices(context: Context, node: Node) -> tuple[str, Literal[1, 2, 4], int]:

@@ -250,10 +250,8 @@ def _similar(context: Context, fields: Fields, declared: Declared, target: Targe
     other, _ = _select(context, {}, node)
     if other is declared and not context.lenient:
         raise node.error(f"{other.name} is always the same as itself")
-    if other.size != declared.size or (
-        "type" not in fields
-        and outline(other.texels or other.target) != outline(declared.texels or declared.target)
-    ):
+    is_alike = outline(other.texels or other.target) == outline(declared.texels or declared.target)
+    if other.size != declared.size or not (is_alike or "type" in fields):
         raise node.error(f"{declared.name} and {other.name} differ in size or type")
     metrics = [metric for metric in _METRICS if metric in fields]
     views = similar_views(target, exact=not metrics)

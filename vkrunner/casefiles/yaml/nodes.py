@@ -161,9 +161,9 @@ class Scalar(Node):
         if self.origins:
             return self.origins
         file, line, column = self.start()
-        self.origins = tuple(
-            Location(file, line + k * self.literal, column) for k in range(self.value.count("\n") + 1)
-        )
+        step = 1 if self.literal else 0  # only after `|` are its lines the file's
+        lines = self.value.count("\n") + 1
+        self.origins = tuple(Location(file, line + k * step, column) for k in range(lines))
         return self.origins
 
 

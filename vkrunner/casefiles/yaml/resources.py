@@ -48,7 +48,8 @@ def implied_count(init: Node | None, one: Target) -> int | None:
     else:
         length = file_size(name.path(), MAX_DATA, name.where) if is_raw else len(lists.read_npy(name))
     if length <= fixed or (length - fixed) % each:
-        unit, after = "bytes" if is_raw else "values", f" after the first {fixed}" if fixed else ""
+        unit = "bytes" if is_raw else "values"
+        after = f" after the first {fixed}" if fixed else ""
         raise init.error(f"{length} {unit} are not a whole number of elements of {each}{after}")
     return (length - fixed) // each
 
@@ -161,9 +162,8 @@ def declare(buffers: dict[str, Node], images: dict[str, Node], types: Types, len
 
 
 def _check_addresses(resources: list[Declared]) -> None:
-    for low, high in pairwise(
-        sorted((each for each in resources if each.handle), key=lambda each: each.handle)
-    ):
+    addressed = sorted((each for each in resources if each.handle), key=lambda each: each.handle)
+    for low, high in pairwise(addressed):
         if low.handle + low.size > high.handle:
             raise high.node.error(f"the addresses of {low.name} and {high.name} overlap")
 

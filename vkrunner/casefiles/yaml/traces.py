@@ -64,7 +64,8 @@ class _PipelineReader:
         return self._stages.group(self._stage(kind, fields[kind]) for kind in HIT_STAGES if kind in fields)
 
     def _groups(self, fields: dict[str, Node], table: str) -> tuple[Group, ...]:
-        items, kind = fields[table].flat() if table in fields else [], TABLES[table]
+        items = fields[table].flat() if table in fields else []
+        kind = TABLES[table]
         if kind is None:
             return tuple(map(self._hit_group, items))
         return tuple(self._stages.group([self._stage(kind, item)]) for item in items)

@@ -49,8 +49,10 @@ class Form(NamedTuple):
         return Form(dtype, max(self.stride // dtype.itemsize, 1), None, self.shape)
 
     def spelled(self) -> str:
+        if self.format:
+            return self.format.name
         scalar = _SCALAR_NAMES[type_name(self.dtype)]
-        return self.format.name if self.format else f"vec{self.width}<{scalar}>" if self.width > 1 else scalar
+        return f"vec{self.width}<{scalar}>" if self.width > 1 else scalar
 
 
 def _literals(values: Array, where: Location) -> list[str]:
@@ -185,10 +187,9 @@ class Buffers:
         else:  # EQ_BUFFER would tell 0 from -0
             metric = "EQ_HISTOGRAM_EMD_BUFFER" if step.metric == "histogram_emd" else "RMSE_BUFFER"
             commands.append(f"EXPECT {first} {metric} {second} TOLERANCE {limit}")
+        positions = byte_positions(view, np.arange(step.count))
         for name in pair:
-            for check in not_poison(
-                self._resources[name], byte_positions(view, np.arange(step.count)), step.where
-            ):
+            for check in not_poison(self._resources[name], positions, step.where):
                 self._expect_run(check, commands)
         return commands
 

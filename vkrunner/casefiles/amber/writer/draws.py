@@ -62,7 +62,8 @@ def _state_lines(graphics: Graphics, where: Location) -> Iterator[str]:
     if changed.pop("depthBiasEnable", False):
         bias = words.DEPTH_LISTS["BIAS"]
         depth.append("BIAS " + " ".join(f"{key} {float(changed.pop(name, 0))}" for key, name in bias.items()))
-    yield from _block("DEPTH", depth) if depth else ()
+    if depth:
+        yield from _block("DEPTH", depth)
     if changed.pop("stencilTestEnable", False):
         for face in ("front", "back"):
             yield from _block(f"STENCIL {face}", ["TEST on", *settings(words.STENCIL, f"{face}.")])
@@ -120,9 +121,8 @@ def array_command(step: Draw, graphics: Graphics) -> str:
     if step.indexed and step.first:
         raise NotSupported("an indexed draw in AmberScript starts at the first index", step.where)
     start = step.vertex_offset if step.indexed else step.first
-    command = (
-        f"DRAW_ARRAY AS {_topology(graphics)}{' INDEXED' * step.indexed} START_IDX {start} COUNT {step.count}"
-    )
+    indexed = " INDEXED" if step.indexed else ""
+    command = f"DRAW_ARRAY AS {_topology(graphics)}{indexed} START_IDX {start} COUNT {step.count}"
     if (step.first_instance, step.instances) != (0, 1):
         command += f" START_INSTANCE {step.first_instance} INSTANCE_COUNT {step.instances}"
     return command

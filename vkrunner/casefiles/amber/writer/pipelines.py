@@ -156,7 +156,7 @@ class Pipelines:
 
     def _bind(self, bound: Bound, where: Location) -> str:
         kind, elements, name = bound.descriptor.kind, bound.elements, self._names.of
-        array = "_ARRAY" * (len(elements) > 1)
+        array = "_ARRAY" if len(elements) > 1 else ""
         slot = f"DESCRIPTOR_SET {bound.descriptor.set} BINDING {bound.descriptor.binding}"
         if kind == "acceleration_structure":
             raise NotSupported("Amber binds an acceleration structure only to a ray-tracing pipeline", where)
@@ -165,7 +165,7 @@ class Pipelines:
         if len({each.sampler for each in elements}) > 1:
             raise NotSupported("in AmberScript the images of an array share one sampler", where)
         words = [f"BIND BUFFER{array}", *(name(each.resource) for each in elements)]
-        words.append(f"AS {_ROLES[kind]}{'_dynamic' * bound.dynamic}")
+        words.append(f"AS {_ROLES[kind]}_dynamic" if bound.dynamic else f"AS {_ROLES[kind]}")
         words += [f"SAMPLER {name(elements[0].sampler)}", slot] if elements[0].sampler else [slot]
         if bound.dynamic:
             words += ["OFFSET", *(str(each.dynamic_offset) for each in elements)]

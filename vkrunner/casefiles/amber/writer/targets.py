@@ -43,7 +43,9 @@ class Targets:
             return []
         start = clear_to_start(resource, data)
         commands = self.clear(start) if start else None
-        return [] if commands is None and not _can_be_filled(resource) and not resource.content else commands
+        if commands is None and not _can_be_filled(resource) and not resource.content:
+            return []  # Nothing can give it its poison, and nothing relies on that.
+        return commands
 
     def declaration(self, resource: Resource) -> str:
         """Its pipelines give it its size."""

@@ -98,7 +98,8 @@ class Draws:
                 yield "clear color {} {} {} {}".format(*step.color)
             else:
                 yield from (f"clear depth {step.depth}", f"clear stencil {step.stencil}")
-        yield from ["clear"] if self._images else []
+        if self._images:
+            yield "clear"
         self._has_begun, self._is_clear_due = True, False
 
     def draw(self, step: Draw, program: LinkedPipeline) -> Iterator[str]:
@@ -110,14 +111,11 @@ class Draws:
         state = {name: graphics.setting(name) for name in STATE}
         if graphics.depth_stencil is None:
             state |= {"depthTestEnable": 0, "stencilTestEnable": 0, "depthBoundsTestEnable": 0}
-        topology = _full_name("VkPrimitiveTopology", int(state.pop("topology"))).removeprefix(
-            "VK_PRIMITIVE_TOPOLOGY_"
-        )
-        yield from (
-            f"{name} {_state_value(name, value)}"
-            for name, value in state.items()
-            if value != self._state[name]
-        )
+        full_topology = _full_name("VkPrimitiveTopology", int(state.pop("topology")))
+        topology = full_topology.removeprefix("VK_PRIMITIVE_TOPOLOGY_")
+        for name, value in state.items():
+            if value != self._state[name]:
+                yield f"{name} {_state_value(name, value)}"
         self._state |= state
         grid = grid_of(step, self._resources)
         if grid and (grid.corners, topology) == (drawing.VKRUNNER_RECTANGLE, "TRIANGLE_STRIP"):
@@ -128,8 +126,8 @@ class Draws:
     def _check_target(self, graphics: Graphics, where: Location) -> None:
         shapes = (each.shape.extent[:2] for each in self._images.values() if each.shape)
         size = next(shapes, drawing.DEFAULT_SIZE)
-        has_framebuffer = "framebuffer" in self._images
-        if graphics.size != size or list(graphics.colors) != [0] * has_framebuffer:
+        locations = [0] if "framebuffer" in self._images else []
+        if graphics.size != size or list(graphics.colors) != locations:
             raise NotSupported("VkScript draws to the whole of one colour image, at location 0", where)
         if graphics.viewport not in (None, (0, 0, *size, 0, 1)):
             raise NotSupported("VkScript has no viewport", where)
@@ -146,10 +144,11 @@ class Draws:
             )
         if step.indexed:
             self._use_indices(graphics, step.where)
-        flags = "indexed " * step.indexed + "instanced " * (step.instances != 1)
         start = first_row + (step.vertex_offset if step.indexed else step.first)
-        instances = f" {step.instances}" if step.instances != 1 else ""
-        return f"draw arrays {flags}{topology} {start} {step.count}{instances}"
+        command = "draw arrays indexed" if step.indexed else "draw arrays"
+        if step.instances == 1:
+            return f"{command} {topology} {start} {step.count}"
+        return f"{command} instanced {topology} {start} {step.count} {step.instances}"
 
     def _fixed_bytes(self, name: str, where: Location) -> Bytes:
         if name in self._changing:
@@ -159,9 +158,8 @@ class Draws:
 
     def _use_indices(self, graphics: Graphics, where: Location) -> None:
         data = self._fixed_bytes(graphics.indices or "", where)
-        indices = data[: len(data) // graphics.index_bytes * graphics.index_bytes].view(
-            f"u{graphics.index_bytes}"
-        )
+        width = graphics.index_bytes
+        indices = data[: len(data) // width * width].view(f"u{width}")
         narrow = indices.astype(np.uint16)
         if graphics.state.get("primitiveRestartEnable"):
             is_restart = indices == np.iinfo(indices.dtype).max
@@ -175,9 +173,8 @@ class Draws:
         """The vertices of all draws follow one another in the one section."""
         if inputs and inputs not in self._first_rows:
             columns = [f"{each.location}/{each.format.name}" for each in inputs]
-            if self._columns not in ([], columns) or any(
-                each.per_instance or not each.stride for each in inputs
-            ):
+            is_per_vertex = all(each.stride and not each.per_instance for each in inputs)
+            if self._columns not in ([], columns) or not is_per_vertex:
                 raise NotSupported(
                     "in VkScript all draws have the same attributes, one for each vertex", where
                 )
@@ -211,7 +208,8 @@ class Draws:
             channels = 3 if radius[3] == np.inf else 4
             words = [f"{each:.7g}" if slack else repr(each) for each in margins]
             tolerance = "tolerance " + " ".join(words[:1] if len(set(words[:channels])) == 1 else words)
-            yield from [tolerance] if tolerance != last else []
+            if tolerance != last:
+                yield tolerance
             last = tolerance
             color = ", ".join(f"{each / scale:.7g}" if slack else repr(each) for each in middle[:channels])
             yield f"probe rect {'rgba'[:channels]} ({x}, {y}, {width}, {height}) ({color})"

@@ -119,14 +119,9 @@ class _Writer:
         stages = [module.stage for program in self._plan.programs.values() for module in program.modules]
         sizes = {stage.subgroup.size for stage in stages if stage.kind == "compute"}
         for stage in stages:
-            full, varying, size = stage.subgroup.full, stage.subgroup.varying, stage.subgroup.size
-            if (
-                full
-                or varying
-                or isinstance(size, str)
-                or len(sizes) > 1
-                or (size and stage.kind != "compute")
-            ):
+            control = stage.subgroup
+            has_other_controls = control.full or control.varying or isinstance(control.size, str)
+            if has_other_controls or len(sizes) > 1 or (control.size and stage.kind != "compute"):
                 raise NotSupported(
                     "VkScript can only give its compute shader one subgroup size", stage.shader.where
                 )

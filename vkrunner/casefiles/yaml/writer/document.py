@@ -86,6 +86,7 @@ class _Writer:
             if name not in self._pipelines.implied and not each.level_of
         ]
         declared.sort(key=lambda resource: resource.shape is not None)
+        has_tgsi = any(shader.language == "tgsi" for shader in self._case.shaders)
         buffers: Fields = {}
         images: Fields = {}
         for resource, handle in zip(declared, default_handles(each.size for each in declared), strict=True):
@@ -93,9 +94,7 @@ class _Writer:
             if level_inits := self._level_inits(resource, fields):
                 fields["init"] = {"0": fields["init"], **level_inits}
             # Only TGSI can see the address, and no other format gives a resource one.
-            if resource.handle not in (0, handle) and any(
-                each.language == "tgsi" for each in self._case.shaders
-            ):
+            if has_tgsi and resource.handle not in (0, handle):
                 fields = {"address": hex(resource.handle), **fields}
             (images if resource.shape else buffers)[self._resources.names.of(resource.name)] = fields
         return buffers, images

@@ -67,9 +67,8 @@ class ExpectationWriter:
         resource, declared, walk = self._case.resources[name], self._resources.target(name), spread.walk
         fields: Fields = {key: self._resources.names.of(name)}
         if isinstance(walk, BoxWalk):
-            if walk.target != texels_of(resource) or (
-                (key == "to" or walk.window) and declared != walk.target
-            ):
+            needs_declared_texels = key == "to" or walk.window  # these have no keys that pick a box
+            if walk.target != texels_of(resource) or (needs_declared_texels and declared != walk.target):
                 return None
             if walk.window:
                 return {**fields, "at": walk.window[0], "count": walk.window[1] - walk.window[0]}
@@ -118,9 +117,8 @@ class ExpectationWriter:
     def _values_check(self, step: ExpectValues) -> Fields:
         picked, first = self._pick("of", step.resource, step.view, step.first, step.count)
         options = (step.values, *step.alternatives)
-        is_finer = step.view.dtype.kind == "f" and any(
-            each(0, 1).dtype != step.view.dtype for each in options
-        )
+        dtype = step.view.dtype
+        is_finer = dtype.kind == "f" and any(each(0, 1).dtype != dtype for each in options)
         return {**picked, **self._comparison(step, step.count, first, is_finer)}
 
     def _pixels_check(self, step: ExpectPixels) -> Fields:
@@ -153,11 +151,8 @@ class ExpectationWriter:
         for key, name in MARGINS.items():
             margins = [getattr(tolerance, name) for tolerance in step.tolerances]
             if any(margins) and step.relation not in ("<", ">"):
-                fields[key] = spelled(
-                    margins[0] if callable(margins[0]) else Cyclic(np.array(list(map(_plain, margins)))),
-                    key,
-                    True,
-                )
+                values = margins[0] if callable(margins[0]) else Cyclic(np.array(list(map(_plain, margins))))
+                fields[key] = spelled(values, key, as_doubles=True)
         if step.mask:
             fields["where"] = spelled(step.mask, "where")
         return {**fields, "rounded": False if is_finer else None}
@@ -173,9 +168,10 @@ class ExpectationWriter:
             fields[step.metric] = step.limit
         resource, other = (self._case.resources[name] for name in (step.resource, step.other))
         declared = resources.target(step.resource)
-        is_alike = resource.size == other.size and outline(resources.numbering(step.resource)) == outline(
-            resources.numbering(step.other)
+        own_outline, other_outline = (
+            outline(resources.numbering(name)) for name in (step.resource, step.other)
         )
+        is_alike = resource.size == other.size and own_outline == other_outline
         if is_alike and similar_views(declared, not is_measure) == [(step.view, step.count)]:
             return fields
         member = _member_at(declared, step.view) if isinstance(declared, Components) else None
@@ -204,11 +200,9 @@ class ExpectationWriter:
         resource = self._case.resources[step.resource]
         pieces = [content] if isinstance(content, Raw) else literals.written_pieces(content, resource)
         for piece in pieces:
-            items = (
-                piece.data.view(literals.likely_type(piece.data))
-                if piece.data.dtype == np.uint8
-                else piece.data
-            )
+            items = piece.data
+            if items.dtype == np.uint8:
+                items = items.view(literals.likely_type(items))
             yield Store(View.packed(items.dtype, piece.offset), 0, len(items), Listed(items))
 
     def _store(self, step: Write, store: Store) -> Fields:
@@ -311,12 +305,10 @@ def _with_few_digits(values: Values, walk: BoxWalk) -> Values:
     """The same texels in fewer digits, where rounding to the format restores them: 0.502 for 128 / 255."""
     if not isinstance(values, Listed) or values.items.dtype.kind != "f":
         return values
-    items = values.items
+    items, round_to_format = values.items, ToChannels(walk.target.format, walk.channels, rounded=True)
     with suppress(CaseError), np.errstate(all="ignore"):
         for digits in (3, 5, 8):
             short = items.astype(np.float64).round(digits)
-            if np.array_equal(
-                ToChannels(walk.target.format, walk.channels, rounded=True)(short, None), items
-            ):
+            if np.array_equal(round_to_format(short, None), items):
                 return Listed(short)
     return values

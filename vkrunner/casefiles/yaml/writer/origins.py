@@ -44,11 +44,9 @@ def statements(contents: list[Content]) -> list[Spread] | None:
 
 def fills(walk: PartWalk | BoxWalk, view: object, first: int, count: int) -> bool:
     """Whether the walk visits just these components of a view."""
-    return isinstance(walk, PartWalk) and (walk.part.view, walk.start_in_view, walk.length) == (
-        view,
-        first,
-        count,
-    )
+    if not isinstance(walk, PartWalk):
+        return False
+    return (walk.part.view, walk.start_in_view, walk.length) == (view, first, count)
 
 
 def whole(target: Target) -> Target:

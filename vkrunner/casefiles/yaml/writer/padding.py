@@ -33,9 +33,8 @@ def padding_is_zero(resource: Resource, target: Components, data: Bytes) -> bool
     if not has_padding(target):
         return False
     for over_zeros in (False, True):
-        if np.array_equal(
-            data, initial_bytes(replace(resource, content=Combined(tuple(stores), over_zeros)))
-        ):
+        rebuilt = replace(resource, content=Combined(tuple(stores), over_zeros))
+        if np.array_equal(data, initial_bytes(rebuilt)):
             return over_zeros
     return None
 

@@ -227,9 +227,8 @@ class PipelineWriter:
     def _attribute(self, attribute: VertexInput, where: Location) -> Fields:
         # The key `offset` counts from the buffer's first component.
         target = self._resources.target(attribute.resource)
-        offset = attribute.offset - (
-            target.parts[0].view.position(0) if isinstance(target, Components) else 0
-        )
+        first_byte = target.parts[0].view.position(0) if isinstance(target, Components) else 0
+        offset = attribute.offset - first_byte
         if offset < 0:
             raise NotSupported(f"an attribute starts before the first member of {attribute.resource}", where)
         return {

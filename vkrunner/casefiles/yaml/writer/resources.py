@@ -91,18 +91,13 @@ class ResourceWriter:
         items = source.items
         if not literals.is_writable(items):
             return None
-        if items.dtype.kind == "f" and spread.conversion != ToType(items.dtype):
-            items = items.astype(
-                np.float64
-            )  # a narrow float's shortest digits are exact only in its own type
-        if (
-            isinstance(spread.conversion, ToType)
-            and items.dtype.kind == "i"
-            and spread.conversion.dtype.kind == "u"
-        ):
-            items = (
-                items.astype(np.uint64) if items.min() >= 0 else items
-            )  # large ones are then written in hex
+        conversion = spread.conversion
+        if items.dtype.kind == "f" and conversion != ToType(items.dtype):
+            # A narrow float's shortest digits are exact only in its own type.
+            items = items.astype(np.float64)
+        becomes_unsigned = isinstance(conversion, ToType) and conversion.dtype.kind == "u"
+        if becomes_unsigned and items.dtype.kind == "i" and items.min() >= 0:
+            items = items.astype(np.uint64)  # Large ones are then written in hex.
         if source.cyclic:
             return self.values.cycle(items, source.where)
         return self.values.listed(items, name, source.where)
@@ -175,7 +170,9 @@ class ResourceWriter:
             unwritten -= {part.name for part in walk.target.parts} if isinstance(walk, PartWalk) else {""}
         if unwritten or None in by_member.values():
             return None
-        return by_member if "" not in by_member else by_member[""] if len(by_member) == 1 else None
+        if "" in by_member:  # values for the whole, which go with no others
+            return by_member[""] if len(by_member) == 1 else None
+        return by_member
 
     def _as_numbers(self, resource: Resource) -> Declaration:
         if resource.content is None and not resource.relocations:
@@ -226,14 +223,11 @@ class ResourceWriter:
         if shape := resource.shape:
             if resource.format != shape.format:
                 raise NotSupported(f"in YAML the image {name} can have only one format", resource.where)
+            counts = {"layers": shape.layers, "levels": shape.levels, "samples": shape.samples}
             fields = {
                 "format": shape.format.name,
                 "size": list(shape.extent[: shape.dimensions]),
-                **{
-                    key: getattr(shape, key)
-                    for key in ("layers", "levels", "samples")
-                    if getattr(shape, key) > 1
-                },
+                **{key: number for key, number in counts.items() if number > 1},
                 **fields,
                 "count": count if resource.size != shape.size else None,
             }

@@ -13,9 +13,10 @@ def _numeric_name(kind: Numeric) -> str:
     scalar = type_name(kind.dtype)
     if kind.rows == 1:
         return scalar
-    shape = {1: f"vec{kind.rows}", kind.rows: f"mat{kind.rows}"}.get(
-        kind.columns, f"mat{kind.columns}x{kind.rows}"
-    )
+    if kind.columns == 1:
+        shape = f"vec{kind.rows}"
+    else:
+        shape = f"mat{kind.rows}" if kind.columns == kind.rows else f"mat{kind.columns}x{kind.rows}"
     return shape if scalar == "f32" else f"{shape}<{scalar}>"
 
 

@@ -115,5 +115,6 @@ def link_module(stage: Stage, compiled: CompiledStage, binary: bytes, where: Loc
 def with_binary(module: LinkedStage, binary: bytes) -> LinkedStage:
     """The stage after an edit of its module that keeps the entry points."""
     reflection = reflect(module.stage, binary, module.specialization)
-    entry = reflection.entry_points[module.reflection.entry_points.index(module.entry)]
+    wanted = module.entry.name, module.entry.model
+    entry = next(each for each in reflection.entry_points if (each.name, each.model) == wanted)
     return module._replace(binary=binary, reflection=reflection, entry=entry, edited=True)

@@ -146,6 +146,7 @@ def main() -> None:
             (corpus / f"seed-{number}").write_bytes(target.prepare(path.read_bytes()))
         limits = [f"-max_total_time={args.seconds}", "-timeout=10", "-rss_limit_mb=2048"]
         limits += [f"-max_len={target.longest}", "-len_control=0"]
+        read(b"")  # instrumenting its imports would count against the first input's time
         atheris.Setup([sys.argv[0], str(corpus), f"-artifact_prefix={corpus}-", *limits, *args.flags], read)
         atheris.Fuzz()
 

@@ -17,7 +17,7 @@ from vkrunner.files import writing
 from vkrunner.model.tools import parse_tools
 from vkrunner.reports.journal import describe
 from vkrunner.runner.discovery import Entry
-from vkrunner.runner.files import DRIVER_LOG, MESSAGE, REPEAT_SCRIPT, SHADER_LOG, SHOWN_STEM
+from vkrunner.runner.file_names import DRIVER_LOG, MESSAGE, REPEAT_SCRIPT, SHADER_LOG, SHOWN_STEM
 from vkrunner.runner.labels import usual_name
 from vkrunner.runner.result import Result
 from vkrunner.runner.selection import literal

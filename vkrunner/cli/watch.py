@@ -14,7 +14,7 @@ from vkrunner.cli.session import Observer, run_session
 from vkrunner.errors import SetupError
 from vkrunner.files import take_noted_inputs
 from vkrunner.runner.discovery import Entry, builtin_suite, same_variants
-from vkrunner.runner.files import EVIDENCE
+from vkrunner.runner.file_names import EVIDENCE
 from vkrunner.runner.inputs import files_of
 from vkrunner.runner.jobs import LoadedLibraries
 from vkrunner.runner.pool import Pool

@@ -18,7 +18,7 @@ from vkrunner.files import Content, checksum, lock, replace_file, write_all, wri
 from vkrunner.reports import journal, recognition
 from vkrunner.reports.comparison import Comparison
 from vkrunner.reports.tables import csv_files
-from vkrunner.runner.files import EVIDENCE, JOURNAL
+from vkrunner.runner.file_names import EVIDENCE, JOURNAL
 
 _RECORD = ".vkrunner-files"
 _DRAFTS = ".vkrunner-drafts"

@@ -8,7 +8,7 @@ from typing import Any
 
 from vkrunner.reports.comparison import Comparison
 from vkrunner.reports.journal import Journal
-from vkrunner.runner.files import DETAILS, DRIVER_LOG, REPEAT_SCRIPT
+from vkrunner.runner.file_names import DETAILS, DRIVER_LOG, REPEAT_SCRIPT
 from vkrunner.runner.result import Result, Tally
 
 # The page must still open when a broken driver fails every case, so it holds only this much evidence.

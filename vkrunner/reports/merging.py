@@ -10,7 +10,7 @@ from vkrunner.errors import SetupError
 from vkrunner.files import writing
 from vkrunner.reports import journal
 from vkrunner.reports.folder import ReportFolder
-from vkrunner.runner.files import EVIDENCE, JOURNAL, evidence_folder, file_name
+from vkrunner.runner.file_names import EVIDENCE, JOURNAL, evidence_folder, file_name
 from vkrunner.runner.result import Result
 
 

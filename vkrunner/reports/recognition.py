@@ -14,7 +14,7 @@ from vkrunner.errors import SetupError
 from vkrunner.reports import journal
 from vkrunner.reports.comparison import Comparison
 from vkrunner.reports.tables import csv_files
-from vkrunner.runner.files import (
+from vkrunner.runner.file_names import (
     DETAILS,
     DRIVER_LOG,
     EVIDENCE,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from vkrunner import casefiles
 from vkrunner.errors import SetupError
 from vkrunner.model.matrices import ListShapes, shapes_named_in
-from vkrunner.runner.files import EVIDENCE, JOURNAL, SHOWN_STEM
+from vkrunner.runner.file_names import EVIDENCE, JOURNAL, SHOWN_STEM
 
 _MAX_DEPTH = 100
 _MAX_VISITS = 1000

@@ -22,7 +22,7 @@ from vkrunner.planning.compiled import Target
 from vkrunner.planning.environments import with_default_target
 from vkrunner.planning.modules import compiler_for
 from vkrunner.runner.arrays import checked_values, resource_values
-from vkrunner.runner.files import DETAILS, SHOWN_STEM, file_name
+from vkrunner.runner.file_names import DETAILS, SHOWN_STEM, file_name
 
 
 def save(folder: Path, case: Case, outcome: Outcome) -> None:

@@ -9,7 +9,7 @@ from spvasm.records import record
 from vkrunner.model.outcome import Diagnosis, Fault, Status
 from vkrunner.runner.discovery import Entry
 from vkrunner.runner.expectations import Expectations
-from vkrunner.runner.files import evidence_folder
+from vkrunner.runner.file_names import evidence_folder
 from vkrunner.runner.jobs import Diagnose, Inspect, Reading, RunCase
 from vkrunner.runner.pool import Pool
 from vkrunner.runner.protocol import Job, Reply

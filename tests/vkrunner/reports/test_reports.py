@@ -12,7 +12,7 @@ from vkrunner.errors import SetupError
 from vkrunner.model.outcome import DeviceInfo, Status
 from vkrunner.reports import journal
 from vkrunner.reports.folder import ReportFolder
-from vkrunner.runner.files import JOURNAL
+from vkrunner.runner.file_names import JOURNAL
 from vkrunner.runner.result import Result, Verdict
 
 MARKUP = '</script><img src=x onerror="document.title=1">&,\'"]]>'

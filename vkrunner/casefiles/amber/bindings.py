@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from vkrunner.casefiles.amber.script import Buffer, Draft, Script
+from vkrunner.casefiles.amber.spelling import AMBER_DESCRIPTORS
 from vkrunner.casefiles.amber.types import read_format, read_scalar_type
 from vkrunner.casefiles.common.line import Line
-from vkrunner.casefiles.common.spelling import AMBER_DESCRIPTORS
 from vkrunner.model.pipelines import Attachment, Binding, Constant, Slot, VertexInput
 
 _BUFFER_KINDS = ("storage_buffer", "uniform_buffer")

@@ -6,10 +6,10 @@ from typing import Literal
 import numpy as np
 
 from vkrunner.casefiles.amber.script import Buffer, Script
+from vkrunner.casefiles.amber.spelling import AMBER_RELATIONS
 from vkrunner.casefiles.common.data import AMBER_EPSILON, expect_values
 from vkrunner.casefiles.common.drawing import AMBER_COLOR_TOLERANCE, expect_color, read_extent
 from vkrunner.casefiles.common.line import Line
-from vkrunner.casefiles.common.spelling import AMBER_RELATIONS
 from vkrunner.data.scalars import unsigned
 from vkrunner.data.values import View
 from vkrunner.errors import NotSupported

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from spvasm.errors import quoted, suggestion
 from vkrunner.casefiles.amber.script import Script, new_name
+from vkrunner.casefiles.amber.spelling import AMBER_SCALARS
 from vkrunner.casefiles.common.data import DataType, format_type, numeric_type
 from vkrunner.casefiles.common.line import Line
-from vkrunner.casefiles.common.spelling import AMBER_SCALARS
 from vkrunner.data.formats import find_format
 from vkrunner.data.layout import ArrayOf, Layout, Member, Numeric, Struct, Type, lay_out
 from vkrunner.data.scalars import SCALARS, DType

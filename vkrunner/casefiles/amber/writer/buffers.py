@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkrunner.casefiles.amber.spelling import AMBER_RELATIONS, AMBER_SCALARS
 from vkrunner.casefiles.common import literals
 from vkrunner.casefiles.common.data import format_type
 from vkrunner.casefiles.common.names import Names
-from vkrunner.casefiles.common.spelling import AMBER_RELATIONS, AMBER_SCALARS
 from vkrunner.casefiles.export.checks import EXACT, Check, not_poison, unwritten_checks
 from vkrunner.data.formats import Format
 from vkrunner.data.layout import byte_positions

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 import spvasm
+from vkrunner.casefiles.amber.spelling import AMBER_DESCRIPTORS
 from vkrunner.casefiles.amber.writer import rays
 from vkrunner.casefiles.amber.writer.buffers import Buffers, Form
 from vkrunner.casefiles.common import literals
 from vkrunner.casefiles.common.names import Names
-from vkrunner.casefiles.common.spelling import AMBER_DESCRIPTORS
 from vkrunner.casefiles.export.compiled import own_text
 from vkrunner.data.scalars import SCALARS
 from vkrunner.errors import Location, NotSupported

@@ -10,12 +10,11 @@ from vkrunner.cli.common import selected
 from vkrunner.cli.exits import complain
 from vkrunner.files import replace_file
 from vkrunner.runner.discovery import Entry
+from vkrunner.runner.jobs import LOADING_SECONDS
 from vkrunner.runner.pool import Pool
 
 if TYPE_CHECKING:
     from vkrunner.execute import Executor
-
-_GRACE_SECONDS = 5  # for loading and compiling, after the reference has stopped itself
 
 
 class _Bless(NamedTuple):
@@ -25,13 +24,15 @@ class _Bless(NamedTuple):
 
     @property
     def time_limit(self) -> float:
-        return self.seconds + _GRACE_SECONDS
+        return self.seconds + LOADING_SECONDS
 
     def perform(self, executor: Executor) -> tuple[dict[str, bytes], str]:
         """As a plain tuple, which the supervisor can read without importing NumPy."""
         from vkrunner.authoring.bless import bless
 
-        return (*bless(Path(self.entry.path), self.entry.variant, self.target_env, executor, self.seconds),)
+        path, variant = Path(self.entry.path), self.entry.variant
+        files, summary = bless(path, variant, self.target_env, executor, self.seconds)
+        return files, summary
 
 
 def bless_selected(options: Namespace, pool: Pool) -> bool:

@@ -48,7 +48,8 @@ def _open(
     elif any("/" in key for key in expectations.baseline):  # It was written for several drivers.
         names = labels.labels_alone(given, device)
         expectations = expectations.for_labels(names)
-        label, baseline_label = "", expectations.labels[0] if expectations.labels else names[-1]
+        label = ""
+        baseline_label = expectations.labels[0] if expectations.labels else names[-1]
     else:
         label = baseline_label = ""
     shipped_files: list[str] = []

@@ -34,9 +34,8 @@ class Records:
             driver.run.evidence_root = str(folder.drafts) if folder else None
         self._earlier = journal.Journal([], [])  # the run that this one continues
         if options.resume or options.rerun_failed:
-            self._earlier = next(
-                (journal.read(path) for path in self._paths if os.path.isfile(path)), self._earlier
-            )
+            if existing := [path for path in self._paths if os.path.isfile(path)]:
+                self._earlier = journal.read(existing[0])
             self._check_same_run()
         rerun = set(selection.names if options.rerun_failed else ())
         candidates = [result for result in self._earlier.results if result.ok or result.name not in rerun]
@@ -73,9 +72,8 @@ class Records:
     def owed(self, planned: set[str]) -> int:
         """How many cases of the earlier run have no result, and are not among the keys now `planned`."""
         keys = (qualified(driver.label, name) for driver in self._drivers for name in self._entries)
-        return max(
-            0, min(self._earlier.tally().planned - len(planned), sum(key not in planned for key in keys))
-        )
+        unplanned = sum(key not in planned for key in keys)
+        return max(0, min(self._earlier.tally().planned - len(planned), unplanned))
 
     def start(self, planned: int) -> None:
         inputs = self._command_inputs()

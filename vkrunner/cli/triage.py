@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import signal
 import sys
 import time
@@ -15,6 +14,7 @@ from typing import TYPE_CHECKING
 from vkrunner.cli.options import add_jobs, add_tools, seconds
 from vkrunner.constants import DEFAULT_TIMEOUT
 from vkrunner.errors import SetupError
+from vkrunner.reports.terminal import ERASE_LINE, is_interactive
 
 if TYPE_CHECKING:
     from vkrunner.triage.reduce.oracle import Oracle
@@ -61,7 +61,7 @@ class Progress:
 
     def __init__(self, describe: Callable[[], str]) -> None:
         self._describe = describe
-        self._is_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        self._is_terminal = is_interactive(sys.stderr)
         self._started = self._shown = time.monotonic()
 
     @property
@@ -76,7 +76,7 @@ class Progress:
 
     def clear(self) -> None:
         if self._is_terminal:
-            self._write("\r\x1b[K")
+            self._write(ERASE_LINE)
 
     def _write(self, text: str) -> None:
         with suppress(OSError):  # The work is worth more than its progress.

@@ -13,6 +13,7 @@ from vkrunner.cli.exits import complain
 from vkrunner.cli.session import Observer, run_session
 from vkrunner.errors import SetupError
 from vkrunner.files import take_noted_inputs
+from vkrunner.reports.terminal import count_of_cases
 from vkrunner.runner.discovery import Entry, builtin_suite, same_variants
 from vkrunner.runner.file_names import EVIDENCE
 from vkrunner.runner.inputs import files_of
@@ -55,8 +56,7 @@ class Watch(Observer):
         self._open_drivers()
         while (status := self._run_round()) <= 1:
             total, failing = len(self._selection.entries), len(set(self._failing.values()))
-            cases = f"{total} case{'s' * (total != 1)}"
-            print(f"Watching {cases}, {failing} failing. Ctrl-C ends it.\n", flush=True)
+            print(f"Watching {count_of_cases(total)}, {failing} failing. Ctrl-C ends it.\n", flush=True)
             while not self._take_changes(self._watcher.wait()):
                 pass
         return status
@@ -104,13 +104,13 @@ class Watch(Observer):
             if spelling not in self._readers:
                 self._watcher.watch([os.path.dirname(spelling)])
                 # It may have been saved after the case read it, and before we watched it.
-                if (
-                    self._round_started
-                    and os.path.exists(path)
-                    and os.stat(path).st_ctime_ns > self._round_started
-                ):
+                if self._changed_in_round(path):
                     self._watcher.report(spelling)
             self._readers[spelling].add(name)
+
+    def _changed_in_round(self, path: str) -> bool:
+        started = self._round_started
+        return bool(started) and os.path.exists(path) and os.stat(path).st_ctime_ns > started
 
     def _make_due(self, names: Iterable[str]) -> None:
         self._due.update(dict.fromkeys(names, len(self._pools)))

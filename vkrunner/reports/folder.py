@@ -95,10 +95,8 @@ class ReportFolder:
             for name in list(self._checksums):
                 path = self.path / name
                 folders = Path(name).parents[:-1]  # the innermost first
-                if (
-                    any(str(each) in kept_evidence for each in folders)
-                    or os.path.realpath(path) in real_inputs
-                ):
+                is_kept = any(str(each) in kept_evidence for each in folders)
+                if is_kept or os.path.realpath(path) in real_inputs:
                     continue
                 if self._is_ours(name):
                     path.unlink()

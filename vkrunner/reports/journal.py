@@ -19,6 +19,8 @@ _MAX_LINE = 256 << 20
 _ALWAYS = ("name", "path", "status", "verdict", "message")
 _IF_ANY = ("driver", "gpu_seconds", "evidence", "inputs", "reads", "digest", "fails_run", "printed")
 
+_DEVICE_KEYS = [key for key in DeviceInfo._fields if key not in ("extensions", "subgroup_sizes")]
+
 Header = dict[str, Any]
 
 
@@ -28,9 +30,6 @@ def new_run_id() -> str:
 
 def header(run: str, planned: int, shard: Shard | None, driver: str, device: DeviceInfo) -> Header:
     """The line that describes a driver. `run` and `planned` are those of the whole run, on all drivers."""
-    described = {
-        key: value for key, value in device._asdict().items() if key not in ("extensions", "subgroup_sizes")
-    }
     return {
         "format": FORMAT,
         "vkrunner": VERSION,
@@ -38,7 +37,7 @@ def header(run: str, planned: int, shard: Shard | None, driver: str, device: Dev
         "planned": planned,
         "shard": shard,
         "driver": driver or device.driver,
-        "device": described,
+        "device": {key: getattr(device, key) for key in _DEVICE_KEYS},
     }
 
 
@@ -72,7 +71,7 @@ class Journal(NamedTuple):
         shards = {(str(each.get("shard_of")), tuple(each["shard"])) for each in latest}
         wholes = sorted({(whole, total) for whole, (_, total) in shards})
         return [
-            f"{number}/{total}" + f" of selection {whole}" * (len(wholes) > 1)
+            f"{number}/{total} of selection {whole}" if len(wholes) > 1 else f"{number}/{total}"
             for whole, total in wholes
             for number in range(1, total + 1)
             if (whole, (number, total)) not in shards
@@ -80,18 +79,19 @@ class Journal(NamedTuple):
 
     def drivers(self) -> set[tuple[str, str]]:
         """Each driver's label and device. Results of two drivers must never pass for those of one."""
-        return {
-            (each["driver"], describe(DeviceInfo(**each["device"], extensions=()))) for each in self.headers
-        }
+        return {(each["driver"], _device_of(each)) for each in self.headers}
 
     def devices(self) -> list[str]:
-        devices = (DeviceInfo(**each["device"], extensions=()) for each in self.headers)
-        return list(dict.fromkeys(map(describe, devices)))
+        return list(dict.fromkeys(map(_device_of, self.headers)))
 
 
 def describe(device: DeviceInfo) -> str:
     driver = f"{device.driver} {device.driver_info}".strip()
     return f"{device.name}, {driver}, Vulkan {device.api_version}"
+
+
+def _device_of(header: Header) -> str:
+    return describe(DeviceInfo(**header["device"], extensions=()))
 
 
 def _result(record: dict[str, Any]) -> Result:
@@ -119,11 +119,7 @@ def _result(record: dict[str, Any]) -> Result:
 def _header(record: dict[str, Any], where: Location) -> Header:
     if record["format"] > FORMAT:
         raise SetupError(f"format {record['format']} needs a newer vkrunner", where)
-    device = {
-        key: record["device"][key]
-        for key in DeviceInfo._fields
-        if key not in ("extensions", "subgroup_sizes")
-    }
+    device = {key: record["device"][key] for key in _DEVICE_KEYS}
     shard = record["shard"] and Shard(*map(int, record["shard"]))
     return record | {
         "run": str(record["run"]),

@@ -47,10 +47,8 @@ def _check_devices(path: str, part: journal.Journal, first_path: str, first: jou
 
 def _with_evidence(result: Result, source: Path, folder: ReportFolder) -> Result:
     # The lines may come from anywhere, so they must not make us copy from outside their own folder.
-    if (
-        not re.fullmatch(rf"{EVIDENCE}/[\w-][\w.-]*", result.evidence)
-        or not (source / result.evidence).is_dir()
-    ):
+    is_inside = re.fullmatch(rf"{EVIDENCE}/[\w-][\w.-]*", result.evidence)
+    if not is_inside or not (source / result.evidence).is_dir():
         return result._replace(evidence="")
     place = evidence_folder(result.key)
     with writing(folder.path):

@@ -16,15 +16,24 @@ _REASONS = 5
 _MOST_LISTED = 100  # A log gets a line for each case only in a run of at most this many.
 _LOG_PROGRESS_SECONDS = 30
 _RED, _GREEN, _YELLOW = 31, 32, 33
-_ERASE_LINE = "\r\x1b[K"
+ERASE_LINE = "\r\x1b[K"
 # Text from a case or a driver must not steer the terminal.
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
+
+
+def is_interactive(stream: TextIO) -> bool:
+    """Whether a line can be redrawn there."""
+    return stream.isatty() and os.environ.get("TERM") != "dumb"
 
 
 def duration(seconds: float) -> str:
     if seconds < 1:
         return f"{seconds * 1000:.3g} ms" if seconds < 0.1 else f"{seconds * 1000:.0f} ms"
     return f"{seconds:.1f} s" if seconds < 120 else f"{seconds // 60:.0f} min {int(seconds % 60)} s"
+
+
+def count_of_cases(count: int) -> str:
+    return "1 case" if count == 1 else f"{count} cases"
 
 
 def _indented(text: str, prefix: str) -> str:
@@ -53,7 +62,7 @@ class Terminal:
         self._stream = stream
         self._tally = tally
         self._verbosity = verbosity
-        self._interactive = stream.isatty() and os.environ.get("TERM") != "dumb"
+        self._interactive = is_interactive(stream)
         self._colours = self._interactive and not os.environ.get("NO_COLOR")
         self._started = self._drawn = time.monotonic()
         self._bar = ""
@@ -124,7 +133,7 @@ class Terminal:
             for key, label in sorted(tally.unexpected)[:_SUMMARY_LINES]:
                 self.say(f"  {label:12} {key}")
             self._elide(len(tally.unexpected) - _SUMMARY_LINES)
-        counts = f"{tally.done} case{'s' * (tally.done != 1)}" + (f": {tally}" if tally.done else "")
+        counts = count_of_cases(tally.done) + (f": {tally}" if tally.done else "")
         self._pending.append("\n" + self._painted(counts, _GREEN if tally.ok else _RED))
         self.say(f" in {duration(time.monotonic() - self._started)}" if timed else "")
         if problem:
@@ -150,7 +159,7 @@ class Terminal:
             return bar[:79]
 
     def _flush(self, bar: str = "") -> None:
-        text = (_ERASE_LINE if self._bar else "") + "".join(self._pending) + bar
+        text = (ERASE_LINE if self._bar else "") + "".join(self._pending) + bar
         self._pending, self._bar = [], bar
         if not self.failure:
             try:

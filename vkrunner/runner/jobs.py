@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     from vkrunner.model.case import Case
 
 
+# A job in which the reference stops itself gets this much longer, for loading and compiling the case.
+LOADING_SECONDS = 5
+
+
 class Reading(NamedTuple):
     """The options that decide what case a file holds."""
 
@@ -79,8 +83,7 @@ class Diagnose(NamedTuple):
 
     @property
     def time_limit(self) -> float:
-        """The reference stops itself after `seconds`. Loading and compiling the case come on top."""
-        return self.seconds + 5
+        return self.seconds + LOADING_SECONDS
 
     def perform(self, executor: Executor) -> Diagnosis | None:
         from vkrunner.triage.diagnose import Failure, diagnose

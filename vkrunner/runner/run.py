@@ -94,10 +94,9 @@ class Run:
 
     def _evidence_path(self, entry: Entry) -> str:
         """Where the worker is to leave the files of a failure. A known failure leaves none."""
-        if (
-            not self.evidence_root
-            or self.expectations.judge(entry.name, Status.FAIL) == Verdict.EXPECTED_FAIL
-        ):
+        if not self.evidence_root:
+            return ""
+        if self.expectations.judge(entry.name, Status.FAIL) == Verdict.EXPECTED_FAIL:
             return ""
         return os.path.join(self.evidence_root, evidence_folder(qualified(self.driver, entry.name)))
 
@@ -129,10 +128,8 @@ class Run:
             reply = yield Inspect(entry, self.reading, folder), result
             result = result._replace(reads=reply.reads)
         if not result.ok and result.status in _DIAGNOSED and self.policy.diagnosis_seconds:
-            reply = yield (
-                Diagnose(entry, self.reading, first._replace(log=""), self.policy.diagnosis_seconds),
-                result,
-            )
+            job = Diagnose(entry, self.reading, first._replace(log=""), self.policy.diagnosis_seconds)
+            reply = yield job, result
             no_answer = Diagnosis(Fault.UNKNOWN, f"the diagnosis did not finish: {reply.message}")
             result = result._replace(diagnosis=reply.value if reply.status == Status.PASS else no_answer)
         return result

@@ -17,7 +17,8 @@ class Shard(NamedTuple):
 
     def holds(self, name: str) -> bool:
         """Depends on the name alone, so that adding a case moves no other."""
-        return zlib.crc32(name.encode(errors="replace")) * self.total >> 32 == self.number - 1
+        index = zlib.crc32(name.encode(errors="replace")) * self.total // 2**32
+        return index == self.number - 1
 
 
 class Selection(NamedTuple):

@@ -65,9 +65,8 @@ def execute(options: Namespace) -> int:
         for driver in drivers:
             settings = replace(settings_for(options, driver), digest=len(drivers) > 1)
             # A forked worker would hold the pipes of the other drivers' workers, which --watch keeps.
-            pool = Pool(
-                settings, options.jobs, options.timeout, fork=not (options.watch and len(drivers) > 1)
-            )
+            may_fork = not (options.watch and len(drivers) > 1)
+            pool = Pool(settings, options.jobs, options.timeout, fork=may_fork)
             pools[driver] = stack.enter_context(pool)
         # A worker takes longest to start, so everything else, imports too, happens meanwhile.
         pools[drivers[0]].start()

@@ -99,9 +99,8 @@ def report_growth() -> None:
 
 
 def report_kernels(driver: str) -> None:
-    with closing(
-        Executor(Settings(icd=find_driver(driver) if driver else None, timestamps=True))
-    ) as executor:
+    settings = Settings(icd=find_driver(driver) if driver else None, timestamps=True)
+    with closing(Executor(settings)) as executor:
         print(f"kernels on {executor.device.name}")
         for path in KERNELS:
             outcome = executor.run(casefiles.load(path))

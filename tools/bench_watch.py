@@ -1,7 +1,6 @@
 """Time `vkrunner run --watch` from a save to its verdict, beside the case's own time in the worker."""
 
 import argparse
-import json
 import statistics
 import subprocess
 import sys
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from tools.bench_amber import write_case
+from vkrunner.reports import journal
 
 
 def read_until(stream: IO[str], start: str) -> None:
@@ -23,8 +23,7 @@ def worker_seconds(folder: Path, driver: str) -> float:
     results = folder / "results.jsonl"
     command = [sys.executable, "-m", "vkrunner", "run", "--driver", driver, "-j1", "--results", str(results)]
     subprocess.run([*command, str(folder), "--case", "case?.yaml"], stdout=subprocess.DEVNULL, check=True)
-    records = map(json.loads, results.read_text().splitlines())
-    return float(statistics.median(record["seconds"] for record in records if "status" in record))
+    return statistics.median(result.seconds for result in journal.read(str(results)).results)
 
 
 def main() -> None:

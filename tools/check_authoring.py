@@ -6,7 +6,6 @@ not pass, since then either the driver or the blessing is wrong. A refusal with 
 """
 
 import argparse
-import json
 import subprocess
 import sys
 import tempfile
@@ -15,6 +14,7 @@ from pathlib import Path
 
 from vkrunner.authoring.new import new_case
 from vkrunner.errors import CaseError, NotSupported
+from vkrunner.reports import journal
 
 
 def main() -> int:
@@ -35,12 +35,11 @@ def main() -> int:
         command = [sys.executable, "-m", "vkrunner", "run", scratch, "--bless", "--driver", arguments.driver]
         run = subprocess.run([*command, "--results", str(results)], capture_output=True, text=True)
         print(run.stderr, end="")
-        for record in map(json.loads, results.read_text().splitlines()):
-            if "status" in record:
-                is_blessed = "# blessed by" in Path(record["path"]).read_text("utf-8")
-                tally[record["status"] if is_blessed else "not blessed"] += 1
-                if is_blessed and record["status"] not in ("Pass", "NotSupported"):
-                    print(f"{record['status']}: {record['message']}")
+        for result in journal.read(str(results)).results:
+            is_blessed = "# blessed by" in Path(result.path).read_text("utf-8")
+            tally[str(result.status) if is_blessed else "not blessed"] += 1
+            if is_blessed and result.status not in ("Pass", "NotSupported"):
+                print(f"{result.status}: {result.message}")
     print(dict(tally))
     return 1 if tally.keys() - {"Pass", "NotSupported", "no case", "not blessed"} else 0
 

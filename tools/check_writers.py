@@ -6,7 +6,6 @@ those whose status differs. YAML must take every case; the other formats may ref
 """
 
 import argparse
-import json
 import subprocess
 import sys
 import tempfile
@@ -16,6 +15,7 @@ from pathlib import Path
 from vkrunner import casefiles
 from vkrunner.casefiles.writing import WRITERS
 from vkrunner.errors import CaseError, NotSupported
+from vkrunner.reports import journal
 from vkrunner.runner.discovery import Entry, discover
 
 
@@ -26,8 +26,7 @@ def statuses(paths: list[str], names: list[str], options: list[str], scratch: Pa
     run = subprocess.run([*command, "--results", str(results), *options], capture_output=True, text=True)
     if run.returncode > 1:
         sys.exit(run.stderr)
-    records = map(json.loads, results.read_text().splitlines())
-    return {record["name"]: record["status"] for record in records if "status" in record}
+    return {result.name: str(result.status) for result in journal.read(str(results)).results}
 
 
 def write_copies(entries: list[Entry], folder: Path, suffix: str, target_env: str | None) -> dict[str, str]:

@@ -88,9 +88,17 @@ def _new_case(stage: Stage, shader_path: Path, case_path: Path) -> NewCase:
         return sketch, _text(sketch, stage.shader, shader_path, case_path)
 
     deadline = time.monotonic() + _SECONDS
+    tried: set[str] = set()
+    has_race = False
     for guess in _GUESSES:
+        if has_race and guess.invocations > 1:  # no other size or value would mend it
+            continue
         sketch, text = sketched(guess)
-        outcome = _try(text, case_path, sketch, deadline)
+        if text in tried:
+            continue
+        tried.add(text)
+        outcome = _try(text, case_path, sketch, max(deadline - time.monotonic(), 0))
+        has_race |= "data race" in outcome.message
         if outcome.status == Status.PASS:
             return NewCase(text)
         if outcome.status == Status.ERROR and not outcome.undefined and guess == _GUESSES[0]:
@@ -101,7 +109,7 @@ def _new_case(stage: Stage, shader_path: Path, case_path: Path) -> NewCase:
         if outcome.status == Status.NOT_SUPPORTED or time.monotonic() > deadline:
             break
     sketch, text = sketched(_FALLBACK)
-    outcome = _try(text, case_path, sketch, time.monotonic() + 1)
+    outcome = _try(text, case_path, sketch, 1)
     is_hopeless = outcome.status not in (Status.PASS, Status.NOT_SUPPORTED)
     return NewCase(
         text,
@@ -135,13 +143,12 @@ def _filler(stage: Stage) -> Callable[[Sketch], None]:
     return partial(sketch_module, stage=stage, binary=compiled.binary)
 
 
-def _try(text: str, path: Path, sketch: Sketch, deadline: float) -> Outcome:
+def _try(text: str, path: Path, sketch: Sketch, seconds: float) -> Outcome:
     case = load_draft(text, path).case
     if sum(resource.size for resource in case.resources.values()) > _MOST_BYTES:
         return Outcome(Status.NOT_SUPPORTED)
     case = replace(case, steps=(*case.steps, *(Capture(case.where, name) for name in sketch.results)))
-    behaviour = Behaviour(seconds=max(deadline - time.monotonic(), 0))
-    return Executor(Settings("reference", behaviour=behaviour)).run(case)
+    return Executor(Settings("reference", behaviour=Behaviour(seconds=seconds))).run(case)
 
 
 def _text(sketch: Sketch, shader: Shader, shader_path: Path, case_path: Path) -> str:

@@ -46,6 +46,18 @@ BUFFER copied DATA_TYPE float SIZE 1000000 FILL 2
 COPY given TO copied
 EXPECT copied EQ_BUFFER given
 """
+ROOTS = """\
+shaders:
+  main:
+    glsl: |
+      #version 450
+      layout(local_size_x = 64) in;
+      layout(binding = 0) buffer Roots {{ float roots[]; }};
+      void main() {{ roots[gl_GlobalInvocationID.x] = sqrt(roots[gl_GlobalInvocationID.x]) + 1; }}
+buffers:
+  roots: {{type: f32, count: {count}, init: 1 + random(1)}}
+steps:
+"""
 
 Row = tuple[str, Callable[[], object]]
 
@@ -128,6 +140,29 @@ def large_cases(icd: str) -> Iterator[Row]:
         yield f"a 4096x4096 image drawn and checked against {name}", command(*run, "picture.yaml")
 
 
+def authoring(icd: str) -> Iterator[Row]:
+    run = ("vkrunner", "run", "--driver", icd)
+    for members in (10, 100):
+        names = [f"m{number}" for number in range(members)]
+        block, code = "".join(f"float {name};" for name in names), "".join(f"{name} *= 2;" for name in names)
+        source = f"#version 450\nlayout(binding = 0) buffer Block {{ {block} }};\nvoid main() {{ {code} }}\n"
+        Path("block.comp").write_text(source)
+        yield f"`vkrunner new`, a block of {members} members", command("vkrunner", "new", "block.comp")
+        command("vkrunner", "new", "block.comp", "-o", "block.yaml")()
+        yield "`run --bless` of it", command(*run, "block.yaml", "--bless")
+    Path("tiny.spvasm").write_text(SHADER.format(width=16, addend=1))
+    yield "`spvasm reflect`, a tiny module", command("spvasm", "reflect", "tiny.spvasm")
+    for groups, checks in ((1, 1), (1, 20), (1, 200), (1600, 1), (16000, 1)):
+        steps = (
+            f"  - dispatch: {{groups: {groups}, bind: {{0: roots}}}}\n  - expect: {{of: roots}}\n" * checks
+        )
+        Path("roots.yaml").write_text(ROOTS.format(count=64 * groups) + steps)
+        yield f"`run --bless`, {checks} x {64 * groups:,} floats", command(*run, "roots.yaml", "--bless")
+        yield "`run --print` of it", command(*run, "roots.yaml", "--print", "roots")
+        yield "`vkrunner show` of it", command("vkrunner", "show", "roots.yaml")
+        yield "`vkrunner convert` of it", command("vkrunner", "convert", "roots.yaml")
+
+
 def arrays(icd: str) -> Iterator[Row]:
     shader = "; Version: 1.0\n" + SHADER.format(width=64, addend=1)
     for label, groups in (("64 words", (1, 1)), ("two 64 MiB arrays", (64, 4096))):
@@ -147,7 +182,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def main() -> None:
-    groups = {group.__name__: group for group in (suites, large_cases, arrays)}
+    groups = {group.__name__: group for group in (suites, large_cases, authoring, arrays)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--driver", default="lavapipe")
     parser.add_argument("--only", choices=["own_cost", *groups])

@@ -94,10 +94,15 @@ class _Blesser:
         steps = self._case.steps
         unchecked = self._unchecked()
         replacements: dict[range, str] = {}
-        for stop, looks in self._looks_by_position().items():
+        looks_by_position = self._looks_by_position()
+        names = {
+            stop: [name for _, item in looks for step in item for name in _looked_at(step)]
+            for stop, looks in looks_by_position.items()
+        }
+        names[len(steps)] += unchecked
+        outcomes = self._truth.at({stop: list(dict.fromkeys(each)) for stop, each in names.items()})
+        for (stop, looks), outcome in zip(looks_by_position.items(), outcomes, strict=True):
             appended = unchecked if stop == len(steps) else []
-            names = [name for _, item in looks for step in item for name in _looked_at(step)]
-            outcome = self._truth.after(steps[:stop], list(dict.fromkeys([*names, *appended])))
             self._swayed_at = self._swayed_at or (outcome.trace.swayed_at if outcome.trace else None)
             done: set[str] = set()
             for text, item in looks:

@@ -1,12 +1,14 @@
 """Finds the values that `--bless` writes: on the reference, or for draws and rays on the driver."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from vkrunner.authoring.expected import expectations
+from vkrunner.data.values import Bytes
 from vkrunner.errors import CaseError
 from vkrunner.execute import Executor
 from vkrunner.model.case import Case
@@ -27,6 +29,7 @@ from vkrunner.model.steps import (
 
 _USUAL_SUBGROUP = 32
 _OTHER_SUBGROUPS = (4, 8, 16, 64, 128)
+_BATCH_BYTES = 16 << 20
 _DRIVER_ULPS = 64  # for a driver's floats of 32 bits or more, which then keep five digits
 OTHER_ORDERS = {
     "if atomics take their turns backwards": Behaviour(backwards=True),
@@ -67,22 +70,45 @@ class Truth:
             return self._driver
         behaviour = (behaviour or Behaviour())._replace(seconds=max(self._deadline - time.monotonic(), 0))
         tools = self._driver.settings.tools
-        return Executor(Settings("reference", f"subgroups of {subgroup})", tools=tools, behaviour=behaviour))
+        return Executor(Settings("reference", f"subgroups of {subgroup}", tools=tools, behaviour=behaviour))
 
-    def after(self, steps: Sequence[Step], names: Sequence[str]) -> Outcome:
-        """What these steps leave in the resources, with what else a driver may leave there."""
-        captures = (Capture(self._case.where, name) for name in names)
-        case = replace(self._case, steps=(*actions(steps), *captures), shaders=())
+    def at(self, looks: Mapping[int, Sequence[str]]) -> Iterator[Outcome]:
+        """For each position among the steps: what these resources hold before it, and what else they may.
+
+        One run serves as many positions as fit in memory.
+        """
+        batch: dict[int, Sequence[str]] = {}
+        size = 0
+        for position, names in looks.items():
+            batch[position] = names
+            size += sum(self._case.resources[name].size for name in names)
+            if size > _BATCH_BYTES:
+                yield from self._in_one_run(batch)
+                batch, size = {}, 0
+        if batch:
+            yield from self._in_one_run(batch)
+
+    def _in_one_run(self, looks: Mapping[int, Sequence[str]]) -> Iterator[Outcome]:
+        steps: list[Step] = []
+        for start, stop in pairwise([0, *looks]):
+            steps += actions(self._case.steps[start:stop])
+            steps += (Capture(self._case.where, name, label=f"{name} {stop}") for name in looks[stop])
+        outcome = self._with_all_choices(replace(self._case, steps=tuple(steps), shaders=()))
+        for position, names in looks.items():
+            buffers = {name: outcome.buffers[f"{name} {position}"] for name in names}
+            latitudes = {
+                name: outcome.latitudes.get(f"{name} {position}") or self._unwritten(name, buffers[name])
+                for name in names
+            }
+            yield replace(outcome, buffers=buffers, latitudes=latitudes)
+
+    def _with_all_choices(self, case: Case) -> Outcome:
         outcome = self._run(case, Behaviour(), _USUAL_SUBGROUP, "")
-        if outcome.trace is None:
-            return replace(outcome, latitudes={name: self._unwritten(name, outcome) for name in names})
-        for other in self._other_runs(case, outcome.trace):
-            for name, latitude in outcome.latitudes.items():
-                theirs = other.latitudes[name]
+        for other in self._other_runs(case, outcome.trace) if outcome.trace else ():
+            for key, latitude in outcome.latitudes.items():
+                theirs = other.latitudes[key]
                 differs = (theirs.low != latitude.low) | (theirs.high != latitude.high)
-                latitude.chosen[differs | theirs.chosen | (other.buffers[name] != outcome.buffers[name])] = (
-                    True
-                )
+                latitude.chosen[differs | theirs.chosen | (other.buffers[key] != outcome.buffers[key])] = True
         return outcome
 
     def _other_runs(self, case: Case, trace: Trace) -> Iterator[Outcome]:
@@ -100,9 +126,9 @@ class Truth:
             raise CaseError(f"{outcome.status} on {self.source}{condition}: {outcome.message}")
         return outcome
 
-    def _unwritten(self, name: str, outcome: Outcome) -> Latitude:
+    def _unwritten(self, name: str, data: Bytes) -> Latitude:
         """A driver's results are taken as they are, except for the words that are still poison."""
-        data, resource = outcome.buffers[name], self._case.resources[name]
+        resource = self._case.resources[name]
         is_poison = np.zeros(len(data), bool)
         if resource.content is None:
             whole = len(data) // 4 * 4

@@ -1,5 +1,6 @@
 """What `execute` asks of a backend: a device to plan for, and a session in which one case runs."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from vkrunner.model.executables import Executable
 from vkrunner.model.outcome import DeviceInfo, Outcome, Settings
 from vkrunner.model.plan import Offer, Plan
 from vkrunner.model.resources import Resource
-from vkrunner.model.steps import Clear, Copy, Dispatch, Draw, Write
+from vkrunner.model.steps import Capture, Clear, Copy, Dispatch, Draw, Write
 
 
 class Overrun(NamedTuple):
@@ -22,14 +23,18 @@ class Overrun(NamedTuple):
 
 
 def choose_named(devices: list[DeviceInfo], wanted: str) -> DeviceInfo:
-    """The first device with that index, or with that in its name."""
-    for device in devices:
-        if (
-            wanted == str(device.number)
-            if wanted.isdecimal()
-            else wanted.casefold() in device.name.casefold()
-        ):
-            return device
+    """The first device with that index, or with that in its name.
+
+    Whole words come first, so that `subgroups of 1` is not `subgroups of 16`.
+    """
+    if wanted.isdecimal():
+        matches = [device for device in devices if wanted == str(device.number)]
+    else:
+        text = re.escape(wanted)
+        patterns = (re.compile(each, re.IGNORECASE) for each in (rf"(?<!\w){text}(?!\w)", text))
+        matches = [device for pattern in patterns for device in devices if pattern.search(device.name)]
+    if matches:
+        return matches[0]
     names = ", ".join(f"{device.number} ({device.name})" for device in devices)
     raise SetupError(f"there is no device '{wanted}', only {names}")
 
@@ -68,9 +73,8 @@ class Session(ABC):
         self.read(step.target)[: len(source)] = source
         self.changed(step.target, 0, len(source))
 
-    def capture(self, name: str) -> Bytes:
-        """A copy of a resource's bytes, for a `Capture` step."""
-        return self.read(name).copy()
+    def capture(self, step: Capture) -> Bytes:
+        return self.read(step.resource).copy()
 
     def is_evidence(self, name: str) -> bool:
         """Whether a failure's report should hold this resource: it was used, and it can be read."""

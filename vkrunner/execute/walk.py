@@ -134,7 +134,7 @@ class Walk:
             case Copy():
                 self._session.copy(step)
             case Capture():
-                self._buffers[step.resource] = self._session.capture(step.resource)
+                self._buffers[step.key] = self._session.capture(step)
                 if step.printed:
                     self._print(step.resource)
             case _:

@@ -152,6 +152,12 @@ class Capture:
     where: Location
     resource: str
     printed: bool = False  # its values also go to `Outcome.log`
+    label: str = ""  # tells several captures of one resource apart
+
+    @property
+    def key(self) -> str:
+        """In `Outcome.buffers` and `Outcome.latitudes`."""
+        return self.label or self.resource
 
 
 @record(frozen=True)

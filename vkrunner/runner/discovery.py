@@ -94,7 +94,8 @@ def _given(paths: list[str]) -> Iterator[CaseFile]:
         if not os.path.lexists(path):
             raise SetupError(f"{path}: no such file or folder (to select cases by name, use --case)")
         if suffix.lower() not in casefiles.SUFFIXES:
-            raise SetupError(f"{path}: a case file's name ends in {', '.join(sorted(casefiles.SUFFIXES))}")
+            rule = f"a case file's name ends in {', '.join(sorted(casefiles.SUFFIXES))}"
+            raise SetupError(f"{path}: {rule}; `vkrunner new` makes a case for a shader")
         yield CaseFile(path, stem.replace(os.sep, "."), suffix)
 
 

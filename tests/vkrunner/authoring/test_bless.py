@@ -92,6 +92,30 @@ def test_the_drivers_choices_are_left_out(write_case, blessed, body):
     assert "{of: out, at: 1, count: 1, equals: 42}" in blessed(write_case(case(body=body)))
 
 
+@pytest.mark.parametrize("batch_bytes", [0, 1 << 20])
+def test_each_check_has_the_values_and_tolerances_of_its_own_moment(
+    write_case, blessed, monkeypatch, batch_bytes
+):
+    monkeypatch.setattr("vkrunner.authoring.truth._BATCH_BYTES", batch_bytes)
+    text = (
+        """shaders:
+  main:
+    glsl: |
+      #version 450
+      layout(binding = 0) buffer B { float x[]; };
+      void main() { x[1] = x[0]; x[0] = x[0] < 10 ? x[0] * 2 : exp(x[0] / 16); }
+buffers:
+  x: {type: f32, init: [4, 0]}
+steps:
+"""
+        + 3 * "  - dispatch: {groups: 1, bind: {0: x}}\n  - expect: {of: x}\n"
+    )
+    first, second, third = blessed(write_case(text)).split("- expect:")[1:]
+    assert "{of: x, equals: [8.0, 4.0]}" in first
+    assert "{of: x, equals: [16.0, 8.0]}" in second
+    assert "[2.71828" in third and "ulp" in third
+
+
 def test_large_results_go_to_a_file_that_is_nobody_elses(write_case, blessed, executor, tmp_path):
     text = case(body="for (uint k = n; k < 2000; k += 4) dst[k] = k * k;").replace("count: 4", "count: 2000")
     path = write_case(text, files={"case.out.expected.npy": b"precious"})

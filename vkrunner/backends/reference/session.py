@@ -15,7 +15,7 @@ from vkrunner.errors import CaseError
 from vkrunner.model.outcome import Latitude, Outcome, Settings, Trace
 from vkrunner.model.pipelines import Pipeline
 from vkrunner.model.plan import Plan
-from vkrunner.model.steps import Clear, Copy, Dispatch, Draw, Write
+from vkrunner.model.steps import Capture, Clear, Copy, Dispatch, Draw, Write
 
 # The interpreter takes a module for valid. Otherwise a missing id or a wrong type raises one of these.
 _SIGNS_OF_MALFORMED_CODE = (
@@ -86,10 +86,10 @@ class ReferenceSession(Session):
     def copy(self, step: Copy) -> None:
         self._resources[step.target].assign(self._resources[step.source])
 
-    def capture(self, name: str) -> Bytes:
+    def capture(self, step: Capture) -> Bytes:
         if self._behaviour.bounds:
-            self._latitudes[name] = self._resources.latitude(name)
-        return super().capture(name)
+            self._latitudes[step.key] = self._resources.latitude(step.resource)
+        return super().capture(step)
 
     def is_evidence(self, name: str) -> bool:
         shape = self._plan.resources[name].shape

@@ -42,7 +42,7 @@ BASIC_COVERAGE: Coverage = {
     steps.ExpectValues: f"{_CHECK} view first count member member_type",
     steps.ExpectPixels: f"{_CHECK} origin extent channels",
     steps.ExpectSimilar: "where resource other metric view count limit",
-    steps.Capture: "where resource printed",
+    steps.Capture: "where resource printed label",
     steps.Repeat: "where count steps",
 }
 

@@ -66,7 +66,7 @@ def kernel(write_case):
 @pytest.fixture
 def on_reference():
     def run(case, subgroup_size=32, **behaviour):
-        settings = Settings("reference", f"subgroups of {subgroup_size})", behaviour=Behaviour(**behaviour))
+        settings = Settings("reference", f"subgroups of {subgroup_size}", behaviour=Behaviour(**behaviour))
         return Executor(settings).run(case)
 
     return run

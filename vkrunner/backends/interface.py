@@ -22,17 +22,16 @@ class Overrun(NamedTuple):
     end: int  # of the range that it lies past
 
 
-def choose_named(devices: list[DeviceInfo], wanted: str) -> DeviceInfo:
+def choose_named(devices: list[DeviceInfo], wanted: str, whole_words: bool = False) -> DeviceInfo:
     """The first device with that index, or with that in its name.
 
-    Whole words come first, so that `subgroups of 1` is not `subgroups of 16`.
+    With `whole_words`, `subgroups of 1` is not `subgroups of 16`.
     """
     if wanted.isdecimal():
         matches = [device for device in devices if wanted == str(device.number)]
     else:
-        text = re.escape(wanted)
-        patterns = (re.compile(each, re.IGNORECASE) for each in (rf"(?<!\w){text}(?!\w)", text))
-        matches = [device for pattern in patterns for device in devices if pattern.search(device.name)]
+        text = rf"(?<!\w){re.escape(wanted)}(?!\w)" if whole_words else re.escape(wanted)
+        matches = [device for device in devices if re.search(text, device.name, re.IGNORECASE)]
     if matches:
         return matches[0]
     names = ", ".join(f"{device.number} ({device.name})" for device in devices)

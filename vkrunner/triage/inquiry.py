@@ -43,7 +43,7 @@ class Inquiry:
     def run(self, behaviour: Behaviour, subgroup_size: int = 0, case: Case | None = None) -> Outcome:
         """By default with the device's usual subgroup size."""
         behaviour = behaviour._replace(seconds=max(self._deadline - time.monotonic(), 0))
-        device = f"subgroups of {subgroup_size or self.subgroup_sizes[0]})"
+        device = f"subgroups of {subgroup_size or self.subgroup_sizes[0]}"
         outcome = Executor(Settings("reference", device, behaviour=behaviour)).run(case or self.case)
         if outcome.status == Status.TIMEOUT:
             place = outcome.message.removesuffix(f" after {behaviour.seconds:g} s")

@@ -41,7 +41,8 @@ def _check_limits(plan: Plan) -> None:
 class ReferenceBackend(Backend):
     def __init__(self, settings: Settings) -> None:
         devices = self.list_devices(settings)
-        self.info = devices[0] if settings.device is None else choose_named(devices, settings.device)
+        wanted = settings.device
+        self.info = devices[0] if wanted is None else choose_named(devices, wanted, whole_words=True)
         self._offer = self.offer = ReferenceOffer(self.info.subgroup_sizes[0])
         self._settings = settings
         self.literal = settings.behaviour.literal

@@ -30,7 +30,7 @@ class Blessed(NamedTuple):
 def _reference(driver: Executor, behaviour: Behaviour, subgroup_size: int | None = None) -> Executor:
     """By default it has the driver's subgroup size."""
     sizes = (subgroup_size,) if subgroup_size else driver.device.subgroup_sizes
-    device = f"(subgroups of {sizes[0]})" if sizes else None
+    device = f"subgroups of {sizes[0]}" if sizes else None
     tools = driver.settings.tools
     return Executor(Settings("reference", device, tools=tools, behaviour=behaviour, printing=False))
 

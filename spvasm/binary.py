@@ -43,6 +43,13 @@ def read_string(instruction: Words, start: int) -> tuple[str, int]:
     return data.decode("utf-8", "surrogateescape"), start + len(data) // 4 + 1
 
 
+def string_words(text: str) -> Words:
+    """A string as operands."""
+    data = text.encode("utf-8", "surrogateescape")
+    count = len(data) // 4 + 1
+    return struct.unpack(f"<{count}I", data.ljust(4 * count, b"\0"))
+
+
 def length_fault(words: Words, start: int) -> str:
     """Why the instruction at `start` cannot be stepped over."""
     count = words[start] >> 16

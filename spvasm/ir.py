@@ -265,13 +265,6 @@ def write(module: ParsedModule) -> bytes:
     return struct.pack(f"{'>' if module.big_endian else '<'}{len(words)}I", *words)
 
 
-def string_words(text: str) -> tuple[int, ...]:
-    """A string as operands."""
-    data = text.encode("utf-8", "surrogateescape")
-    size = len(data) // 4 + 1
-    return struct.unpack(f"<{size}I", data.ljust(4 * size, b"\0"))
-
-
 def id_places(instruction: Instruction, definitions: dict[int, Instruction]) -> list[int]:
     """Which of its operands are ids. `definitions` tell an extended set and the width of a switch's cases."""
     form = None if instruction.op.isdigit() else FORMS[grammar.opcode(instruction.op)]

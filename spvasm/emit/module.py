@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from spvasm.binary import string_words
 from spvasm.emit.function import Function
-from spvasm.emit.sections import append, string_words
+from spvasm.emit.sections import append
 from spvasm.emit.variables import Variables
 
 

@@ -1,9 +1,9 @@
 """A module's ids, its layout sections, and what it declares about itself."""
 
-import struct
 from array import array
 
 from spvasm import grammar
+from spvasm.binary import MAGIC, string_words
 from spvasm.emit.bugs import Bug
 
 
@@ -29,15 +29,8 @@ class _Words(dict[str, int]):
 OPCODES = _Words("Op", [])
 
 
-def string_words(text: str) -> tuple[int, ...]:
-    """A literal string as operands."""
-    data = text.encode(errors="surrogateescape")
-    count = len(data) // 4 + 1
-    return struct.unpack(f"<{count}I", data.ljust(4 * count, b"\0"))
-
-
 def append(section: list[int], opcode: str, *operands: int) -> None:
-    section.append(len(operands) + 1 << 16 | OPCODES[opcode])
+    section.append((len(operands) + 1) << 16 | OPCODES[opcode])
     section += operands
 
 
@@ -133,7 +126,7 @@ class Sections:
     def _join(self, entry_points: list[int], functions: list[int]) -> bytes:
         if self._needs:
             self._settle_capabilities()
-        words = [0x07230203, self.version[0] << 16 | self.version[1] << 8, 0, self.bound, 0]
+        words = [MAGIC, self.version[0] << 16 | self.version[1] << 8, 0, self.bound, 0]
         for name in self.capabilities:
             append(words, "OpCapability", grammar.enumerant("Capability", name))
         for name in self.extensions:

@@ -6,6 +6,7 @@ import pytest
 
 import spvasm
 from spvasm import ir
+from spvasm.binary import string_words
 
 SAMPLE = spvasm.assemble(Path(__file__).with_name("sample.spvasm").read_text())
 SWITCH = """
@@ -47,7 +48,7 @@ def test_ids_are_told_from_literals():
 
 def test_a_declaration_joins_its_section():
     module = ir.parse(spvasm.assemble(SWITCH))
-    module.declare(ir.Instruction("OpExtension", None, None, ir.string_words("SPV_KHR_8bit_storage")))
+    module.declare(ir.Instruction("OpExtension", None, None, string_words("SPV_KHR_8bit_storage")))
     module.declare(ir.Instruction("OpTypeBool", None, module.new_id(), ()))
     again = ir.parse(ir.write(module))
     assert again.declarations[1].string() == "SPV_KHR_8bit_storage"

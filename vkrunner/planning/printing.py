@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from spvasm import grammar, ir
+from spvasm.binary import string_words
 from spvasm.ir import Instruction
 from vkrunner.errors import CaseError
 from vkrunner.model.log import CAPACITY, MOST_MESSAGE_WORDS, PrintedValue, PrintFormat
@@ -78,7 +79,7 @@ class _Printer:
         self._decorate(buffer, "DescriptorSet", slot[0])
         self._decorate(buffer, "Binding", slot[1])
         if self._module.version < (1, 3):
-            name = ir.string_words("SPV_KHR_storage_buffer_storage_class")
+            name = string_words("SPV_KHR_storage_buffer_storage_class")
             self._module.declare(Instruction("OpExtension", None, None, name))
         if self._module.version >= (1, 4):
             for each in self._module.declarations:

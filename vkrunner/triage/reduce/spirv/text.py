@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import spvasm
 from spvasm import grammar, ir
+from spvasm.binary import string_words
 
 _ID_OR_SKIPPED = re.compile(r';[^\n]*|"(?:[^"\\]|\\.)*"|%(\w+)', re.DOTALL)
 _NAME_LINE = re.compile(r"^OpName .*\n", re.MULTILINE)
@@ -64,9 +65,7 @@ def _names(module: ir.ParsedModule, given: Mapping[int, str]) -> dict[int, str]:
 
 def disassemble(module: ir.ParsedModule, given: Mapping[int, str]) -> str:
     names = _names(module, given)
-    naming = [
-        ir.Instruction("OpName", None, None, (id_, *ir.string_words(name))) for id_, name in names.items()
-    ]
+    naming = [ir.Instruction("OpName", None, None, (id_, *string_words(name))) for id_, name in names.items()]
     named = replace(module, declarations=naming + module.declarations)
     text = spvasm.disassemble(ir.write(named), header=False, indent=False)
     return "; Version: {}.{}\n".format(*module.version) + _NAME_LINE.sub("", text, count=len(naming))

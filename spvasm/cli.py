@@ -275,4 +275,4 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return _run(args)
     except KeyboardInterrupt:
-        return 130
+        return 130  # as if ended by SIGINT

@@ -71,7 +71,7 @@ class Integer:
 
     def show(self, value: int) -> str:
         stored = self.size * 32
-        return str(value - (1 << stored) if self.signed and value >> stored - 1 else value)
+        return str(value - (1 << stored) if self.signed and value >> (stored - 1) else value)
 
 
 class Float:
@@ -81,7 +81,7 @@ class Float:
         self.bits = bits
         self.size = (bits + 31) // 32
         self.fraction_bits = fraction_bits
-        self.top_exponent = (1 << bits - 1 - fraction_bits) - 1 if fraction_bits else 0
+        self.top_exponent = (1 << (bits - 1 - fraction_bits)) - 1 if fraction_bits else 0
         self.bias = self.top_exponent >> 1
 
     def parse(self, token: str) -> tuple[int, ...]:
@@ -95,7 +95,7 @@ class Float:
             raise Error(f"expected a floating-point number {forms}, not {quoted(token)}") from None
         except OverflowError:
             raise Error(f"{quoted(token)} does not fit in a {self.bits}-bit float") from None
-        value |= (token[0] == "-") << self.bits - 1
+        value |= (token[0] == "-") << (self.bits - 1)
         return (value & 0xFFFFFFFF, value >> 32) if self.bits == 64 else (value,)
 
     def _truncate(self, significand: int, exponent: int) -> int:
@@ -111,7 +111,7 @@ class Float:
         biased = max(biased, 1)
         shift = exponent + self.bias - biased + self.fraction_bits
         significand = significand << shift if shift > 0 else significand >> -shift
-        return (biased - 1 << self.fraction_bits) + significand
+        return ((biased - 1) << self.fraction_bits) + significand
 
     def _hex(self, text: str) -> int:
         digits, _, exponent = text.partition("p")
@@ -146,13 +146,13 @@ class Float:
         if self.bits == 8 and exponent - 1 < -128:
             # spirv-as holds this exponent in a byte, where it wraps.
             exponent = (exponent - 1 + self.bias & self.top_exponent) + 1
-            return exponent - 1 << self.fraction_bits | int((2 * fraction - 1) * 2**self.fraction_bits)
+            return (exponent - 1) << self.fraction_bits | int((2 * fraction - 1) * 2**self.fraction_bits)
         return self._truncate(int(fraction * 2**24), exponent - 24)
 
     def show(self, value: int) -> str:
         if not self.fraction_bits:
             return ""
-        sign = "-" if value >> self.bits - 1 & 1 else ""
+        sign = "-" if (value >> (self.bits - 1)) & 1 else ""
         biased = value >> self.fraction_bits & self.top_exponent
         fraction = value & (1 << self.fraction_bits) - 1
         if self.bits >= 32 and (0 < biased < self.top_exponent or biased == fraction == 0):

@@ -24,14 +24,14 @@ class Blocks:
         result = module.bound
         module.bound = result + 1
         code = self.code
-        code += (len(operands) + 3 << 16 | module.opcodes[opcode], result_type, result)
+        code += ((len(operands) + 3) << 16 | module.opcodes[opcode], result_type, result)
         code += operands
         return result
 
     def do(self, opcode: str, *operands: int) -> None:
         """An instruction that has no result and does not end its block."""
         code = self.code
-        code.append(len(operands) + 1 << 16 | self.module.opcodes[opcode])
+        code.append((len(operands) + 1) << 16 | self.module.opcodes[opcode])
         code += operands
 
     def line(self, file: str, line: int, column: int = 0) -> None:

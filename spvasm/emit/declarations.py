@@ -23,10 +23,10 @@ class Declarations(Sections):
         result = self.bound
         self.bound = result + 1
         if result_type is None:
-            self.declarations += (len(operands) + 2 << 16 | self.opcodes[opcode], result, *operands)
+            self.declarations += ((len(operands) + 2) << 16 | self.opcodes[opcode], result, *operands)
         else:
             self.declarations += (
-                len(operands) + 3 << 16 | self.opcodes[opcode],
+                (len(operands) + 3) << 16 | self.opcodes[opcode],
                 result_type,
                 result,
                 *operands,
@@ -170,7 +170,7 @@ class Declarations(Sections):
         pattern &= (1 << bits) - 1
         if bits == 64:
             return pattern & 0xFFFFFFFF, pattern >> 32
-        if kind == "int" and pattern >> bits - 1:
+        if kind == "int" and pattern >> (bits - 1):
             pattern |= (1 << 32) - (1 << bits)  # a narrow signed literal is sign-extended
         return (pattern,)
 

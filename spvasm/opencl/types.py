@@ -33,7 +33,7 @@ class Number(Type):
         self.count = count
         self.element: Number = element or self
         self.is_float = kind == "float"
-        self.lowest = -(1 << bits - 1) if kind == "int" else 0
+        self.lowest = -(1 << (bits - 1)) if kind == "int" else 0
         self.highest = self.lowest + (1 << bits) - 1
         self._widths: dict[int, Number] = {1: self}
         if element is None:

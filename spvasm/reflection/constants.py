@@ -161,5 +161,7 @@ def _apply(name: str, operands: tuple[Value, ...], widths: list[int], bits: int)
         return None
     if name in _UNSIGNED:
         return _UNSIGNED[name](*numbers) % (1 << bits)
-    signed = [number - (number >> width - 1 << width) for number, width in zip(numbers, widths, strict=True)]
+    signed = [
+        number - (number >> (width - 1) << width) for number, width in zip(numbers, widths, strict=True)
+    ]
     return _SIGNED[name](*signed) % (1 << bits)

@@ -85,7 +85,7 @@ def _number(text: str, kind: str, bits: int) -> int:
             if math.isinf(number) and "INF" not in text:
                 raise OverflowError
             value = int.from_bytes(struct.pack("<f" if bits == 32 else "<d", number), "little")
-        if not -(1 << bits - 1) <= value < 1 << bits or (value < 0 and kind[0] == "F"):
+        if not -(1 << (bits - 1)) <= value < 1 << bits or (value < 0 and kind[0] == "F"):
             raise OverflowError
     except ValueError:
         raise Fault(f"{quoted(text.strip())} is not a {kind} number", text) from None

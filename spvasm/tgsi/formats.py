@@ -106,7 +106,7 @@ def pack(v: Values, format: Format, words: dict[int, int]) -> dict[int, tuple[in
         value, mask = units.get(unit, (v.word(0), 0))
         if field.bits < 32:
             code = v.op("u", "OpBitFieldInsert", value, code, v.word(offset), v.word(field.bits))
-        units[unit] = code, mask | (1 << field.bits) - 1 << offset
+        units[unit] = code, mask | ((1 << field.bits) - 1) << offset
     return units
 
 
@@ -118,7 +118,7 @@ def _encode(v: Values, numeric: str, bits: int, word: int) -> int:
     if numeric == "UINT":
         return v.with_word("UMin", word, (1 << bits) - 1)
     if numeric == "SINT":
-        return as_signed("SClamp", v, "u", word, v.word(-(1 << bits - 1)), v.word((1 << bits - 1) - 1))
+        return as_signed("SClamp", v, "u", word, v.word(-(1 << (bits - 1))), v.word((1 << (bits - 1)) - 1))
     return _to_small_float(v, word, bits)
 
 
@@ -192,7 +192,7 @@ def _to_small_float(v: Values, word: int, bits: int) -> int:
     dropped, infinity = 23 - mantissa, 31 << mantissa
     size = v.with_word("OpBitwiseAnd", word, ALL_ONES >> 1)
     odd = v.op("u", "OpBitFieldUExtract", size, v.word(dropped), v.word(1))
-    rounded = v.op("u", "OpIAdd", v.add(size, (1 << dropped - 1) - 1 - _REBIAS), odd)
+    rounded = v.op("u", "OpIAdd", v.add(size, (1 << (dropped - 1)) - 1 - _REBIAS), odd)
     normal = v.with_word("UMin", v.with_word("OpShiftRightLogical", rounded, dropped), infinity)
     smallest_normal = _REBIAS + (1 << 23)
     small = v.cast(
@@ -206,5 +206,5 @@ def _to_small_float(v: Values, word: int, bits: int) -> int:
         "u", negative, v.with_word("OpBitwiseOr", code, 0x8000) if bits == 16 else v.word(0), code
     )
     return v.select(
-        "u", v.compare("OpUGreaterThan", size, 0x7F800000), v.word(infinity | 1 << mantissa - 1), code
+        "u", v.compare("OpUGreaterThan", size, 0x7F800000), v.word(infinity | 1 << (mantissa - 1)), code
     )

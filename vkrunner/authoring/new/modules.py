@@ -89,7 +89,7 @@ class _Inputs:
 
     def fields(self) -> Fields:
         bind: Fields = {}
-        for descriptor in sorted(self._entry.descriptors, key=lambda each: (each.set, each.binding)):
+        for descriptor in sorted(self._entry.descriptors, key=lambda each: each.slot):
             key = f"{descriptor.set}.{descriptor.binding}" if descriptor.set else str(descriptor.binding)
             if (descriptor.length or 0) > _MOST_DESCRIPTORS:
                 message = f"`new` makes up at most {_MOST_DESCRIPTORS} descriptors for binding {key}"

@@ -13,7 +13,8 @@ from vkrunner.data.expressions.reductions import REDUCERS
 from vkrunner.model.state import STATE
 
 ROOT = Path(__file__).parents[4]
-MANUAL = "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("cases.md", "rays.md"))
+PAGES = ("cases.md", "draws.md", "families.md", "rays.md")
+MANUAL = "".join((ROOT / "docs" / page).read_text("utf-8") for page in PAGES)
 EXAMPLES = re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)
 SCHEMA = json.loads((ROOT / "vkrunner/scripts/yaml/case.schema.json").read_text("utf-8"))
 VALIDATOR = jsonschema.Draft202012Validator(SCHEMA)

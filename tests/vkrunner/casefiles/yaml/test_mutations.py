@@ -29,9 +29,9 @@ NAMES = sorted({key for keys in KEYS.values() for key in keys})
 
 
 def seeds():
-    manual = re.findall(
-        r"```yaml\n(.*?)```", (HERE.parents[3] / "docs/cases.md").read_text("utf-8"), re.DOTALL
-    )
+    pages = [HERE.parents[3] / "docs" / name for name in ("cases.md", "draws.md", "families.md")]
+    text = "".join(page.read_text("utf-8") for page in pages)
+    manual = re.findall(r"```yaml\n(.*?)```", text, re.DOTALL)
     samples = [path.read_text() for path in sorted(HERE.glob("samples/*.yaml"))]
     texts = manual + samples + [(HERE / "samples/values.yaml").read_text()] * 8
     return [re.sub(r"glsl: \|\n(      .*\n)+", "glsl: x\n", text) for text in texts]

@@ -6,7 +6,8 @@ import pytest
 from vkrunner import casefiles
 from vkrunner.backends.vulkan.drivers import find_driver
 from vkrunner.errors import CaseError, NotSupported
-from vkrunner.model.outcome import Outcome, Settings, Status
+from vkrunner.model.outcome import Outcome, Status
+from vkrunner.model.settings import Settings
 
 
 @pytest.fixture(scope="session")

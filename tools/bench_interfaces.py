@@ -22,7 +22,7 @@ from vkrunner.backends.vulkan.commands import Commands
 from vkrunner.backends.vulkan.device import LogicalDevice
 from vkrunner.backends.vulkan.drivers import find_driver
 from vkrunner.execute import Executor
-from vkrunner.model.outcome import Settings
+from vkrunner.model.settings import Settings
 
 PICTURE = """\
 shaders:

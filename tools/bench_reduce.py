@@ -27,7 +27,7 @@ from vkrunner import casefiles
 from vkrunner.backends.vulkan.drivers import find_driver
 from vkrunner.casefiles.yaml.writer import write_yaml
 from vkrunner.execute import Executor
-from vkrunner.model.outcome import Settings
+from vkrunner.model.settings import Settings
 from vkrunner.triage.reduce.lowering import Lower
 from vkrunner.triage.reduce.writing import size
 

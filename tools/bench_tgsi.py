@@ -23,8 +23,9 @@ from vkrunner.backends.vulkan.drivers import find_driver
 from vkrunner.errors import Error, Location
 from vkrunner.execute import Executor
 from vkrunner.model.case import Case
-from vkrunner.model.outcome import Settings, Status
+from vkrunner.model.outcome import Status
 from vkrunner.model.pipelines import Pipeline, Shader, Stage
+from vkrunner.model.settings import Settings
 from vkrunner.model.steps import launches_in
 from vkrunner.planning.compiled import Target
 from vkrunner.planning.languages import glsl

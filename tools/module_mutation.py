@@ -13,7 +13,7 @@ from spvasm import grammar, ir
 from vkrunner import casefiles
 from vkrunner.execute import Executor
 from vkrunner.model.case import Case
-from vkrunner.model.outcome import Behaviour, Settings
+from vkrunner.model.settings import Behaviour, Settings
 from vkrunner.runner.discovery import Entry, discover
 from vkrunner.triage.reduce.edits import with_shader
 

@@ -21,7 +21,8 @@ from tools.mutations import Mutation, mutations
 from vkrunner.backends.vulkan.drivers import find_driver
 from vkrunner.errors import SetupError
 from vkrunner.execute import Executor
-from vkrunner.model.outcome import Outcome, Settings, Status
+from vkrunner.model.outcome import Outcome, Status
+from vkrunner.model.settings import Settings
 from vkrunner.runner.discovery import Entry, discover
 from vkrunner.runner.jobs import Reading, RunCase
 from vkrunner.runner.pool import Pool

@@ -16,7 +16,8 @@ from vkrunner.constants import DEFAULT_DIAGNOSIS_SECONDS, DEFAULT_TIMEOUT
 from vkrunner.errors import CaseError, DeviceLost, DriverError, Location, NotSupported, SetupError
 from vkrunner.files import PathLike
 from vkrunner.model.matrices import MatrixShape
-from vkrunner.model.outcome import DeviceInfo, Settings, Status
+from vkrunner.model.outcome import Status
+from vkrunner.model.settings import DeviceInfo, Settings
 from vkrunner.model.tools import choose_filter, choose_tools
 from vkrunner.runner.discovery import Entry, discover
 from vkrunner.runner.expectations import Expectations, read_baseline

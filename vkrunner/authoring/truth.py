@@ -13,7 +13,8 @@ from vkrunner.errors import CaseError
 from vkrunner.execute import Executor
 from vkrunner.model.case import Case
 from vkrunner.model.memory import initial_bytes
-from vkrunner.model.outcome import Behaviour, Latitude, Outcome, Settings, Status, Trace
+from vkrunner.model.outcome import Latitude, Outcome, Status, Trace
+from vkrunner.model.settings import Behaviour, Settings
 from vkrunner.model.steps import (
     Capture,
     Dispatch,

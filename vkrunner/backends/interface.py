@@ -8,9 +8,10 @@ from typing import NamedTuple
 from vkrunner.data.values import Bytes
 from vkrunner.errors import NotSupported, SetupError
 from vkrunner.model.executables import Executable
-from vkrunner.model.outcome import DeviceInfo, Outcome, Settings
+from vkrunner.model.outcome import Outcome
 from vkrunner.model.plan import Offer, Plan
 from vkrunner.model.resources import Resource
+from vkrunner.model.settings import DeviceInfo, Settings
 from vkrunner.model.steps import Capture, Clear, Copy, Dispatch, Draw, Write
 
 

@@ -13,7 +13,7 @@ from vkrunner import casefiles
 from vkrunner.cli.exits import complain
 from vkrunner.errors import CaseError, NotSupported, SetupError
 from vkrunner.files import write_output
-from vkrunner.model.outcome import Settings
+from vkrunner.model.settings import Settings
 from vkrunner.model.tools import choose_filter, choose_tools, parse_tools
 from vkrunner.runner import history
 from vkrunner.runner.discovery import Entry, discover

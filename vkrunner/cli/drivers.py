@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from vkrunner.cli.common import patterns_for
-from vkrunner.model.outcome import DeviceInfo
+from vkrunner.model.settings import DeviceInfo
 from vkrunner.runner import labels
 from vkrunner.runner.expectations import Expectations, read_baseline
 from vkrunner.runner.jobs import Reading

@@ -18,8 +18,9 @@ from vkrunner.errors import (
 from vkrunner.execute.walk import MOST_MISMATCHES, Walk
 from vkrunner.model.case import Case
 from vkrunner.model.memory import OTHER_POISON, ZERO_POISON, covers
-from vkrunner.model.outcome import DeviceInfo, Mismatch, Outcome, Settings, Status
+from vkrunner.model.outcome import Mismatch, Outcome, Status
 from vkrunner.model.plan import Plan
+from vkrunner.model.settings import DeviceInfo, Settings
 from vkrunner.model.steps import Copy, launches_in
 from vkrunner.planning.planner import Planner
 from vkrunner.planning.purpose import check_purpose

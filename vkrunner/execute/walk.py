@@ -8,9 +8,10 @@ from vkrunner.backends.interface import Overrun, Session
 from vkrunner.data.values import Bytes
 from vkrunner.model import log
 from vkrunner.model.case import Case
-from vkrunner.model.outcome import Mismatch, Outcome, Settings, Status, Witness
+from vkrunner.model.outcome import Mismatch, Outcome, Status, Witness
 from vkrunner.model.pipelines import Pipeline
 from vkrunner.model.plan import Offer, Plan
+from vkrunner.model.settings import Settings
 from vkrunner.model.steps import (
     Capture,
     Clear,

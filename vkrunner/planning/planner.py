@@ -10,11 +10,11 @@ from vkrunner.data.contents import ZEROS
 from vkrunner.errors import CaseError
 from vkrunner.model import log, matrices
 from vkrunner.model.case import Case
-from vkrunner.model.outcome import Settings
 from vkrunner.model.pipelines import WITH_WORKGROUPS, Binding, Pipeline, Slot
 from vkrunner.model.plan import Offer, Plan
 from vkrunner.model.program import Bound, LinkedPipeline, LinkedStage
 from vkrunner.model.resources import Resource
+from vkrunner.model.settings import Settings
 from vkrunner.model.steps import Copy, Dispatch, Draw, Write, each_step
 from vkrunner.planning import descriptors, requirements
 from vkrunner.planning.compiled import CompiledStage

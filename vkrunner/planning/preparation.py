@@ -8,11 +8,11 @@ from vkrunner.errors import CaseError, DriverError, NotSupported
 from vkrunner.model.case import Case
 from vkrunner.model.languages import LANGUAGES
 from vkrunner.model.log import PrintFormat
-from vkrunner.model.outcome import Settings
 from vkrunner.model.pipelines import Pipeline, Shader, Slot, Stage
 from vkrunner.model.places import locate
 from vkrunner.model.plan import Offer
 from vkrunner.model.program import LinkedStage
+from vkrunner.model.settings import Settings
 from vkrunner.planning import requirements, spirv_tools
 from vkrunner.planning.compiled import CompiledStage, Target
 from vkrunner.planning.environments import validation_rules, with_default_target

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from vkrunner.constants import VERSION
 from vkrunner.errors import Location, SetupError
 from vkrunner.files import lock, replace_file, write_all, writing
-from vkrunner.model.outcome import DeviceInfo, Diagnosis, Fault, Status
+from vkrunner.model.outcome import Diagnosis, Fault, Status
+from vkrunner.model.settings import DeviceInfo
 from vkrunner.runner.result import PLAIN, Result, Tally, Verdict
 from vkrunner.runner.selection import Shard
 

@@ -7,7 +7,8 @@ from typing import TextIO
 
 from vkrunner.constants import VERSION
 from vkrunner.files import write_all, writing
-from vkrunner.model.outcome import DeviceInfo, Status
+from vkrunner.model.outcome import Status
+from vkrunner.model.settings import DeviceInfo
 from vkrunner.reports.markup import element, text
 from vkrunner.runner.result import Result
 

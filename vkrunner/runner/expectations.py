@@ -10,7 +10,8 @@ from spvasm.records import record
 from vkrunner.backends.vulkan.drivers import version_of
 from vkrunner.errors import SetupError
 from vkrunner.files import replace_file
-from vkrunner.model.outcome import DeviceInfo, Status
+from vkrunner.model.outcome import Status
+from vkrunner.model.settings import DeviceInfo
 from vkrunner.runner import lists
 from vkrunner.runner.discovery import builtin_suite
 from vkrunner.runner.result import PLAIN, SUCCESSFUL, Result, Verdict, qualified

@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from vkrunner.errors import SetupError
 from vkrunner.files import replace_file
-from vkrunner.model.outcome import Settings
+from vkrunner.model.settings import Settings
 from vkrunner.runner.discovery import Entry
 
 _SHORTEN_AT = 4 << 20  # bytes

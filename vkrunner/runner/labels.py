@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from vkrunner.backends.vulkan.drivers import find_driver
 from vkrunner.errors import SetupError
-from vkrunner.model.outcome import DeviceInfo
+from vkrunner.model.settings import DeviceInfo
 
 # How `DeviceInfo.driver` starts → the name that `--driver` has for it.
 _USUAL_NAMES = {"llvmpipe": "lavapipe", "SwiftShader": "swiftshader"}

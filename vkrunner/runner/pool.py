@@ -11,7 +11,8 @@ from typing import Self
 
 from vkrunner.constants import DEFAULT_TIMEOUT
 from vkrunner.errors import SetupError
-from vkrunner.model.outcome import DeviceInfo, Settings, Status
+from vkrunner.model.outcome import Status
+from vkrunner.model.settings import DeviceInfo, Settings
 from vkrunner.runner import worker
 from vkrunner.runner.process import Process
 from vkrunner.runner.protocol import Job, Reply, receive

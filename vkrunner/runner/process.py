@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
 
-from vkrunner.model.outcome import Settings
+from vkrunner.model.settings import Settings
 from vkrunner.runner import worker
 from vkrunner.runner.protocol import Job, send, take_log
 

@@ -17,7 +17,8 @@ from typing import TYPE_CHECKING, NoReturn
 from vkrunner.backends.table import NAMED_BACKENDS
 from vkrunner.errors import Error, NotSupported, SetupError, describe_unexpected
 from vkrunner.files import take_noted_inputs
-from vkrunner.model.outcome import Outcome, Settings, Status
+from vkrunner.model.outcome import Outcome, Status
+from vkrunner.model.settings import Settings
 from vkrunner.runner.protocol import Job, Reply, receive, send, take_log
 
 if TYPE_CHECKING:

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from vkrunner.authoring.truth import OTHER_ORDERS
 from vkrunner.model.case import Case
 from vkrunner.model.languages import LANGUAGES
-from vkrunner.model.outcome import Behaviour, DeviceInfo, Diagnosis, Fault, Outcome, Status, Trace, Witness
+from vkrunner.model.outcome import Diagnosis, Fault, Outcome, Status, Trace, Witness
+from vkrunner.model.settings import Behaviour, DeviceInfo
 from vkrunner.model.steps import Dispatch, Draw, each_step
 from vkrunner.triage.inquiry import Answer, Freedom, Inquiry
 

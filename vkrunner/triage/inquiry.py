@@ -8,7 +8,8 @@ from typing import NamedTuple
 from vkrunner.authoring.truth import actions
 from vkrunner.execute import Executor
 from vkrunner.model.case import Case
-from vkrunner.model.outcome import Behaviour, DeviceInfo, Diagnosis, Fault, Outcome, Settings, Status, Witness
+from vkrunner.model.outcome import Diagnosis, Fault, Outcome, Status, Witness
+from vkrunner.model.settings import Behaviour, DeviceInfo, Settings
 from vkrunner.model.steps import Capture, Expectation, ExpectSimilar, unrolled
 from vkrunner.triage.allowed import Allowed, allowed_values, is_exact
 from vkrunner.verify.expectation import checked_names

@@ -8,7 +8,8 @@ import pytest
 
 from vkrunner import casefiles
 from vkrunner.execute import Executor
-from vkrunner.model.outcome import Behaviour, Settings, Status
+from vkrunner.model.outcome import Status
+from vkrunner.model.settings import Behaviour, Settings
 from vkrunner.model.steps import Capture
 
 BODY_LINE = 8  # in the case

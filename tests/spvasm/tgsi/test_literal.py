@@ -9,8 +9,9 @@ import spvasm
 from spvasm import tgsi
 from spvasm.emit.float_controls import EVERY_CONTROL
 from vkrunner.execute import Executor
-from vkrunner.model.outcome import Settings, Status
+from vkrunner.model.outcome import Status
 from vkrunner.model.resources import Sampler
+from vkrunner.model.settings import Settings
 
 # TEMP[0].x is the invocation's own byte address, and TEMP[0].y its neighbour's. The code is on line 4.
 HEAD = """COMP DCL SV[0], THREAD_ID DCL BUFFER[0..1] DCL MEMORY[0], SHARED DCL TEMP[0..1]

@@ -6,7 +6,7 @@ import pytest
 from vkrunner.backends.vulkan.drivers import find_driver
 from vkrunner.execute import Executor
 from vkrunner.model import log
-from vkrunner.model.outcome import Settings
+from vkrunner.model.settings import Settings
 
 HEAD = "#version 450\n#extension GL_EXT_debug_printf : require\n"
 

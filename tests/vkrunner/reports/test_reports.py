@@ -9,7 +9,8 @@ from xml.etree import ElementTree
 import pytest
 
 from vkrunner.errors import SetupError
-from vkrunner.model.outcome import DeviceInfo, Status
+from vkrunner.model.outcome import Status
+from vkrunner.model.settings import DeviceInfo
 from vkrunner.reports import journal
 from vkrunner.reports.folder import ReportFolder
 from vkrunner.runner.file_names import JOURNAL

@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vkrunner.errors import Location, SetupError
-from vkrunner.model.outcome import DeviceInfo, Status
+from vkrunner.model.outcome import Status
+from vkrunner.model.settings import DeviceInfo
 from vkrunner.runner import expectations, lists
 from vkrunner.runner.expectations import BaselineUpdate, Expectations, read_baseline
 from vkrunner.runner.result import Result

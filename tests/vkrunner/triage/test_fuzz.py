@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from vkrunner.execute import Executor
-from vkrunner.model.outcome import Behaviour, Settings, Status
+from vkrunner.model.outcome import Status
+from vkrunner.model.settings import Behaviour, Settings
 from vkrunner.triage.fuzz.cases import Generate
 from vkrunner.triage.fuzz.findings import Finding
 from vkrunner.triage.reduce.oracle import DriverFailure, Failing

@@ -21,8 +21,9 @@ from vkrunner.errors import CaseError, Location
 from vkrunner.execute import Executor
 from vkrunner.model.case import Case
 from vkrunner.model.languages import LANGUAGES
-from vkrunner.model.outcome import Behaviour, Outcome, Settings, Status
+from vkrunner.model.outcome import Outcome, Status
 from vkrunner.model.pipelines import Pipeline, Shader, Stage, StageKind
+from vkrunner.model.settings import Behaviour, Settings
 from vkrunner.model.steps import Capture
 from vkrunner.planning.compiled import Target, case_error
 from vkrunner.planning.modules import compiler_for

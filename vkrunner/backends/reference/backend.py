@@ -7,8 +7,8 @@ from vkrunner.backends.reference.offer import ReferenceOffer
 from vkrunner.backends.reference.session import ReferenceSession
 from vkrunner.constants import VERSION
 from vkrunner.errors import Location, NotSupported
-from vkrunner.model.outcome import DeviceInfo, Settings
 from vkrunner.model.plan import Plan
+from vkrunner.model.settings import DeviceInfo, Settings
 from vkrunner.model.steps import Dispatch
 
 SUBGROUP_SIZES = (32, 1, 2, 4, 8, 16, 64, 128)  # the first is the default

@@ -21,9 +21,10 @@ from vkrunner.backends.reference.segments import Routine
 from vkrunner.backends.reference.sway import Sway
 from vkrunner.backends.reference.variables import Variables
 from vkrunner.errors import NotSupported, OutOfTime
-from vkrunner.model.outcome import Behaviour, Trace
+from vkrunner.model.outcome import Trace
 from vkrunner.model.places import instruction_location
 from vkrunner.model.program import LinkedPipeline
+from vkrunner.model.settings import Behaviour
 
 # Enough lanes that NumPy's cost for each call is small, and few enough that values stay in the cache.
 _MOST_LANES = 16384

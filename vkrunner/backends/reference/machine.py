@@ -24,8 +24,9 @@ from vkrunner.backends.reference.values import (
     with_marks,
 )
 from vkrunner.backends.reference.views import ImageView
-from vkrunner.model.outcome import Behaviour, Trace
+from vkrunner.model.outcome import Trace
 from vkrunner.model.resources import Sampler
+from vkrunner.model.settings import Behaviour
 
 # A pointer is a window's number in its upper bits, and an offset below them. Offsets count from the middle
 # of their range, so a pointer that has strayed before its window still names it.

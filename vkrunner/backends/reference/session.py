@@ -12,9 +12,10 @@ from vkrunner.backends.reference.offer import ReferenceOffer
 from vkrunner.backends.reference.resources import Resources
 from vkrunner.data.values import Bytes
 from vkrunner.errors import CaseError
-from vkrunner.model.outcome import Latitude, Outcome, Settings, Trace
+from vkrunner.model.outcome import Latitude, Outcome, Trace
 from vkrunner.model.pipelines import Pipeline
 from vkrunner.model.plan import Plan
+from vkrunner.model.settings import Settings
 from vkrunner.model.steps import Capture, Clear, Copy, Dispatch, Draw, Write
 
 # The interpreter takes a module for valid. Otherwise a missing id or a wrong type raises one of these.

@@ -12,8 +12,8 @@ from vkrunner.backends.vulkan.session import VulkanSession
 from vkrunner.backends.vulkan.usage import Usage
 from vkrunner.errors import DeviceNotCreated, DriverError, SetupError
 from vkrunner.model.executables import Executable
-from vkrunner.model.outcome import DeviceInfo, Settings
 from vkrunner.model.plan import Plan
+from vkrunner.model.settings import DeviceInfo, Settings
 
 _MOST_DEVICES = 3  # logical devices that are kept for later cases
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from vkrunner.backends.table import NAMED_BACKENDS
 from vkrunner.errors import SetupError
-from vkrunner.model.outcome import DeviceInfo
+from vkrunner.model.settings import DeviceInfo
 
 _BROWSERS = (
     "/usr/lib/chromium",

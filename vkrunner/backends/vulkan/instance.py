@@ -10,7 +10,7 @@ from vkrunner.backends.vulkan.drivers import version_of
 from vkrunner.backends.vulkan.loader import loader_environment
 from vkrunner.backends.vulkan.physical import PhysicalDevice
 from vkrunner.errors import DriverError, SetupError
-from vkrunner.model.outcome import Settings
+from vkrunner.model.settings import Settings
 
 _LAYER = "VK_LAYER_KHRONOS_validation"
 _API_VERSION = 1 << 22 | 4 << 12  # 1.4

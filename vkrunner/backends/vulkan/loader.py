@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from vkrunner.backends.vulkan.drivers import environment_drivers
-from vkrunner.model.outcome import Settings
+from vkrunner.model.settings import Settings
 from vkrunner.native import load_library
 
 

@@ -10,7 +10,7 @@ from vkrunner.backends.vulkan.api import Handle, ffi, lib
 from vkrunner.backends.vulkan.shader_limits import PROPERTY_STRUCTS, list_matrix_shapes, numbers_in
 from vkrunner.errors import NotSupported, SetupError
 from vkrunner.model.matrices import MatrixShape
-from vkrunner.model.outcome import DeviceInfo
+from vkrunner.model.settings import DeviceInfo
 from vkrunner.registry import lookup
 
 _KINDS = ("other", "integrated", "discrete", "virtual", "cpu")

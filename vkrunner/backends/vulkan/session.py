@@ -11,10 +11,11 @@ from vkrunner.backends.vulkan.compute import ComputePipeline
 from vkrunner.backends.vulkan.device import LogicalDevice
 from vkrunner.backends.vulkan.storage import Storage, Use, Writing
 from vkrunner.data.values import Bytes
-from vkrunner.model.outcome import Outcome, Settings
+from vkrunner.model.outcome import Outcome
 from vkrunner.model.pipelines import Pipeline
 from vkrunner.model.plan import Plan
 from vkrunner.model.program import LinkedPipeline
+from vkrunner.model.settings import Settings
 from vkrunner.model.steps import Clear, Dispatch, Draw
 
 

@@ -9,9 +9,9 @@ from vkrunner.casefiles.common.literals import check_text_size
 from vkrunner.data.values import POISON
 from vkrunner.errors import CaseError, Location, NotSupported
 from vkrunner.model.case import Case
-from vkrunner.model.outcome import Settings
 from vkrunner.model.plan import Plan
 from vkrunner.model.program import LinkedStage
+from vkrunner.model.settings import Settings
 from vkrunner.planning.planner import Planner
 from vkrunner.planning.purpose import check_purpose
 from vkrunner.registry import lookup

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from vkrunner.cli.options import DRIVER_HELP
-from vkrunner.model.outcome import Settings
+from vkrunner.model.settings import Settings
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -7,8 +7,8 @@ import spvasm
 from spvasm import tgsi
 from vkrunner.model.case import Case
 from vkrunner.model.languages import LANGUAGES
-from vkrunner.model.outcome import Settings
 from vkrunner.model.pipelines import Binding, Pipeline, Shader, Stage
+from vkrunner.model.settings import Settings
 from vkrunner.model.steps import Capture, Clear, Copy, Dispatch, Repeat, Step, Write, each_step
 from vkrunner.planning.compiled import Target, case_error
 from vkrunner.planning.modules import compiler_for, reflect

@@ -7,7 +7,8 @@ from vkrunner.authoring.expected import expectations
 from vkrunner.execute import Executor
 from vkrunner.model.case import Case
 from vkrunner.model.languages import LANGUAGES
-from vkrunner.model.outcome import Behaviour, Mismatch, Outcome, Settings, Status, Trace
+from vkrunner.model.outcome import Mismatch, Outcome, Status, Trace
+from vkrunner.model.settings import Behaviour, Settings
 from vkrunner.model.steps import Capture
 from vkrunner.planning.planner import Planner
 from vkrunner.triage.reduce.edits import fitted

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from vkrunner.backends.table import backend_for
 from vkrunner.execute import Executor
 from vkrunner.model.case import Case
-from vkrunner.model.outcome import Behaviour, Mismatch, Settings, Status, Trace
+from vkrunner.model.outcome import Mismatch, Status, Trace
+from vkrunner.model.settings import Behaviour, Settings
 from vkrunner.runner.protocol import Job, Reply
 from vkrunner.triage.reduce.jobs import (
     EQUAL_STORES,

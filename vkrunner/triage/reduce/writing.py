@@ -5,7 +5,8 @@ import shlex
 
 from vkrunner.casefiles.writing import writer_for
 from vkrunner.model.case import Case
-from vkrunner.model.outcome import DeviceInfo, Settings, Status
+from vkrunner.model.outcome import Status
+from vkrunner.model.settings import DeviceInfo, Settings
 from vkrunner.triage.reduce.oracle import Failing
 
 _VERBS = {Status.FAIL: "fails", Status.CRASH: "crashes", Status.TIMEOUT: "hangs"}

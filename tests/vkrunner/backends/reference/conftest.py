@@ -5,7 +5,7 @@ import pytest
 
 from vkrunner import casefiles
 from vkrunner.execute import Executor
-from vkrunner.model.outcome import Behaviour, Settings
+from vkrunner.model.settings import Behaviour, Settings
 from vkrunner.model.steps import Capture, Expectation
 
 KERNEL = """\

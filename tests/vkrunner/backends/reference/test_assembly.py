@@ -6,7 +6,7 @@ import pytest
 
 from vkrunner import casefiles
 from vkrunner.execute import Executor
-from vkrunner.model.outcome import Settings
+from vkrunner.model.settings import Settings
 
 CASE = """\
 shaders:

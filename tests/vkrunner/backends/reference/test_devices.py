@@ -2,7 +2,7 @@ import pytest
 
 from vkrunner.errors import SetupError
 from vkrunner.execute import Executor
-from vkrunner.model.outcome import Settings
+from vkrunner.model.settings import Settings
 
 
 @pytest.mark.parametrize("size", [1, 16, 128])

@@ -5,7 +5,7 @@ import pytest
 
 from vkrunner.backends.vulkan.drivers import find_driver
 from vkrunner.execute import Executor
-from vkrunner.model.outcome import Settings
+from vkrunner.model.settings import Settings
 
 
 @pytest.fixture(scope="session", params=["direct", "staged"])

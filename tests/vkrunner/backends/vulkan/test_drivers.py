@@ -6,7 +6,7 @@ import pytest
 from vkrunner.backends.vulkan.drivers import find_driver, version_of
 from vkrunner.errors import SetupError
 from vkrunner.execute import Executor, list_devices
-from vkrunner.model.outcome import Settings
+from vkrunner.model.settings import Settings
 
 
 def test_an_unknown_driver_is_named():

@@ -11,7 +11,7 @@ from vkrunner.backends.vulkan.drivers import find_driver
 from vkrunner.backends.vulkan.enabling import choose_enabled
 from vkrunner.backends.vulkan.instance import Instance
 from vkrunner.errors import NotSupported
-from vkrunner.model.outcome import Settings
+from vkrunner.model.settings import Settings
 from vkrunner.registry import lookup
 
 RADV = next(Path("/usr/share/vulkan/icd.d").glob("radeon_icd*.json"), None)

@@ -12,7 +12,7 @@ from vkrunner import casefiles
 from vkrunner.backends.vulkan.backend import VulkanBackend
 from vkrunner.errors import DriverError
 from vkrunner.execute import Executor
-from vkrunner.model.outcome import Settings
+from vkrunner.model.settings import Settings
 from vkrunner.runner import evidence
 
 RADV = next(Path("/usr/share/vulkan/icd.d").glob("radeon_icd*.json"), None)

@@ -9,7 +9,8 @@ from vkrunner.casefiles.writing import writer_for
 from vkrunner.casefiles.yaml.writer import write_yaml
 from vkrunner.errors import NotSupported
 from vkrunner.execute import Executor
-from vkrunner.model.outcome import Settings, Status
+from vkrunner.model.outcome import Status
+from vkrunner.model.settings import Settings
 
 
 @pytest.fixture(scope="module")

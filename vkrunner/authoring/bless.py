@@ -33,11 +33,21 @@ from vkrunner.errors import CaseError, Location
 from vkrunner.execute import Executor
 from vkrunner.model.numbering import numbering
 from vkrunner.model.outcome import Outcome, Status
-from vkrunner.model.steps import Capture, Copy, Dispatch, Draw, Expectation, ExpectSimilar, Step, each_step
+from vkrunner.model.steps import (
+    Capture,
+    Copy,
+    Dispatch,
+    Draw,
+    Expectation,
+    ExpectSimilar,
+    Step,
+    checked_names,
+    each_step,
+)
 from vkrunner.planning.planner import Planner
 from vkrunner.planning.reach import reach_of
 from vkrunner.planning.subgroup_size import with_subgroup_sizes
-from vkrunner.verify.expectation import checked_names, verify
+from vkrunner.verify.expectation import verify
 
 LONGEST_LIST = 1024  # more values than this go to a .npy file
 

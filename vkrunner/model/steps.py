@@ -190,3 +190,7 @@ def unrolled(steps: Iterable[Step]) -> Iterator[Step]:
                 yield from unrolled(step.steps)
         else:
             yield step
+
+
+def checked_names(step: Expectation) -> tuple[str, ...]:
+    return (step.resource, step.other) if isinstance(step, ExpectSimilar) else (step.resource,)

@@ -10,9 +10,8 @@ from vkrunner.execute import Executor
 from vkrunner.model.case import Case
 from vkrunner.model.outcome import Diagnosis, Fault, Outcome, Status, Witness
 from vkrunner.model.settings import Behaviour, DeviceInfo, Settings
-from vkrunner.model.steps import Capture, Expectation, ExpectSimilar, unrolled
+from vkrunner.model.steps import Capture, Expectation, ExpectSimilar, checked_names, unrolled
 from vkrunner.triage.allowed import Allowed, allowed_values, is_exact
-from vkrunner.verify.expectation import checked_names
 
 
 class Answer(Exception):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from vkrunner.data.values import Bytes, Listed
 from vkrunner.model.outcome import Mismatch
 from vkrunner.model.resources import Resource
-from vkrunner.model.steps import Expectation, ExpectPixels, ExpectSimilar, ExpectValues
+from vkrunner.model.steps import Expectation, ExpectPixels, ExpectValues
 from vkrunner.verify.pixels import texel_values, verify_pixels
 from vkrunner.verify.similar import verify_similar
 from vkrunner.verify.values import verify_values
@@ -27,10 +27,6 @@ def verify(
         return verify_pixels(step, resource, data, evidence)
     other = resources[step.other]
     return verify_similar(step, (resource, other), (data, read(step.other)[: other.size]), evidence)
-
-
-def checked_names(step: Expectation) -> tuple[str, ...]:
-    return (step.resource, step.other) if isinstance(step, ExpectSimilar) else (step.resource,)
 
 
 def changes_between(step: Expectation, resource: Resource, before: Bytes, after: Bytes) -> Mismatch | None:

@@ -24,8 +24,9 @@ from vkrunner.model.steps import (
     ExpectValues,
     Step,
     Write,
+    checked_names,
 )
-from vkrunner.verify.expectation import changes_between, checked_names
+from vkrunner.verify.expectation import changes_between
 
 _WORD = 4
 _SCAN_BYTES = 1 << 18

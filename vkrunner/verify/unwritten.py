@@ -14,8 +14,8 @@ from vkrunner.data.values import POISON, Array, Bytes
 from vkrunner.model.memory import poisoned_units
 from vkrunner.model.outcome import Mismatch
 from vkrunner.model.resources import Resource
-from vkrunner.model.steps import Expectation, ExpectSimilar
-from vkrunner.verify.expectation import changes_between, checked_names
+from vkrunner.model.steps import Expectation, ExpectSimilar, checked_names
+from vkrunner.verify.expectation import changes_between
 
 # A result may also change from run to run by itself, as the winner of a race does. So it is blamed on
 # the poison only if it follows the poison through this many further pairs of runs.

@@ -11,7 +11,7 @@ from vkrunner.model.includes import find_sources
 from vkrunner.model.memory import initial_bytes
 from vkrunner.model.outcome import Mismatch, Outcome, Status
 from vkrunner.model.pipelines import Shader
-from vkrunner.model.steps import Capture, Expectation, Repeat, Step, each_step
+from vkrunner.model.steps import Capture, Expectation, Repeat, Step, checked_names, each_step
 from vkrunner.runner.protocol import Reply
 from vkrunner.triage.diagnose import is_compute
 from vkrunner.triage.reduce.case.resources import holding
@@ -19,7 +19,6 @@ from vkrunner.triage.reduce.edits import pruned, stages, with_shader
 from vkrunner.triage.reduce.jobs import UNFOUNDED, RunOnReference
 from vkrunner.triage.reduce.oracle import WRONG_VALUES, Failing, Oracle, away_from_driver, failure_of
 from vkrunner.triage.reduce.trials import Trial
-from vkrunner.verify.expectation import checked_names
 
 _MOST_TURNS = 1000  # of a Repeat, at whose checks the failure is looked for
 _FEW_BYTES = 1 << 16

@@ -6,7 +6,8 @@ import sys
 SCRIPT = """
 import ctypes, os, sys
 from typing import NamedTuple
-from vkrunner.model.outcome import Outcome, Settings, Status
+from vkrunner.model.outcome import Outcome, Status
+from vkrunner.model.settings import Settings
 from vkrunner.runner.pool import Pool
 from vkrunner.backends.vulkan.drivers import find_driver
 

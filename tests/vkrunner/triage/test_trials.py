@@ -6,7 +6,7 @@ SCRIPT = """
 import os, sys, time
 from typing import NamedTuple
 from vkrunner.backends.vulkan.drivers import find_driver
-from vkrunner.model.outcome import Settings
+from vkrunner.model.settings import Settings
 from vkrunner.runner.pool import Pool
 from vkrunner.triage.reduce.trials import Trials, first
 

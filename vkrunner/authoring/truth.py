@@ -12,12 +12,11 @@ from vkrunner.data.values import Bytes
 from vkrunner.errors import CaseError
 from vkrunner.execute import Executor
 from vkrunner.model.case import Case
-from vkrunner.model.memory import initial_bytes
+from vkrunner.model.memory import poisoned_units
 from vkrunner.model.outcome import Latitude, Outcome, Status, Trace
 from vkrunner.model.settings import Behaviour, Settings
 from vkrunner.model.steps import (
     Capture,
-    Dispatch,
     Draw,
     Expectation,
     ExpectPixels,
@@ -25,7 +24,7 @@ from vkrunner.model.steps import (
     Repeat,
     Step,
     Tolerance,
-    each_step,
+    launches_in,
 )
 
 _USUAL_SUBGROUP = 32
@@ -59,7 +58,7 @@ def _without_draws(steps: Sequence[Step]) -> tuple[Step, ...]:
 class Truth:
     def __init__(self, case: Case, driver: Executor, seconds: float) -> None:
         self._case, self._driver, self._deadline = case, driver, time.monotonic() + seconds
-        launches = [step for step in each_step(case.steps) if isinstance(step, Dispatch | Draw)]
+        launches = launches_in(case.steps)
         self._has_reference = all(step.pipeline.stages[0].kind == "compute" for step in launches)
         device = driver.device
         self.source = (
@@ -132,9 +131,8 @@ class Truth:
         resource = self._case.resources[name]
         is_poison = np.zeros(len(data), bool)
         if resource.content is None:
-            whole = len(data) // 4 * 4
-            same_words = data[:whole].view(np.uint32) == initial_bytes(resource)[:whole].view(np.uint32)
-            is_poison[:whole] = same_words.repeat(4)
+            in_poisoned_word = poisoned_units(data).repeat(4)
+            is_poison[: len(in_poisoned_word)] = in_poisoned_word
         return Latitude(data, data, is_poison)
 
     def expectations(self, outcome: Outcome, name: str) -> list[Expectation]:

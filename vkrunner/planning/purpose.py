@@ -12,10 +12,10 @@ from vkrunner.model.steps import (
     Dispatch,
     Draw,
     Expectation,
-    ExpectSimilar,
     Repeat,
     Step,
     Write,
+    checked_names,
     each_step,
     launches_in,
 )
@@ -85,7 +85,7 @@ def _check_expectations(case: Case, plan: Plan) -> None:
         if isinstance(step, Dispatch | Draw):
             results |= reach_of(plan.programs[step.pipeline], plan.resources).stored
         elif isinstance(step, Expectation):
-            if step.resource in results or (isinstance(step, ExpectSimilar) and step.other in results):
+            if any(name in results for name in checked_names(step)):
                 return
             first = first or step
         elif isinstance(step, Copy):

@@ -15,10 +15,10 @@ from vkrunner.model.steps import (
     Dispatch,
     Draw,
     Expectation,
-    ExpectSimilar,
     Repeat,
     Step,
     Write,
+    checked_names,
 )
 
 MAX_RUNS = 10_000_000  # of one step, through the repeats around it
@@ -87,7 +87,7 @@ class StepReader:
                 self._follow(self._pointees(step.push))
         elif isinstance(step, Expectation):
             self._expectations += 1
-            for name in (step.resource, *([step.other] if isinstance(step, ExpectSimilar) else [])):
+            for name in checked_names(step):
                 if name not in self._reached and self._context.resources[name].content is None:
                     raise node.error(f"{name} has no init, and no earlier step could have written it")
         elif isinstance(step, Copy):

@@ -122,7 +122,7 @@ def _fitted(case: Case, pipeline: Pipeline, target: Target) -> Pipeline:
         return pipeline
     binary = compiler_for(stage.shader.language)(stage, pipeline, case, target).binary
     reflection = reflect(stage, binary)
-    slots = {(each.set, each.binding) for each in reflection.descriptors}
+    slots = {each.slot for each in reflection.descriptors}
     values = {id_: value for id_, value in stage.specialization.items() if id_ in reflection.specialization}
     kept = {slot: each for slot, each in pipeline.bindings.items() if slot in slots}
     return replace(pipeline, stages=(replace(stage, specialization=values),), bindings=kept)

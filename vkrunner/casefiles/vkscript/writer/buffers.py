@@ -48,7 +48,8 @@ class Buffers:
         if descriptor.kind not in _KINDS or others:
             what = "arrays of descriptors" if others else f"{descriptor.kind.replace('_', ' ')}s"
             raise NotSupported(f"VkScript has no {what}", where)
-        name, place = binding.resource or "", (_KINDS[descriptor.kind], (descriptor.set, descriptor.binding))
+        name = binding.resource or ""
+        place = (_KINDS[descriptor.kind], descriptor.slot)
         if self._resources[name].shape:
             raise NotSupported("VkScript cannot bind an image as a buffer", where)
         if binding.start or binding.extent(self._resources[name].size) != self._resources[name].size:

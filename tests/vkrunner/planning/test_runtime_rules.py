@@ -237,6 +237,15 @@ def test_the_scope_device_needs_its_feature_once_the_memory_model_is_enabled():
     assert verdict(stage, ["vulkanMemoryModel"]) == "vulkanMemoryModelDeviceScope"
 
 
+def test_uniform_control_flow_asks_for_the_stage_by_vulkans_name():
+    source = """#version 460
+        #extension GL_EXT_ray_tracing : require
+        #extension GL_EXT_subgroup_uniform_control_flow : require
+        void main() [[subgroup_uniform_control_flow]] {}"""
+    stage = Stage("ray_generation", Shader("s", "glsl", source, HERE, "vulkan1.2"))
+    assert "subgroup_stage.raygen" in verdict(stage)
+
+
 def test_an_offset_beyond_the_devices_limit_is_not_supported(run_text):
     source = glsl(SAMPLES, "o = textureGatherOffset(t, vec2(0), ivec2(0, 1000))").shader.source
     outcome = run_text(f"""

@@ -50,16 +50,18 @@ class Allocator:
         self._spent: list[Handle] = []
 
     def allocate(self, requirements: Any, place: Place) -> Allocation:
-        size, memory_type = requirements.size, self._choose(requirements.memoryTypeBits, place)
+        size = requirements.size
+        memory_type = self._choose(requirements.memoryTypeBits, place)
         if size > _BLOCK_SIZE // 2:
             block = self._block(size, memory_type, place)
             self._spent.append(block.memory)
             return block
-        key, alignment = (memory_type, place), max(requirements.alignment, self._granularity, 64)
+        key = (memory_type, place)
+        alignment = max(requirements.alignment, self._granularity, 64)
         if key in self._open and self._open[key].offset + alignment + size > _BLOCK_SIZE:
             self._spent.append(self._open.pop(key).memory)
         memory, free, mapped = self._open.get(key) or self._block(_BLOCK_SIZE, memory_type, place)
-        start = free + -free % alignment
+        start = round_up(free, alignment)
         self._open[key] = Allocation(memory, start + size, mapped)
         return Allocation(memory, start, mapped[start : start + size])
 

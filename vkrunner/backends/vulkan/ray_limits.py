@@ -41,7 +41,8 @@ def program_demands(physical: PhysicalDevice, program: LinkedPipeline) -> Iterat
             yield _demand("the number of primitives", primitives, limits, "maxPrimitiveCount")
     descriptors = [bound for bound in program.bound if bound.descriptor.kind == "acceleration_structure"]
     by_stage = Counter(stage for bound in descriptors for stage in bound.stages for _ in bound.elements)
-    total, most = sum(len(bound.elements) for bound in descriptors), max(by_stage.values(), default=0)
+    total = sum(len(bound.elements) for bound in descriptors)
+    most = max(by_stage.values(), default=0)
     yield _demand("the number of bound scenes", total, limits, "maxDescriptorSetAccelerationStructures")
     yield _demand(
         "the number of scenes in a stage", most, limits, "maxPerStageDescriptorAccelerationStructures"

@@ -30,9 +30,13 @@ def stage_key(module: LinkedStage) -> Hashable:
 def stage_info(device: LogicalDevice, module: LinkedStage) -> Fields:
     code = {"codeSize": len(module.binary), "pCode": module.binary}
     control = module.stage.subgroup
+    flags = 0
+    if control.full:
+        flags |= lib.VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT
+    if control.varying:
+        flags |= lib.VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT
     info = {
-        "flags": control.full * lib.VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT
-        | control.varying * lib.VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT,
+        "flags": flags,
         "stage": stage_flags(frozenset([module.stage.kind])),
         "module": device.shared(module.binary, lambda: device.create("ShaderModule", code)),
         "pName": module.entry.name,

@@ -78,11 +78,9 @@ class Storage:
 
     @cached_property
     def buffer(self) -> Buffer:
-        return (
-            Buffer(self._device, self._size, "device", self._texel_uses)
-            if self._device.staged
-            else self._host
-        )
+        if not self._device.staged:
+            return self._host
+        return Buffer(self._device, self._size, "device", self._texel_uses)
 
     @cached_property
     def image(self) -> Image:
@@ -100,7 +98,8 @@ class Storage:
 
     def _fill_host(self) -> None:
         """Write the guard, and the initial bytes unless the device has replaced them."""
-        self._filled, size = True, self.resource.size
+        self._filled = True
+        size = self.resource.size
         data = self._host.bytes
         # A clear may have replaced the texels already, but a resource can have further bytes after them.
         if not self._current or (self.resource.shape and self.resource.shape.size < size):

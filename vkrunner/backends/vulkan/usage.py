@@ -1,6 +1,7 @@
 """How a plan uses each image and texel buffer, and whether the device offers that for its format."""
 
 from collections import defaultdict
+from operator import gt
 
 from vkrunner.backends.vulkan import api
 from vkrunner.backends.vulkan.api import lib
@@ -97,7 +98,8 @@ class Usage:
             self._needs(vertices.format, "vertex_buffer", in_buffer=True)
 
     def _check_image(self, resource: Resource, uses: set[str]) -> None:
-        self._where, shape = resource.where, resource.shape
+        self._where = resource.where
+        shape = resource.shape
         assert shape is not None
         self._needs(shape.format, "transfer_dst")
         if shape.format.is_depth_stencil and not self._physical.queue.draws:
@@ -109,7 +111,7 @@ class Usage:
         wanted = (*shape.extent, shape.levels, shape.layers)
         extent = found.maxExtent
         offered = (extent.width, extent.height, extent.depth, found.maxMipLevels, found.maxArrayLayers)
-        if not found.sampleCounts & shape.samples or any(map(int.__gt__, wanted, offered)):
+        if not found.sampleCounts & shape.samples or any(map(gt, wanted, offered)):
             size = "x".join(map(str, shape.extent[: shape.dimensions]))
             raise NotSupported(
                 f"the device has no {size} {shape.format.name} image with {shape.levels} levels, "

@@ -46,8 +46,7 @@ def read_string(instruction: Words, start: int) -> tuple[str, int]:
 def string_words(text: str) -> Words:
     """A string as operands."""
     data = text.encode("utf-8", "surrogateescape")
-    count = len(data) // 4 + 1
-    return struct.unpack(f"<{count}I", data.ljust(4 * count, b"\0"))
+    return layout(len(data) // 4 + 1).unpack_from(data + b"\0\0\0\0")
 
 
 def length_fault(words: Words, start: int) -> str:

@@ -98,7 +98,7 @@ def _instructions(text: str) -> Iterator[tuple[list[str], list[int]]]:
             break
         if token[0] == "O" and _OPCODE.match(token):
             assigns = len(tokens) > 1 and tokens[-1] == "=" and tokens[-2][0] == "%"
-            if start := len(tokens) - 2 * assigns:
+            if start := len(tokens) - (2 if assigns else 0):
                 yield tokens[:start], offsets[:start]
                 del tokens[:start], offsets[:start]
         elif len(tokens) > _MAX_TOKENS:
@@ -148,7 +148,7 @@ def _form(forms: Forms, tokens: list[str]) -> Form:
         raise Refusal(f"expected = after the result {quoted(first)}", 1)
     if assigns and not _ID.fullmatch(first):
         raise Refusal(_not_an_id(first), 0)
-    index = 2 * assigns
+    index = 2 if assigns else 0
     if index == len(tokens):
         raise Refusal("expected an opcode", index)
     if tokens[index] == "OpUnknown":

@@ -131,7 +131,8 @@ class ParsedModule:
 
     def declare(self, instruction: Instruction) -> None:
         """Add an instruction at the end of its section of the declarations."""
-        section, place = _SECTION_OF.get(instruction.op, len(_SECTIONS)), len(self.declarations)
+        section = _SECTION_OF.get(instruction.op, len(_SECTIONS))
+        place = len(self.declarations)
         while place and _SECTION_OF.get(self.declarations[place - 1].op, len(_SECTIONS)) > section:
             place -= 1
         self.declarations.insert(place, instruction)
@@ -270,7 +271,9 @@ def id_places(instruction: Instruction, definitions: dict[int, Instruction]) -> 
     form = None if instruction.op.isdigit() else FORMS[grammar.opcode(instruction.op)]
     if form is None:
         return []
-    operands, state, place, places = instruction.operands, form.operands, 0, []
+    operands, state = instruction.operands, form.operands
+    place = 0
+    places = []
     while place < len(operands):
         following = place + 1
         if state.category == ID:

@@ -6,7 +6,7 @@ A literal gives the same bits as in spirv-as, even where spirv-as does not round
 import math
 import struct
 
-from spvasm.binary import MAX_WORDS, layout
+from spvasm.binary import MAX_WORDS, string_words
 from spvasm.errors import Error, quoted
 
 _DIGITS = {8: "01234567", 10: "0123456789", 16: "0123456789abcdefABCDEF"}
@@ -37,10 +37,9 @@ def parse_string(token: str) -> tuple[int, ...]:
     if "\\" in text:
         text = "\\".join(part.replace("\\", "") for part in text.split("\\\\"))
     try:
-        data = text.encode("utf-8", "surrogateescape")
+        return string_words(text)
     except UnicodeEncodeError:
         raise Error("this string is not valid Unicode") from None
-    return layout(len(data) // 4 + 1).unpack_from(data + b"\0\0\0\0")
 
 
 class Integer:
@@ -145,7 +144,7 @@ class Float:
             raise OverflowError(single)
         if self.bits == 8 and exponent - 1 < -128:
             # spirv-as holds this exponent in a byte, where it wraps.
-            exponent = (exponent - 1 + self.bias & self.top_exponent) + 1
+            exponent = ((exponent - 1 + self.bias) & self.top_exponent) + 1
             return (exponent - 1) << self.fraction_bits | int((2 * fraction - 1) * 2**self.fraction_bits)
         return self._truncate(int(fraction * 2**24), exponent - 24)
 
@@ -154,7 +153,7 @@ class Float:
             return ""
         sign = "-" if (value >> (self.bits - 1)) & 1 else ""
         biased = value >> self.fraction_bits & self.top_exponent
-        fraction = value & (1 << self.fraction_bits) - 1
+        fraction = value & ((1 << self.fraction_bits) - 1)
         if self.bits >= 32 and (0 < biased < self.top_exponent or biased == fraction == 0):
             packing, digits = (_SINGLE, 9) if self.bits == 32 else (_DOUBLE, 17)
             return f"{packing.unpack(value.to_bytes(packing.size, 'little'))[0]:.{digits}g}"
@@ -162,9 +161,9 @@ class Float:
             return f"{sign}0x0p+0"
         if biased == 0:
             shift = self.fraction_bits + 1 - fraction.bit_length()
-            biased, fraction = 1 - shift, fraction << shift & (1 << self.fraction_bits) - 1
+            biased, fraction = 1 - shift, (fraction << shift) & ((1 << self.fraction_bits) - 1)
         nibbles = (self.fraction_bits + 3) // 4
-        text = f"1.{fraction << 4 * nibbles - self.fraction_bits:0{nibbles}x}".rstrip("0").rstrip(".")
+        text = f"1.{fraction << (4 * nibbles - self.fraction_bits):0{nibbles}x}".rstrip("0").rstrip(".")
         return f"{sign}0x{text}p{biased - self.bias:+}"
 
 

@@ -68,9 +68,8 @@ class Names(dict[int, str]):
     """The name of each id, with its %. An id keeps the first name offered. Without one it is a number."""
 
     def __init__(self) -> None:
-        self.next_suffix: dict[
-            str, int
-        ] = {}  # every name that is taken → the suffix to try for its next user
+        # Every name that is taken → the suffix to try for its next user.
+        self.next_suffix: dict[str, int] = {}
         self.longest_given = 0
 
     def __missing__(self, id_: int) -> str:

@@ -52,6 +52,7 @@ class Member(NamedTuple):
     row_major: bool
     pointer: bool  # it holds a buffer's device address
     struct: "Struct | None"
+    pointee: Scalar | None = None  # for a pointer to numbers that are all of one type
 
 
 class Struct(NamedTuple):

@@ -16,6 +16,7 @@ class Blocks:
         self.types = types
         self._structs: dict[int, Struct] = {}
         self._nested_members: dict[int, int] = {}  # by structure: its members, theirs, and so on
+        self._only_scalars: dict[int, Scalar | None] = {}
 
     def as_struct(self, type_id: int) -> Struct:
         """A structure; for any other type, a structure of just that member."""
@@ -75,6 +76,20 @@ class Blocks:
         counts[parent] = counts.get(parent, 0) + 1 + counts.get(type_id, 0)
         name, offset = index.member_name(parent, number), index.decoration("Offset", parent, number) or 0
         pointer = op in POINTERS
-        return Member(
+        member = Member(
             name, offset, size, dimensions, scalar, rows, columns, matrix_stride, row_major, pointer, struct
         )
+        return member._replace(pointee=self._only_scalar(operands[1])) if op == "OpTypePointer" else member
+
+    def _only_scalar(self, type_id: int) -> Scalar | None:
+        if type_id not in self._only_scalars:
+            scalars, pending, seen = set(), [type_id], {type_id}
+            for each in pending:
+                op, operands = self.types.get(each)
+                inner = set(operands if op == "OpTypeStruct" else operands[:1] if op in ARRAYS else ())
+                if not inner:
+                    scalars.add(self.types.scalar(each))
+                pending += inner - seen
+                seen |= inner
+            self._only_scalars[type_id] = scalars.pop() if len(scalars) == 1 else None
+        return self._only_scalars[type_id]

@@ -89,6 +89,7 @@ class _Blesser:
         self._blessed: list[str] = []
         self._left_open: list[str] = []
         self._swayed_at: Location | None = None
+        self._is_idle = False  # the new expectations hold without any launch
 
     def _load_without_blessed_values(self, target_env: str | None) -> Draft:
         """They may no longer fit their resources. Every line keeps its number."""
@@ -121,7 +122,7 @@ class _Blesser:
                         self._own(text, item), item, outcome, done
                     )
             if appended:
-                self._check_drawn(appended, outcome)
+                self._check_needs_launches(appended, outcome)
                 last = self._texts[-1]
                 added = "".join(self._steps_for(name, outcome, last.indent) for name in appended)
                 replacements[range(last.lines.stop, last.lines.stop)] = added
@@ -140,16 +141,15 @@ class _Blesser:
         self._check_repeats()
         return Blessing({**self._arrays, str(self._path): new_text.encode()}, self._summary())
 
-    def _check_drawn(self, names: list[str], outcome: Outcome) -> None:
-        """An empty picture is a test only where the user asks for it, since a broken driver draws one too."""
-        steps = self._case.steps
-        has_draws = any(isinstance(step, Draw) for step in each_step(steps))
-        is_unchecked = not any(_looked_at(step) for step in each_step(steps))
-        if (
-            has_draws
-            and is_unchecked
-            and all(self._truth.is_untouched(steps, name, outcome) for name in names)
-        ):
+    def _check_needs_launches(self, names: list[str], outcome: Outcome) -> None:
+        """A driver that does nothing must not pass. An empty picture is a test only on request."""
+        steps = list(each_step(self._case.steps))
+        if any(_looked_at(step) for step in steps):
+            return
+        idle = self._truth.without_launches(names)
+        expected = [step for name in names for step in self._truth.expectations(outcome, name)]
+        self._is_idle = idle.status == Status.PASS and not any(self._fails(step, idle) for step in expected)
+        if self._is_idle and any(isinstance(step, Draw) for step in steps):
             advice = f"if that is meant, add the step `expect: {{of: {names[0]}}}`"
             raise CaseError(f"the draws leave {', '.join(names)} unchanged; {advice}", self._case.where)
 
@@ -167,6 +167,8 @@ class _Blesser:
         summary = f"{', '.join(dict.fromkeys(self._blessed))} by {self._truth.source}"
         if self._left_open:
             summary += f"; not {', '.join(self._left_open)}, which the run leaves open or never writes"
+        if self._is_idle:
+            summary += "; they would pass without any launch, so choose other inputs"
         return summary
 
     def _looks_by_position(self) -> dict[int, list[tuple[StepText | None, tuple[Step, ...]]]]:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from vkrunner.authoring.expected import expectations
 from vkrunner.data.values import Bytes
-from vkrunner.errors import CaseError
+from vkrunner.errors import CaseError, NotSupported
 from vkrunner.execute import Executor
 from vkrunner.model.case import Case
 from vkrunner.model.memory import poisoned_units
@@ -17,6 +18,7 @@ from vkrunner.model.outcome import Latitude, Outcome, Status, Trace
 from vkrunner.model.settings import Behaviour, Settings
 from vkrunner.model.steps import (
     Capture,
+    Dispatch,
     Draw,
     Expectation,
     ExpectPixels,
@@ -47,11 +49,11 @@ def actions(steps: Sequence[Step]) -> tuple[Step, ...]:
     )
 
 
-def _without_draws(steps: Sequence[Step]) -> tuple[Step, ...]:
+def _without_launches(steps: Sequence[Step]) -> tuple[Step, ...]:
     return tuple(
-        replace(step, steps=_without_draws(step.steps)) if isinstance(step, Repeat) else step
+        replace(step, steps=_without_launches(step.steps)) if isinstance(step, Repeat) else step
         for step in steps
-        if not isinstance(step, Draw)
+        if not isinstance(step, Dispatch | Draw)
     )
 
 
@@ -59,7 +61,9 @@ class Truth:
     def __init__(self, case: Case, driver: Executor, seconds: float) -> None:
         self._case, self._driver, self._deadline = case, driver, time.monotonic() + seconds
         launches = launches_in(case.steps)
-        self._has_reference = all(step.pipeline.stages[0].kind == "compute" for step in launches)
+        self._has_reference = all(
+            step.pipeline.stages[0].kind == "compute" and not step.pipeline.scenes() for step in launches
+        )
         device = driver.device
         self.source = (
             "the reference" if self._has_reference else f"the driver {device.name}, {device.driver_info}"
@@ -114,7 +118,8 @@ class Truth:
     def _other_runs(self, case: Case, trace: Trace) -> Iterator[Outcome]:
         """In the other ways that Vulkan allows, where they could make a difference."""
         for size in _OTHER_SUBGROUPS if trace.uses_subgroup_size else ():
-            yield self._run(case, Behaviour(), size, f" with subgroups of {size}")
+            with suppress(NotSupported):  # no such device runs the case
+                yield self._run(case, Behaviour(), size, f" with subgroups of {size}")
         for condition, behaviour in OTHER_ORDERS.items() if trace.uses_atomics else ():
             yield self._run(case, behaviour, _USUAL_SUBGROUP, f" {condition}")
 
@@ -122,6 +127,8 @@ class Truth:
         outcome = self.executor(behaviour._replace(bounds=True), subgroup).run(case)
         if outcome.undefined:
             raise CaseError(f"the case is undefined{condition}: {outcome.message}")
+        if outcome.status == Status.NOT_SUPPORTED and subgroup != _USUAL_SUBGROUP:
+            raise NotSupported(outcome.message)
         if outcome.status != Status.PASS:
             raise CaseError(f"{outcome.status} on {self.source}{condition}: {outcome.message}")
         return outcome
@@ -151,10 +158,8 @@ class Truth:
         ulps = _DRIVER_ULPS if bits >= 32 else 1
         return replace(step, tolerances=(Tolerance(ulp=ulps),)) if is_inexact else step
 
-    def is_untouched(self, steps: Sequence[Step], name: str, outcome: Outcome) -> bool:
-        """Whether the draws among these steps make no difference to what they leave in a resource."""
-        if self._has_reference:
-            return False
-        others = (*_without_draws(actions(steps)), Capture(self._case.where, name))
-        without = self._driver.run(replace(self._case, steps=others, shaders=(), lenient=True))
-        return name in without.buffers and np.array_equal(without.buffers[name], outcome.buffers[name])
+    def without_launches(self, names: Sequence[str]) -> Outcome:
+        """What the resources would hold at the end if the driver ran no shader at all."""
+        captures = (Capture(self._case.where, name) for name in names)
+        steps = (*_without_launches(actions(self._case.steps)), *captures)
+        return self.executor().run(replace(self._case, steps=steps, shaders=(), lenient=True))

@@ -21,6 +21,14 @@ if TYPE_CHECKING:
 LOADING_SECONDS = 5
 
 
+def _is_limited() -> bool:
+    """Drivers keep device memory in files, and few survive an allocation that fails."""
+    import resource
+
+    limits = (resource.RLIMIT_AS, resource.RLIMIT_DATA, resource.RLIMIT_FSIZE)
+    return any(resource.getrlimit(each)[0] != resource.RLIM_INFINITY for each in limits)
+
+
 class Reading(NamedTuple):
     """The options that decide what case a file holds."""
 
@@ -99,6 +107,7 @@ class Diagnose(NamedTuple):
             "a program of --tool or --filter-modules": settings.tools or settings.module_filter,
             "the way in which the device was created": reply.no_device,
             "whatever killed the worker, such as a lack of memory": "died of SIGKILL" in reply.message,
+            "the limit that `ulimit` sets on memory or files": reply.status == Status.CRASH and _is_limited(),
         }
         for suspect, took_part in other_suspects.items():
             if took_part:

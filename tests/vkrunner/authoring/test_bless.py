@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from vkrunner import casefiles
+from vkrunner.authoring.bless import bless
 from vkrunner.errors import CaseError
 
 CASE = """\
@@ -114,6 +115,12 @@ steps:
     assert "{of: x, equals: [8.0, 4.0]}" in first
     assert "{of: x, equals: [16.0, 8.0]}" in second
     assert "[2.71828" in third and "ulp" in third
+
+
+@pytest.mark.parametrize(("body", "is_noted"), [("src[n] = src[n] | 0;", True), ("src[n] += 1;", False)])
+def test_expectations_that_need_no_shader_are_noted(write_case, executor, body, is_noted):
+    path = write_case(case(body=f"{body} dst[n] = gl_SubgroupSize;"))
+    assert ("would pass without" in bless(path, "", None, executor, 60).summary) == is_noted
 
 
 def test_large_results_go_to_a_file_that_is_nobody_elses(write_case, blessed, executor, tmp_path):

@@ -67,6 +67,25 @@ layout(binding = 0) uniform Camera { mat4 model, views[2]; };
 void main() { gl_Position = views[1] * model * vec4(corner, 1); }
 """
 
+POINTERS = """#version 450
+#extension GL_EXT_buffer_reference : require
+layout(buffer_reference) buffer Floats { vec2 pairs[]; };
+layout(push_constant) uniform Push { Floats from; };
+void main() { from.pairs[gl_GlobalInvocationID.x] *= 3; }
+"""
+
+RAYS = """#version 460
+#extension GL_EXT_ray_query : require
+layout(binding = 0) uniform accelerationStructureEXT world;
+layout(binding = 1) writeonly buffer Out { uint hits[]; };
+void main() {
+  rayQueryEXT query;
+  rayQueryInitializeEXT(query, world, 0, 255, vec3(0), 0, vec3(0, 0, 1), 9);
+  rayQueryProceedEXT(query);
+  hits[gl_GlobalInvocationID.x] = rayQueryGetIntersectionTypeEXT(query, true);
+}
+"""
+
 HLSL = """RWStructuredBuffer<uint> words;
 [numthreads(4, 1, 1)]
 void Twice(uint3 id : SV_DispatchThreadID) { words[id.x] *= 2; }
@@ -180,6 +199,47 @@ def test_a_draw_that_changes_nothing_is_blessed_only_on_request(new, blessed, tm
         blessed(path)
     path.write_text(path.read_text() + "  - expect: {of: color}\n")
     assert "{of: color, equals: 0.0, ulp: 1}" in blessed(path)
+
+
+def test_a_pointer_gets_a_buffer_of_the_numbers_that_it_points_to(new):
+    assert "from: {type: f32" in new("a.comp", POINTERS).text
+
+
+def test_ray_queries_get_a_scene_and_are_blessed_by_the_driver(new, blessed, executor, tmp_path):
+    new("a.comp", RAYS)
+    if "VK_KHR_ray_query" not in executor.device.extensions:
+        pytest.skip("the device has no ray queries")
+    assert "count: 16, equals: 1}  # blessed by the driver" in blessed(tmp_path / "case.yaml")
+
+
+def test_the_sizes_suit_every_subgroup_size(new, blessed, tmp_path):
+    source = """#version 450
+#extension GL_KHR_shader_subgroup_basic : require
+layout(local_size_x = 32) in;
+layout(binding = 0) buffer B { uint a[]; };
+void main() { if (subgroupElect()) a[gl_SubgroupID * 16] = 7; }
+"""
+    new("a.comp", source)
+    assert "count: 128" in (tmp_path / "case.yaml").read_text()
+
+
+def test_subgroup_sizes_that_cannot_run_the_case_do_not_count(new, blessed, tmp_path):
+    source = """#version 450
+#pragma use_vulkan_memory_model
+#extension GL_KHR_cooperative_matrix : require
+#extension GL_KHR_memory_scope_semantics : require
+#extension GL_KHR_shader_subgroup_basic : require
+layout(local_size_x = 32) in;
+layout(binding = 0) writeonly buffer B { int a[]; };
+void main() {
+  coopMatStore(coopmat<int, gl_ScopeSubgroup, 8, 8, gl_MatrixUseAccumulator>(5), a, gl_SubgroupID * 64, 8, 0);
+}
+"""
+    try:
+        new("a.comp", source)
+    except NotSupported as error:
+        pytest.skip(str(error))
+    assert "count: 64, equals: 5}" in blessed(tmp_path / "case.yaml")
 
 
 def test_a_huge_block_is_not_run(new):

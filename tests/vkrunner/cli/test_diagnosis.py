@@ -1,11 +1,18 @@
 """A diagnosis reaches every report, and never changes or costs a result."""
 
 import os
+import resource
 import signal
 import sys
 from pathlib import Path
 
+import pytest
+
 import vkrunner
+from vkrunner.model.outcome import Status
+from vkrunner.runner.discovery import Entry
+from vkrunner.runner.jobs import Diagnose, Reading
+from vkrunner.runner.protocol import Reply
 
 DIVIDES_BY_ZERO = """\
 shaders:
@@ -64,6 +71,18 @@ def test_the_driver_is_not_blamed_for_what_a_filter_did(suite):
     suite.run("--retries=0", "--filter-modules", f"{sys.executable} spoil.py {{in}} {{out}}")
     assert (suite.results(), faults(suite)) == ({"good": "Fail"}, {"good": "unknown"})
     assert "--filter-modules" in suite.results("diagnosis")["good"]["message"]
+
+
+@pytest.mark.parametrize(("limit", "fault"), [(resource.RLIM_INFINITY, "driver"), (1 << 40, "unknown")])
+def test_a_crash_under_a_limit_is_not_held_against_the_driver(suite, executor, limit, fault):
+    suite.write(a="pass")
+    job = Diagnose(Entry("a", "suite/a.yaml"), Reading(), Reply(Status.CRASH, "died of SIGBUS", 0), 10)
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (limit, before[1]))
+    try:
+        assert job.perform(executor).fault == fault
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 def test_one_that_runs_out_of_time_gives_no_answer(suite):

@@ -149,7 +149,13 @@ def _try(text: str, path: Path, sketch: Sketch, seconds: float) -> Outcome:
     if sum(resource.size for resource in case.resources.values()) > _MOST_BYTES:
         return Outcome(Status.NOT_SUPPORTED)
     case = replace(case, steps=(*case.steps, *(Capture(case.where, name) for name in sketch.results)))
-    return Executor(Settings("reference", behaviour=Behaviour(seconds=seconds))).run(case)
+    settings = Settings("reference", behaviour=Behaviour(seconds=seconds))
+    outcome = Executor(settings).run(case)
+    if outcome.status == Status.PASS and outcome.trace and outcome.trace.uses_subgroup_size:
+        for device in ("subgroups of 4", "subgroups of 128"):  # the ends of what --bless tries
+            if (other := Executor(replace(settings, device=device)).run(case)).undefined:
+                return other
+    return outcome
 
 
 def _text(sketch: Sketch, shader: Shader, shader_path: Path, case_path: Path) -> str:

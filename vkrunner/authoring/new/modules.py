@@ -11,7 +11,7 @@ from vkrunner.authoring.new.sketch import Sketch, Use
 from vkrunner.casefiles.yaml.writer.text import Commented, Fields, Item, Lines
 from vkrunner.data.blocks import scalar_type
 from vkrunner.data.formats import Format, find_format, plain_format
-from vkrunner.data.layout import Element
+from vkrunner.data.layout import Element, Numeric, lay_out
 from vkrunner.data.scalars import SCALARS
 from vkrunner.data.targets import Components
 from vkrunner.errors import CaseError, Location, NotSupported
@@ -21,6 +21,7 @@ from vkrunner.planning.modules import reflect
 from vkrunner.registry import lookup
 
 _MODELS = ("GLCompute", "Fragment", "Vertex")
+_OPEN_DESCRIPTORS = 8  # where the module gives no length; the smaller guess of integers can index them
 _MOST_DESCRIPTORS = 1024  # in one array; each gets a resource of its own
 
 
@@ -95,7 +96,7 @@ class _Inputs:
                 message = f"`new` makes up at most {_MOST_DESCRIPTORS} descriptors for binding {key}"
                 raise NotSupported(f"{message}, which has {descriptor.length}", self._where)
             if key not in bind:  # variables may share a binding
-                items = [self._binding(descriptor) for _ in range(descriptor.length or 4)]
+                items = [self._binding(descriptor) for _ in range(descriptor.length or _OPEN_DESCRIPTORS)]
                 bind[key] = items[0] if descriptor.length == 1 else items
         block = self._entry.push_constants
         return {"bind": bind or None, "push": self._push(block) if block else None}
@@ -124,8 +125,11 @@ class _Inputs:
         compares = slot in self._compared
         if descriptor.kind == "sampler":
             return sketch.sampler(compares)
+        if descriptor.kind == "acceleration_structure":
+            return sketch.scene(wanted)
         if image is None or descriptor.kind == "input_attachment":
-            raise NotSupported(f"`new` cannot make up {place}", self._where)
+            message = f"`new` cannot make up the {descriptor.kind.replace('_', ' ')} at {slot_label(*slot)}"
+            raise NotSupported(message, self._where)
         view = (image.dim, image.arrayed, image.multisampled)
         name = sketch.image(wanted, _image_format(descriptor, compares), view, use, place)
         if descriptor.kind == "combined_image_sampler":
@@ -134,7 +138,7 @@ class _Inputs:
 
     def _with_pointers(self, block: interface.Struct, element: Element) -> Item:
         """Values in which each pointer among the block's own members has a buffer to point to."""
-        pointers = [member.name for member in block.members if member.pointer and not member.dimensions]
+        pointers = {each.name: each.pointee for each in block.members if each.pointer and not each.dimensions}
         target = Components(element, 1)
         if not pointers or not set(pointers) <= set(target.members()):
             return None
@@ -143,9 +147,10 @@ class _Inputs:
             for name in target.members()
             if name not in pointers
         }
-        for name in pointers:
-            place = f"what {name} points to; give it the type that the shader uses"
-            pointee = self._sketch.buffer(name, WORDS, 4 * self._sketch.length, Use(is_written=True), place)
+        for name, scalar in pointers.items():
+            place = f"what {name} points to" + ("" if scalar else "; give it the type that the shader uses")
+            numbers = lay_out(Numeric(scalar_type(scalar)), "std430", None) if scalar else WORDS
+            pointee = self._sketch.buffer(name, numbers, 4 * self._sketch.length, Use(is_written=True), place)
             values[name] = [f"device_address({pointee})"]
         return values
 

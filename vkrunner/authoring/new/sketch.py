@@ -49,6 +49,7 @@ class Sketch:
         self.buffers: Fields = {}
         self.images: Fields = {}
         self.samplers: Fields = {}
+        self.scenes: Fields = {}
         self.steps: list[Item] = []
         self.results: list[str] = []  # the resources that the shader writes
         self.invocations = guess.invocations
@@ -139,6 +140,12 @@ class Sketch:
         }
         return name
 
+    def scene(self, wanted: str) -> str:
+        name = self.name(wanted)
+        corners = [[-1000, -1000, 5], [3000, -1000, 5], [-1000, 3000, 5]]
+        self.scenes[name] = Commented("a wall at z = 5", [{"triangles": corners, "opaque": True}])
+        return name
+
     def _declare(self, section: Fields, wanted: str, fields: Fields, use: Use, place: str) -> str:
         name = self.name(wanted)
         section[name] = Commented(f"{place}: {use}", fields)
@@ -147,5 +154,10 @@ class Sketch:
         return name
 
     def sections(self) -> Fields:
-        sections = {"buffers": self.buffers, "images": self.images, "samplers": self.samplers}
+        sections = {
+            "buffers": self.buffers,
+            "images": self.images,
+            "samplers": self.samplers,
+            "scenes": self.scenes,
+        }
         return {key: Lines(entries) for key, entries in sections.items() if entries}

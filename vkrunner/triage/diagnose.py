@@ -13,7 +13,7 @@ from vkrunner.model.case import Case
 from vkrunner.model.languages import LANGUAGES
 from vkrunner.model.outcome import Diagnosis, Fault, Outcome, Status, Trace, Witness
 from vkrunner.model.settings import Behaviour, DeviceInfo
-from vkrunner.model.steps import Dispatch, Draw, each_step
+from vkrunner.model.steps import launches_in
 from vkrunner.triage.inquiry import Answer, Freedom, Inquiry
 
 _DEFINED = "the case is defined, and the reference passes it"
@@ -35,7 +35,7 @@ class Failure(NamedTuple):
 
 
 def is_compute(case: Case) -> bool:
-    launches = [step for step in each_step(case.steps) if isinstance(step, Dispatch | Draw)]
+    launches = launches_in(case.steps)
     return bool(launches) and all(step.pipeline.stages[0].kind == "compute" for step in launches)
 
 

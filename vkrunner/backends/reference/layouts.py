@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from spvasm.numbers import round_up
 from spvasm.records import record
 from vkrunner.backends.reference.values import DType, Value
 from vkrunner.errors import NotSupported
@@ -102,7 +103,7 @@ def struct(kind: str, members: list[Type], offsets: list[int | None]) -> Type:
     """Members without an offset follow one another."""
     placed, end = [], 0
     for member, offset in zip(members, offsets, strict=True):
-        placed.append(end + -end % member.alignment if offset is None else offset)
+        placed.append(round_up(end, member.alignment) if offset is None else offset)
         end = placed[-1] + member.size
     return Type(kind, members=tuple(members), offsets=tuple(placed))
 

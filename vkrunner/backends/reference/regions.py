@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 
+from spvasm.numbers import round_up
 from vkrunner.backends.reference.values import (
     UNSIGNED,
     Data,
@@ -25,7 +26,7 @@ Owner = Literal["dispatch", "workgroup", "invocation"]
 
 def _padded(size: int) -> Bytes:
     """Memory that can be viewed as any scalar type. Zeros cost nothing until they are touched."""
-    return np.zeros(size + -size % 8, np.uint8)
+    return np.zeros(round_up(size, 8), np.uint8)
 
 
 class Region:
@@ -37,7 +38,7 @@ class Region:
 
     def __init__(self, name: str, size: int, owner: Owner = "dispatch", copies: int = 1) -> None:
         self.name, self.size, self.owner = name, size, owner
-        self.stride = size + -size % 8  # from one owner's copy to the next
+        self.stride = round_up(size, 8)  # from one owner's copy to the next
         self.total_size = self.stride * copies
         self._memory = _padded(self.total_size)
         self._views: dict[DType, tuple[Array, list[Array]]] = {}

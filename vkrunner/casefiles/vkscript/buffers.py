@@ -4,6 +4,7 @@ import re
 from typing import get_args
 
 from spvasm.interface import DescriptorKind
+from spvasm.numbers import round_up
 from vkrunner.casefiles.common.data import (
     DataType,
     expect_values,
@@ -122,7 +123,7 @@ def set_push(script: Script, line: Line) -> None:
     end = offset + len(data)
     if end > MAX_PUSH_BYTES:
         line.fail(f"push constants reach to byte {end}; the limit is {MAX_PUSH_BYTES}")
-    push = script.push.ljust(end + -end % 4, b"\0")
+    push = script.push.ljust(round_up(end, 4), b"\0")
     script.push = push[:offset] + data.tobytes() + push[end:]
 
 

@@ -28,7 +28,7 @@ WRONG_VALUES = "wrong values"
 _LONGER = 2  # times as many instructions as its predecessor ran, a candidate counts as endless
 _LEAST_SECONDS = 3.0  # that the driver gets, before a candidate counts as a hang
 _ASSERTION = re.compile(r"^.*\b(?:Assertion|LLVM ERROR)\b.*$", re.MULTILINE)
-_PARTICULARS = re.compile(r"^\S+: |'[^']*'|[\d.]+")  # a place in a file, names and numbers
+_PARTICULARS = re.compile(r"^\S+: |'[^']*'|0x\w+|[\d.]+")  # a place in a file, names and numbers
 
 
 class DriverFailure(NamedTuple):

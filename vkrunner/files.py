@@ -7,8 +7,8 @@ import fcntl
 import os
 import stat
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 
 from vkrunner.errors import SetupError
 
@@ -79,6 +79,21 @@ def write_output(path: PathLike, content: Content, inputs: Iterable[PathLike] = 
 
 def replace_file(path: PathLike, content: Content) -> None:
     """Write all of a file, or leave it as it was. It keeps its mode, and a link to it stays a link."""
+    replace_files({path: content})
+
+
+def replace_files(contents: Mapping[PathLike, Content]) -> None:
+    """For files that belong together: none is replaced before all are written."""
+    with ExitStack() as stack:
+        drafts = {path: stack.enter_context(_draft(path, content)) for path, content in contents.items()}
+        for path, draft in drafts.items():
+            with writing(path):
+                os.replace(draft, os.path.realpath(path))
+
+
+@contextmanager
+def _draft(path: PathLike, content: Content) -> Iterator[str]:
+    """A temporary file that is ready to take the place of `path`."""
     target = os.path.realpath(path)
     exists = os.path.exists(target)
     if exists and not os.path.isfile(target):
@@ -91,7 +106,7 @@ def replace_file(path: PathLike, content: Content) -> None:
             _write(draft, content)
             if exists:
                 os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
-            os.replace(draft, target)
+        yield draft
     finally:
         with suppress(OSError):
             os.unlink(draft)

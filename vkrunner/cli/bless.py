@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from vkrunner.cli.common import selected
 from vkrunner.cli.exits import complain
-from vkrunner.files import replace_file
+from vkrunner.errors import SetupError
+from vkrunner.files import replace_files
 from vkrunner.runner.discovery import Entry
 from vkrunner.runner.jobs import LOADING_SECONDS
 from vkrunner.runner.pool import Pool
+from vkrunner.runner.protocol import Reply
 
 if TYPE_CHECKING:
     from vkrunner.execute import Executor
@@ -46,16 +48,21 @@ def bless_selected(options: Namespace, pool: Pool) -> bool:
     while pool.busy:
         for job, reply in pool.step():
             assert isinstance(job, _Bless)
-            if reply.value is None:
-                complain(f"{job.entry.path} was not blessed: {reply.message}")
+            try:
+                _save(job.entry.path, reply)
+            except SetupError as error:
+                complain(f"{job.entry.path} was not blessed: {error}")
                 is_complete = False
-                continue
-            files, summary = reply.value
-            changed = {name: data for name, data in files.items() if not _holds(Path(name), data)}
-            for name, data in changed.items():
-                replace_file(name, data)
-            print(f"{'Blessed' if changed else 'Unchanged'} {job.entry.path}: {summary}", flush=True)
     return is_complete
+
+
+def _save(path: str, reply: Reply) -> None:
+    if reply.value is None:
+        raise SetupError(reply.message)
+    files, summary = reply.value
+    changed = {name: data for name, data in files.items() if not _holds(Path(name), data)}
+    replace_files(changed)
+    print(f"{'Blessed' if changed else 'Unchanged'} {path}: {summary}", flush=True)
 
 
 def _holds(path: Path, data: bytes) -> bool:

@@ -1,5 +1,6 @@
 """`show`, `convert` and `run --bless` as commands. The tutorial's test has their usual ways."""
 
+import resource
 from pathlib import Path
 
 FAMILY = "params: {value: [7, 8]}\n"
@@ -37,3 +38,23 @@ def test_a_file_that_cannot_be_blessed_fails_the_run_and_costs_no_other(suite):
     assert (run.returncode, set(suite.results().values())) == (1, {"Pass"})
     assert "family.yaml was not blessed" in run.stderr
     assert "equals: 7}  # blessed by the reference" in Path("suite/wrong.yaml").read_text()
+
+
+def test_a_full_disk_leaves_a_case_and_its_data_as_they_were_and_costs_no_other(suite):
+    case = """shaders:
+  main:
+    opencl: "kernel void k(global uint *a) { a[get_global_id(0)] += 1; }"
+buffers:
+  a: {type: u32, count: 2000, init: random_bits(1) % 999}
+steps:
+  - dispatch: {groups: 20, block: 100, args: [a]}
+"""
+    suite.write(long="#" * 20_000 + "\n" + case, short=case)
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (15_000, 15_000))
+
+    run = suite.command("run", "suite", "--bless", "--driver", "reference", preexec_fn=limit)
+    assert "long.yaml was not blessed: cannot write" in run.stderr
+    names = sorted(path.name for path in Path("suite").iterdir())
+    assert names == ["long.yaml", "short.a.expected.npy", "short.yaml"]

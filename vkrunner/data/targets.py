@@ -109,7 +109,12 @@ class Components(Plain):
             outer = picked
             picked = replace(outer, member=f"{outer.member}.{step}" if outer.member else step, image=None)
             if not step or not picked.sections:
-                known = outer.members()
+                known, array = outer.members(), step.partition("[")[0]
+                if array != step and array in known:
+                    advice = f"name all of '{array}', and pick values with `at` and `count`"
+                    raise CaseError(
+                        f"'{step[:80]}' is not an item of an array of fixed length; {advice}", where
+                    )
                 listed = f"; there is {', '.join(known)}" if 0 < len(known) <= 10 else ""
                 raise CaseError(f"unknown member '{step[:80]}'{suggestion(step, known) or listed}", where)
         return picked

@@ -75,7 +75,7 @@ def _clear_case(inquiry: Inquiry, failure: Failure, outcome: Outcome, condition:
         raise Answer(Fault.UNKNOWN, f"the reference cannot run it: {outcome.message}")
     if outcome.status == failure.status == Status.FAIL:
         if not condition:
-            raise Answer(Fault.EXPECTATION, _right_values(inquiry, outcome))
+            raise Answer(Fault.EXPECTATION, _right_values(inquiry, outcome, failure))
         head = f"the expectation is tighter than Vulkan promises, and fails {condition}:"
         raise Answer(Fault.EXPECTATION, f"{head}\n{outcome.message}")
     return outcome.trace
@@ -105,14 +105,16 @@ def _clear_front_end(inquiry: Inquiry) -> None:
             raise Answer(Fault.UNKNOWN, f"{text}. Please report this.\n{outcome.message}")
 
 
-def _right_values(inquiry: Inquiry, outcome: Outcome) -> str:
+def _right_values(inquiry: Inquiry, outcome: Outcome, failure: Failure) -> str:
     """For a case that fails on the reference too."""
     witness = next((mismatch.witness for mismatch in outcome.mismatches if mismatch.witness), None)
+    is_alike = outcome.message == failure.message
+    report = "  the reference gives the same values" if is_alike else f"on the reference, {outcome.message}"
     if witness is None:
-        return f"the expectation is wrong, since the reference fails it too:\n{outcome.message}"
+        return f"the expectation is wrong, since the reference fails it too:\n{report}"
     freedom = inquiry.freedom(witness)
     verdict = "wrong" if freedom.is_exact else "wrong, or tighter than Vulkan promises"
-    lines = freedom.lines(freedom.values) or [f"on the reference too, {outcome.message}"]
+    lines = freedom.lines(freedom.values) or [report]
     return "\n".join([f"the expectation at {freedom.step.where} is {verdict}:", *lines])
 
 

@@ -142,7 +142,7 @@ def test_what_nothing_wrote_is_said_to_be_so(blame):
 
 def test_two_resources_that_differ_on_the_reference_too_are_shown(blame):
     fault, message = blame("made[n] = n + 1;", expect="same_as: given")
-    assert fault == "expectation" and "on the reference too" in message
+    assert fault == "expectation" and message.endswith("the reference gives the same values")
 
 
 @pytest.mark.parametrize(("qualifier", "fault"), [("", "expectation"), ("precise", "driver")])

@@ -40,7 +40,8 @@ def test_a_file_that_cannot_be_blessed_fails_the_run_and_costs_no_other(suite):
     assert "equals: 7}  # blessed by the reference" in Path("suite/wrong.yaml").read_text()
 
 
-def test_a_full_disk_leaves_a_case_and_its_data_as_they_were_and_costs_no_other(suite):
+def test_a_full_disk_leaves_a_case_and_its_data_as_they_were_and_costs_no_other(suite, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # under the limit, Python would cache half a module
     case = """shaders:
   main:
     opencl: "kernel void k(global uint *a) { a[get_global_id(0)] += 1; }"

@@ -27,8 +27,10 @@ def _smaller(size: Triple) -> Iterator[Triple]:
 def _simpler_dispatches(step: Dispatch) -> Iterator[Dispatch]:
     yield from (replace(step, groups=groups) for groups in _smaller(step.groups))
     yield from (replace(step, pipeline=pipeline) for pipeline in _simpler_pipelines(step.pipeline))
-    if step.push:
-        yield replace(step, push=b"")
+    if isinstance(step.push, bytes):
+        yield from (
+            replace(step, push=step.push[: 4 * words]) for words in smaller_numbers(len(step.push) // 4)
+        )
 
 
 def _simpler_pipelines(pipeline: Pipeline) -> Iterator[Pipeline]:

@@ -15,7 +15,7 @@ def steps(case: Case) -> Chances[Case]:
             replace(case, steps=tuple(step for at, step in enumerate(case.steps) if at not in taken))
         )
 
-    return chances(range(len(case.steps)), without)
+    return chances(range(len(case.steps))[::-1], without)
 
 
 def repeats(case: Case) -> Chances[Case]:

@@ -74,7 +74,7 @@ def test_a_save_ends_a_case_that_hangs_and_the_reports_stay_whole(suite):
     suite.write(a="pass", b="hang")
     watching = Watching(suite, "--driver", suite.driver, "-o", "suite/out")
     suite.stuck_worker(watching.process.pid)
-    suite.write(b="fail")
+    save("suite/b.yaml", suite.cases["fail"])  # In one step, or a second round could be stopped too.
     assert [watching.next_round(), watching.next_round()] == [{"a": "Pass"}, {"b": "Fail"}]
     assert suite.results(path="suite/out/results.jsonl") == {"a": "Pass", "b": "Fail"}
 

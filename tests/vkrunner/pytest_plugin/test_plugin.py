@@ -43,7 +43,8 @@ def test_a_run_in_which_nothing_is_supported_is_no_success(suite):
 def test_other_projects_pay_nothing(suite):
     suite.write(good="pass")
     loaded = "sorted(name for name in sys.modules if name.startswith(('vkrunner', 'numpy')))"
-    ours = ["vkrunner", "vkrunner.constants", "vkrunner.pytest_plugin", "vkrunner.pytest_plugin.hooks"]
+    parts = ("constants", "exports", "pytest_plugin", "pytest_plugin.hooks")
+    ours = ["vkrunner", *(f"vkrunner.{part}" for part in parts)]
     test = f"import sys\ndef test(): assert {loaded} == {ours}"
     Path("test_theirs.py").write_text(test)
     assert " 1 passed in" in run_pytest(suite).stdout

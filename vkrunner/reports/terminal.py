@@ -95,7 +95,8 @@ class Terminal:
         text = f" {result.key}"
         if result.gpu_seconds:
             text += f"  [GPU {_gpu_time(result.gpu_seconds)}]"
-        if notable or self._verbosity > 0:
+        # A known flake is named, since it may come and go, but its message is no news.
+        if (notable and result.verdict != Verdict.KNOWN_FLAKE) or self._verbosity > 0:
             text += _indented(result.explanation, "    ")
             text += _indented(driver_output(result.log, self._verbosity > 0), "    | ")
         elif result.status == Status.NOT_SUPPORTED:

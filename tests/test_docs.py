@@ -30,7 +30,11 @@ def run_case(tmp_path, name, text):
     (tmp_path / name).write_text(text)
     command = [sys.executable, "-m", "vkrunner", "run", name, "--driver", "lavapipe"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    if "Mesa 22." in done.stdout and re.search("GL_EXT_(mesh_shader|ray_tracing)", text):
+        # That lavapipe has neither. CI runs these examples on a newer one too.
+        assert re.search("the device lacks (VK_EXT_mesh_shader|rayTracingPipeline)", done.stdout)
+    else:
+        assert done.returncode == 0, done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("text", blocks("yaml"))

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
@@ -10,12 +9,12 @@ import numpy as np
 
 from vkrunner.authoring.expected import expectations
 from vkrunner.data.values import Bytes
-from vkrunner.errors import CaseError, NotSupported
+from vkrunner.errors import CaseError
 from vkrunner.execute import Executor
+from vkrunner.execute.ways import Way
 from vkrunner.model.case import Case
 from vkrunner.model.memory import poisoned_units
-from vkrunner.model.outcome import Latitude, Outcome, Status, Trace
-from vkrunner.model.settings import Behaviour, Settings
+from vkrunner.model.outcome import Latitude, Outcome, Status
 from vkrunner.model.steps import (
     Capture,
     Dispatch,
@@ -23,43 +22,31 @@ from vkrunner.model.steps import (
     Expectation,
     ExpectPixels,
     ExpectValues,
-    Repeat,
     Step,
     Tolerance,
+    actions,
     launches_in,
+    without,
 )
 
-_USUAL_SUBGROUP = 32
 _OTHER_SUBGROUPS = (4, 8, 16, 64, 128)
 _BATCH_BYTES = 16 << 20
 _DRIVER_ULPS = 64  # for a driver's floats of 32 bits or more, which then keep five digits
-OTHER_ORDERS = {
-    "if atomics take their turns backwards": Behaviour(backwards=True),
-    "if some invocations run ahead of the others": Behaviour(staggered=True),
-    "if the last invocations run ahead of the first": Behaviour(staggered=True, backwards=True),
-}
 
 
-def actions(steps: Sequence[Step]) -> tuple[Step, ...]:
-    """The steps that do something, without those that only look."""
-    return tuple(
-        replace(step, steps=actions(step.steps)) if isinstance(step, Repeat) else step
-        for step in steps
-        if not isinstance(step, Expectation | Capture)
-    )
-
-
-def _without_launches(steps: Sequence[Step]) -> tuple[Step, ...]:
-    return tuple(
-        replace(step, steps=_without_launches(step.steps)) if isinstance(step, Repeat) else step
-        for step in steps
-        if not isinstance(step, Dispatch | Draw)
-    )
+def _add_choices(outcome: Outcome, other: Outcome) -> None:
+    """Mark as chosen each byte that another run leaves open, or gives other bounds or another value."""
+    for key, latitude in outcome.latitudes.items():
+        theirs = other.latitudes[key]
+        differs = (theirs.low != latitude.low) | (theirs.high != latitude.high)
+        differs |= other.buffers[key] != outcome.buffers[key]
+        latitude.chosen[differs | theirs.chosen] = True
 
 
 class Truth:
     def __init__(self, case: Case, driver: Executor, seconds: float) -> None:
-        self._case, self._driver, self._deadline = case, driver, time.monotonic() + seconds
+        self._case, self._driver = case, driver
+        self._usual_way = Way(tools=driver.settings.tools, deadline=time.monotonic() + seconds)
         launches = launches_in(case.steps)
         self._has_reference = all(
             step.pipeline.stages[0].kind == "compute" and not step.pipeline.scenes() for step in launches
@@ -69,12 +56,8 @@ class Truth:
             "the reference" if self._has_reference else f"the driver {device.name}, {device.driver_info}"
         )
 
-    def executor(self, behaviour: Behaviour | None = None, subgroup: int = _USUAL_SUBGROUP) -> Executor:
-        if not self._has_reference:
-            return self._driver
-        behaviour = (behaviour or Behaviour())._replace(seconds=max(self._deadline - time.monotonic(), 0))
-        tools = self._driver.settings.tools
-        return Executor(Settings("reference", f"subgroups of {subgroup}", tools=tools, behaviour=behaviour))
+    def executor(self) -> Executor:
+        return self._usual_way.executor() if self._has_reference else self._driver
 
     def at(self, looks: Mapping[int, Sequence[str]]) -> Iterator[Outcome]:
         """For each position among the steps: what these resources hold before it, and what else they may.
@@ -107,28 +90,21 @@ class Truth:
             yield replace(outcome, buffers=buffers, latitudes=latitudes)
 
     def _with_all_choices(self, case: Case) -> Outcome:
-        outcome = self._run(case, Behaviour(), _USUAL_SUBGROUP, "")
-        for other in self._other_runs(case, outcome.trace) if outcome.trace else ():
-            for key, latitude in outcome.latitudes.items():
-                theirs = other.latitudes[key]
-                differs = (theirs.low != latitude.low) | (theirs.high != latitude.high)
-                latitude.chosen[differs | theirs.chosen | (other.buffers[key] != outcome.buffers[key])] = True
+        """What changes with the way in which the reference runs is the driver's choice too."""
+        if not self._has_reference:
+            return self._passed(self._driver.run(case))
+        usual_way = self._usual_way.behaving(bounds=True)
+        outcome = self._passed(usual_way.run(case))
+        assert outcome.trace is not None
+        for way in usual_way.others(outcome.trace, _OTHER_SUBGROUPS):
+            other = way.run(case)
+            if other.status != Status.NOT_SUPPORTED:  # or else no such device runs the case
+                _add_choices(outcome, self._passed(other, f" {way.condition}"))
         return outcome
 
-    def _other_runs(self, case: Case, trace: Trace) -> Iterator[Outcome]:
-        """In the other ways that Vulkan allows, where they could make a difference."""
-        for size in _OTHER_SUBGROUPS if trace.uses_subgroup_size else ():
-            with suppress(NotSupported):  # no such device runs the case
-                yield self._run(case, Behaviour(), size, f" with subgroups of {size}")
-        for condition, behaviour in OTHER_ORDERS.items() if trace.uses_atomics else ():
-            yield self._run(case, behaviour, _USUAL_SUBGROUP, f" {condition}")
-
-    def _run(self, case: Case, behaviour: Behaviour, subgroup: int, condition: str) -> Outcome:
-        outcome = self.executor(behaviour._replace(bounds=True), subgroup).run(case)
+    def _passed(self, outcome: Outcome, condition: str = "") -> Outcome:
         if outcome.undefined:
             raise CaseError(f"the case is undefined{condition}: {outcome.message}")
-        if outcome.status == Status.NOT_SUPPORTED and subgroup != _USUAL_SUBGROUP:
-            raise NotSupported(outcome.message)
         if outcome.status != Status.PASS:
             raise CaseError(f"{outcome.status} on {self.source}{condition}: {outcome.message}")
         return outcome
@@ -161,5 +137,5 @@ class Truth:
     def without_launches(self, names: Sequence[str]) -> Outcome:
         """What the resources would hold at the end if the driver ran no shader at all."""
         captures = (Capture(self._case.where, name) for name in names)
-        steps = (*_without_launches(actions(self._case.steps)), *captures)
+        steps = (*without(actions(self._case.steps), Dispatch | Draw), *captures)
         return self.executor().run(replace(self._case, steps=steps, shaders=(), lenient=True))

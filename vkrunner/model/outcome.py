@@ -96,6 +96,7 @@ class Trace:
 
     instructions: int = 0  # executed, counting one for all the invocations that run it together
     uses_subgroup_size: bool = False
+    has_rows: bool = False  # a workgroup has more than one
     uses_atomics: bool = False
     waited: bool = False  # an invocation spun until another had run, which Vulkan need not let it
     swayed_at: Location | None = None  # here a branch or an address hangs on the driver's choice

@@ -17,6 +17,8 @@ class Behaviour(NamedTuple):
     one_way: bool = False  # bounds leave out what the three above could change, for a caller who tries them
     strict_stores: bool = False  # two stores of one value race too, as the memory model has it
     literal: bool = True  # false: run the very module that a driver gets
+    # Of a real device that it stands in for. A stage may ask for the least or the greatest.
+    device_subgroup_sizes: tuple[int, ...] = ()
     # Past either of these a case ends as a Timeout.
     seconds: float = float("inf")
     most_instructions: float = float("inf")  # as `Trace` counts them

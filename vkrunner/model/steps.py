@@ -1,6 +1,8 @@
 """What a case does, in order."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from types import UnionType
 from typing import Literal
 
 from spvasm.records import record
@@ -190,6 +192,23 @@ def unrolled(steps: Iterable[Step]) -> Iterator[Step]:
                 yield from unrolled(step.steps)
         else:
             yield step
+
+
+def without(steps: Iterable[Step], kinds: type | UnionType) -> tuple[Step, ...]:
+    """The steps of other kinds, less the Repeats that then do nothing."""
+    kept: list[Step] = []
+    for step in steps:
+        if isinstance(step, Repeat):
+            if step.count and (repeated := without(step.steps, kinds)):
+                kept.append(replace(step, steps=repeated))
+        elif not isinstance(step, kinds):
+            kept.append(step)
+    return tuple(kept)
+
+
+def actions(steps: Iterable[Step]) -> tuple[Step, ...]:
+    """The steps that do something, without those that only look."""
+    return without(steps, Expectation | Capture)
 
 
 def checked_names(step: Expectation) -> tuple[str, ...]:

@@ -1,14 +1,16 @@
 """What Vulkan allows in place of the values that failed an expectation."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from vkrunner.data.scalars import unsigned
 from vkrunner.data.values import Array, Bytes
 from vkrunner.model.memory import initial_bytes
 from vkrunner.model.outcome import Latitude, Outcome, Witness
 from vkrunner.model.resources import Resource
-from vkrunner.model.steps import ExpectPixels, ExpectValues
+from vkrunner.model.steps import Expectation, ExpectPixels, ExpectSimilar, ExpectValues
 from vkrunner.verify.pixels import texel_values
 
 
@@ -43,8 +45,13 @@ class Allowed(NamedTuple):
         return f"must be {self.high!s}" if self.is_exact else f"may be from {self.low!s} to {self.high!s}"
 
 
-def is_exact(latitude: Latitude) -> bool:
-    return not latitude.chosen.any() and np.array_equal(latitude.low, latitude.high)
+def is_exact(step: Expectation, latitude: Latitude) -> bool:
+    """Whether Vulkan leaves nothing open in a resource that the step checks."""
+    is_open = latitude.chosen | (latitude.low != latitude.high)
+    if isinstance(step, ExpectSimilar):  # It skips padding.
+        as_integers = replace(step.view, dtype=unsigned(step.view.dtype))
+        return not as_integers.read(is_open.view(np.uint8), 0, step.count).any()
+    return not is_open.any()
 
 
 def allowed_values(

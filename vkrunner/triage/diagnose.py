@@ -8,11 +8,10 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vkrunner.authoring.truth import OTHER_ORDERS
+from vkrunner.execute.ways import has_guarded_modules
 from vkrunner.model.case import Case
-from vkrunner.model.languages import LANGUAGES
 from vkrunner.model.outcome import Diagnosis, Fault, Outcome, Status, Trace, Witness
-from vkrunner.model.settings import Behaviour, DeviceInfo
+from vkrunner.model.settings import DeviceInfo
 from vkrunner.model.steps import launches_in
 from vkrunner.triage.inquiry import Answer, Freedom, Inquiry
 
@@ -50,24 +49,29 @@ def diagnose(case: Case, failure: Failure, seconds: float, device: DeviceInfo) -
 
 
 def _conclude(inquiry: Inquiry, failure: Failure) -> Diagnosis:
+    """Each `_clear_` function raises an `Answer` if something other than the driver may be at fault."""
     start = time.monotonic()
-    usual = _clear_case(inquiry, failure, inquiry.run(Behaviour()))
+    outcome = inquiry.run(inquiry.usual_way)
     seconds = time.monotonic() - start
-    traces = [usual, *_clear_other_ways(inquiry, failure, usual)]
+    usual = _clear_case(inquiry, failure, outcome)
+    traces = [usual]
+    for way in inquiry.usual_way.others(usual, inquiry.usual_way.device_sizes):
+        traces.append(_clear_case(inquiry, failure, inquiry.run(way), way.condition))
+    _clear_front_end(inquiry, outcome)
+    _clear_waiting(inquiry, traces)
+    if failure.status == Status.FAIL:
+        return _judge_failure(inquiry, failure, usual)
+    if failure.status == Status.TIMEOUT and 2 * seconds > failure.seconds:
+        return Diagnosis(Fault.UNKNOWN, f"the case is defined, but even the reference needs {seconds:.2g} s")
+    _clear_open_paths(inquiry)
+    ending = f"ends in {seconds:.2g} s on the reference"
     if failure.status == Status.CRASH:
-        text = "the driver is wrong: the case is defined, and the reference finishes it"
-        return Diagnosis(Fault.DRIVER, text)
-    if failure.status == Status.TIMEOUT:
-        return _judge_timeout(inquiry, failure, traces, seconds)
-    _clear_front_end(inquiry)
-    for words, cause in _OTHER_CAUSES.items():
-        if words in failure.message:
-            return Diagnosis(Fault.UNKNOWN, f"{_DEFINED}, but {cause}")
-    return _judge_values(inquiry, failure.witnesses, usual)
+        ending = "the reference finishes it"
+    return Diagnosis(Fault.DRIVER, f"the driver is wrong: the case is defined, and {ending}")
 
 
 def _clear_case(inquiry: Inquiry, failure: Failure, outcome: Outcome, condition: str = "") -> Trace:
-    """Raise the answer if this run shows the case at fault. `condition` says what was unusual about it."""
+    """`outcome` is of a run on the reference, and `condition` says what was unusual about that run."""
     if outcome.undefined:
         note = f"\nThis happens {condition}." if condition else ""
         raise Answer(Fault.UNDEFINED, outcome.message + note)
@@ -81,28 +85,28 @@ def _clear_case(inquiry: Inquiry, failure: Failure, outcome: Outcome, condition:
     return outcome.trace
 
 
-def _clear_other_ways(inquiry: Inquiry, failure: Failure, usual: Trace) -> list[Trace]:
-    """Try the other ways that Vulkan allows, where they could make a difference."""
-    traces = []
-    if usual.uses_subgroup_size:
-        for size in inquiry.subgroup_sizes[1:]:
-            condition = f"with subgroups of {size}, which this device has too"
-            traces.append(_clear_case(inquiry, failure, inquiry.run(Behaviour(), size), condition))
-        condition = "if each row of a workgroup begins a new subgroup"
-        traces.append(_clear_case(inquiry, failure, inquiry.run(Behaviour(by_rows=True)), condition))
-    if usual.uses_atomics:
-        for condition, behaviour in OTHER_ORDERS.items():
-            traces.append(_clear_case(inquiry, failure, inquiry.run(behaviour), condition))
-    return traces
-
-
-def _clear_front_end(inquiry: Inquiry) -> None:
+def _clear_front_end(inquiry: Inquiry, literal: Outcome) -> None:
     """Our front ends give a driver another module than the reference, so that one is tried too."""
-    if any(LANGUAGES[shader.language].takes_arguments for shader in inquiry.case.shaders):
-        outcome = inquiry.run(Behaviour(literal=False))
-        if outcome.status == Status.FAIL:
-            text = "the case is right, but the module that vkrunner made of it fails on the reference too"
-            raise Answer(Fault.UNKNOWN, f"{text}. Please report this.\n{outcome.message}")
+    if not has_guarded_modules(inquiry.case):
+        return
+    guarded = inquiry.run(inquiry.usual_way.behaving(literal=False))
+    if guarded.undefined or (guarded.status == Status.FAIL and literal.status == Status.PASS):
+        text = "the case is right, but the module that vkrunner made of it fails on the reference too"
+        raise Answer(Fault.UNKNOWN, f"{text}. Please report this.\n{guarded.message}")
+
+
+def _clear_waiting(inquiry: Inquiry, traces: list[Trace]) -> None:
+    """A wait that never ends can show as a hang, as a lost device, or as a loop that is cut short."""
+    # A loop of idle atomics may only look like a wait. In a true one, their order decides the branch.
+    if any(trace.waited for trace in traces) and inquiry.swayed_at(inquiry.usual_way):
+        text = "one invocation waits for another, and Vulkan does not promise that the other ever runs"
+        raise Answer(Fault.UNKNOWN, text)
+
+
+def _clear_open_paths(inquiry: Inquiry) -> None:
+    """On a path that the reference does not take, a case may hang or go out of bounds."""
+    if place := inquiry.swayed_at(inquiry.usual_way.behaving(one_way=True)):
+        raise Answer(Fault.UNKNOWN, f"the reference finishes it, but {_swayed(place)}")
 
 
 def _right_values(inquiry: Inquiry, outcome: Outcome, failure: Failure) -> str:
@@ -112,46 +116,45 @@ def _right_values(inquiry: Inquiry, outcome: Outcome, failure: Failure) -> str:
     report = "  the reference gives the same values" if is_alike else f"on the reference, {outcome.message}"
     if witness is None:
         return f"the expectation is wrong, since the reference fails it too:\n{report}"
-    freedom = inquiry.freedom(witness)
+    freedom = inquiry.freedom(witness, inquiry.usual_way)
     verdict = "wrong" if freedom.is_exact else "wrong, or tighter than Vulkan promises"
     lines = freedom.lines(freedom.values) or [report]
     return "\n".join([f"the expectation at {freedom.step.where} is {verdict}:", *lines])
-
-
-def _judge_timeout(inquiry: Inquiry, failure: Failure, traces: list[Trace], seconds: float) -> Diagnosis:
-    """The reference has finished in so many seconds."""
-    if any(trace.waited for trace in traces):
-        text = "one invocation waits for another, and Vulkan does not promise that the other ever runs"
-        return Diagnosis(Fault.UNKNOWN, text)
-    if 2 * seconds > failure.seconds:
-        return Diagnosis(Fault.UNKNOWN, f"the case is defined, but even the reference needs {seconds:.2g} s")
-    bounded = inquiry.run(Behaviour(bounds=True, one_way=True)).trace
-    if bounded and bounded.swayed_at:
-        return Diagnosis(Fault.UNKNOWN, f"the reference finishes it, but {_swayed(str(bounded.swayed_at))}")
-    text = f"the driver is wrong: the case is defined, and ends in {seconds:.2g} s on the reference"
-    return Diagnosis(Fault.DRIVER, text)
 
 
 def _swayed(place: str) -> str:
     return f"at {place} a branch or an address hangs on a value that Vulkan leaves open"
 
 
-def _judge_values(inquiry: Inquiry, witnesses: Sequence[Witness], trace: Trace) -> Diagnosis:
+def _judge_failure(inquiry: Inquiry, failure: Failure, usual: Trace) -> Diagnosis:
+    for words, cause in _OTHER_CAUSES.items():
+        if words in failure.message:
+            return Diagnosis(Fault.UNKNOWN, f"{_DEFINED}, but {cause}")
+    if failure.witnesses:
+        return _judge_values(inquiry, failure.witnesses, usual)
+    _clear_open_paths(inquiry)  # It may have written past the end of a buffer.
+    return Diagnosis(Fault.DRIVER, _DRIVER_IS_WRONG)
+
+
+def _judge_values(inquiry: Inquiry, witnesses: Sequence[Witness], usual: Trace) -> Diagnosis:
     """The reference passes. But Vulkan may allow the driver's values as well."""
-    sizes = inquiry.subgroup_sizes if trace.uses_subgroup_size else inquiry.subgroup_sizes[:1]
+    ways = [inquiry.usual_way]
+    if usual.uses_subgroup_size:
+        ways += map(inquiry.usual_way.with_subgroups, inquiry.usual_way.device_sizes[1:])
     excuses = []
     for witness in witnesses:
-        freedoms = [inquiry.freedom(witness, size) for size in sizes]
+        freedoms = [inquiry.freedom(witness, way) for way in ways]
         excusing = next((freedom for freedom in freedoms if not _forbids(freedom)), None)
         if excusing is None:
             forbidden = [each for each in freedoms[0].values if not each.nearly_includes_got]
             return Diagnosis(Fault.DRIVER, "\n".join([_DRIVER_IS_WRONG, *freedoms[0].lines(forbidden[:1])]))
         # The expectation has held in all the other ways that were tried, so those excuse nothing.
-        has_other_ways = trace.uses_atomics or trace.uses_subgroup_size
-        if has_other_ways and all(inquiry.freedom(witness, size, one_way=True).is_exact for size in sizes):
-            return Diagnosis(Fault.DRIVER, f"{_DRIVER_IS_WRONG} in each order that it tries")
+        if usual.uses_atomics or usual.uses_subgroup_size:
+            narrower = (inquiry.freedom(witness, way.behaving(one_way=True)) for way in ways)
+            if all(freedom.is_exact for freedom in narrower):
+                return Diagnosis(Fault.DRIVER, f"{_DRIVER_IS_WRONG} in each order that it tries")
         excuses.append(_excuse(excusing))
-    return excuses[0] if excuses else Diagnosis(Fault.DRIVER, _DRIVER_IS_WRONG)
+    return excuses[0]
 
 
 def _forbids(freedom: Freedom) -> bool:

@@ -18,12 +18,11 @@ from vkrunner.casefiles.files import decode, read_bytes
 from vkrunner.casefiles.yaml.loader import load_draft
 from vkrunner.casefiles.yaml.writer.text import Commented, Fields, Lines, dump
 from vkrunner.errors import CaseError, Location
-from vkrunner.execute import Executor
+from vkrunner.execute.ways import Way
 from vkrunner.model.case import Case
 from vkrunner.model.languages import LANGUAGES
 from vkrunner.model.outcome import Outcome, Status
 from vkrunner.model.pipelines import Pipeline, Shader, Stage, StageKind
-from vkrunner.model.settings import Behaviour, Settings
 from vkrunner.model.steps import Capture
 from vkrunner.planning.compiled import Target, case_error
 from vkrunner.planning.modules import compiler_for
@@ -149,11 +148,11 @@ def _try(text: str, path: Path, sketch: Sketch, seconds: float) -> Outcome:
     if sum(resource.size for resource in case.resources.values()) > _MOST_BYTES:
         return Outcome(Status.NOT_SUPPORTED)
     case = replace(case, steps=(*case.steps, *(Capture(case.where, name) for name in sketch.results)))
-    settings = Settings("reference", behaviour=Behaviour(seconds=seconds))
-    outcome = Executor(settings).run(case)
-    if outcome.status == Status.PASS and outcome.trace and outcome.trace.uses_subgroup_size:
-        for device in ("subgroups of 4", "subgroups of 128"):  # the ends of what --bless tries
-            if (other := Executor(replace(settings, device=device)).run(case)).undefined:
+    usual_way = Way(deadline=time.monotonic() + seconds)
+    outcome = usual_way.run(case)
+    if outcome.status == Status.PASS and outcome.trace:
+        for way in usual_way.others(outcome.trace, sizes=(4, 128)):  # the ends of what --bless tries
+            if (other := way.run(case)).undefined:
                 return other
     return outcome
 

@@ -43,7 +43,8 @@ class ReferenceBackend(Backend):
         devices = self.list_devices(settings)
         wanted = settings.device
         self.info = devices[0] if wanted is None else choose_named(devices, wanted, whole_words=True)
-        self._offer = self.offer = ReferenceOffer(self.info.subgroup_sizes[0])
+        [subgroup_size] = self.info.subgroup_sizes
+        self.offer = ReferenceOffer(subgroup_size, settings.behaviour.device_subgroup_sizes)
         self._settings = settings
         self.literal = settings.behaviour.literal
 
@@ -67,7 +68,7 @@ class ReferenceBackend(Backend):
 
     def open(self, plan: Plan, enabled: frozenset[str], poison: int) -> ReferenceSession:
         _check_limits(plan)
-        return ReferenceSession(plan, self._offer, enabled, poison, self._settings)
+        return ReferenceSession(plan, self.offer, enabled, poison, self._settings)
 
     def close(self) -> None:
         """It holds nothing between cases."""

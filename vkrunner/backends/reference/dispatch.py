@@ -75,7 +75,8 @@ class Kernel:
         faults = Faults(lambda instruction: instruction_location(stage, instruction.position))
         machine = self._machine = Machine(faults, behaviour, enabled, trace)
         context = self._context = Context(stage, machine, subgroup_size)
-        machine.lanes = Batch(self._grid((1, 1, 1)), 0, 1).everyone  # for a constant's fault to name
+        one_group = self._grid((1, 1, 1))
+        machine.lanes = Batch(one_group, 0, 1).everyone  # for a constant's fault to name
         self._entry = load_declarations(context)
         functions = list(_called_functions(context.module, self._entry))
         context.families = Families(functions, context.definitions, context.types, context.constants)
@@ -84,6 +85,7 @@ class Kernel:
         self._module = _facts(context)
         self._uses_subgroups = _uses_subgroups(context)
         trace.uses_subgroup_size |= self._uses_subgroups
+        trace.has_rows |= one_group.group_size > one_group.local_size[0]
 
     def _grid(self, groups: tuple[int, int, int]) -> Grid:
         context = self._context

@@ -44,7 +44,6 @@ _FLOAT_CONTROLS = (
     "RoundingModeRTZ",
 )
 _LACKING = re.compile("(?i)sparse|residency|partitioned")
-SMALLEST_SUBGROUP, LARGEST_SUBGROUP = 4, 128  # of those that drivers have
 
 
 @cache
@@ -68,12 +67,13 @@ def _supported() -> dict[str, str]:
 class ReferenceOffer:
     matrix_shapes = None
 
-    def __init__(self, subgroup_size: int) -> None:
+    def __init__(self, subgroup_size: int, other_sizes: Iterable[int] = ()) -> None:
+        sizes = {subgroup_size, *other_sizes}
         self.supported: Mapping[str, str] = _supported()
         self.shader_limits: Mapping[str, float] = {
             "subgroupSize": subgroup_size,
-            "minSubgroupSize": min(SMALLEST_SUBGROUP, subgroup_size),
-            "maxSubgroupSize": LARGEST_SUBGROUP,
+            "minSubgroupSize": min(sizes),
+            "maxSubgroupSize": max(sizes),
         }
 
     def require(self, alternatives: Iterable[str], reason: str = "") -> set[str]:

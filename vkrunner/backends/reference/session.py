@@ -8,13 +8,12 @@ import numpy as np
 import spvasm
 from vkrunner.backends.interface import Session
 from vkrunner.backends.reference.dispatch import Kernel
-from vkrunner.backends.reference.offer import ReferenceOffer
 from vkrunner.backends.reference.resources import Resources
 from vkrunner.data.values import Bytes
 from vkrunner.errors import CaseError
 from vkrunner.model.outcome import Latitude, Outcome, Trace
 from vkrunner.model.pipelines import Pipeline
-from vkrunner.model.plan import Plan
+from vkrunner.model.plan import Offer, Plan
 from vkrunner.model.settings import Settings
 from vkrunner.model.steps import Capture, Clear, Copy, Dispatch, Draw, Write
 
@@ -35,7 +34,7 @@ class ReferenceSession(Session):
     follows_unwritten = True
 
     def __init__(
-        self, plan: Plan, offer: ReferenceOffer, enabled: frozenset[str], poison: int, settings: Settings
+        self, plan: Plan, offer: Offer, enabled: frozenset[str], poison: int, settings: Settings
     ) -> None:
         self._plan, self._offer, self._enabled = plan, offer, enabled
         self._behaviour = settings.behaviour

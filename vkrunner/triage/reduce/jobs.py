@@ -1,16 +1,16 @@
 """What workers do with a candidate, on the reference and on the driver."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from vkrunner.authoring.expected import expectations
 from vkrunner.execute import Executor
+from vkrunner.execute.ways import Way, has_guarded_modules
 from vkrunner.model.case import Case
-from vkrunner.model.languages import LANGUAGES
 from vkrunner.model.outcome import Mismatch, Outcome, Status, Trace
-from vkrunner.model.settings import Behaviour, Settings
+from vkrunner.model.settings import Behaviour
 from vkrunner.model.steps import Capture
-from vkrunner.planning.planner import Planner
 from vkrunner.triage.reduce.edits import fitted
 
 _ORDER_OF_ATOMICS = "an order of its atomics"
@@ -19,6 +19,7 @@ _SUBGROUPS_IN_ROWS = "how a workgroup of several rows is divided into subgroups"
 UNFOUNDED = frozenset({_ORDER_OF_ATOMICS, _SUBGROUPS_IN_ROWS})
 EQUAL_STORES = "that two stores of one value do not race"
 LEAST_INSTRUCTIONS = 2000  # that the reference may run of any candidate
+_OTHER_WAYS_LONGER = 100  # times as many instructions as in the usual way, a run counts as endless
 _OTHER_SUBGROUP_SIZES = (1, 4, 64)
 
 
@@ -28,17 +29,9 @@ class Blessed(NamedTuple):
     trace: Trace
 
 
-def _reference(driver: Executor, behaviour: Behaviour, subgroup_size: int | None = None) -> Executor:
-    """By default it has the driver's subgroup size."""
-    sizes = (subgroup_size,) if subgroup_size else driver.device.subgroup_sizes
-    device = f"subgroups of {sizes[0]}" if sizes else None
-    tools = driver.settings.tools
-    return Executor(Settings("reference", device, tools=tools, behaviour=behaviour, printing=False))
-
-
-def _needs_literal_modules(case: Case) -> bool:
-    """Our own compilers hide faults from a driver. Others only add lines, which is not worth a second run."""
-    return any(LANGUAGES[shader.language].takes_arguments for shader in case.shaders)
+def _in_place_of(driver: Executor, behaviour: Behaviour) -> Way:
+    way = Way(behaviour, tools=driver.settings.tools, printing=False)
+    return way.on_device(driver.device.subgroup_sizes)
 
 
 class RunOnReference(NamedTuple):
@@ -46,7 +39,7 @@ class RunOnReference(NamedTuple):
 
     def perform(self, executor: Executor) -> list[Outcome]:
         """In a list, because a reply leaves out most of a bare outcome."""
-        return [_reference(executor, Behaviour()).run(self.case)]
+        return [_in_place_of(executor, Behaviour()).run(self.case)]
 
 
 class Bless(NamedTuple):
@@ -58,8 +51,9 @@ class Bless(NamedTuple):
         actions = [step for step in candidate.steps if not isinstance(step, Capture)]
         if not candidate.shaders or len(actions) == len(candidate.steps):
             return Outcome(Status.ERROR, "it checks nothing that a shader works on")
-        behaviour = self.behaviour._replace(literal=_needs_literal_modules(candidate))
-        outcome = _reference(executor, behaviour).run(candidate)
+        # Another compiler's literal module only has lines added, which is not worth compiling it twice.
+        way = _in_place_of(executor, self.behaviour).behaving(literal=has_guarded_modules(candidate))
+        outcome = way.run(candidate)
         if outcome.status != Status.PASS:
             return Outcome(outcome.status, outcome.message)
         checks = [step for name in outcome.buffers for step in expectations(candidate, outcome, name)]
@@ -76,37 +70,38 @@ class FindAssumptions(NamedTuple):
     is_thorough: bool  # for the first and the last candidate
 
     def perform(self, executor: Executor) -> frozenset[str] | Outcome:
-        is_literal = _needs_literal_modules(self.case)
-        usual = Behaviour(
-            literal=is_literal, most_instructions=LEAST_INSTRUCTIONS + 100 * self.trace.instructions
-        )
+        is_literal = has_guarded_modules(self.case)
+        most_instructions = LEAST_INSTRUCTIONS + _OTHER_WAYS_LONGER * self.trace.instructions
+        usual = _in_place_of(executor, Behaviour(literal=is_literal, most_instructions=most_instructions))
         if self.is_thorough or is_literal:
-            compiled_otherwise = _reference(executor, usual._replace(literal=not is_literal))
+            compiled_otherwise = usual.behaving(literal=not is_literal)
             if compiled_otherwise.run(self.case).status == Status.FAIL:
                 return Outcome(Status.ERROR, "its compiler is wrong: two modules of one source disagree")
-        others = {}
-        if self.is_thorough:
-            others[EQUAL_STORES] = _reference(executor, usual._replace(strict_stores=True))
-        if self.trace.uses_atomics:
-            others[_ORDER_OF_ATOMICS] = _reference(executor, usual._replace(backwards=True, staggered=True))
-        if self.trace.uses_subgroup_size:
-            for size in _OTHER_SUBGROUP_SIZES:
-                name = f"that a subgroup is consecutive invocations, and not {size} of them"
-                others[name] = _reference(executor, usual, size)
-            if _has_rows(self.case, executor):
-                others[_SUBGROUPS_IN_ROWS] = _reference(executor, usual, 1)
-        found = {name for name, reference in others.items() if reference.run(self.case).status != Status.PASS}
+        found = set()
+        if self.is_thorough and self._fails(usual.behaving(strict_stores=True)):
+            found.add(EQUAL_STORES)
+        for way in usual.others(self.trace, _OTHER_SUBGROUP_SIZES, all_orders=self.is_thorough):
+            if self._fails(way):
+                found.update(self._assumed_if_fails(way))
         if self.trace.waited:
             found.add("that a waiting invocation lets others run")
         if self.trace.swayed_at:
             found.add("which way a branch or an address goes that is the driver's choice")
         return frozenset(found)
 
+    def _fails(self, way: Way) -> bool:
+        return way.run(self.case).status != Status.PASS
 
-def _has_rows(case: Case, executor: Executor) -> bool:
-    programs = Planner(case, executor.offer, executor.settings).plan().programs.values()
-    sizes = (program.modules[0].entry.local_size for program in programs)
-    return any(size is None or size[1:] != (1, 1) for size in sizes)
+    def _assumed_if_fails(self, way: Way) -> Iterator[str]:
+        if way.behaviour.backwards or way.behaviour.staggered:
+            yield _ORDER_OF_ATOMICS
+        elif way.behaviour.by_rows:
+            yield _SUBGROUPS_IN_ROWS
+        else:
+            yield f"that a subgroup is consecutive invocations, and not {way.subgroup_size} of them"
+            # With subgroups of one, any value changes that depends on who shares a subgroup.
+            if way.subgroup_size == 1 and self.trace.has_rows:
+                yield _SUBGROUPS_IN_ROWS
 
 
 class RunOnDriver(NamedTuple):

@@ -9,7 +9,7 @@ import re
 from typing import NamedTuple
 
 from vkrunner.backends.table import backend_for
-from vkrunner.execute import Executor
+from vkrunner.execute.ways import Way
 from vkrunner.model.case import Case
 from vkrunner.model.outcome import Mismatch, Status, Trace
 from vkrunner.model.settings import Behaviour, Settings
@@ -86,7 +86,7 @@ class Oracle:
         While a crash is reduced, every candidate that is kept costs a worker.
         """
         behaviour = Behaviour(bounds=True, most_instructions=LEAST_INSTRUCTIONS)
-        Executor(Settings("reference", tools=self._settings.tools, behaviour=behaviour)).run(candidate)
+        Way(behaviour, tools=self._settings.tools).run(candidate)
         backend_for(self._settings.icd)
 
     def run(self, case: Case, time_limit: float | None = None) -> Trial[Reply]:

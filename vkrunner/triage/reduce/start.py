@@ -11,7 +11,7 @@ from vkrunner.model.includes import find_sources
 from vkrunner.model.memory import initial_bytes
 from vkrunner.model.outcome import Mismatch, Outcome, Status
 from vkrunner.model.pipelines import Shader
-from vkrunner.model.steps import Capture, Expectation, Repeat, Step, checked_names, each_step
+from vkrunner.model.steps import Capture, Expectation, Repeat, Step, actions, checked_names, each_step
 from vkrunner.runner.protocol import Reply
 from vkrunner.triage.diagnose import is_compute
 from vkrunner.triage.reduce.case.resources import holding
@@ -89,33 +89,25 @@ def _candidates(case: Case, failed_check: Location | None) -> Iterator[Case]:
     if failed_check is None:
         checks = [step for step in each_step(case.steps) if isinstance(step, Expectation)]
         names = [name for check in checks for name in checked_names(check)] or list(case.resources)
-        yield _capturing(case, _actions(case.steps), names)
-        yield _capturing(case, _actions(case.steps), list(case.resources))
+        yield _capturing(case, actions(case.steps), names)
+        yield _capturing(case, actions(case.steps), list(case.resources))
         return
-    for actions, check in islice(_moments(case.steps, failed_check), _MOST_TURNS):
-        yield _capturing(case, actions, checked_names(check))
+    for before, check in islice(_moments(case.steps, failed_check), _MOST_TURNS):
+        yield _capturing(case, before, checked_names(check))
 
 
-def _capturing(case: Case, actions: tuple[Step, ...], names: Iterable[str]) -> Case:
+def _capturing(case: Case, steps: tuple[Step, ...], names: Iterable[str]) -> Case:
     captures = (Capture(case.where, name) for name in dict.fromkeys(names))
-    return pruned(replace(case, steps=(*actions, *captures)))
-
-
-def _actions(steps: tuple[Step, ...]) -> tuple[Step, ...]:
-    """Without their checks."""
-    inner = (
-        replace(step, steps=_actions(step.steps)) if isinstance(step, Repeat) else step for step in steps
-    )
-    kept = (step for step in inner if not isinstance(step, Expectation | Capture))
-    return tuple(step for step in kept if not isinstance(step, Repeat) or (step.steps and step.count))
+    return pruned(replace(case, steps=(*steps, *captures)))
 
 
 def _moments(steps: tuple[Step, ...], where: Location) -> Iterator[tuple[tuple[Step, ...], Expectation]]:
     """Each time that a check at this place is made, with the actions before it."""
     for place, step in enumerate(steps):
         if isinstance(step, Expectation) and step.where == where:
-            yield _actions(steps[:place]), step
+            yield actions(steps[:place]), step
         elif isinstance(step, Repeat) and any(each.where == where for each in each_step(step.steps)):
             for turns in range(step.count):
-                before = _actions((*steps[:place], replace(step, count=turns)))
-                yield from ((before + actions, check) for actions, check in _moments(step.steps, where))
+                before = actions((*steps[:place], replace(step, count=turns)))
+                for in_last_turn, check in _moments(step.steps, where):
+                    yield before + in_last_turn, check

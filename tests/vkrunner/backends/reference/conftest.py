@@ -27,7 +27,7 @@ buffers:
   made: {{type: {type}, count: {count}{initial}}}
 {more}
 steps:
-  - dispatch: {{groups: [{groups}], bind: {{0: given, 1: made{bind}}}}}
+  - dispatch: {{groups: [{groups}]{options}, bind: {{0: given, 1: made{bind}}}}}
   - expect: {{of: made, {expect}}}
 """
 DEFAULTS = {
@@ -40,6 +40,7 @@ DEFAULTS = {
     "given": "i",
     "initial": ", init: 0",
     "more": "",
+    "options": "",
     "bind": "",
     "expect": "at_least: 0",
 }

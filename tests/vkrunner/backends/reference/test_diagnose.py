@@ -150,3 +150,34 @@ def test_a_sum_may_be_added_in_any_order_unless_it_is_precise(blame, qualifier, 
     written = f"{qualifier} float sum = given[n] + 1e8 + 1.5; made[n] = sum;"
     parts = {"given": "-1e8", "expect": "equals: 1.5"}
     assert blame(written, "made[n] = given[n] + (1e8 + 1.5);", **parts, **FLOATS).fault == fault
+
+
+@pytest.mark.parametrize(("size", "total"), [("min", 8), ("max", 16)])
+def test_the_least_and_the_greatest_subgroup_are_the_devices(kernel, executor, size, total):
+    parts = {"extensions": "GL_KHR_shader_subgroup_arithmetic", "options": f", subgroup: {{size: {size}}}"}
+    case = kernel("made[n] = subgroupAdd(1);", size=64, expect="equals: 64", **parts)
+    device = executor.device._replace(subgroup_sizes=(16, 8))
+    fault, message = diagnose(case, Failure(Status.FAIL), 30, device)
+    assert fault == "expectation" and f"made[0] must be {total}\n" in message
+
+
+WAITS = "if (n == 7) atomicAdd(given[0], 1); else while (atomicOr(given[0], 0) == 0); made[n] = 1;"
+
+
+def test_a_wait_may_lose_the_device_or_be_cut_short(kernel, executor, blame):
+    lost = diagnose(kernel(WAITS), Failure(Status.CRASH), 30, executor.device)
+    cut_short = blame(WAITS, "made[n] = 0;", expect="equals: 1")
+    assert lost == cut_short
+    assert lost.fault == "unknown" and "waits for another" in lost.message
+
+
+def test_a_counted_loop_of_idle_atomics_is_no_wait_in_another_order(blame):
+    body = "for (int k = 0; k < 9; k++) atomicOr(given[0], 0); made[n] = 1;"
+    assert blame(body, "made[n] = 0;", expect="equals: 1").fault == "driver"
+
+
+@pytest.mark.parametrize("status", [Status.CRASH, Status.FAIL])
+def test_an_address_that_is_left_open_may_be_out_of_bounds(kernel, executor, status):
+    case = kernel("made[uint(abs(sin(given[n] + 1000)) * 7)] = 1;", **FLOATS)
+    fault, message = diagnose(case, Failure(status), 30, executor.device)
+    assert fault == "unknown" and "case.yaml:12 a branch or an address" in message

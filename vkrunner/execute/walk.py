@@ -8,6 +8,7 @@ from vkrunner.backends.interface import Overrun, Session
 from vkrunner.data.values import Bytes
 from vkrunner.model import log
 from vkrunner.model.case import Case
+from vkrunner.model.memory import covers
 from vkrunner.model.outcome import Mismatch, Outcome, Status, Witness
 from vkrunner.model.pipelines import Pipeline
 from vkrunner.model.plan import Offer, Plan
@@ -83,9 +84,14 @@ class Walk:
         self._buffers: dict[str, Bytes] = {}
 
     def _loaded_by(self, pipeline: Pipeline) -> set[str]:
-        if self._session.follows_unwritten:
-            return set()
-        return reach_of(self._plan.programs[pipeline], self._plan.resources).loaded
+        program, resources = self._plan.programs[pipeline], self._plan.resources
+        if not self._session.follows_unwritten:
+            return reach_of(program, resources).loaded
+        # It does not follow padding, which a shader may copy with the rest.
+        padded = {
+            name for name, each in resources.items() if each.content and not covers(each.content, each.size)
+        }
+        return padded & reach_of(program, resources).loaded if padded else set()
 
     def _read_to_check(self, name: str) -> Bytes:
         data = self._read(name)

@@ -87,10 +87,10 @@ def _clear_case(inquiry: Inquiry, failure: Failure, outcome: Outcome, condition:
 
 def _clear_front_end(inquiry: Inquiry, literal: Outcome) -> None:
     """Our front ends give a driver another module than the reference, so that one is tried too."""
-    if not has_guarded_modules(inquiry.case):
+    if literal.status != Status.PASS or not has_guarded_modules(inquiry.case):
         return
     guarded = inquiry.run(inquiry.usual_way.behaving(literal=False))
-    if guarded.undefined or (guarded.status == Status.FAIL and literal.status == Status.PASS):
+    if guarded.status == Status.FAIL:
         text = "the case is right, but the module that vkrunner made of it fails on the reference too"
         raise Answer(Fault.UNKNOWN, f"{text}. Please report this.\n{guarded.message}")
 

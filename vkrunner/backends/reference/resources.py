@@ -9,7 +9,7 @@ from vkrunner.backends.reference.memory_model import BUFFER_MEMORY, IMAGE_MEMORY
 from vkrunner.backends.reference.regions import Region
 from vkrunner.backends.reference.views import ImageView
 from vkrunner.data.values import Bytes
-from vkrunner.model.memory import fill_initial
+from vkrunner.model.memory import covers, fill_initial
 from vkrunner.model.outcome import Latitude
 from vkrunner.model.pipelines import Binding
 from vkrunner.model.plan import Plan
@@ -18,20 +18,25 @@ from vkrunner.model.resources import MipLevel
 from vkrunner.model.steps import Clear
 
 
-def _mark_written(region: Region, write: Callable[[Bytes], None]) -> None:
-    """Let the host write. The bytes that it sets are those that come out alike on a different background."""
-    other = ~region.bytes
+def _unmark_written(region: Region, write: Callable[[Bytes], None]) -> None:
+    """Clear the marks of the bytes that `write` sets: those that come out alike on two backgrounds."""
+    over_zeros, over_ones = np.zeros(region.size, np.uint8), np.full(region.size, 0xFF, np.uint8)
+    write(over_zeros)
+    write(over_ones)
+    is_written = over_zeros == over_ones
+    for plane in region.planes.values():
+        plane[: region.size][is_written] = 0
+
+
+def _write_from_host(region: Region, write: Callable[[Bytes], None]) -> None:
     write(region.bytes)
     if region.planes:
-        write(other)
-        written = other == region.bytes
-        for plane in region.planes.values():
-            plane[: region.size][written] = 0
+        _unmark_written(region, write)
 
 
 class Resources:
-    def __init__(self, plan: Plan, poison: int) -> None:
-        self._plan, self._poison = plan, poison
+    def __init__(self, plan: Plan, poison: int, marks_choices: bool) -> None:
+        self._plan, self._poison, self._marks_choices = plan, poison, marks_choices
         self._regions: dict[str, Region] = {}
         self._levels: dict[str, list[Region]] = {}
         targets = {each.target for resource in plan.resources.values() for each in resource.relocations}
@@ -49,6 +54,10 @@ class Resources:
                 self._repeat_first_texel(resource.level_of.image, region)
             elif resource.content is None:
                 region.unset()
+            elif self._marks_choices and not covers(resource.content, resource.size):
+                # Padding may hold anything. It is not undefined, since a shader may copy it with the rest.
+                region.plane("chosen")[:] = 0xFF
+                _unmark_written(region, resource.content)
         return self._regions[name]
 
     def _address_of(self, name: str) -> int:
@@ -65,7 +74,7 @@ class Resources:
         return {*self._regions.values(), *(level for levels in self._levels.values() for level in levels)}
 
     def write(self, name: str, content: Callable[[Bytes], None]) -> None:
-        _mark_written(self[name], content)
+        _write_from_host(self[name], content)
 
     def levels(self, name: str) -> list[Region]:
         """An image's levels. Those without content of their own start as its first texel."""
@@ -93,7 +102,7 @@ class Resources:
         def fill(data: Bytes) -> None:
             data[: len(data) // len(texel) * len(texel)].reshape(-1, len(texel))[:] = texel
 
-        _mark_written(self.levels(step.target.resource)[step.target.level], fill)
+        _write_from_host(self.levels(step.target.resource)[step.target.level], fill)
 
     def addressed_windows(self) -> dict[int, Window]:
         """Those of the resources that have a device address, by their numbers."""

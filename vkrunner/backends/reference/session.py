@@ -39,7 +39,7 @@ class ReferenceSession(Session):
         self._plan, self._offer, self._enabled = plan, offer, enabled
         self._behaviour = settings.behaviour
         self._has_valid_modules = settings.validate_modules
-        self._resources = Resources(plan, poison)
+        self._resources = Resources(plan, poison, marks_choices=settings.behaviour.bounds)
         self._trace = Trace()
         self._kernels: dict[Pipeline, Kernel] = {}
         self._latitudes: dict[str, Latitude] = {}

@@ -181,3 +181,25 @@ def test_an_address_that_is_left_open_may_be_out_of_bounds(kernel, executor, sta
     case = kernel("made[uint(abs(sin(given[n] + 1000)) * 7)] = 1;", **FLOATS)
     fault, message = diagnose(case, Failure(status), 30, executor.device)
     assert fault == "unknown" and "case.yaml:12 a branch or an address" in message
+
+
+PADDED = {
+    "declarations": "layout(binding = 2) buffer Padded { uint words[]; };",
+    "more": "  padded: {type: uvec3, count: 2, init: 1}",
+    "bind": ", 2: padded",
+}
+
+
+def test_padding_may_hold_anything(kernel, on_reference, blame):
+    body, parts = "made[n] = words[3] >> 1;", PADDED | {"expect": "at_least: 1"}
+    assert on_reference(kernel(body, **parts)).status == "Fail"
+    assert blame(body, **parts).fault == "expectation"
+
+
+def test_padding_excuses_no_difference_between_two_buffers(blame):
+    more = f"{PADDED['more']}\n  twin: {{type: uvec3, count: 2, init: 1}}"
+    parts = PADDED | {"more": more, "expect": "at_least: 0}\n  - expect: {of: padded, same_as: twin"}
+    assert (
+        blame("made[n] = words[0] = 1;", "made[n] = words[0] = 2;", size=1, groups=1, **parts).fault
+        == "driver"
+    )

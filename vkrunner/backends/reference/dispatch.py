@@ -21,10 +21,12 @@ from vkrunner.backends.reference.segments import Routine
 from vkrunner.backends.reference.sway import Sway
 from vkrunner.backends.reference.variables import Variables
 from vkrunner.errors import NotSupported, OutOfTime
+from vkrunner.model.indirect import GROUPS_SIZE
 from vkrunner.model.outcome import Trace
 from vkrunner.model.places import instruction_location
 from vkrunner.model.program import LinkedPipeline
 from vkrunner.model.settings import Behaviour
+from vkrunner.model.steps import Dispatch
 
 # Enough lanes that NumPy's cost for each call is small, and few enough that values stay in the cache.
 _MOST_LANES = 16384
@@ -71,7 +73,7 @@ class Kernel:
         trace: Trace,
     ) -> None:
         [stage] = program.modules
-        self._resources = resources
+        self._program, self._resources = program, resources
         faults = Faults(lambda instruction: instruction_location(stage, instruction.position))
         machine = self._machine = Machine(faults, behaviour, enabled, trace)
         context = self._context = Context(stage, machine, subgroup_size)
@@ -83,6 +85,7 @@ class Kernel:
         self._variables = Variables(context, functions, program, resources)
         self._routines = {function.id: Routine(context, function) for function in functions}
         self._module = _facts(context)
+        self._has_aliases = self._variables.has_aliases()
         self._uses_subgroups = _uses_subgroups(context)
         trace.uses_subgroup_size |= self._uses_subgroups
         trace.has_rows |= one_group.group_size > one_group.local_size[0]
@@ -145,12 +148,29 @@ class Kernel:
         machine.contended |= machine.races.rivals
         return knew_all_rivals
 
-    def dispatch(self, groups: tuple[int, int, int], push: bytes, deadline: float) -> None:
+    def _push(self, step: Dispatch, push: bytes) -> None:
+        constants = self._variables.push_constants
+        constants.bytes[:] = np.frombuffer(push, np.uint8)
+        constants.unmark(slice(None))
+        if isinstance(step.push, str) and not self._program.push:
+            constants.assign(self._resources[step.push])  # for their marks
+
+    def _has_open_groups(self, step: Dispatch) -> bool:
+        """Whether the number of workgroups is the driver's choice."""
+        if step.indirect is None or not self._machine.behaviour.bounds:
+            return False
+        command = slice(step.indirect.offset, step.indirect.offset + GROUPS_SIZE)
+        return any(plane[command].any() for plane in self._resources[step.indirect.resource].planes.values())
+
+    def dispatch(self, step: Dispatch, push: bytes, deadline: float) -> None:
         machine, written = self._machine, self._variables.written
-        machine.grid = self._grid(groups)
-        machine.is_alone = machine.grid.group_count * machine.grid.group_size == 1
+        machine.grid = self._grid(step.groups)
+        machine.is_alone = machine.grid.group_count * machine.grid.group_size == 1 and not self._has_aliases
         machine.contended = set()
-        self._variables.push_constants.bytes[:] = np.frombuffer(push, np.uint8)
+        self._push(step, push)
+        has_open_groups = self._has_open_groups(step)
+        if has_open_groups:
+            machine.trace.swayed_at = machine.trace.swayed_at or step.where
         for region in self._resources.regions():
             region.writable = region in written
         saved = {region: region.copy() for region in written} if self._module.may_need_ordering else {}
@@ -162,4 +182,5 @@ class Kernel:
                 region.assign(before)
                 region.swayed = False
         for region in written:
+            region.swayed |= has_open_groups
             region.end_dispatch()

@@ -49,6 +49,12 @@ class Window:
     reach: int = DEVICE  # as in `Access`
     view: ImageView | None = None  # an image's or texel buffer's
     sampler: Sampler | None = None
+    is_descriptor: bool = False  # robustness applies to nothing else
+    reference: int = 0  # as in `Access`
+
+    @property
+    def regions(self) -> list[Region]:
+        return self.view.levels if self.view else [self.region]
 
 
 class Machine:
@@ -57,7 +63,7 @@ class Machine:
     lanes: Lanes  # those that are running
     races: Races
     grid: Grid
-    is_alone: bool  # whether the dispatch has a single invocation
+    is_alone: bool  # no two accesses can conflict: the dispatch has one invocation, and no aliases
 
     def __init__(self, faults: Faults, behaviour: Behaviour, enabled: frozenset[str], trace: Trace) -> None:
         self.faults, self.behaviour, self.enabled, self.trace = faults, behaviour, enabled, trace
@@ -104,7 +110,7 @@ class Machine:
         """What these windows hold is the driver's choice from now on. By default, all that can be written."""
         self.note_sway(instruction)
         for window in self.windows.values() if windows is None else windows:
-            for region in window.view.levels if window.view else [window.region]:
+            for region in window.regions:
                 region.swayed |= region.writable
 
     def sway_by(self, instruction: Instruction, value: Value, windows: list[Window] | None = None) -> None:

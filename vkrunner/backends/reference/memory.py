@@ -22,7 +22,10 @@ from vkrunner.backends.reference.values import (
     data_of,
     derived,
     scalars,
+    where,
 )
+
+_INSIDE, _ACROSS_THE_END, _OUTSIDE = range(3)  # how an access lies to its bound range
 
 
 class Site(NamedTuple):
@@ -54,10 +57,12 @@ def through(
     def for_some_lanes(key: int, own_pointer: Value, *own_operands: Value) -> Value:
         return through(machine, site, own_pointer, kind, verb, inside, *own_operands)
 
-    def if_robust(is_outside: bool, *values: Value) -> Value:
-        if is_outside:
-            return _robust_result(machine, site, machine.windows[number], kind, verb)
-        return for_some_lanes(is_outside, *values)
+    def if_robust(overlap: int, *values: Value) -> Value:
+        if overlap == _INSIDE:
+            return for_some_lanes(overlap, *values)
+        if overlap == _ACROSS_THE_END and not kind.is_scalar:
+            return _scalar_by_scalar(machine, site, kind, *values)
+        return _robust_result(machine, site, window, kind, verb, overlap)
 
     instruction = site.instruction
     addresses = machine.decisive(instruction, pointer, f"it {verb} through a pointer that is undefined:")
@@ -72,14 +77,15 @@ def through(
     if low < base or high + kind.size > base + window.size:
         offsets = addresses - base
         outside = (offsets < 0) | (offsets + kind.size > window.size)
-        if window.region.owner == "dispatch" and is_robust(machine, window):
-            return machine.by_key(outside, if_robust, pointer, *operands)
+        if is_robust(machine, window):
+            touches = (offsets + kind.size > 0) & (offsets < window.size)
+            overlaps = where(outside, where(touches, _ACROSS_THE_END, _OUTSIDE), _INSIDE)
+            return machine.by_key(overlaps, if_robust, pointer, *operands)
         machine.forbid(instruction, outside, _out_of_bounds(window, kind, verb), offsets)
     if site.alignment > 1:
         text = f"it {verb} at the address {{}}, which is not aligned to {site.alignment} bytes"
         machine.forbid(instruction, addresses % site.alignment, text, addresses)
-    if verb != "reads":
-        machine.sway_by(instruction, pointer, [window])
+    machine.sway_by(instruction, pointer, [] if verb == "reads" else [window])
     offsets = addresses + (window.start - base + _own_copy(machine, window.region))
     result = inside(window, offsets, *operands)
     return derived(result, pointer) if type(pointer) is Marked and result is not None else result
@@ -93,17 +99,35 @@ def _out_of_bounds(window: Window, kind: Type, verb: str) -> str:
 
 def is_robust(machine: Machine, window: Window) -> bool:
     is_image = window.view is not None and not window.view.is_buffer
-    return machine.has_robust_images if is_image else machine.has_robust_buffers
+    return window.is_descriptor and (machine.has_robust_images if is_image else machine.has_robust_buffers)
 
 
-def _robust_result(machine: Machine, site: Site, window: Window, kind: Type, verb: str) -> Value:
+def _robust_result(
+    machine: Machine, site: Site, window: Window, kind: Type, verb: str, overlap: int
+) -> Value:
     """Under robustBufferAccess2 a read outside gives 0 and a write is lost. Before it, less is sure."""
-    is_exact = "robustBufferAccess2" in machine.enabled
+    is_exact = "robustBufferAccess2" in machine.enabled and overlap == _OUTSIDE
     if verb != "reads" and not is_exact:
         machine.sway(site.instruction, [window])
     if verb == "writes":
         return None
     return kind.zero() if is_exact and verb == "reads" else machine.chosen(kind.zero())
+
+
+def _scalar_by_scalar(
+    machine: Machine, site: Site, kind: Type, pointer: Value, stored: Value = None
+) -> Value:
+    """A load or store that is partly out of bounds. A driver may check its parts, or all of it as one."""
+    parts = scalars(stored)
+
+    def access(scalar: Type, offset: int) -> Value:
+        own_pointer = derived(data_of(pointer) + offset, pointer)
+        if stored is None:
+            return machine.chosen(loader(machine, site, scalar)(own_pointer))
+        return storer(machine, site, scalar)(own_pointer, machine.chosen(next(parts)))
+
+    result = kind.build(access)
+    return result if stored is None else None
 
 
 def _own_copy(machine: Machine, region: Region) -> Data:
@@ -122,13 +146,14 @@ def _own_copy(machine: Machine, region: Region) -> Data:
 def may_race(machine: Machine, region: Region) -> bool:
     if not region.writable or region.owner == "invocation":
         return False
-    return machine.grid.group_size > 1 or (region.owner == "dispatch" and machine.grid.group_count > 1)
+    return not machine.is_alone if region.owner == "dispatch" else machine.grid.group_size > 1
 
 
 def plain_touch(
     site: Site, window: Window, region: Region, lanes: Lanes, index: Data, size: int, writes: bool
 ) -> Touch:
-    access = Access(writes, window.storage, INVOCATION if site.private else window.reach, site.domain)
+    reach = INVOCATION if site.private else window.reach
+    access = Access(writes, window.storage, reach, site.domain, reference=window.reference)
     return Touch(region, lanes.spread(index), size, access, site.instruction.position, lanes)
 
 

@@ -103,17 +103,24 @@ class Races:
                     counts = changes if earlier.is_plain_store else None
                     for met in shadow.strangers(earlier, locations, own, counts):
                         self._check(touch, earlier, *met)
+                if earlier.writes and earlier.reference != access.reference:
+                    self._check_alias(touch, earlier, shadow.kinds[earlier].highest[locations])
             if not access.atomic_scope:
-                shadow.record(access, locations, own)
+                shadow.record(access, locations, own, changes)
+
+    def _check_alias(self, touch: Touch, earlier: Access, stamps: Array) -> None:
+        """The stamps are of writes through another variable. Even an invocation's own need not show."""
+        if stamps.any():
+            place = first_lane(stamps)
+            error = self._error(touch, place, earlier, stamps[place], distance=INVOCATION)
+            reason = "They use two descriptors, and one is Restrict, a uniform buffer or a sampled image"
+            raise Undefined(f"{error.message}\n  {reason}", error.where)
 
     def _check(self, touch: Touch, earlier: Access, places: Array, stamps: Array) -> None:
         """The lanes at these places have met these stamps of other invocations."""
         grid, access, lanes = self._grid, touch.access, touch.lanes
-        group, local, epoch = (
-            self._format.group(stamps),
-            self._format.local(stamps),
-            self._format.epoch(stamps),
-        )
+        group, local = self._format.group(stamps), self._format.local(stamps)
+        epoch = self._format.epoch(stamps)
         agent = grid.agent(group, local)
         distance = grid.distance(agent, lanes.agent[places])
         in_reach = distance <= self._reach(earlier, access)

@@ -83,11 +83,16 @@ class Region:
         return twin
 
     def assign(self, source: "Region") -> None:
-        """Take all the bytes of another, with their marks, to the start."""
-        self.bytes[: source.size] = source.bytes
+        """Take the bytes of another with their marks, from the start and as far as both reach."""
+        size = min(self.size, source.size)
+        self.bytes[:size] = source.bytes[:size]
         for name in {*self.planes, *source.planes}:
-            marks = source.planes[name][: source.size] if name in source.planes else 0
-            self.plane(name)[: source.size] = marks
+            self.plane(name)[:size] = source.planes[name][:size] if name in source.planes else 0
+
+    def unmark(self, places: slice | Array) -> None:
+        """These bytes are defined and exact from now on."""
+        for plane in self.planes.values():
+            plane[: self.size][places] = 0
 
     def views(self, dtype: DType) -> tuple[Array, list[Array]]:
         """The data as an array of this type, and each plane as one of the same width."""

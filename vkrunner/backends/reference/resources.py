@@ -1,6 +1,6 @@
 """A case's resources as regions, and the windows through which descriptors show them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from vkrunner.model.memory import covers, fill_initial
 from vkrunner.model.outcome import Latitude
 from vkrunner.model.pipelines import Binding
 from vkrunner.model.plan import Plan
-from vkrunner.model.program import Bound
 from vkrunner.model.resources import MipLevel
 from vkrunner.model.steps import Clear
 
@@ -23,9 +22,7 @@ def _unmark_written(region: Region, write: Callable[[Bytes], None]) -> None:
     over_zeros, over_ones = np.zeros(region.size, np.uint8), np.full(region.size, 0xFF, np.uint8)
     write(over_zeros)
     write(over_ones)
-    is_written = over_zeros == over_ones
-    for plane in region.planes.values():
-        plane[: region.size][is_written] = 0
+    region.unmark(over_zeros == over_ones)
 
 
 def _write_from_host(region: Region, write: Callable[[Bytes], None]) -> None:
@@ -109,10 +106,7 @@ class Resources:
         regions = {number: self[name] for name, number in self._addressed.items()}
         return {number: Window(region, region.size, 0, BUFFER_MEMORY) for number, region in regions.items()}
 
-    def descriptor_windows(self, bound: Bound, reach: int) -> Iterator[Window]:
-        return (self._window(bound.descriptor.kind, binding, reach) for binding in bound.elements)
-
-    def _window(self, kind: str, binding: Binding, reach: int) -> Window:
+    def descriptor_window(self, kind: str, binding: Binding) -> Window:
         sampler = self._plan.samplers[binding.sampler] if binding.sampler else None
         if kind == "sampler":
             return Window(Region("a sampler", 0), 0, sampler=sampler)
@@ -120,18 +114,18 @@ class Resources:
         resource, region = self._plan.resources[name], self[name]
         size = binding.extent(resource.size)
         if kind in ("storage_buffer", "uniform_buffer"):
-            return Window(region, size, binding.start, BUFFER_MEMORY, reach)
+            return Window(region, size, binding.start, BUFFER_MEMORY)
         if kind.endswith("texel_buffer"):
             assert resource.format is not None
             extent = (size // resource.format.size, 1, 1)
             view = ImageView(resource.format, [region], extent, is_buffer=True, start=binding.start)
-            return Window(region, size, binding.start, IMAGE_MEMORY, reach, view)
+            return Window(region, size, binding.start, IMAGE_MEMORY, view=view)
         shape, levels = resource.shape, self.levels(name)[binding.level :]
         assert shape is not None
         width, height, depth = (max(size >> binding.level, 1) for size in shape.extent)
         levels = levels[:1] if kind == "storage_image" else levels
         view = ImageView(shape.format, levels, (width, height, depth), shape.layers, shape.samples)
-        return Window(levels[0], levels[0].size, 0, IMAGE_MEMORY, reach, view, sampler)
+        return Window(levels[0], levels[0].size, 0, IMAGE_MEMORY, view=view, sampler=sampler)
 
     def latitude(self, name: str) -> Latitude:
         region = self[name]

@@ -11,6 +11,7 @@ from spvasm import ir
 from spvasm.ir import Instruction
 from spvasm.records import record
 from vkrunner.backends.reference.context import Action, Context, Effects
+from vkrunner.backends.reference.instructions.relaxing import relaxing
 from vkrunner.backends.reference.instructions.table import compile_instruction
 from vkrunner.backends.reference.lanes import Cell
 from vkrunner.backends.reference.pointers import VARIABLES
@@ -137,6 +138,8 @@ class Routine:
             if instruction.op == "OpPhi":
                 reads.append((self._phi_cells[instruction.result], instruction.result or 0))
             elif action := compile_instruction(context, instruction):
+                actions.append(action)
+            if context.machine.behaviour.bounds and (action := relaxing(context, instruction)):
                 actions.append(action)
             if instruction.result in self.cells:
                 writes.append((self.cells[instruction.result], instruction.result))

@@ -60,7 +60,7 @@ class ReferenceSession(Session):
         try:
             # Overflow and the like are the shader's business, and are judged by SPIR-V's rules.
             with np.errstate(all="ignore"):
-                self._kernel(step.pipeline).dispatch(step.groups, push, self._deadline)
+                self._kernel(step.pipeline).dispatch(step, push, self._deadline)
         except _SIGNS_OF_MALFORMED_CODE as error:
             if self._has_valid_modules:
                 raise
@@ -77,8 +77,7 @@ class ReferenceSession(Session):
         return self._resources[name].bytes
 
     def changed(self, name: str, start: int, stop: int) -> None:
-        for plane in self._resources[name].planes.values():
-            plane[start:stop] = 0
+        self._resources[name].unmark(slice(start, stop))
 
     def write(self, step: Write) -> None:
         self._resources.write(step.resource, step.content)

@@ -84,14 +84,18 @@ class Shadow:
         flags: Array = ((stamps ^ own) & self._format.agent_bits) != 0
         return flags
 
-    def record(self, access: Access, locations: Array, own: Array) -> None:
+    def record(self, access: Access, locations: Array, own: Array, changes: Array | None = None) -> None:
+        """`changes` says for a plain store which lanes change what is there."""
         epoch = self._format.epoch(own[0])
         if access not in self.kinds:
             self.kinds[access] = _Stamps(self._size // self._location_size, epoch)
         stamps = self.kinds[access]
-        # A plain store has been held against all that it displaces.
-        if epoch != stamps.first_epoch and not access.is_plain_store:
-            self._keep_displaced(stamps, locations, own)
+        if epoch != stamps.first_epoch:
+            # A plain store that changes a value has been held against all that it displaces.
+            if not access.is_plain_store:
+                self._keep_displaced(stamps, locations, own)
+            elif changes is not None and not changes.all():
+                self._keep_displaced(stamps, locations[~changes], own[~changes])
         np.maximum.at(stamps.highest, locations, own)
         np.maximum.at(stamps.lowest, locations, own ^ self._format.agent_bits)
 
@@ -126,7 +130,7 @@ class Shadow:
         candidates = [(highest, touched), (lowest, touched & (lowest != highest))]
         if stamps.displaced is not None:
             displaced = stamps.displaced[locations]
-            candidates.append((displaced, displaced != 0))
+            candidates.append((displaced, touched & (displaced != 0)))
         for found, flags in candidates:
             places = np.flatnonzero(flags & self._is_strange(found, own))
             if len(places):

@@ -1,5 +1,7 @@
 """Gives each variable of a module its place: cells, memory for each batch, or a case's resources."""
 
+from collections import defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
 from spvasm import ir
@@ -41,10 +43,11 @@ class Variables:
         self._machine.windows = resources.addressed_windows()
         self._next_window = len(self._machine.windows) + 1
         self.push_constants = Region("the push constants", program.push_size)
-        self.written = {window.region for window in self._machine.windows.values()}  # or that may be
+        # The regions that a dispatch may write. Any that has a device address counts.
+        self.written = {window.region for window in self._machine.windows.values()}
         self.window_numbers: dict[int, range] = {}  # by variable
         self._per_batch: dict[int, _BatchVariable] = {}  # by window
-        self._workgroup_block: int | None = None  # the first of them
+        self._workgroup_block: int | None = None  # the first block in workgroup memory
         self._initializers: list[Action] = []
         self._declare_all([each for function in functions for each in function.instructions()])
 
@@ -138,26 +141,33 @@ class Variables:
         bound = self._bound.get((descriptor_set[0], binding[0])) if descriptor_set and binding else None
         if bound is None:  # a literal that equals its id made it seem used
             return
-        reach = DEVICE if context.has_vulkan_memory_model or self._is_coherent(id_) else WORKGROUP
-        windows = list(self._resources.descriptor_windows(bound, reach))
+        kind = bound.descriptor.kind
+        is_coherent = context.has_vulkan_memory_model or self._is_decorated(id_, "Coherent", "Volatile")
+        # Uniform buffers and sampled images have caches of their own, which a shader's writes do not reach.
+        may_alias = kind.startswith("storage") and not self._is_decorated(id_, "Restrict")
+        windows = [
+            replace(
+                self._resources.descriptor_window(kind, binding),
+                is_descriptor=True,
+                reach=DEVICE if is_coherent else WORKGROUP,
+                reference=0 if may_alias else id_,
+            )
+            for binding in bound.elements
+        ]
         self._machine.windows |= zip(self._allot(id_, len(windows)), windows, strict=True)
         context.descriptor_counts[id_] = min(len(windows), context.pointee(id_).length or len(windows))
         if context.families.is_written(id_):
             self.written.update(window.region for window in windows)
 
-    def _is_coherent(self, variable: int) -> bool:
-        """Whether it, or any member of its block, is decorated so."""
+    def _is_decorated(self, variable: int, *names: str) -> bool:
+        """Whether it, or any member of its block, has one of these decorations."""
         context = self._context
         targets = [(variable, -1)]
         if block := self._content_type(variable):
             if context.types[block].kind == "Descriptors":
                 block = context.types[block].operands[0]
             targets += [(block, member) for member in range(len(context.types[block].members))]
-        return any(
-            context.is_decorated(target, name, member)
-            for target, member in targets
-            for name in ("Coherent", "Volatile")
-        )
+        return any(context.is_decorated(target, name, member) for target, member in targets for name in names)
 
     def _declare_built_in(self, instruction: Instruction) -> None:
         context, id_ = self._context, instruction.result or 0
@@ -169,6 +179,14 @@ class Variables:
             raise context.unsupported(instruction, f"the built-in {name}")
         write = access.writer(context, instruction, id_)
         self._initializers.append(lambda: write(builtin_value(name, self._machine)))
+
+    def has_aliases(self) -> bool:
+        """Whether memory that may be written is shared by variables that must not alias."""
+        references: dict[Region, set[int]] = defaultdict(set)
+        for window in self._machine.windows.values():
+            for region in window.regions:
+                references[region].add(window.reference)
+        return any(len(references[region]) > 1 for region in self.written)
 
     def size(self, owner: Owner) -> int:
         """The bytes that each such owner has in memory."""

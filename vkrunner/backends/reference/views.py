@@ -97,13 +97,25 @@ class ImageView:
     def encode(self, components: list[Value], bounds: bool) -> list[Value]:
         """A texel's words from a shader's components, which must be arrays: one for each channel."""
         words = self._words([data_of(each) for each in components])
-        if not bounds or data_of(components[0]).dtype.kind != "f":
+        if not bounds:
             return [derived(word, *components) for word in words]
+        if data_of(components[0]).dtype.kind != "f":
+            # Some drivers clamp an integer that its channel cannot hold, and others cut it.
+            is_open = self._is_out_of_range(components)
+            return [derived(marked(word, chosen=is_open), *components) for word in words]
         channels = list(enumerate(components))
         low = self._words([self._neighbour(low_of(each), channel, -1) for channel, each in channels])
         high = self._words([self._neighbour(high_of(each), channel, 1) for channel, each in channels])
         ends = zip(words, low, high, strict=True)
         return [passed_on(marked(word, low=least, high=most), components) for word, least, most in ends]
+
+    def _is_out_of_range(self, components: list[Value]) -> Data:
+        found = np.False_
+        for field, component in zip(self.format.fields, components, strict=False):
+            number = signed(data_of(component)) if field.numeric == "SINT" else data_of(component)
+            least, most = field.code_range
+            found = found | (number < least) | (number > most)
+        return found
 
     def _neighbour(self, data: Data, channel: int, direction: int) -> Data:
         """A number that becomes the stored code next to the data in this direction. Either may be stored."""

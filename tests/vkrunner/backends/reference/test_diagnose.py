@@ -176,9 +176,10 @@ def test_a_counted_loop_of_idle_atomics_is_no_wait_in_another_order(blame):
     assert blame(body, "made[n] = 0;", expect="equals: 1").fault == "driver"
 
 
+@pytest.mark.parametrize("access", ["made[at] = 1;", "made[n] = given[at];"])
 @pytest.mark.parametrize("status", [Status.CRASH, Status.FAIL])
-def test_an_address_that_is_left_open_may_be_out_of_bounds(kernel, executor, status):
-    case = kernel("made[uint(abs(sin(given[n] + 1000)) * 7)] = 1;", **FLOATS)
+def test_an_address_that_is_left_open_may_be_out_of_bounds(kernel, executor, status, access):
+    case = kernel(f"uint at = uint(abs(sin(given[n] + 1000)) * 7); {access}", **FLOATS)
     fault, message = diagnose(case, Failure(status), 30, executor.device)
     assert fault == "unknown" and "case.yaml:12 a branch or an address" in message
 

@@ -84,10 +84,42 @@ def test_an_infinity_is_not_promised(latitude):
         ("uint x = 0; if (n < 3 && atomicAdd(given[0], 1) == 0) x = 1; made[n] = x;", "xxx....."),
         ("uint x = 0; if (given[n] / 3.0 > 1.0) x = 1; made[n] = x;", "...x...."),
         ("made[n] = uint(given[n] / 3.0);", "...x..x."),
+        ("mediump uint x = given[n] * 100; made[n] = x * x;", "...xxxxx"),
+        ("mediump int x = int(given[n]) * -8192; made[n] = uint(-x);", "....xxxx"),
+        ("mediump float x = 2045 + given[n]; made[n] = uint(x);", "....x.x."),
+        ("float whole; made[n] = floatBitsToUint(modf(uintBitsToFloat(given[n]), whole));", ".xxxxxxx"),
     ],
 )
 def test_the_drivers_choice_spreads_as_far_as_it_can(latitude, body, chosen):
     assert "".join(".x"[flag] for flag in latitude(body)[2].tolist()) == chosen
+
+
+def test_a_relaxed_float_may_be_rounded_to_a_half(latitude):
+    low, high, _ = latitude("mediump float x = given[n]; made[n] = x;", type="float", given="2048 + i")
+    assert (low[:3].tolist(), high[:3].tolist()) == ([2048, 2048, 2050], [2048, 2050, 2050])
+
+
+@pytest.mark.parametrize("use", ["groups: [1], push: given", "indirect: given, push: made"])
+def test_a_choice_reaches_a_later_dispatch(kernel, on_reference, capturing, use):
+    body = "if (later) made[0] = pushed; else given[0] = uint(given[3] / 3.0);"
+    declarations = (
+        "layout(constant_id = 0) const bool later = false; layout(push_constant) uniform P { uint pushed; };"
+    )
+    second = f"{use}, specialization: {{0: true}}"
+    bind = f"}}}}\n  - dispatch: {{{second}, bind: {{0: given, 1: made"
+    parts = {"options": ", push: made", "bind": bind, "size": 1, "groups": 1, "count": 4}
+    outcome = on_reference(capturing(kernel(body, declarations=declarations, **parts)), bounds=True)
+    assert outcome.latitudes["made"].chosen[0], outcome.message
+
+
+def test_an_integer_that_its_texel_cannot_hold_may_be_clamped_or_cut(latitude):
+    parts = {
+        "declarations": "layout(binding = 2, rgba8ui) uniform uimage2D picture;",
+        "more": "images:\n  picture: {format: R8G8B8A8_UINT, size: [8, 1], init: 0}",
+        "bind": ", 2: picture",
+    }
+    body = "imageStore(picture, ivec2(n, 0), uvec4(250 + n)); made[n] = imageLoad(picture, ivec2(n, 0)).x;"
+    assert latitude(body, **parts)[2].tolist() == [False] * 6 + [True] * 2
 
 
 def test_a_total_after_a_barrier_is_exact(latitude):

@@ -65,6 +65,7 @@ RACES = [
     ("if (n == 0) made[0] = given[1]; else atomicCompSwap(given[1], 1, 9);", {}),
     (f"imageStore(stored, ivec2(n, 0), uvec4(9)); {SAMPLE}", SAMPLED_AND_STORED),
     ("made[n / 2] = n;", {}),
+    ("if (n == 0) made[0] = 1; memoryBarrierBuffer(); if (n == 1) { made[0] = 1; made[0] = 2; }", {}),
     ("made[l] = n;", {}),
     ("made[n] = n + 1; given[n] = made[n ^ 1];", {}),
     ("uint x = given[0]; if (n == 7) given[0] = 5; made[n] = x;", {}),
@@ -96,6 +97,7 @@ NO_RACES = [
     (f"imageStore(stored, ivec2(n, 1), uvec4(9)); {SAMPLE}", SAMPLED_AND_STORED),
     ("made[n] = given[0] + given[n ^ 1];", {}),
     ("made[0] = 7;", {}),
+    ("if (n == 0) made[0] = 1; memoryBarrierBuffer(); if (n == 1) { made[0] = 1; made[0] = 1; }", {}),
     ("atomicAdd(made[0], 1); atomicMax(made[0], n);", {}),
     ("made[n] = n + 1; memoryBarrierBuffer(); barrier(); given[n] = made[n ^ 1];", {"qualifier": ""}),
     ("tile[l] = n; barrier(); made[n] = tile[l ^ 1]; barrier(); tile[l] = 9;", SHARED),
@@ -123,6 +125,25 @@ def test_a_race_names_both_accesses(kernel, on_reference, body, parts):
 def test_ordered_accesses_do_not_race(kernel, on_reference, body, parts, order):
     outcome = on_reference(kernel(body, **parts), seconds=10, **order)
     assert outcome.status == "Pass", outcome.message
+
+
+@pytest.mark.parametrize(
+    ("block", "body", "status"),
+    [
+        ("uniform", "made[0] = 5; given[0] = again.x;", "Error"),
+        ("restrict buffer", "made[0] = 5; given[0] = again.x;", "Error"),
+        ("restrict buffer", "atomicAdd(again.x, 5); given[0] = made[0];", "Error"),
+        ("buffer", "made[0] = 5; given[0] = again.x;", "Pass"),
+        ("uniform", "made[0] = 5; given[0] = again.y;", "Pass"),
+        ("uniform", "made[0] = again.x + 5;", "Pass"),
+    ],
+)
+def test_a_write_need_not_show_through_a_descriptor_that_does_not_alias(
+    kernel, on_reference, block, body, status
+):
+    parts = {"declarations": f"layout(binding = 2) {block} Again {{ uvec4 again; }};", "bind": ", 2: made"}
+    outcome = on_reference(kernel(body, size=1, groups=1, count=4, **parts))
+    assert (outcome.status, "two descriptors" in outcome.message) == (status, status == "Error")
 
 
 def test_a_subgroup_barrier_orders_only_its_subgroup(kernel, on_reference):

@@ -34,6 +34,12 @@ POINTER = {
     "more": '  pointer: {type: u64, init: ["device_address(given)"]}',
     "bind": ", 2: pointer",
 }
+ROBUST_POINTER = POINTER | {"more": POINTER["more"] + "\nrequires: [robustBufferAccess2]"}
+BLANK_PUSH = {
+    "declarations": "layout(push_constant) uniform Push { uint pushed; };",
+    "more": BLANK["more"],
+    "options": ", push: blank",
+}
 QUADS = {
     "extensions": "GL_NV_compute_shader_derivatives",
     "declarations": "layout(derivative_group_linearNV) in;",
@@ -65,6 +71,9 @@ UNDEFINED = [
     ("made[n] = texelFetch(picture, ivec2(0), int(n)).x;", TEXTURE, "level 1 is out of bounds"),
     ("made[n] = textureSize(picture, int(n)).x;", TEXTURE, "the size of level 1"),
     ("uint unused = 9 % given[n]; made[n] = 1;", {}, "a division of 9 by zero"),
+    ("uint x; uint unused = x / given[n]; made[n] = 1;", {}, "by zero"),
+    ("made[n] = min(pushed, 5);", BLANK_PUSH, "memory that nothing has written"),
+    ("made[n] = P(start).words[n + 1];", ROBUST_POINTER, "reads out of bounds"),
     ("made[n] = uint(int(given[1] << 31) / -int(given[1]));", {}, "-2147483648 by -1, which overflows"),
     ("made[n] = uint(-int(given[n]) % 3);", {}, "the remainder of -1 and 3"),
     ("made[n] = uint(int(given[n] * 1e9));", {}, "a conversion of 3e.09 to int32"),
@@ -162,6 +171,23 @@ def test_defined_behaviour_passes(kernel, on_reference, body, parts, expected):
 def test_robustness_defines_a_read_outside_a_buffer(kernel, on_reference):
     expect = "equals: i + 4 if i < 4 else 0"
     case = kernel("made[n] = given[n + 4];", more="requires: [robustBufferAccess2]", expect=expect)
+    assert on_reference(case).status == "Pass"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("Three last = threes[2]; made[n] = last.a + last.c;", "6"),
+        ("threes[2] = Three(1, 2, 3); made[n] = given[7];", "2"),
+    ],
+)
+def test_robustness_keeps_the_part_of_an_access_that_is_inside(kernel, on_reference, body, expected):
+    parts = {
+        "declarations": "struct Three { uint a, b, c; }; layout(binding = 2) buffer B { Three threes[]; };",
+        "more": "requires: [robustBufferAccess2]",
+        "bind": ", 2: given",
+    }
+    case = kernel(body, size=1, groups=1, count=8, expect=f"equals: [{expected}], count: 1", **parts)
     assert on_reference(case).status == "Pass"
 
 

@@ -131,7 +131,14 @@ class _CompiledAtomic:
         site = position if machine.minds_order else 0
         for is_write, flags in ((True, writes), (False, ~writes)):
             if flags.any():
-                access = Access(is_write, window.storage, domain=scope, atomic_scope=scope, site=site)
+                access = Access(
+                    is_write,
+                    window.storage,
+                    domain=scope,
+                    atomic_scope=scope,
+                    site=site,
+                    reference=window.reference,
+                )
                 own = lanes if flags.all() else lanes.subset(flags)
                 races.observe(Touch(window.region, index[flags], size, access, position, own))
         races.fences.after_atomic(self._semantics[0])

@@ -65,9 +65,15 @@ def _in_two_parts(context: Context, instruction: Instruction, part: Callable[[Va
     return context.compute(instruction, split, [source])
 
 
+def _is_subnormal(data: Data) -> Data:
+    return (data != 0) & (np.abs(data) < np.finfo(data.dtype).tiny)
+
+
 def _modf(context: Context, instruction: Instruction) -> Action:
     def part(value: Value, number: int) -> Value:
-        return derived(np.modf(data_of(value))[number], value)
+        data = data_of(value)
+        is_open = _is_subnormal(data) | ~np.isfinite(data)
+        return derived(context.machine.chosen(np.modf(data)[number], is_open), value)
 
     return _in_two_parts(context, instruction, part)
 
@@ -79,8 +85,7 @@ def _frexp(context: Context, instruction: Instruction) -> Action:
         data = data_of(value)
         mantissa, exponent = np.frexp(data)
         result = exponent.astype(exponent_type) if number else mantissa
-        is_subnormal = (data != 0) & (np.abs(data) < np.finfo(data.dtype).tiny)
-        result = machine.chosen(result, is_subnormal)
+        result = machine.chosen(result, _is_subnormal(data))
         return derived(machine.spoil(result, instruction, ~np.isfinite(data), "frexp({})", data), value)
 
     return _in_two_parts(context, instruction, part)

@@ -1,7 +1,7 @@
 """Integer, bit and Boolean instructions."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import NamedTuple
 
@@ -33,6 +33,7 @@ class Rule(NamedTuple):
 
     applies: Callable[..., Data]
     text: str
+    reads: slice = slice(None)  # the operands that decide whether it applies
 
 
 @record(frozen=True)
@@ -73,12 +74,14 @@ class Integer:
         function, no_value = self.function, self.no_value
         forbidden = self.forbidden + _promised_not_to_wrap(context, instruction, function)
 
-        def on_data(*operands: Data, defined: Data = np.True_) -> Value:
+        def on_data(*operands: Data, masks: Sequence[Data] = ()) -> Value:
             if self.signed:
                 operands = tuple(map(signed, operands))
             for rule in forbidden:
                 if some(flags := rule.applies(*operands)):
-                    machine.forbid(instruction, flags & defined, rule.text, *operands)
+                    for undefined in masks[rule.reads]:  # Its data means nothing.
+                        flags = flags & (undefined == 0)
+                    machine.forbid(instruction, flags, rule.text, *operands)
             result = function(*operands)
             if result.dtype != dtype:
                 result = result.astype(dtype)
@@ -88,7 +91,7 @@ class Integer:
 
         def on_marked(*operands: Value) -> Value:
             data, masks = list(map(data_of, operands)), list(map(undefined_of, operands))
-            result = on_data(*data, defined=reduce(operator.and_, (mask == 0 for mask in masks)))
+            result = on_data(*data, masks=masks)
             if self.undefined_bits is None or type(result) is Marked:
                 return derived(result, *operands)
             if self.signed:
@@ -239,7 +242,7 @@ def _overflows(dividend: Data, divisor: Data) -> Data:
 CROSSED_CLAMP = Rule(
     lambda x, low, high: low > high, "a clamp of {} whose minimum {} is above its maximum {}"
 )
-_BY_ZERO = Rule(lambda a, b: b == 0, "a division of {} by zero")
+_BY_ZERO = Rule(lambda a, b: b == 0, "a division of {} by zero", reads=slice(1, 2))
 _OVERFLOW = Rule(_overflows, "a division of {} by {}, which overflows")
 _NEGATIVE = Rule(
     lambda a, b: (a < 0) | (b < 0),

@@ -70,6 +70,8 @@ class Way(NamedTuple):
         if trace.uses_subgroup_size and trace.has_rows:
             condition = "if each row of a workgroup begins a new subgroup"
             yield self.behaving(by_rows=True)._replace(condition=condition)
+        if trace.uses_addresses:
+            yield self.behaving(moved=True)._replace(condition="if the buffers have other device addresses")
         if trace.uses_atomics:
             for condition, backwards, staggered in _OTHER_ORDERS if all_orders else _OTHER_ORDERS[-1:]:
                 yield self.behaving(backwards=backwards, staggered=staggered)._replace(condition=condition)

@@ -96,8 +96,10 @@ class Trace:
 
     instructions: int = 0  # executed, counting one for all the invocations that run it together
     uses_subgroup_size: bool = False
+    subgroup_size_may_vary: bool = False  # a driver may pick any that its device has
     has_rows: bool = False  # a workgroup has more than one
     uses_atomics: bool = False
+    uses_addresses: bool = False  # a resource holds the device address of one
     waited: bool = False  # an invocation spun until another had run, which Vulkan need not let it
     swayed_at: Location | None = None  # here a branch or an address hangs on the driver's choice
     log: list[str] = field(default_factory=list)

@@ -15,6 +15,7 @@ class Behaviour(NamedTuple):
     staggered: bool = False  # some run up to the next barrier before the others start
     by_rows: bool = False  # each row of a workgroup begins a new subgroup
     one_way: bool = False  # bounds leave out what the three above could change, for a caller who tries them
+    moved: bool = False  # resources have other device addresses
     strict_stores: bool = False  # two stores of one value race too, as the memory model has it
     literal: bool = True  # false: run the very module that a driver gets
     # Of a real device that it stands in for. A stage may ask for the least or the greatest.

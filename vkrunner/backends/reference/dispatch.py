@@ -24,7 +24,7 @@ from vkrunner.errors import NotSupported, OutOfTime
 from vkrunner.model.indirect import GROUPS_SIZE
 from vkrunner.model.outcome import Trace
 from vkrunner.model.places import instruction_location
-from vkrunner.model.program import LinkedPipeline
+from vkrunner.model.program import LinkedPipeline, LinkedStage
 from vkrunner.model.settings import Behaviour
 from vkrunner.model.steps import Dispatch
 
@@ -52,6 +52,11 @@ def _uses_subgroups(context: Context) -> bool:
     names = (*context.stage.entry.opcodes, *context.stage.entry.builtins, *context.modes)
     is_named = any(word in name for name in names for word in _SUBGROUP_WORDS)
     return is_named or SUBGROUP in _barrier_scopes(context)
+
+
+def _allows_any_subgroup_size(stage: LinkedStage) -> bool:
+    control = stage.stage.subgroup
+    return not control.size and (control.varying or stage.reflection.version >= (1, 6))
 
 
 def _facts(context: Context) -> ModuleFacts:
@@ -88,6 +93,7 @@ class Kernel:
         self._has_aliases = self._variables.has_aliases()
         self._uses_subgroups = _uses_subgroups(context)
         trace.uses_subgroup_size |= self._uses_subgroups
+        trace.subgroup_size_may_vary |= self._uses_subgroups and _allows_any_subgroup_size(stage)
         trace.has_rows |= one_group.group_size > one_group.local_size[0]
 
     def _grid(self, groups: tuple[int, int, int]) -> Grid:

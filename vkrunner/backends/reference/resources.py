@@ -14,7 +14,10 @@ from vkrunner.model.outcome import Latitude
 from vkrunner.model.pipelines import Binding
 from vkrunner.model.plan import Plan
 from vkrunner.model.resources import MipLevel
+from vkrunner.model.settings import Behaviour
 from vkrunner.model.steps import Clear
+
+_MOVED_BY = 0x11_2345_6700  # It changes both words of an address, which stays aligned to 256 bytes.
 
 
 def _unmark_written(region: Region, write: Callable[[Bytes], None]) -> None:
@@ -32,8 +35,9 @@ def _write_from_host(region: Region, write: Callable[[Bytes], None]) -> None:
 
 
 class Resources:
-    def __init__(self, plan: Plan, poison: int, marks_choices: bool) -> None:
-        self._plan, self._poison, self._marks_choices = plan, poison, marks_choices
+    def __init__(self, plan: Plan, poison: int, behaviour: Behaviour) -> None:
+        self._plan, self._poison, self._marks_choices = plan, poison, behaviour.bounds
+        self._margin = _MOVED_BY if behaviour.moved else 0  # in its window, before a resource with an address
         self._regions: dict[str, Region] = {}
         self._levels: dict[str, list[Region]] = {}
         targets = {each.target for resource in plan.resources.values() for each in resource.relocations}
@@ -58,7 +62,7 @@ class Resources:
         return self._regions[name]
 
     def _address_of(self, name: str) -> int:
-        return int(address(self._addressed[name]))
+        return int(address(self._addressed[name])) + self._margin
 
     def _repeat_first_texel(self, image: str, level: Region) -> None:
         shape, source = self._plan.resources[image].shape, self[image]
@@ -103,8 +107,10 @@ class Resources:
 
     def addressed_windows(self) -> dict[int, Window]:
         """Those of the resources that have a device address, by their numbers."""
-        regions = {number: self[name] for name, number in self._addressed.items()}
-        return {number: Window(region, region.size, 0, BUFFER_MEMORY) for number, region in regions.items()}
+        return {
+            number: Window(self[name], self._margin + self[name].size, -self._margin, BUFFER_MEMORY)
+            for name, number in self._addressed.items()
+        }
 
     def descriptor_window(self, kind: str, binding: Binding) -> Window:
         sampler = self._plan.samplers[binding.sampler] if binding.sampler else None

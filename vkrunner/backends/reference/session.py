@@ -39,8 +39,8 @@ class ReferenceSession(Session):
         self._plan, self._offer, self._enabled = plan, offer, enabled
         self._behaviour = settings.behaviour
         self._has_valid_modules = settings.validate_modules
-        self._resources = Resources(plan, poison, marks_choices=settings.behaviour.bounds)
-        self._trace = Trace()
+        self._resources = Resources(plan, poison, settings.behaviour)
+        self._trace = Trace(uses_addresses=any(each.relocations for each in plan.resources.values()))
         self._kernels: dict[Pipeline, Kernel] = {}
         self._latitudes: dict[str, Latitude] = {}
         self._deadline = time.monotonic() + settings.behaviour.seconds

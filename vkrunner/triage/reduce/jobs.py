@@ -15,8 +15,10 @@ from vkrunner.triage.reduce.edits import fitted
 
 _ORDER_OF_ATOMICS = "an order of its atomics"
 _SUBGROUPS_IN_ROWS = "how a workgroup of several rows is divided into subgroups"
+_PICKED_SUBGROUP_SIZE = "one of the subgroup sizes that the device has"
+_ADDRESSES = "the device address of a buffer"
 # Drivers really differ in these, so a value that rests on one is no evidence.
-UNFOUNDED = frozenset({_ORDER_OF_ATOMICS, _SUBGROUPS_IN_ROWS})
+UNFOUNDED = frozenset({_ORDER_OF_ATOMICS, _SUBGROUPS_IN_ROWS, _PICKED_SUBGROUP_SIZE, _ADDRESSES})
 EQUAL_STORES = "that two stores of one value do not race"
 LEAST_INSTRUCTIONS = 2000  # that the reference may run of any candidate
 _OTHER_WAYS_LONGER = 100  # times as many instructions as in the usual way, a run counts as endless
@@ -80,7 +82,8 @@ class FindAssumptions(NamedTuple):
         found = set()
         if self.is_thorough and self._fails(usual.behaving(strict_stores=True)):
             found.add(EQUAL_STORES)
-        for way in usual.others(self.trace, _OTHER_SUBGROUP_SIZES, all_orders=self.is_thorough):
+        pickable = usual.device_sizes if self.trace.subgroup_size_may_vary else ()
+        for way in usual.others(self.trace, {*_OTHER_SUBGROUP_SIZES, *pickable}, all_orders=self.is_thorough):
             if self._fails(way):
                 found.update(self._assumed_if_fails(way))
         if self.trace.waited:
@@ -97,6 +100,10 @@ class FindAssumptions(NamedTuple):
             yield _ORDER_OF_ATOMICS
         elif way.behaviour.by_rows:
             yield _SUBGROUPS_IN_ROWS
+        elif way.behaviour.moved:
+            yield _ADDRESSES
+        elif self.trace.subgroup_size_may_vary and way.subgroup_size in way.device_sizes:
+            yield _PICKED_SUBGROUP_SIZE
         else:
             yield f"that a subgroup is consecutive invocations, and not {way.subgroup_size} of them"
             # With subgroups of one, any value changes that depends on who shares a subgroup.

@@ -109,6 +109,7 @@ class Kernel:
         if size > _MOST_VARIABLE_BYTES:
             limit = f"the reference's limit is {_MOST_VARIABLE_BYTES}"
             raise NotSupported(f"a workgroup has {size} bytes of variables, and {limit}")
+        # An estimate: a lane has 8 bytes for each instruction's result, and 32 for each cell.
         values = 8 * (len(context.instructions) + 4 * len(context.cells)) * grid.group_size
         # A byte of a variable has a byte of marks, and in workgroup memory also several of stamps.
         group_bytes = values + 2 * private + 12 * variables.size("workgroup")
@@ -122,10 +123,8 @@ class Kernel:
 
     def _reconvergence(self, batch: Batch) -> Reconvergence | None:
         modes = self._context.modes
-        if (
-            not (self._uses_subgroups and self._machine.behaviour.bounds)
-            or "MaximallyReconvergesKHR" in modes
-        ):
+        is_wanted = self._uses_subgroups and self._machine.behaviour.bounds
+        if not is_wanted or "MaximallyReconvergesKHR" in modes:
             return None
         return Reconvergence(batch, SUBGROUP if "SubgroupUniformControlFlowKHR" in modes else WORKGROUP)
 

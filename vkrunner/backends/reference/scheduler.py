@@ -115,7 +115,7 @@ class Scheduler:
             segment = following
 
     def _is_spinning(self, segment: Segment) -> bool:
-        """Called for each round of a loop."""
+        """Called for each round of a loop. It also ends a run that is past its limits."""
         machine = self._machine
         self._check_limits(segment)
         if machine.atomic_reads == self._atomic_reads:

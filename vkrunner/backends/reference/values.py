@@ -66,7 +66,7 @@ def some(flags: Data) -> bool:
 
 def where(condition: Data, if_true: Data, if_false: Data) -> Data:
     result: Data = np.where(condition, if_true, if_false)
-    return result[()]
+    return result[()]  # which makes a scalar of an array without dimensions
 
 
 def bits_type(dtype: DType) -> DType:

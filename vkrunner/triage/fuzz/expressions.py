@@ -34,15 +34,15 @@ class Variable(NamedTuple):
 
 
 def convert(text: str, source: Value, target: Value) -> str:
-    """The lengths are the same, or else the source is a scalar."""
+    """The lengths are the same, or else the source is a scalar. Floats stay halves from -8 to 8."""
     if source == target:
         return text
     integers = Value(INT, source.length)
     if source.scalar.kind == "float" and target.scalar.kind not in ("float", "bool"):
         doubled = f"{text} * {literal(source, 2)}"
-        return (
-            f"{target}({doubled})" if target.scalar.kind == "signed" else f"{target}({integers}({doubled}))"
-        )
+        if target.scalar.kind == "signed":
+            return f"{target}({doubled})"
+        return f"{target}({integers}({doubled}))"
     if target.scalar.kind == "float" and source.scalar.kind not in ("float", "bool"):
         return f"({target}({text} & {literal(source, 31)}) * {literal(target, 0.5)} - {literal(target, 8)})"
     return f"{target}({text})"
@@ -61,10 +61,10 @@ class Expressions:
         kind = type_.scalar.kind
         if type_.length > 1 and self._random.random() < 0.5:
             return self._vector(type_, self.constant)
-        if kind in ("float", "bool"):
-            return literal(
-                type_, self._random.randint(-16, 16) / 2 if kind == "float" else self._random.randrange(2)
-            )
+        if kind == "float":
+            return literal(type_, self._random.randint(-16, 16) / 2)
+        if kind == "bool":
+            return literal(type_, self._random.randrange(2))
         return literal(type_, edge_bits(self._random, type_.scalar.bits))
 
     def _vector(self, type_: Value, component: Callable[[Value], str]) -> str:
@@ -78,21 +78,20 @@ class Expressions:
             return f"{type_}(pack64(uvec2({self.input(WORD)}, {self.input(WORD)})))"
         number = self._random.randrange(INPUT_WORDS)
         indices = [f"{number}u", f"id ^ {number}u", f"id ^ {number}u"]
-        indices += [f"{self._read(WORD)} & {INPUT_WORDS - 1}u" for _ in range(2 * may_depend)]
-        forms = [
-            "src[$i]",
-            *(form for name, form in _OTHER_INPUTS.items() if self._palette.has(name, likelihood=0.2)),
-        ]
-        word = (
-            self._random.choice(forms).replace("$i", self._random.choice(indices)).replace("$n", str(number))
-        )
+        if may_depend:
+            indices += [f"{self._read(WORD)} & {INPUT_WORDS - 1}u" for _ in range(2)]
+        forms = ["src[$i]"]
+        forms += (form for name, form in _OTHER_INPUTS.items() if self._palette.has(name, likelihood=0.2))
+        form, index = self._random.choice(forms), self._random.choice(indices)
+        word = form.replace("$i", index).replace("$n", str(number))
         return convert(word, WORD, type_)
 
     def index(self, length: int) -> str:
         if self._random.random() < 0.5:
             return str(self._random.randrange(length))
         word = self.value(WORD, 0)
-        return f"{word} % {length}u" if length & (length - 1) else f"{word} & {length - 1}u"
+        is_power_of_two = length.bit_count() == 1
+        return f"{word} & {length - 1}u" if is_power_of_two else f"{word} % {length}u"
 
     def part(self, variable: Variable) -> tuple[str, Value]:
         """A scalar or vector within a variable."""
@@ -175,11 +174,13 @@ class Expressions:
             "I": lambda: Value(INT, type_.length),
             "F": lambda: Value(floats[0], type_.length),
             "top": lambda: literal(type_, bits - 1),
-            "most": lambda: literal(type_, (1 << bits - 1) - 1),
+            "most": lambda: literal(type_, (1 << (bits - 1)) - 1),
         }
 
         def filled(blank: re.Match[str]) -> str:
             name = blank[1]
-            return str(makers[name]()) if name in makers else literal(type_, int(name[1:].replace("_", "-")))
+            if name in makers:
+                return str(makers[name]())
+            return literal(type_, int(name.removeprefix("n").replace("_", "-")))
 
         return _BLANK.sub(filled, form)

@@ -63,7 +63,7 @@ def _table(text: str) -> list[Form]:
 
 def _on_float_bits(width: int, to_float: str, to_bits: str, mask: str, feature: str = "-") -> list[Form]:
     """Exact operations on a float of any digits. It is finite by the mask, and at least 2 in size."""
-    high_exponent = f"{1 << width - 2:#x}{'ul' if width == 64 else 'u'}"
+    high_exponent = f"{1 << (width - 2):#x}{'ul' if width == 64 else 'u'}"
     number = f"{to_float}(($a & $T({mask})) | $T({high_exponent}))"
     calls = [f"{name}({number})" for name in ("floor", "ceil", "trunc", "roundEven", "abs", "-")]
     calls += [f"{name}({number}, {number})" for name in ("min", "max")]

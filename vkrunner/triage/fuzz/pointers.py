@@ -27,7 +27,7 @@ def with_variable_pointers(module: EditedModule, random: Random, in_workgroup: b
             for function in list(module.parsed.functions):
                 sets_up_tile = not is_dst and function.id == names["main"]
                 rewriter = _Rewriter(module, random, function)
-                rewriter.rewrite(variable.result or 0, OWN_WORDS * sets_up_tile, may_step=is_dst)
+                rewriter.rewrite(variable.result or 0, OWN_WORDS if sets_up_tile else 0, may_step=is_dst)
     return module.text()
 
 
@@ -44,11 +44,16 @@ class _Rewriter:
         self._code.append(ir.Instruction(op, type_id, result, operands))
         return result or 0
 
+    def _number(self, value: int) -> int:
+        return self._module.number(self._uint, value)
+
     def rewrite(self, variable: int, spared: int, may_step: bool) -> None:
         """The first `spared` accesses stay as they are."""
         numbers = count()
         variables: list[ir.Instruction] = []
-        ways = [self._selected, self._returned, self._remembered, *[self._stepped] * may_step]
+        ways = [self._selected, self._returned, self._remembered]
+        if may_step:
+            ways.append(self._stepped)
         for block in self._function.blocks:
             self._code = []
             for each in block.instructions:
@@ -61,22 +66,17 @@ class _Rewriter:
                     holder = self._module.declared("OpTypePointer", None, _FUNCTION, each.type or 0)
                     variables.append(ir.Instruction("OpVariable", holder, self._cursor, (_FUNCTION,)))
                     self._add("OpStore", None, self._cursor, each.result)
-                self._code.append(
-                    ir.Instruction("OpCopyObject", each.type, result, (self._random.choice(ways)(each),))
-                )
+                rerouted = self._random.choice(ways)(each)
+                self._code.append(ir.Instruction("OpCopyObject", each.type, result, (rerouted,)))
             block.instructions = self._code
         self._function.blocks[0].instructions[:0] = variables
 
     def _neighbour(self, chain: ir.Instruction) -> tuple[int, int]:
         """A pointer to another of its words, and a condition that differs between invocations."""
         *path, index = chain.operands
-        other = self._add(
-            "OpBitwiseXor", self._uint, index, self._module.number(self._uint, self._random.randint(1, 3))
-        )
-        bit = self._add(
-            "OpBitwiseAnd", self._uint, index, self._module.number(self._uint, self._random.choice((1, 4, 8)))
-        )
-        condition = self._add("OpIEqual", self._bool, bit, self._module.number(self._uint, 0))
+        other = self._add("OpBitwiseXor", self._uint, index, self._number(self._random.randint(1, 3)))
+        bit = self._add("OpBitwiseAnd", self._uint, index, self._number(self._random.choice((1, 4, 8))))
+        condition = self._add("OpIEqual", self._bool, bit, self._number(0))
         return self._add("OpAccessChain", chain.type, *path, other), condition
 
     def _selected(self, chain: ir.Instruction) -> int:
@@ -93,18 +93,18 @@ class _Rewriter:
 
     def _stepped(self, chain: ir.Instruction) -> int:
         """From the buffer's first word."""
-        module, stride = self._module, (chain.type or 0, grammar.enumerant("Decoration", "ArrayStride"), 4)
-        if ir.Instruction("OpDecorate", None, None, stride) not in module.parsed.declarations:
-            module.parsed.declare(ir.Instruction("OpDecorate", None, None, stride))
+        stride = (chain.type or 0, grammar.enumerant("Decoration", "ArrayStride"), 4)
+        decoration = ir.Instruction("OpDecorate", None, None, stride)
+        if decoration not in self._module.parsed.declarations:
+            self._module.parsed.declare(decoration)
         *path, index = chain.operands
-        first = self._add("OpAccessChain", chain.type, *path, module.number(self._uint, 0))
+        first = self._add("OpAccessChain", chain.type, *path, self._number(0))
         return self._add("OpPtrAccessChain", chain.type, first, index)
 
     def _returned(self, chain: ir.Instruction) -> int:
         other, condition = self._neighbour(chain)
-        return self._add(
-            "OpFunctionCall", chain.type, self._chooser(chain.type or 0), condition, chain.result or 0, other
-        )
+        chooser = self._chooser(chain.type or 0)
+        return self._add("OpFunctionCall", chain.type, chooser, condition, chain.result or 0, other)
 
     def _chooser(self, pointer: int) -> int:
         """A new function that returns one of two pointers, by a branch."""

@@ -56,7 +56,8 @@ class RandomProgram:
         if palette.has("constant_id", likelihood=0.3):
             self._add_specialization()
         self._add_memory()
-        functions = [self._function() for _ in range(random.randint(1, 2) * palette.has("call"))]
+        function_count = random.randint(1, 2)
+        functions = [self._function() for _ in range(function_count)] if palette.has("call") else []
         self.source = self._assembled("\n".join([*functions, self._main()]))
 
     @property
@@ -71,7 +72,8 @@ class RandomProgram:
                 statements.aggregates.append(Array(statements.any_type(), random.randint(2, 4)))
             if self._palette.has("struct"):
                 members = {name: statements.any_type() for name in "abc"[: random.randint(1, 3)]}
-                statements.aggregates.append(struct := Struct(statements.name("S"), members))
+                struct = Struct(statements.name("S"), members)
+                statements.aggregates.append(struct)
                 declared = " ".join(f"{type_} {name};" for name, type_ in members.items())
                 self._globals.append(f"struct {struct} {{ {declared} }};")
             statements.aggregates = [
@@ -99,10 +101,12 @@ class RandomProgram:
         """Variables of each invocation that live outside functions."""
         palette, statements, size = self._palette, self._statements, self.local_size
         if palette.has("private", likelihood=0.3):
-            self._globals.append(f"{(type_ := statements.any_type())} kept;")
+            type_ = statements.any_type()
+            self._globals.append(f"{type_} kept;")
             self._add_variable("kept", type_)
         if palette.has("cells", likelihood=0.3):
-            self._globals.append(f"shared {(type_ := statements.any_type())} cells[{size}];")
+            type_ = statements.any_type()
+            self._globals.append(f"shared {type_} cells[{size}];")
             self._add_variable("cells[gl_LocalInvocationIndex]", type_)
         type_ = statements.any_type()
         can_store = all(palette.supports(leaf.scalar.storage_feature) for _, leaf in leaves("", type_))

@@ -227,10 +227,11 @@ class Statements:
 
     def _jump(self, place: Place) -> str:
         jump = self._leave(place)
-        return jump and f"if ({self._condition()}) {jump}"
+        return f"if ({self._condition()}) {jump}" if jump else ""
 
     def _call(self, place: Place) -> str:
-        if not self.functions or place.loops + bool(place.result) >= _MOST_LOOPS:
+        loops = place.loops + 1 if place.result else place.loops  # Its function may be called in one.
+        if not self.functions or loops >= _MOST_LOOPS:
             return ""
         function, before, arguments = self._random.choice(self.functions), [], []
         for qualifier, type_ in function.parameters:
@@ -259,7 +260,9 @@ class Statements:
         if self._palette.has("tile") and self._random.random() < 0.5:
             own = self._own_word("tile", "gl_LocalInvocationIndex")
         name = self._random.choice((*ORDER_FREE, "Exchange", "CompSwap"))
-        operands = [own, *(self._value(WORD, 1) for _ in range(1 + (name == "CompSwap")))]
+        operands = [own, self._value(WORD, 1)]
+        if name == "CompSwap":
+            operands.append(self._value(WORD, 1))
         old = self.name("old")
         return f"uint {old} = atomic{name}({', '.join(operands)}); {self._assigned(old, WORD)}"
 

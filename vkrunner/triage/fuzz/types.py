@@ -17,12 +17,11 @@ class Scalar(NamedTuple):
 BOOL = Scalar("bool", "bvec", "bool", 32)
 UINT = Scalar("uint", "uvec", "unsigned", 32)
 INT = Scalar("int", "ivec", "signed", 32)
-FLOAT = Scalar("float", "vec", "float", 32)
 SCALARS = (
     BOOL,
     UINT,
     INT,
-    FLOAT,
+    Scalar("float", "vec", "float", 32),
     Scalar("uint8_t", "u8vec", "unsigned", 8, "shaderInt8", "storageBuffer8BitAccess"),
     Scalar("int8_t", "i8vec", "signed", 8, "shaderInt8", "storageBuffer8BitAccess"),
     Scalar("uint16_t", "u16vec", "unsigned", 16, "shaderInt16", "storageBuffer16BitAccess"),
@@ -98,7 +97,8 @@ def literal(type_: Value, number: int | float) -> str:
     elif scalar.kind == "float":
         text = str(float(number))
     else:
-        text = _digits(scalar, int(number)) + "u" * (scalar.kind == "unsigned") + "l" * (scalar.bits == 64)
+        unsigned, long = "u" if scalar.kind == "unsigned" else "", "l" if scalar.bits == 64 else ""
+        text = _digits(scalar, int(number)) + unsigned + long
     has_its_type = type_.length == 1 and (scalar.bits == 32 or text.endswith("l"))
     if not has_its_type:
         return f"{type_}({text})"
@@ -108,6 +108,6 @@ def literal(type_: Value, number: int | float) -> str:
 def _digits(scalar: Scalar, number: int) -> str:
     """Small numbers in decimal, and others as their bits."""
     pattern = number % (1 << scalar.bits)
-    is_negative = scalar.kind == "signed" and pattern >> scalar.bits - 1
+    is_negative = scalar.kind == "signed" and pattern >> (scalar.bits - 1)
     value = pattern - (1 << scalar.bits) if is_negative else pattern
     return str(value) if abs(value) < 256 else hex(pattern)

@@ -29,12 +29,8 @@ def alternatives(results: Sequence[Other]) -> Chances[Other]:
 
 def smaller_numbers(number: int, least: int = 0) -> list[int]:
     """What to try in place of a number, the boldest first."""
-    wanted = (
-        least,
-        1,
-        2,
-        number >> number.bit_length() // 2,
-        number // 2,
-        number - 1 if number <= 8 else number,
-    )
+    with_half_the_bits = number >> (number.bit_length() // 2)
+    wanted = [least, 1, 2, with_half_the_bits, number // 2]
+    if number <= 8:
+        wanted.append(number - 1)
     return [each for each in dict.fromkeys(wanted) if least <= each < number]

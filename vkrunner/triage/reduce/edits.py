@@ -3,16 +3,13 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-import spvasm
-from spvasm import tgsi
+import numpy as np
+
+from vkrunner.data.values import Bytes, Raw
 from vkrunner.model.case import Case
-from vkrunner.model.languages import LANGUAGES
 from vkrunner.model.pipelines import Binding, Pipeline, Shader, Stage
-from vkrunner.model.settings import Settings
+from vkrunner.model.resources import Resource
 from vkrunner.model.steps import Capture, Clear, Copy, Dispatch, Repeat, Step, Write, each_step
-from vkrunner.planning.compiled import Target, case_error
-from vkrunner.planning.modules import compiler_for, reflect
-from vkrunner.planning.tools import Tools
 
 
 def dispatches(case: Case) -> list[Dispatch]:
@@ -59,7 +56,23 @@ def with_source(case: Case, shader: Shader, source: str) -> Case:
     return with_shader(case, shader, replace(shader, source=source, origins=()))
 
 
-def bindings(pipeline: Pipeline) -> Iterator[Binding]:
+def with_resources(case: Case, *resources: Resource) -> Case:
+    return replace(case, resources={**case.resources, **{each.name: each for each in resources}})
+
+
+def holding(resource: Resource, data: Bytes) -> Resource:
+    """A resource that had no content stays without."""
+    return replace(
+        resource, size=data.size, content=resource.content and Raw(np.ascontiguousarray(data).reshape(-1))
+    )
+
+
+def stride(buffer: Resource) -> int:
+    """From one element to the next. Of a struct that ends in a runtime array, those of the array."""
+    return (buffer.element.tail or buffer.element).stride if buffer.element else 4
+
+
+def _bindings(pipeline: Pipeline) -> Iterator[Binding]:
     for bound in (*pipeline.bindings.values(), *pipeline.arguments.values()):
         if isinstance(bound, tuple):
             yield from bound
@@ -72,7 +85,7 @@ def _touched(step: Step) -> list[object]:
             return [
                 step.push,
                 *(step.indirect.resources if step.indirect else ()),
-                *(name for each in bindings(step.pipeline) for name in (each.resource, each.sampler)),
+                *(name for each in _bindings(step.pipeline) for name in (each.resource, each.sampler)),
             ]
         case Write():
             return [step.resource]
@@ -105,34 +118,4 @@ def pruned(case: Case) -> Case:
         samplers={name: each for name, each in case.samplers.items() if name in names},
         shaders=tuple(dict.fromkeys(stage.shader for each in pipelines(case) for stage in each.stages)),
         steps=tuple(step for step in case.steps if not isinstance(step, Capture) or step.resource in names),
-    )
-
-
-def fitted(case: Case, settings: Settings) -> Case:
-    """Without the bindings and specialization that its shaders no longer declare. Raises CaseError."""
-    target = Target(tools=Tools(settings.tools))
-    return with_pipelines(case, lambda pipeline: _fitted(case, pipeline, target))
-
-
-def _fitted(case: Case, pipeline: Pipeline, target: Target) -> Pipeline:
-    [stage] = pipeline.stages
-    if stage.shader.language == "tgsi":
-        return _fitted_registers(pipeline, stage.shader)
-    if LANGUAGES[stage.shader.language].takes_arguments:
-        return pipeline
-    binary = compiler_for(stage.shader.language)(stage, pipeline, case, target).binary
-    reflection = reflect(stage, binary)
-    slots = {each.slot for each in reflection.descriptors}
-    values = {id_: value for id_, value in stage.specialization.items() if id_ in reflection.specialization}
-    kept = {slot: each for slot, each in pipeline.bindings.items() if slot in slots}
-    return replace(pipeline, stages=(replace(stage, specialization=values),), bindings=kept)
-
-
-def _fitted_registers(pipeline: Pipeline, shader: Shader) -> Pipeline:
-    try:
-        registers = tgsi.parse(str(shader.source), shader.defines, shader.includes).bindable()
-    except spvasm.Error as error:
-        raise case_error(shader, error) from None
-    return replace(
-        pipeline, arguments={key: each for key, each in pipeline.arguments.items() if key in registers}
     )

@@ -10,8 +10,8 @@ from vkrunner.execute.ways import Way, has_guarded_modules
 from vkrunner.model.case import Case
 from vkrunner.model.outcome import Mismatch, Outcome, Status, Trace
 from vkrunner.model.settings import Behaviour
-from vkrunner.model.steps import Capture
-from vkrunner.triage.reduce.edits import fitted
+from vkrunner.model.steps import Capture, actions
+from vkrunner.triage.reduce.fitting import fitted
 
 _ORDER_OF_ATOMICS = "an order of its atomics"
 _SUBGROUPS_IN_ROWS = "how a workgroup of several rows is divided into subgroups"
@@ -27,7 +27,7 @@ _OTHER_SUBGROUP_SIZES = (1, 4, 64)
 
 class Blessed(NamedTuple):
     candidate: Case
-    case: Case
+    case: Case  # the same, with expectations in place of its captures
     trace: Trace
 
 
@@ -45,13 +45,14 @@ class RunOnReference(NamedTuple):
 
 
 class Bless(NamedTuple):
+    """Turns what a candidate captures on the reference into expectations, or says why it cannot."""
+
     candidate: Case
     behaviour: Behaviour
 
     def perform(self, executor: Executor) -> Blessed | Outcome:
         candidate = fitted(self.candidate, executor.settings)
-        actions = [step for step in candidate.steps if not isinstance(step, Capture)]
-        if not candidate.shaders or len(actions) == len(candidate.steps):
+        if not candidate.shaders or not any(isinstance(step, Capture) for step in candidate.steps):
             return Outcome(Status.ERROR, "it checks nothing that a shader works on")
         # Another compiler's literal module only has lines added, which is not worth compiling it twice.
         way = _in_place_of(executor, self.behaviour).behaving(literal=has_guarded_modules(candidate))
@@ -61,7 +62,9 @@ class Bless(NamedTuple):
         checks = [step for name in outcome.buffers for step in expectations(candidate, outcome, name)]
         if not (checks and outcome.trace):
             return Outcome(Status.ERROR, "every value that it checks is the driver's choice")
-        return Blessed(candidate, replace(candidate, steps=(*actions, *checks)), outcome.trace)
+        return Blessed(
+            candidate, replace(candidate, steps=(*actions(candidate.steps), *checks)), outcome.trace
+        )
 
 
 class FindAssumptions(NamedTuple):

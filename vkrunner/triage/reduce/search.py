@@ -57,9 +57,11 @@ class Search:
 
     def confirmed(self) -> Trial[Failing | None]:
         """The smallest candidate that fails a second time. One may have failed by chance, or been slow."""
-        for power in range(len(self._history).bit_length()):
-            if failing := (yield from self._oracle.fails_again(self._history[-(1 << power)])):
+        steps_back = 1
+        while steps_back < len(self._history):
+            if failing := (yield from self._oracle.fails_again(self._history[-steps_back])):
                 return failing
+            steps_back *= 2
         return (yield from self._oracle.fails_again(self._history[0]))
 
     def _keep(self, failing: Failing) -> None:
@@ -72,13 +74,15 @@ class Search:
         size = chances.count if each.in_halves else 1
         while size:
             starts = range(0, chances.count, size)
-            while found := (
-                yield from first(self._trial(chances.take(slice(at, at + size))) for at in starts)
-            ):
+            while True:
+                candidates = (chances.take(slice(at, at + size)) for at in starts)
+                found = yield from first(map(self._trial, candidates))
+                if found is None:
+                    break
                 number, failing = found
                 self._keep(failing)
                 chances = each.find(failing.candidate)
-                starts = range(starts[number], chances.count, size)
+                starts = range(starts[number], chances.count, size)  # It goes on where it has gained.
             size = min(size, chances.count + 1) // 2
 
     def _trial(self, candidate: Case) -> Trial[Failing | None]:

@@ -14,8 +14,7 @@ from vkrunner.model.pipelines import Shader
 from vkrunner.model.steps import Capture, Expectation, Repeat, Step, actions, checked_names, each_step
 from vkrunner.runner.protocol import Reply
 from vkrunner.triage.diagnose import is_compute
-from vkrunner.triage.reduce.case.resources import holding
-from vkrunner.triage.reduce.edits import pruned, stages, with_shader
+from vkrunner.triage.reduce.edits import holding, pruned, stages, with_shader
 from vkrunner.triage.reduce.jobs import UNFOUNDED, RunOnReference
 from vkrunner.triage.reduce.oracle import WRONG_VALUES, Failing, Oracle, away_from_driver, failure_of
 from vkrunner.triage.reduce.trials import Trial

@@ -14,11 +14,9 @@ _VERBS = {Status.FAIL: "fails", Status.CRASH: "crashes", Status.TIMEOUT: "hangs"
 
 def driver_name(device: DeviceInfo, settings: Settings) -> str:
     name = f"{device.name}, {device.driver_info or device.driver}, Vulkan {device.api_version}"
-    return (
-        f"{name}, with modules sent through `{shlex.join(settings.module_filter)}`"
-        if settings.module_filter
-        else name
-    )
+    if settings.module_filter:
+        return f"{name}, with modules sent through `{shlex.join(settings.module_filter)}`"
+    return name
 
 
 def case_text(failing: Failing, suffix: str, driver: str, origin: str) -> str:

@@ -159,6 +159,7 @@ def _split_access(access: Sequence[int]) -> tuple[Sequence[int], Sequence[int]]:
     """A copy's memory operands for its target and for its source. A single set serves both."""
     if not access:
         return (), ()
+    # The mask, and an operand for each of these flags.
     length = 1 + (access[0] & (_ALIGNED | _MAKE_AVAILABLE | _MAKE_VISIBLE)).bit_count()
     return access[:length], access[length:] or access
 

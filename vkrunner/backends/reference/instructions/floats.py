@@ -15,13 +15,13 @@ from vkrunner.backends.reference.instructions.integers import CROSSED_CLAMP, Rul
 from vkrunner.backends.reference.instructions.precision import precision_of, promised_precision
 from vkrunner.backends.reference.instructions.rounding import (
     any_special,
+    both_sides,
     bounded,
     flushed,
     span_of,
     wide,
 )
 from vkrunner.backends.reference.intervals import (
-    DOUBLE,
     Exact,
     Number,
     Span,
@@ -90,13 +90,6 @@ class Float:
 
         ids = [*instruction.operands, *(term.id for term in terms)]
         return context.compute_each(instruction, compute, ids)
-
-
-def both_sides(span: Span, data: Data) -> Span:
-    """A precision that is inherited from a formula allows the formula's worst error in both directions."""
-    middle = data.astype(DOUBLE)
-    error = np.maximum(span.high - middle, middle - span.low)
-    return span.between(middle - error, middle + error)
 
 
 def _exact_fma(a: Data, b: Data, c: Data) -> Exact:

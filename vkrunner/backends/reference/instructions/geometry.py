@@ -11,7 +11,7 @@ from vkrunner.backends.reference import intervals as spans
 from vkrunner.backends.reference.context import Action, Context, Row
 from vkrunner.backends.reference.instructions import floats, integers
 from vkrunner.backends.reference.instructions.precision import precision_of, promised_precision
-from vkrunner.backends.reference.instructions.rounding import bounded, flushed, span_of, wide
+from vkrunner.backends.reference.instructions.rounding import both_sides, bounded, flushed, span_of, wide
 from vkrunner.backends.reference.intervals import Number
 from vkrunner.backends.reference.values import (
     Value,
@@ -48,7 +48,7 @@ class Formula:
             results = [flushed(each.astype(dtype), precision) for each in self._apply(wide, operands)]
             if context.machine.behaviour.bounds:
                 pairs = zip(results, self._apply(partial(span_of, precision=promised), operands), strict=True)
-                results = [bounded(data, floats.both_sides(span, data)) for data, span in pairs]
+                results = [bounded(data, both_sides(span, data)) for data, span in pairs]
             remaining = iter(self._with_marks(results, operands))
             return result_type.build(lambda kind, offset: next(remaining))
 

@@ -1,12 +1,12 @@
 """What all image instructions share. An image or a sampler is the address of its descriptor's window."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from spvasm import grammar
 from spvasm.ir import Instruction
-from vkrunner.backends.reference.context import Action, Context, enumerant_name
+from vkrunner.backends.reference.context import Action, Context, Row, enumerant_name
 from vkrunner.backends.reference.machine import WINDOW_SHIFT, Window
 from vkrunner.backends.reference.values import Data, Value, derived, scalars, signed
 from vkrunner.backends.reference.views import ImageView
@@ -100,3 +100,7 @@ class ImageInstruction:
         """As many of them as the result has."""
         kind = self.context.result_type(self.instruction)
         return components[0] if kind.is_scalar else components[: kind.length]
+
+
+def image_row(kind: Callable[[Context, Instruction, tuple[str, ...]], ImageInstruction], *names: str) -> Row:
+    return lambda context, instruction: kind(context, instruction, names).action()

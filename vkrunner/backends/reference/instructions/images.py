@@ -1,18 +1,17 @@
 """Instructions that read, write and measure an image without a sampler."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from spvasm.ir import Instruction
 from vkrunner.backends.reference import memory
-from vkrunner.backends.reference.context import Action, Context, Row, pure
+from vkrunner.backends.reference.context import Action, Row, pure
 from vkrunner.backends.reference.faults import escaped
 from vkrunner.backends.reference.instructions.image_instruction import (
     ImageInstruction,
     Operands,
+    image_row,
     placing_operands,
     view_of,
 )
@@ -168,10 +167,6 @@ class _QueryCount(ImageInstruction):
         view = view_of(windows[0])
         count = len(view.levels) if self.instruction.op == "OpImageQueryLevels" else view.samples
         return self.context.result_type(self.instruction).dtype.type(count)
-
-
-def image_row(kind: Callable[[Context, Instruction, tuple[str, ...]], ImageInstruction], *names: str) -> Row:
-    return lambda context, instruction: kind(context, instruction, names).action()
 
 
 ROWS: dict[str, Row] = {

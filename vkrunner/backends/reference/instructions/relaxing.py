@@ -1,5 +1,7 @@
 """RelaxedPrecision, which lets a driver keep a 32-bit value in 16 bits."""
 
+from functools import partial
+
 import numpy as np
 
 from spvasm.ir import Instruction
@@ -37,7 +39,5 @@ def relaxing(context: Context, instruction: Instruction) -> Action | None:
         scalar = scalar.element
     if scalar.kind not in ("Float", "Int") or scalar.size != 4:
         return None
-    result = instruction.result or 0
-    return context.compute(
-        instruction, lambda value: mapped(lambda each: _relaxed(scalar, each), value), [result]
-    )
+    relax = partial(mapped, partial(_relaxed, scalar))
+    return context.compute(instruction, relax, [instruction.result or 0])

@@ -74,3 +74,10 @@ def bounded(data: Data, span: Span, operands: Sequence[Value] = (), follows_ieee
     high = where(is_sure, data, where(high == 0, zero, high))
     low = where(np.isnan(data), -data, low)  # a NaN's bits are never sure
     return marked(data, chosen=unbounded, low=low, high=high)
+
+
+def both_sides(span: Span, data: Data) -> Span:
+    """A precision that is inherited from a formula allows the formula's worst error in both directions."""
+    middle = data.astype(DOUBLE)
+    error = np.maximum(span.high - middle, middle - span.low)
+    return span.between(middle - error, middle + error)

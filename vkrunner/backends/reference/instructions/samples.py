@@ -12,10 +12,10 @@ from vkrunner.backends.reference.instructions import derivatives
 from vkrunner.backends.reference.instructions.image_instruction import (
     ImageInstruction,
     Operands,
+    image_row,
     placing_operands,
     view_of,
 )
-from vkrunner.backends.reference.instructions.images import image_row
 from vkrunner.backends.reference.intervals import DOUBLE, SINGLE
 from vkrunner.backends.reference.machine import Window
 from vkrunner.backends.reference.sampling import UNCERTAIN, UNDEFINED, Lookup, cube_face, on_face

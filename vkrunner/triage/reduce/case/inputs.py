@@ -6,8 +6,8 @@ import numpy as np
 
 from vkrunner.model.case import Case
 from vkrunner.model.memory import initial_bytes
-from vkrunner.triage.reduce.case.resources import holding, stride, with_resources
 from vkrunner.triage.reduce.chances import Chances, chances
+from vkrunner.triage.reduce.edits import holding, stride, with_resources
 
 _MOST_PIECES = 64  # of one resource
 
@@ -18,11 +18,9 @@ def inputs(case: Case) -> Chances[Case]:
     for name, data in contents.items():
         unit = stride(case.resources[name])
         size = max(1, len(data) // unit // _MOST_PIECES) * unit
-        pieces += [
-            (name, start, start + size)
-            for start in range(0, len(data), size)
-            if data[start : start + size].any()
-        ]
+        for start in range(0, len(data), size):
+            if data[start : start + size].any():
+                pieces.append((name, start, start + size))
 
     def zeroed(taken: Sequence[tuple[str, int, int]]) -> Case:
         copies = {name: contents[name].copy() for name in {name for name, _, _ in taken}}

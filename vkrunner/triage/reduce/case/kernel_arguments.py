@@ -23,19 +23,15 @@ def kernel_arguments(case: Case, shader: Shader) -> Chances[Case]:
             [stage] = pipeline.stages
             if stage.shader != shader or stage.entry not in (None, source.key(kernel)):
                 return pipeline
-            kept = {
-                key: each
-                for key, each in pipeline.arguments.items()
-                if key not in (number, source.key(parameter))
-            }
-            renumbered = {
-                key - (key > number) if isinstance(key, int) else key: each for key, each in kept.items()
-            }
-            return replace(pipeline, arguments=renumbered)
+            arguments = {}
+            for key, argument in pipeline.arguments.items():  # by name or by number
+                if key not in (number, source.key(parameter)):
+                    moves_up = isinstance(key, int) and key > number
+                    arguments[int(key) - 1 if moves_up else key] = argument
+            return replace(pipeline, arguments=arguments)
 
         text = Source(source.edited([delete_item(kernel.children[:-1], parameter)])).tidy()
         return with_source(with_pipelines(case, changed), shader, text)
 
-    return chances(
-        [each for kernel in uncalled for each in kernel.children[:-1] if not source.is_used(each)], without
-    )
+    parameters = [each for kernel in uncalled for each in kernel.children[:-1]]
+    return chances([each for each in parameters if not source.is_used(each)], without)

@@ -1,7 +1,8 @@
 """Dispatches fewer and smaller workgroups, with fewer options."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import TypeVar
 
 from vkrunner.model.case import Case
 from vkrunner.model.pipelines import Constant, Pipeline, Stage, SubgroupControl
@@ -10,11 +11,17 @@ from vkrunner.triage.reduce.chances import Chances, chances, smaller_numbers
 from vkrunner.triage.reduce.edits import dispatches, with_dispatches
 
 Triple = tuple[int, int, int]
+Key = TypeVar("Key")
+Item = TypeVar("Item")
 
 
 def launches(case: Case) -> Chances[Case]:
     changes = [(step, simpler) for step in dispatches(case) for simpler in _simpler_dispatches(step)]
     return chances(changes, lambda taken: with_dispatches(case, lambda step: dict(taken).get(step, step)))
+
+
+def _without(items: Mapping[Key, Item], unwanted: Key) -> dict[Key, Item]:
+    return {key: item for key, item in items.items() if key != unwanted}
 
 
 def _smaller(size: Triple) -> Iterator[Triple]:
@@ -28,9 +35,8 @@ def _simpler_dispatches(step: Dispatch) -> Iterator[Dispatch]:
     yield from (replace(step, groups=groups) for groups in _smaller(step.groups))
     yield from (replace(step, pipeline=pipeline) for pipeline in _simpler_pipelines(step.pipeline))
     if isinstance(step.push, bytes):
-        yield from (
-            replace(step, push=step.push[: 4 * words]) for words in smaller_numbers(len(step.push) // 4)
-        )
+        for words in smaller_numbers(len(step.push) // 4):
+            yield replace(step, push=step.push[: 4 * words])
 
 
 def _simpler_pipelines(pipeline: Pipeline) -> Iterator[Pipeline]:
@@ -45,17 +51,12 @@ def _simpler_pipelines(pipeline: Pipeline) -> Iterator[Pipeline]:
     }
     yield replace(pipeline, bindings=plain)
     for slot in pipeline.bindings:
-        yield replace(
-            pipeline, bindings={key: each for key, each in pipeline.bindings.items() if key != slot}
-        )
+        yield replace(pipeline, bindings=_without(pipeline.bindings, slot))
     for name, argument in pipeline.arguments.items():
         if isinstance(argument, Constant) and isinstance(argument.value, tuple):
-            yield replace(
-                pipeline, arguments={**pipeline.arguments, name: Constant((0,) * len(argument.value))}
-            )
-        yield replace(
-            pipeline, arguments={key: each for key, each in pipeline.arguments.items() if key != name}
-        )
+            zeros = Constant((0,) * len(argument.value))
+            yield replace(pipeline, arguments={**pipeline.arguments, name: zeros})
+        yield replace(pipeline, arguments=_without(pipeline.arguments, name))
 
 
 def _simpler_stages(stage: Stage) -> Iterator[Stage]:
@@ -65,6 +66,4 @@ def _simpler_stages(stage: Stage) -> Iterator[Stage]:
     for flag in stage.optimizations:
         yield replace(stage, optimizations=tuple(each for each in stage.optimizations if each != flag))
     for id_ in stage.specialization:
-        yield replace(
-            stage, specialization={key: value for key, value in stage.specialization.items() if key != id_}
-        )
+        yield replace(stage, specialization=_without(stage.specialization, id_))

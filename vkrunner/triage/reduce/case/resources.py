@@ -4,29 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
-from vkrunner.data.values import Bytes, Raw
 from vkrunner.model.case import Case
 from vkrunner.model.memory import initial_bytes
 from vkrunner.model.resources import Resource
 from vkrunner.model.steps import Write, each_step
 from vkrunner.triage.reduce.chances import Chances, chances, smaller_numbers
-
-
-def with_resources(case: Case, *resources: Resource) -> Case:
-    return replace(case, resources={**case.resources, **{each.name: each for each in resources}})
-
-
-def holding(resource: Resource, data: Bytes) -> Resource:
-    """A resource that had no content stays without."""
-    return replace(
-        resource, size=data.size, content=resource.content and Raw(np.ascontiguousarray(data).reshape(-1))
-    )
-
-
-def stride(buffer: Resource) -> int:
-    return (buffer.element.tail or buffer.element).stride if buffer.element else 4
+from vkrunner.triage.reduce.edits import holding, stride, with_resources
 
 
 def resources(case: Case) -> Chances[Case]:

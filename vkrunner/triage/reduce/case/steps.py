@@ -11,9 +11,8 @@ from vkrunner.triage.reduce.edits import pruned
 
 def steps(case: Case) -> Chances[Case]:
     def without(taken: Sequence[int]) -> Case:
-        return pruned(
-            replace(case, steps=tuple(step for at, step in enumerate(case.steps) if at not in taken))
-        )
+        kept = tuple(step for at, step in enumerate(case.steps) if at not in taken)
+        return pruned(replace(case, steps=kept))
 
     return chances(range(len(case.steps))[::-1], without)
 
@@ -41,7 +40,9 @@ def leniency(case: Case) -> Chances[Case]:
 
 
 def requirements(case: Case) -> Chances[Case]:
-    """What a module needs is found without them. One that makes a result defined, the reference asks for."""
-    return chances(
-        case.requires, lambda taken: replace(case, requires=tuple(r for r in case.requires if r not in taken))
-    )
+    """What a module needs is inferred anyway. Without one that makes it defined, the reference refuses it."""
+
+    def without(taken: Sequence[object]) -> Case:
+        return replace(case, requires=tuple(each for each in case.requires if each not in taken))
+
+    return chances(case.requires, without)

@@ -9,10 +9,8 @@ from vkrunner.triage.reduce.clike.syntax.tree import LOOSE, Kind, Node
 def brackets(source: Source) -> Iterator[list[Edit]]:
     for node in source.unit.all(Kind.BLOCK, Kind.GROUP):
         if _has_idle_braces(node) if node.kind == Kind.BLOCK else _has_idle_parentheses(node):
-            yield [
-                Edit(node.start, node.start + 1, " " * (source.tokens[node.start - 1] == "return")),
-                Edit(node.stop - 1, node.stop),
-            ]
+            space = " " if source.tokens[node.start - 1] == "return" else ""
+            yield [Edit(node.start, node.start + 1, space), Edit(node.stop - 1, node.stop)]
 
 
 def _has_idle_braces(block: Node) -> bool:

@@ -40,9 +40,8 @@ def _inlined(source: Source, function: Node, call: Node) -> Edit:
         if "inout" in declaration or "out" in declaration:
             names[source.key(parameter)] = source.text(argument)
         else:
-            lines.append(
-                f"{_renamed(source, parameter, names).removeprefix('in ')} = {source.text(argument)};"
-            )
+            variable = _renamed(source, parameter, names).removeprefix("in ")
+            lines.append(f"{variable} = {source.text(argument)};")
     lines += [_renamed(source, each, names) for each in body.children if each.kind != Kind.RETURN]
     results = [
         f"({_renamed(source, value, names)})" for each in body.all(Kind.RETURN) for value in each.children

@@ -30,5 +30,7 @@ def _operands(node: Node) -> Iterator[Node]:
 
 
 def _direct_operands(node: Node) -> list[Node]:
+    """Without the function of a call, the condition of `?:` and the array that is indexed."""
     has_head = node.kind in (Kind.CALL, Kind.CHOICE, Kind.INDEX)
-    return [each.without_parentheses() for each in node.children[has_head:]]
+    children = node.children[1:] if has_head else node.children
+    return [each.without_parentheses() for each in children]

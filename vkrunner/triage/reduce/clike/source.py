@@ -36,7 +36,16 @@ def delete_item(items: Sequence[Node], item: Node) -> Edit:
     """One of a list, with a comma."""
     if item is not items[0]:
         return Edit(item.start - 1, item.stop)
-    return Edit(item.start, item.stop + (len(items) > 1))
+    return Edit(item.start, item.stop + 1 if len(items) > 1 else item.stop)
+
+
+def delete_declarator(declarator: Node) -> Edit:
+    siblings = declarator.parent.children
+    if len(siblings) == 1:
+        return delete(declarator.parent)
+    if declarator is siblings[0]:
+        return Edit(declarator.key, declarator.stop + 1)  # The type stays.
+    return Edit(declarator.start - 1, declarator.stop)
 
 
 def stands_alone(node: Node) -> bool:

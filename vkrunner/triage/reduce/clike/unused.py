@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from vkrunner.triage.reduce.clike.source import Edit, Source, delete
+from vkrunner.triage.reduce.clike.source import Edit, Source, delete, delete_declarator
 from vkrunner.triage.reduce.clike.syntax.tree import Kind, Node
 
 
@@ -41,12 +41,3 @@ def _defines_what_is_used(source: Source, declaration: Node) -> bool:
         return True
     is_open_block = len(declaration.children) == 1 and source.tokens[declaration.start] != "struct"
     return is_open_block and any(map(source.is_used, members.all(Kind.DECLARATOR)))
-
-
-def delete_declarator(declarator: Node) -> Edit:
-    siblings = declarator.parent.children
-    if len(siblings) == 1:
-        return delete(declarator.parent)
-    if declarator is siblings[0]:
-        return Edit(declarator.key, declarator.stop + 1)  # The type stays.
-    return Edit(declarator.start - 1, declarator.stop)

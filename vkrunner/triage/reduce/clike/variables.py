@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from vkrunner.triage.reduce.clike.source import Edit, Source, delete, replace, stands_alone
+from vkrunner.triage.reduce.clike.source import Edit, Source, delete, delete_declarator, replace, stands_alone
 from vkrunner.triage.reduce.clike.syntax.tree import Kind, Node
-from vkrunner.triage.reduce.clike.unused import delete_declarator
 
 _SHORT = 3  # tokens of a value that may be repeated
 

@@ -27,10 +27,7 @@ def _join(module: EditedModule, taken: Sequence[int]) -> None:
         for block in function.blocks:
             while following := joining.pop(_only_successor(block) or 0, None):
                 renamed[following.id] = block.id
-                renamed |= {
-                    each.result or 0: each.operands[0]
-                    for each in following.instructions
-                    if each.op == "OpPhi"
-                }
+                for phi in (each for each in following.instructions if each.op == "OpPhi"):
+                    renamed[phi.result or 0] = phi.operands[0]  # its only value
                 block.instructions[-1:] = following.instructions
     module.substitute(renamed)

@@ -23,8 +23,12 @@ def _branch(target: int) -> ir.Instruction:
 
 def branches(module: EditedModule, way: int) -> Chances[str]:
     """`way` counts the targets from the last, which most often skips the code."""
-    ways = {block.id: _successors(module, block)[::-1] for block in module.blocks()}
-    return module.offer([(id_, to[way]) for id_, to in ways.items() if len(to) > max(way, 1)], _take_ways)
+    ways = []
+    for block in module.blocks():
+        targets = _successors(module, block)[::-1]
+        if len(targets) > 1 and way < len(targets):
+            ways.append((block.id, targets[way]))
+    return module.offer(ways, _take_ways)
 
 
 def _take_ways(module: EditedModule, ways: Sequence[tuple[int, int]]) -> None:
@@ -43,8 +47,11 @@ def _take_ways(module: EditedModule, ways: Sequence[tuple[int, int]]) -> None:
 
 def constructs(module: EditedModule) -> Chances[str]:
     """The loops, and the switches that have only one way left."""
-    headers = [b for b in module.blocks() if _is_loop(b) or (b.merge and len(_successors(module, b)) == 1)]
-    return module.offer([block.id for block in headers], _dissolve)
+
+    def can_go(block: ir.Block) -> bool:
+        return _is_loop(block) or (block.merge is not None and len(_successors(module, block)) == 1)
+
+    return module.offer([block.id for block in module.blocks() if can_go(block)], _dissolve)
 
 
 def _dissolve(module: EditedModule, headers: Sequence[int]) -> None:

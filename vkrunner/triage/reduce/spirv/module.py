@@ -73,8 +73,10 @@ class EditedModule:
             return self.declared("OpConstantTrue" if value else "OpConstantFalse", type_id)
         if self.type_op(type_id) != "OpTypeInt":
             return self.declared("OpConstantNull", type_id)
-        is_wide = self.definitions[type_id].operands[0] == 64
-        return self.declared("OpConstant", type_id, *(divmod(value, 1 << 32)[::-1] if is_wide else [value]))
+        width, _ = self.definitions[type_id].operands
+        high, low = divmod(value, 1 << 32)
+        words = (low, high) if width == 64 else (value,)
+        return self.declared("OpConstant", type_id, *words)
 
     def substitute(self, replacements: Mapping[int, int]) -> None:
         """Use other ids in place of these, whose definitions go."""
@@ -90,9 +92,8 @@ class EditedModule:
             each.type = each.type and resolved(each.type)
             if each.op not in ANNOTATIONS and not replacements.keys().isdisjoint(each.operands):
                 places = ir.id_places(each, self.definitions)
-                each.operands = tuple(
-                    resolved(w) if at in places else w for at, w in enumerate(each.operands)
-                )
+                words = enumerate(each.operands)
+                each.operands = tuple(resolved(word) if at in places else word for at, word in words)
         self.remove(lambda each: each.result in replacements)
 
     def remove(self, is_unwanted: Callable[[ir.Instruction], bool]) -> None:
@@ -119,8 +120,7 @@ class EditedModule:
                 needs[owner] += each.type or 0, *self.ids(each)
         for function in self.parsed.functions:
             for each in function.instructions():
-                is_fixed = has_effect(each) or each.op in ("OpLabel", "OpFunctionParameter", "OpExtInst")
-                if is_fixed and not (each.op == "OpExtInst" and self.is_pure_extended(each)):
+                if self._must_stay(each):
                     needs[function.id].append(each.result or 0)
                 needs[each.result or function.id] += each.type or 0, *self.ids(each)
         defined = self.parsed.definitions()
@@ -131,12 +131,13 @@ class EditedModule:
                 waiting += needs[id_]
         return defined.keys() - needed
 
-    def is_pure_extended(self, instruction: ir.Instruction) -> bool:
-        """Modf, Frexp and DebugPrintf write through a pointer or give no value."""
-        types = [self.definitions[id_].type for id_ in self.ids(instruction)]
-        return not {"OpTypePointer", "OpTypeVoid"} & {
-            self.type_op(each) for each in (instruction.type, *types)
-        }
+    def _must_stay(self, instruction: ir.Instruction) -> bool:
+        """Whether its function needs it, even if nothing uses its result."""
+        if instruction.op != "OpExtInst":
+            return has_effect(instruction) or instruction.op in ("OpLabel", "OpFunctionParameter")
+        # Modf, Frexp and DebugPrintf write through a pointer or give no value.
+        types = [instruction.type, *(self.definitions[id_].type for id_ in self.ids(instruction))]
+        return any(self.type_op(each) in ("OpTypePointer", "OpTypeVoid") for each in types)
 
     def sweep(self, spared: Container[int] = ()) -> None:
         """Remove what nothing needs, and all that is said of ids that are gone."""

@@ -23,11 +23,8 @@ def declarations(listing: Listing) -> Iterator[Change]:
             if not needed:
                 yield {place: ""}
             elif (min(needed), max(needed)) != (first, last):
-                yield {
-                    place: listing.statements[place].text.replace(
-                        found[0], f"{file}[{min(needed)}..{max(needed)}]"
-                    )
-                }
+                narrower = f"{file}[{min(needed)}..{max(needed)}]"
+                yield {place: listing.statements[place].text.replace(found[0], narrower)}
     for place in listing.places("PROPERTY"):
         yield {place: ""}
 

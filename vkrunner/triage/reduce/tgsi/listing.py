@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from spvasm.preprocess import preprocess
@@ -76,26 +77,40 @@ class Listing:
         texts = [each.text for each in self.statements]
         for change in changes:
             for place, text in change.items():
-                texts[place] = texts[place] and text
+                if texts[place]:  # What one change removes stays removed.
+                    texts[place] = text
         moves = _renumbering(bool(texts[place]) for place in self.instructions())
         immediates = _renumbering(bool(texts[place]) for place in self.places("IMM"))
-        lines, depth, index = ["COMP"], 0, 0
-        for statement, text in zip(self.statements, texts, strict=True):
-            text = _IMMEDIATE.sub(lambda found: f"IMM[{immediates.get(int(found[1]), 0)}]", text)
-            if text and statement.keyword in OPCODES:
-                if label := _LABEL.search(text):  # Only a call's has a meaning.
-                    callee = f" :{moves.get(int(label[1]), 0)}" if statement.keyword == "CAL" else ""
-                    text = text[: label.start()] + callee
-                depth -= statement.keyword in ("ELSE", *OPENERS.values())
-                text = f"{index:3}: {'  ' * depth}{text}"
-                depth += statement.keyword in ("ELSE", *OPENERS)
-                index += 1
-            if text:
-                lines.append(text)
-        return Edited("\n".join(lines) + "\n", moves)
+        kept = [
+            Statement(statement.keyword, _renumbered(text, statement.keyword, moves, immediates))
+            for statement, text in zip(self.statements, texts, strict=True)
+            if text
+        ]
+        return Edited(_printed(kept), moves)
 
     def offer(self, changes: Iterable[Change]) -> Chances[Edited]:
         return chances(list(changes), self.edited)
+
+
+def _renumbered(text: str, keyword: str, moves: Mapping[int, int], immediates: Mapping[int, int]) -> str:
+    """Labels are dropped, except that of a call, which is the only one with a meaning."""
+    text = _IMMEDIATE.sub(lambda found: f"IMM[{immediates.get(int(found[1]), 0)}]", text)
+    if keyword in OPCODES and (label := _LABEL.search(text)):
+        callee = f" :{moves.get(int(label[1]), 0)}" if keyword == "CAL" else ""
+        return text[: label.start()] + callee
+    return text
+
+
+def _printed(statements: Iterable[Statement]) -> str:
+    """With the instructions numbered and indented."""
+    lines, depth, indices = ["COMP"], 0, count()
+    for keyword, text in statements:
+        if keyword in ("ELSE", *OPENERS.values()):
+            depth -= 1
+        lines.append(f"{next(indices):3}: {'  ' * depth}{text}" if keyword in OPCODES else text)
+        if keyword in ("ELSE", *OPENERS):
+            depth += 1
+    return "\n".join(lines) + "\n"
 
 
 def _renumbering(stays: Iterable[bool]) -> dict[int, int]:

@@ -13,11 +13,8 @@ def operands(listing: Listing) -> Iterator[Change]:
     first_immediate = ["IMM[0].xxxx"] if listing.places("IMM") else []
     for place in reversed(listing.instructions()):
         statement = listing.statements[place]
-        if (
-            len(statement.operands) > 1
-            and statement.operands[0].startswith("TEMP")
-            and statement.keyword != "MOV"
-        ):
+        writes_temporary = len(statement.operands) > 1 and statement.operands[0].startswith("TEMP")
+        if writes_temporary and statement.keyword != "MOV":
             target, *sources = statement.operands
             values = dict.fromkeys([*first_immediate, *filter(_VALUE.match, sources)])
             yield from ({place: f"MOV {target}, {value}"} for value in values)
@@ -29,6 +26,6 @@ def moves(listing: Listing) -> Iterator[Change]:
         move, reader = listing.statements[place], listing.statements[following]
         if move.keyword == "MOV":
             target, source = move.operands
-            read = target + target[-1] * 3
+            read = target + target[-1] * 3  # TEMP[0].x is read as TEMP[0].xxxx
             if read in reader.text:
                 yield {place: "", following: reader.text.replace(read, source)}

@@ -22,10 +22,6 @@ def is_name(word: str) -> bool:
     return word[:1].isalpha() or word[:1] == "_"
 
 
-def is_number(word: str) -> bool:
-    return word.lstrip(".")[:1].isdigit()
-
-
 class Tokens:
     """Comments are dropped, and a preprocessor directive is one token."""
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vkrunner.casefiles.common.literals import to_digits
 from vkrunner.data.compare import distance, float_ordinal
 from vkrunner.data.layout import byte_positions
 from vkrunner.data.scalars import unsigned
@@ -160,11 +161,7 @@ def _tolerances(allowed: _Allowed, ordinal: Callable[[Array], Array] | None) -> 
 
 def _rounded_up(gaps: Array) -> Array:
     """To three digits, which read better and allow at most a hundredth more."""
-    with np.errstate(all="ignore"):
-        exponents = np.floor(np.log10(np.where(gaps > 0, gaps, 1))).astype(int) - 2
-        digits = np.ceil(gaps / 10.0**exponents)
-        # A division by a power of ten gives the very number that those digits stand for.
-        rounded = np.where(exponents < 0, digits / 10.0**-exponents, digits * 10.0**exponents)
+    rounded = to_digits(gaps, 3, np.ceil)
     return np.where((rounded >= gaps) & np.isfinite(rounded), rounded, gaps)
 
 

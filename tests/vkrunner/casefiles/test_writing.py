@@ -1,4 +1,5 @@
 import operator
+import re
 
 import numpy as np
 import pytest
@@ -203,6 +204,40 @@ def test_whole_cases_keep_their_verdict(statuses, text, suffix, blank, right, wr
     assert statuses(text.replace(blank, wrong), suffix) == ["Fail"] * 3
 
 
+def test_same_as_compares_the_bits_of_floats(statuses):
+    text = copying("f32", "0, 2, 3, 4", "same_as: src").replace("count: 5", "count: 4")
+    negative_zero = text.replace("  - expect", "  - write: {to: src, values: [-0.0, 2, 3, 4]}\n  - expect")
+    assert statuses(text, ".yaml") == ["Pass"] * 3
+    assert statuses(negative_zero, ".yaml") == ["Fail"] * 3
+
+
+@pytest.mark.parametrize("check", ["equals: 1, ulp: 2", "at_most: 1", "greater_than: 0"])
+def test_bounds_come_with_a_check_for_nan_since_amber_lets_it_pass_them(converted, check):
+    assert "EXPECT dst IDX 0 NE nan nan\n" in converted(copying("f32", "1, 1", f"count: 2, {check}"), ".yaml")
+
+
+def test_an_infinite_half_float_is_compared_by_its_bits_also_under_a_tolerance(converted):
+    script = converted(copying("f16", "inf, 1", "at: 0, equals: [inf, 1], ulp: 1"), ".yaml")
+    assert f"EQ {0x7C00}\n" in script
+
+
+@pytest.mark.parametrize("target", [".amber", ".vk_shader_test"])
+def test_a_long_list_is_one_command_and_is_checked_to_its_end(run_text, write_case, target):
+    text = copying("f32", "1", "equals: src").replace("k < 4", "k < 500").replace("count: 5", "count: 500")
+    text = text.replace("init: [1]", "count: 500, init: random(1)")
+    for expected, status in (("src", "Pass"), ("src + (i == 499)", "Fail")):
+        script = WRITERS[target](
+            casefiles.load(write_case(text.replace("equals: src", f"equals: {expected}")))
+        )
+        assert len(re.findall("^(EXPECT|probe)", script, re.MULTILINE)) == 1
+        assert run_text(script, target).status == status
+
+
+def test_a_shader_that_includes_a_file_goes_as_spirv(write_case):
+    text = copying("u32", "1", "count: 1, equals: 1").replace("450", '450\n      #  include "empty.h"')
+    assert "SPIRV-ASM" in WRITERS[".amber"](casefiles.load(write_case(text, files={"empty.h": "\n"})))
+
+
 def test_long_series_stay_short(converted, run_text):
     text = copying("u32", "0, 3, 6, 9", "equals: 3 * i").replace("count: 5", "count: 100000, init: 3 * i")
     script = converted(text, ".yaml")
@@ -267,6 +302,30 @@ def test_literals_read_back_in_amberscript(name, data):
     np.testing.assert_array_equal(
         parse_array(literals(values, HERE), values.dtype, HERE, Notation.AMBER), values
     )
+
+
+def test_floats_read_back_and_are_nearly_all_as_short_as_numpys():
+    chance = np.random.default_rng(1)
+    round_numbers = [0.1, 1e-5, 1e-13, 1e-30, -2, 1e6, 1e12, 3e38, 7.038531e-26, -0.0]
+    values = np.concatenate(
+        [chance.integers(0, 1 << 32, 50_000, np.uint32).view("f4"), np.float32(round_numbers)]
+    )
+    values = values[np.isfinite(values)]
+    words = literals(values, HERE)
+    doubles = np.array(words).astype(np.float64)
+    assert doubles.astype(np.float32).tobytes() == values.tobytes()
+    assert all("." in word for word in words)
+    assert words[-10:-2] == [
+        "0.1",
+        "1.0e-05",
+        "1.0e-13",
+        "1.0e-30",
+        "-2.0",
+        "1000000.0",
+        "1.0e+12",
+        "3.0e+38",
+    ]
+    assert np.mean(doubles == values.astype(str).astype(np.float64)) > 0.98
 
 
 @QUICK
@@ -375,6 +434,60 @@ def test_every_format_keeps_the_verdict(run_text, write_case, target, text, suff
         case = casefiles.load(write_case(text.replace(blank, value), suffix))
         outcome = run_text(WRITERS[target](case), target)
         assert outcome.status == status, outcome.message
+
+
+PAINTED = """
+shaders:
+  paint:
+    glsl: |
+      #version 450
+      layout(location = 0) out {vector} color;
+      void main() {{ color = {vector}(1); }}
+images:
+  picture: {{format: {format}, size: [2, 1]}}
+steps:
+  - clear: {{image: picture, color: [1, 0, 0, 1]}}
+  - draw: {{fragment: paint, color: picture, rectangle: [0, 0, 1, 1], viewport: [0, 0, 2, 1, 1e-5, 1]}}
+  - expect: {{of: picture, at: [1, 0], {check}}}
+"""
+
+
+def painted(format, check="equals: [1, 0, 0, 1]"):
+    return PAINTED.format(format=format, check=check, vector="uvec4" if "UINT" in format else "vec4")
+
+
+@pytest.mark.parametrize(
+    ("text", "present", "absent"),
+    [
+        # Amber does not come back from a number that has an exponent and no point.
+        (painted("R8G8B8A8_UNORM"), "MIN_DEPTH 1.0e-05", " 1e-05"),
+        # It applies the first of three tolerances to every channel.
+        (painted("R8G8B8A8_UNORM", "channels: g, equals: 0"), "1.00098 0.00098 1.00098 1.00098", "EQ_RGB "),
+        (painted("R8G8B8A8_UINT"), "COPY picture_data TO picture", "CLEAR"),
+        (painted("A8B8G8R8_UNORM_PACK32"), "EQ 255 0 0 255", "EQ_RGB"),
+    ],
+    ids=["exponent", "three tolerances", "integer clear", "packed probe"],
+)
+def test_what_amber_gets_wrong_is_not_written(converted, run_text, text, present, absent):
+    script = converted(text, ".yaml")
+    assert present in script
+    assert absent not in script
+    assert run_text(script, ".amber").status == "Pass"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        painted("R8_UNORM", "channels: ra, equals: [1, 0], rounded: false"),
+        painted("R16G16_UNORM", "equals: [0.9999999, 0], rounded: false"),
+        copying("f32", "1", "count: 1, at_most: nan"),
+    ],
+    ids=["absent channel", "between two codes", "nan bound"],
+)
+def test_a_check_that_always_fails_does_not_become_one_that_amber_passes(converted, run_text, text):
+    assert run_text(text).status == "Fail"
+    with pytest.raises(NotSupported):
+        converted(text, ".yaml")
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,16 @@
 """An expectation as flat arrays, and its tolerances as the bounds of what passes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from vkrunner.casefiles.common.data import AMBER_EPSILON
 from vkrunner.casefiles.common.literals import check_size
-from vkrunner.data.compare import Margins, float_ordinal, holds
+from vkrunner.casefiles.export.bounds import furthest_within
+from vkrunner.data.compare import Margins, holds
 from vkrunner.data.layout import byte_positions
-from vkrunner.data.scalars import SCALARS, DType, unsigned
+from vkrunner.data.scalars import SCALARS, DType
 from vkrunner.data.values import POISON, Array, Raw, Values
 from vkrunner.errors import Location, NotSupported
 from vkrunner.model.memory import OTHER_POISON, initial_bytes
@@ -19,11 +20,18 @@ from vkrunner.model.steps import ExpectValues, Relation
 from vkrunner.verify.judge import margins_of
 
 EXACT = Margins()
+_BOUNDS: tuple[Relation, ...] = (">=", "<=")
 _INCLUSIVE: dict[Relation, Relation] = {"<": "<=", ">": ">="}
 
 
-def whole(values: Values, count: int) -> Array:
+def evaluated(values: Values, count: int) -> Array:
     return np.ascontiguousarray(np.broadcast_to(values(0, count), count))
+
+
+def runs(is_break: Array) -> list[slice]:
+    """Divides some items into runs. `is_break` says for each item but the first whether it starts one."""
+    starts = [0, *(np.flatnonzero(is_break) + 1).tolist()]
+    return list(map(slice, starts, [*starts[1:], len(is_break) + 1]))
 
 
 @dataclass(frozen=True)
@@ -47,7 +55,7 @@ class Check:
             step.resource,
             step.view.dtype,
             positions,
-            whole(step.values, step.count),
+            evaluated(step.values, step.count),
             step.relation,
         )
         if step.tolerances:
@@ -56,7 +64,7 @@ class Check:
         return check.masked(step.mask)
 
     def masked(self, mask: Values | None) -> "Check":
-        return self.select(whole(mask, len(self.expected)) != 0) if mask else self
+        return self.select(evaluated(mask, len(self.expected)) != 0) if mask else self
 
     def select(self, chosen: Array | slice) -> "Check":
         margins = Margins(*(each[chosen] if isinstance(each, np.ndarray) else each for each in self.margins))
@@ -71,23 +79,21 @@ class Check:
     def passes(self, got: Array) -> Array:
         return holds(got, self.relation, self.expected, self.margins)
 
-    def runs(self) -> Iterator["Check"]:
-        """Its parts that lie back to back in memory."""
-        breaks = (np.flatnonzero(np.diff(self.positions) != self.dtype.itemsize) + 1).tolist()
-        spans = zip([0, *breaks], [*breaks, len(self.positions)], strict=True)
-        return (self.select(slice(start, stop)) for start, stop in spans if start < stop)
+    def runs(self) -> list[slice]:
+        """Each stretch of its values that lie back to back in memory."""
+        return runs(np.diff(self.positions) != self.dtype.itemsize) if len(self.positions) else []
 
     def as_bounds(self) -> list["Check"]:
         """Checks with no tolerance that pass the same values."""
         if self.relation == "!=":
             raise NotSupported("scripts have no tolerance for values that must differ", self.where)
-        special = ~np.isfinite(self.expected)
-        near = replace(self.select(~special), relation="==")
-        bounds = [replace(self.select(special), margins=EXACT)]
-        edges: tuple[tuple[Relation, bool], ...] = ((">=", False), ("<=", True))
-        for relation, upwards in edges:
+        is_finite = np.isfinite(self.expected)
+        finite = self.select(is_finite)
+        bounds = [replace(self.select(~is_finite), margins=EXACT)]  # No tolerance applies to these.
+        for relation in _BOUNDS:
             if self.relation in ("==", relation):
-                bounds.append(replace(near, expected=near._edge(upwards), relation=relation, margins=EXACT))
+                edge = furthest_within(finite.expected, finite.margins, self.dtype, upwards=relation == "<=")
+                bounds.append(replace(finite, expected=edge, relation=relation, margins=EXACT))
         return [check for check in bounds if len(check.expected)]
 
     def in_own_type(self) -> list["Check"]:
@@ -101,26 +107,6 @@ class Check:
         checks = [exact] if fits.any() else []
         return checks if fits.all() else checks + between.as_bounds()
 
-    def _edge(self, upwards: bool) -> Array:
-        """The furthest values that still pass. The verifier's own comparison is bisected, so they agree."""
-        dtype = self.dtype
-        limits = np.finfo(dtype) if dtype.kind == "f" else np.iinfo(dtype)
-        with np.errstate(over="ignore"):
-            good = _ranks(self.expected.astype(dtype))
-        far = np.broadcast_to(_ranks(np.array([limits.max if upwards else limits.min], dtype)), good.shape)
-        # Where the tolerance is finer than the type, the two edges cross and nothing passes.
-        inwards = np.subtract if upwards else np.add
-        nearest = _values(good, dtype)
-        empty = ~self.passes(nearest)
-        start = np.where((nearest > self.expected) == upwards, inwards(good, 1), good)
-        far = np.where(empty, good, far)
-        while (open_ := good != far).any():
-            gap = far - good if upwards else good - far
-            middle = inwards(far, gap // 2)
-            passed = self.passes(_values(middle, dtype))
-            good, far = np.where(passed, middle, good), np.where(open_ & ~passed, inwards(middle, 1), far)
-        return _values(np.where(empty, start, good), dtype)
-
 
 def checks_of(step: ExpectValues) -> list[Check]:
     """With expected values of the resource's own type."""
@@ -130,14 +116,13 @@ def checks_of(step: ExpectValues) -> list[Check]:
     return [check] if check.expected.dtype == check.dtype else check.in_own_type()
 
 
-def alarm_checks(plan: Plan) -> Iterator[tuple[str, Check]]:
-    """That no module of ours has set its alarm, each with a comment; see `CompiledStage.alarms`."""
+def alarm_commands(plan: Plan, spell: Callable[[Check], Iterable[str]]) -> Iterator[str]:
+    """Checks that no module of ours has set its alarm, each after a comment; see `CompiledStage.alarms`."""
+    first_word, zero = np.zeros(1, int), np.zeros(1, np.uint32)
     for program in plan.programs.values():
         for name, meanings in program.alarms.items():
-            unset = Check(
-                program.pipeline.where, name, SCALARS["u32"], np.zeros(1, int), np.zeros(1, np.uint32)
-            )
-            yield f"# Otherwise {', or '.join(meanings.splitlines())}.", unset
+            yield f"# Otherwise {', or '.join(meanings.splitlines())}."
+            yield from spell(Check(program.pipeline.where, name, zero.dtype, first_word, zero))
 
 
 def with_failing_starts(plan: Plan) -> Plan:
@@ -150,8 +135,7 @@ def with_failing_starts(plan: Plan) -> Plan:
     for name, of_resource in checks.items():
         check_size(resources[name].size, resources[name].where)
         for word in (POISON, OTHER_POISON, 0, 0xFFFFFFFF):
-            passing = (each.passes(_filler_at(each.positions, each.dtype, word)) for each in of_resource)
-            if not any(values.any() for values in passing):
+            if not any(each.passes(_filler_at(each, word)).any() for each in of_resource):
                 resources[name] = replace(resources[name], content=Raw(initial_bytes(resources[name], word)))
                 break
     return replace(plan, resources=resources)
@@ -159,14 +143,15 @@ def with_failing_starts(plan: Plan) -> Plan:
 
 def unwritten_checks(check: Check, resource: Resource) -> list[Check]:
     """Where no filling fails every check, these keep a loose one from passing on poison."""
-    if check.relation == "==" and not check.has_margin:
+    if resource.content or (check.relation == "==" and not check.has_margin):
         return []
-    unwritten = _filler_at(check.positions, check.dtype, POISON)
+    unwritten = _filler_at(check, POISON)
     lucky = check.passes(unwritten) & (check.expected != unwritten)
     return not_poison(resource, check.positions[lucky], check.where)
 
 
 def not_poison(resource: Resource, positions: Array, where: Location) -> list[Check]:
+    """A check that the words at these byte positions were written, if they began as poison."""
     words = np.unique(positions // 4) * 4
     words = words[words + 4 <= resource.size]
     if resource.content or not len(words):
@@ -174,31 +159,13 @@ def not_poison(resource: Resource, positions: Array, where: Location) -> list[Ch
     return [Check(where, resource.name, SCALARS["u32"], words, np.full(len(words), POISON, np.uint32), "!=")]
 
 
-def _filler_at(positions: Array, dtype: DType, word: int) -> Array:
+def _filler_at(check: Check, word: int) -> Array:
+    """What the check would read from a buffer that is filled with this word."""
     pattern = word.to_bytes(4, "little") * 4
-    by_shift: Array = np.concatenate([np.frombuffer(pattern, dtype, 1, shift) for shift in range(4)])
-    return np.asarray(by_shift[positions % 4])
+    by_shift: Array = np.concatenate([np.frombuffer(pattern, check.dtype, 1, shift) for shift in range(4)])
+    return np.asarray(by_shift[check.positions % 4])
 
 
 def _collapsed(amounts: float | Array) -> float | Array:
+    """One number, if they are all the same."""
     return float(np.min(amounts)) if np.min(amounts) == np.max(amounts) else amounts
-
-
-def _sign_bit(dtype: DType) -> Array:
-    return np.array([1 << (8 * dtype.itemsize - 1)], unsigned(dtype))
-
-
-def _ranks(values: Array) -> Array:
-    """Unsigned integers in the order of the values, neighbours 1 apart."""
-    if values.dtype.kind == "f":
-        return float_ordinal(values)
-    if values.dtype.kind == "i":
-        return values.view(unsigned(values.dtype)) ^ _sign_bit(values.dtype)
-    return values
-
-
-def _values(ranks: Array, dtype: DType) -> Array:
-    sign = _sign_bit(dtype)
-    if dtype.kind == "f":
-        ranks = np.where(ranks >= sign, ranks ^ sign, ~ranks + 1)
-    return (ranks ^ sign if dtype.kind == "i" else ranks).view(dtype)

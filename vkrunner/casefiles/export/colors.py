@@ -1,10 +1,12 @@
 """A check of pixels as the probes of a script: boxes, each with one range for each channel."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from vkrunner.casefiles.common.literals import check_size
+from vkrunner.casefiles.export.checks import runs
 from vkrunner.data.compare import Margins
 from vkrunner.data.formats import Format
 from vkrunner.data.scalars import gather
@@ -15,6 +17,8 @@ from vkrunner.model.steps import Clear, ExpectPixels
 from vkrunner.verify.judge import margins_of
 
 BYTE_STEPS = 255
+# Added to a radius that counts steps. It keeps rounding from deciding, and lets no other step pass.
+STEP_SLACK = 0.25
 
 
 class ColorBox(NamedTuple):
@@ -25,6 +29,11 @@ class ColorBox(NamedTuple):
     # For r, g, b and a. A channel that is not compared has an infinite radius.
     middle: tuple[float, ...]
     radius: tuple[float, ...]
+
+    @property
+    def channels(self) -> str:
+        """Those that a probe must name."""
+        return "rgb" if self.radius[3] == np.inf else "rgba"
 
 
 def is_bytes(format: Format) -> bool:
@@ -80,19 +89,18 @@ def _passing_steps(values: Array, radii: Array, margins: Margins) -> tuple[Array
     return np.maximum(low, 0), np.minimum(high, BYTE_STEPS)
 
 
-def _runs(items: Array) -> list[tuple[int, int]]:
-    """The start and stop of each run of equal items."""
+def _equal_runs(items: Array) -> list[slice]:
     flat = items.reshape(len(items), -1)
-    breaks = (np.flatnonzero((flat[1:] != flat[:-1]).any(axis=1)) + 1).tolist()
-    return list(zip([0, *breaks], [*breaks, len(items)], strict=True))
+    return runs((flat[1:] != flat[:-1]).any(axis=1))
 
 
-def _boxes(ranges: Array, x: int, y: int) -> list[ColorBox]:
-    return [
-        ColorBox(x + left, y + top, right - left, bottom - top, *map(tuple, ranges[top, left].tolist()))
-        for top, bottom in _runs(ranges)
-        for left, right in _runs(ranges[top])
-    ]
+def _boxes(ranges: Array, x: int, y: int) -> Iterator[ColorBox]:
+    """`ranges` has for each row and column the middles of the four channels, and then their radii."""
+    for rows in _equal_runs(ranges):
+        for columns in _equal_runs(ranges[rows.start]):
+            middle, radius = map(tuple, ranges[rows.start, columns.start].tolist())
+            width, height = columns.stop - columns.start, rows.stop - rows.start
+            yield ColorBox(x + columns.start, y + rows.start, width, height, middle, radius)
 
 
 def clear_to_start(resource: Resource, data: Bytes) -> Clear | None:

@@ -5,18 +5,22 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from types import MappingProxyType
 
-from vkrunner.casefiles.common.literals import check_text_size
+from vkrunner.casefiles.common.literals import CONTINUATION, check_text_size
 from vkrunner.data.values import POISON
 from vkrunner.errors import CaseError, Location, NotSupported
 from vkrunner.model.case import Case
 from vkrunner.model.plan import Plan
 from vkrunner.model.program import LinkedStage
 from vkrunner.model.settings import Settings
+from vkrunner.planning.environments import vulkan_for
 from vkrunner.planning.planner import Planner
 from vkrunner.planning.purpose import check_purpose
 from vkrunner.registry import lookup
 
+MAX_UNROLLED = 1 << 20  # commands that a repeat may become, where the format has no loop for it
+
 FLOAT_CONTROL = re.compile(r"shader(SignedZeroInfNan|Denorm|RoundingMode)\w+Float\d\d")
+_INCLUDE = re.compile(r"#\s*include\b")
 
 # The lines of a script that ask for a requirement. None if the format has no words for it.
 Spelling = Callable[[str], list[str] | None]
@@ -68,13 +72,20 @@ class AnyDevice:
 
 def checked_script(lines: Iterable[str], load: Callable[[str, Path], Case], suffix: str, case: Case) -> str:
     """The text of a script, once it has been read back and compiled."""
-    text = "".join(f"{line}\n" for line in lines)
+    lines = list(lines)
+    text = "\n".join([*lines, ""])
     check_text_size(text, case.where)
     try:
-        AnyDevice().plan(load(text, Path(f"script{suffix}")))
+        AnyDevice().plan(load("\n".join([*map(_abridged, lines), ""]), Path(f"script{suffix}")))
     except CaseError as error:
         raise NotSupported(f"as a script this would be an error: {error.message}", case.where) from None
     return text
+
+
+def _abridged(command: str) -> str:
+    """A long check keeps its first row of values. The rest would take long to read, and show no more."""
+    is_check = command.startswith(("EXPECT ", "probe "))
+    return " ".join(command.split(CONTINUATION, 2)[:2]) if is_check else command
 
 
 def heading(case: Case) -> Iterator[str]:
@@ -83,10 +94,18 @@ def heading(case: Case) -> Iterator[str]:
     yield f"# Converted from {Path(case.where.file).name!a}. Outputs start as a pattern, such as {POISON:#x}."
 
 
+def vulkan_version(case: Case, plan: Plan) -> str:
+    """The oldest that has what the case requires and the SPIR-V of its modules, as in `1.2`."""
+    modules = (module for program in plan.programs.values() for module in program.modules)
+    needed = [vulkan_for(module.reflection.version).removeprefix("vulkan") for module in modules]
+    asked = [name for name in case.requires if name.startswith("VK_VERSION_")]
+    return max(["1.0", *needed, *(name.removeprefix("VK_VERSION_").replace("_", ".") for name in asked)])
+
+
 def own_text(module: LinkedStage) -> str | None:
     """The shader's GLSL or assembly, if that alone gives the module."""
     shader = module.stage.shader
     if shader.language not in ("glsl", "spirv") or isinstance(shader.source, bytes):
         return None
-    is_changed = shader.defines or module.stage.optimizations or "#include" in shader.source
+    is_changed = shader.defines or module.stage.optimizations or _INCLUDE.search(shader.source)
     return None if is_changed else shader.source

@@ -4,20 +4,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from vkrunner.casefiles.common.drawing import Grid
-from vkrunner.casefiles.common.literals import check_size
+from vkrunner.casefiles.common.literals import starting_bytes
 from vkrunner.data.values import Raw
 from vkrunner.model.case import Case
-from vkrunner.model.memory import initial_bytes
 from vkrunner.model.resources import Resource
 from vkrunner.model.steps import (
     Clear,
     Copy,
     Dispatch,
     Draw,
-    ExpectSimilar,
+    Expectation,
     Repeat,
     Step,
     Write,
+    checked_names,
     each_step,
     launches_in,
 )
@@ -33,8 +33,8 @@ def _used_by_device(case: Case) -> set[str]:
             used |= {step.source, step.target}
         elif isinstance(step, Clear):
             used.add(step.target.resource)
-        elif not isinstance(step, Write | Repeat):
-            used |= {step.resource, step.other} if isinstance(step, ExpectSimilar) else {step.resource}
+        elif isinstance(step, Expectation):
+            used.update(checked_names(step))
     return used
 
 
@@ -83,8 +83,7 @@ class _Versions:
 
     def _write(self, step: Write) -> None:
         before = self.resources[self._current[step.resource]]
-        check_size(before.size, step.where)
-        data = initial_bytes(before)
+        data = starting_bytes(before)
         step.content(data)
         name = self._by_bytes.setdefault(
             (step.resource, data.tobytes()), f"{step.resource} {len(self.resources)}"

@@ -16,7 +16,6 @@ from vkrunner.data.layout import byte_positions
 from vkrunner.data.scalars import DType, type_name, unsigned
 from vkrunner.data.values import Array, Bytes
 from vkrunner.errors import Location, NotSupported
-from vkrunner.model.memory import initial_bytes
 from vkrunner.model.resources import Resource, Shape
 from vkrunner.model.steps import ExpectSimilar
 
@@ -65,12 +64,8 @@ def _misread_halves(values: Array) -> Array:
     """Amber handles only zero and the normal numbers among half floats."""
     if values.dtype != np.float16:
         return np.zeros(len(values), bool)
-    return np.asarray(~np.isfinite(values) | (values != 0) & (np.abs(values) < np.finfo(np.float16).tiny))
-
-
-def starting_bytes(resource: Resource) -> Bytes:
-    literals.check_size(resource.size, resource.where)
-    return initial_bytes(resource)
+    is_subnormal = (values != 0) & (np.abs(values) < np.finfo(np.float16).tiny)
+    return np.asarray(~np.isfinite(values) | is_subnormal)
 
 
 def is_writable(data: Bytes, dtype: DType) -> bool:
@@ -118,7 +113,7 @@ class Buffers:
 
     def declare_resource(self, resource: Resource) -> Iterator[str]:
         """Yields a command if the contents cannot stand in the declaration."""
-        data, form = starting_bytes(resource), self.forms[resource.name]
+        data, form = literals.starting_bytes(resource), self.forms[resource.name]
         if len(data) % form.stride or (form.shape and form.shape.size != len(data)):
             raise NotSupported(f"{resource.name} is not a whole number of {form.spelled()}", resource.where)
         direct = is_writable(data, form.dtype)
@@ -130,7 +125,7 @@ class Buffers:
         self._fresh.clear()
 
     def _as(self, resource: str, dtype: DType, where: Location, commands: list[str]) -> tuple[str, Form]:
-        """The resource under another type is a copy of it."""
+        """A buffer of this type with the resource's bytes. If that takes a COPY, it joins `commands`."""
         name, form = self._names.of(resource), self.forms[resource]
         if form.dtype == dtype:
             return name, form
@@ -146,75 +141,98 @@ class Buffers:
     def expect(self, check: Check) -> list[str]:
         commands: list[str] = []
         for each in (*_in_ambers_terms(check), *unwritten_checks(check, self._resources[check.resource])):
-            for run in each.runs():
-                self._expect_run(run, commands)
+            if len(each.expected):
+                self._add_expects(each, commands)
         return commands
 
-    def _expect_run(self, run: Check, commands: list[str]) -> None:
-        name, form = self._as(run.resource, run.dtype, run.where, commands)
-        offset, values = int(run.positions[0]), run.expected
-        is_mixed = form.format is not None and len({field.storage for field in form.format.fields}) > 1
-        if offset % form.stride or offset != int(np.float32(offset)) or (is_mixed and form.width > 1):
-            raise NotSupported(f"an EXPECT cannot start at byte {offset} of {run.resource}", run.where)
-        is_whole = (
-            values.nbytes == self._resources[run.resource].size
-            and form.stride == self.forms[run.resource].stride
-        )
-        is_exact = run.relation == "==" and not run.has_margin and run.dtype.kind != "f"
-        if is_whole and is_exact and len(values) > _LONG:
+    def _add_expects(self, check: Check, commands: list[str]) -> None:
+        name, form = self._as(check.resource, check.dtype, check.where, commands)
+        values, runs = check.expected, check.runs()
+        offsets = check.positions[[run.start for run in runs]]
+        _check_offsets(offsets, form, check)
+        has_own_stride = form.stride == self.forms[check.resource].stride
+        is_whole = has_own_stride and values.nbytes == self._resources[check.resource].size
+        is_exact = check.relation == "==" and not check.has_margin and check.dtype.kind != "f"
+        if is_whole and is_exact and len(runs) == 1 and len(values) > _LONG:
             wanted = self._names.of(object(), f"{name}_expected")
-            commands.append(
-                f"EXPECT {name} EQ_BUFFER {self.declare(wanted, form, values.view(np.uint8), run.where)}"
-            )
+            self.declare(wanted, form, values.view(np.uint8), check.where)
+            commands.append(f"EXPECT {name} EQ_BUFFER {wanted}")
             return
-        head = f"EXPECT {name} IDX {offset} {_tolerance(run)}{_RELATION_NAMES[run.relation]}"
-        rows = list(literals.rows(_literals(values, run.where), " "))
-        commands.append(" \\\n  ".join([head, *rows]) if len(rows) > 1 else f"{head} {rows[0]}")
+        words = _literals(values, check.where)
+        comparison = _tolerance(check) + _RELATION_NAMES[check.relation]
+        for offset, run in zip(offsets.tolist(), runs, strict=True):
+            commands.append(literals.continued(f"EXPECT {name} IDX {offset} {comparison}", words[run]))
 
     def expect_similar(self, step: ExpectSimilar) -> list[str]:
         commands: list[str] = []
         view, pair = step.view, (step.resource, step.other)
-        (first, form), (second, other_form) = (
-            self._as(name, view.dtype, step.where, commands) for name in pair
-        )
+        first, form = self._as(step.resource, view.dtype, step.where, commands)
+        second, other_form = self._as(step.other, view.dtype, step.where, commands)
         is_dense = step.count * view.dtype.itemsize == self._resources[step.resource].size
         is_alike = form == other_form and all(self.forms[name].stride == form.stride for name in pair)
         if not (is_dense and is_alike) or (step.metric == "histogram_emd" and form.width != 4):
             raise NotSupported("AmberScript compares only whole buffers of one type", step.where)
-        limit = _literals(np.array([step.limit], np.float64), step.where)[0]
-        if step.metric == "equal" and view.dtype.kind != "f":
+        if step.metric == "equal":
             commands.append(f"EXPECT {first} EQ_BUFFER {second}")
-        else:  # EQ_BUFFER would tell 0 from -0
+        else:
             metric = "EQ_HISTOGRAM_EMD_BUFFER" if step.metric == "histogram_emd" else "RMSE_BUFFER"
-            commands.append(f"EXPECT {first} {metric} {second} TOLERANCE {limit}")
+            commands.append(f"EXPECT {first} {metric} {second} TOLERANCE {literals.real(step.limit)}")
         positions = byte_positions(view, np.arange(step.count))
         for name in pair:
             for check in not_poison(self._resources[name], positions, step.where):
-                self._expect_run(check, commands)
+                self._add_expects(check, commands)
         return commands
 
 
+def _check_offsets(offsets: Array, form: Form, check: Check) -> None:
+    """An EXPECT starts at an element whose components have one type. Amber keeps its offset in a float."""
+    is_mixed = form.format is not None and len({field.storage for field in form.format.fields}) > 1
+    is_bad = (offsets % form.stride != 0) | (offsets.astype(np.float32) != offsets)
+    is_bad |= is_mixed and form.width > 1
+    if is_bad.any():
+        message = f"an EXPECT cannot start at byte {offsets[is_bad][0]} of {check.resource}"
+        raise NotSupported(message, check.where)
+
+
 def _in_ambers_terms(check: Check) -> list[Check]:
+    """Checks that Amber carries out as we would this one."""
+    needs_bounds = check.has_margin and not _amber_has_tolerance_of(check)
+    checks = check.as_bounds() if needs_bounds else [check]
+    if check.dtype.kind == "f" and any(each.relation not in ("==", "!=") for each in checks):
+        checks.append(_not_nan(check))
+    return [part for each in checks for part in _with_misread_halves_as_bits(each)]
+
+
+def _with_misread_halves_as_bits(check: Check) -> list[Check]:
+    if check.dtype != np.float16 or check.relation != "==" or check.has_margin:
+        return [check]
+    by_bits = _misread_halves(check.expected) & ~np.isnan(check.expected)
+    misread, bits = check.select(by_bits), unsigned(check.dtype)
+    return [check.select(~by_bits), replace(misread, dtype=bits, expected=misread.expected.view(bits))]
+
+
+def _amber_has_tolerance_of(check: Check) -> bool:
     """Amber takes one tolerance for all the values, and applies it in double precision."""
     absolute, relative, ulp = check.margins
-    is_single = not any(np.ndim(each) for each in check.margins) and not ulp and not (absolute and relative)
-    is_safe = np.isfinite(check.expected).all() and type_name(check.dtype) not in ("i64", "u64")
-    if check.has_margin:
-        return [check] if check.relation == "==" and is_single and is_safe else check.as_bounds()
-    by_bits = _misread_halves(check.expected) & ~np.isnan(check.expected) & (check.relation == "==")
-    odd = check.select(by_bits)
-    bits = unsigned(check.dtype)
-    return [
-        check.select(~by_bits),
-        replace(odd, dtype=bits, expected=odd.expected.view(bits), margins=EXACT),
-    ]
+    is_single = not any(map(np.ndim, check.margins)) and not ulp and not (absolute and relative)
+    suits_doubles = np.isfinite(check.expected).all() and type_name(check.dtype) not in ("i64", "u64")
+    return bool(check.relation == "==" and is_single and suits_doubles)
+
+
+def _not_nan(check: Check) -> Check:
+    """In Amber a NaN passes LT, LE, GT and GE, so bounds alone would let a driver's NaN through."""
+    is_nan = np.isnan(check.expected)
+    if check.relation != "==" and is_nan.any():
+        raise NotSupported("in Amber every value passes a bound that is NaN", check.where)
+    numbers = check.select(~is_nan)
+    return replace(numbers, expected=np.full_like(numbers.expected, np.nan), relation="!=", margins=EXACT)
 
 
 def _tolerance(check: Check) -> str:
     absolute, relative, _ = check.margins
     if check.has_margin:
-        amount = _literals(np.array([absolute or relative * 100], np.float64), check.where)[0]
-        return f"TOLERANCE {amount}{'' if absolute else '%'} "
+        amount = literals.real(float(absolute)) if absolute else f"{literals.real(float(relative * 100))}%"
+        return f"TOLERANCE {amount} "
     # A plain EQ allows a relative error, which shows in doubles and lets anything pass for infinity.
     is_loose = check.dtype == np.float64 or np.isinf(check.expected).any()
     return "TOLERANCE 0 " if is_loose and check.relation == "==" else ""

@@ -7,8 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from vkrunner.casefiles.amber import state as words
+from vkrunner.casefiles.amber.writer.syntax import block
 from vkrunner.casefiles.common import drawing
-from vkrunner.casefiles.export.colors import BYTE_STEPS, ColorBox
+from vkrunner.casefiles.common.literals import real
+from vkrunner.casefiles.export.colors import BYTE_STEPS, STEP_SLACK, ColorBox
 from vkrunner.data.formats import Format
 from vkrunner.data.values import Bytes
 from vkrunner.errors import Location, NotSupported
@@ -40,20 +42,22 @@ def _word(name: str, value: int | float) -> str:
     return ("on" if value else "off") if kind == "bool" else str(value)
 
 
-def _block(head: str, lines: list[str]) -> list[str]:
-    return [head, *(f"  {line}" for line in lines), "END"]
+def _differences_from_amber(graphics: Graphics) -> dict[str, int | float]:
+    """The state that has an effect, and is not Amber's default. The topology goes with each draw."""
+    differences = {}
+    for name, field in STATE.items():
+        has_effect = name not in _SWITCHED_BY or graphics.setting(_SWITCHED_BY[name])
+        value = graphics.setting(name)
+        if has_effect and name != "topology" and value != drawing.AMBER_STATE.get(name, field.default):
+            differences[name] = value
+    return differences
 
 
 def _state_lines(graphics: Graphics, where: Location) -> Iterator[str]:
-    state = {name: graphics.setting(name) for name in STATE}
-    ambers = {name: field.default for name, field in STATE.items()} | drawing.AMBER_STATE
-    changed = {
-        name: value
-        for name, value in state.items()
-        if value != ambers[name] and name != "topology" and state.get(_SWITCHED_BY.get(name, ""), True)
-    }
+    changed = _differences_from_amber(graphics)
 
     def settings(keys: Mapping[str, str], prefix: str = "") -> list[str]:
+        """Takes from `changed` the state that these keywords set."""
         names = {key: prefix + name for key, name in keys.items() if prefix + name in changed}
         return [f"{key} {_word(name, changed.pop(name))}" for key, name in names.items()]
 
@@ -61,16 +65,16 @@ def _state_lines(graphics: Graphics, where: Location) -> Iterator[str]:
     depth = settings(words.DEPTH)
     if changed.pop("depthBiasEnable", False):
         bias = words.DEPTH_LISTS["BIAS"]
-        depth.append("BIAS " + " ".join(f"{key} {float(changed.pop(name, 0))}" for key, name in bias.items()))
+        depth.append("BIAS " + " ".join(f"{key} {real(changed.pop(name, 0))}" for key, name in bias.items()))
     if depth:
-        yield from _block("DEPTH", depth)
+        yield from block("DEPTH", depth)
     if changed.pop("stencilTestEnable", False):
         for face in ("front", "back"):
-            yield from _block(f"STENCIL {face}", ["TEST on", *settings(words.STENCIL, f"{face}.")])
+            yield from block(f"STENCIL {face}", ["TEST on", *settings(words.STENCIL, f"{face}.")])
     if changed.pop("blendEnable", False):
-        yield from _block("BLEND", settings(words.BLEND))
-    for name in changed:
-        raise NotSupported(f"AmberScript cannot set {name}", where)
+        yield from block("BLEND", settings(words.BLEND))
+    if changed:
+        raise NotSupported(f"AmberScript cannot set {', '.join(changed)}", where)
 
 
 def pipeline_lines(graphics: Graphics, name: Callable[[str], str], where: Location) -> Iterator[str]:
@@ -85,7 +89,7 @@ def pipeline_lines(graphics: Graphics, name: Callable[[str], str], where: Locati
         raise NotSupported("AmberScript resolves the first colour attachments, in order", where)
     yield from (f"BIND BUFFER {name(each.resource)} AS resolve" for each in graphics.resolves.values())
     if graphics.viewport:
-        yield "VIEWPORT {} {} SIZE {} {} MIN_DEPTH {} MAX_DEPTH {}".format(*map(float, graphics.viewport))
+        yield "VIEWPORT {} {} SIZE {} {} MIN_DEPTH {} MAX_DEPTH {}".format(*map(real, graphics.viewport))
     yield from _state_lines(graphics, where)
 
 
@@ -108,7 +112,7 @@ def grid_command(grid: drawing.Grid, graphics: Graphics) -> str | None:
     """The end of a RUN command, if Amber makes these very vertices."""
     if grid.frame != graphics.size:
         return None
-    place = "POS {} {} SIZE {} {}".format(*(int(each) if each.is_integer() else each for each in grid.box))
+    place = "POS {} {} SIZE {} {}".format(*(real(each).removesuffix(".0") for each in grid.box))
     commands = {
         (drawing.AMBER_RECTANGLE, "TRIANGLE_STRIP"): f"DRAW_RECT {place}",
         (drawing.AMBER_CELL, "TRIANGLE_LIST"): "DRAW_GRID {} CELLS {} {}".format(place, *grid.cells),
@@ -134,14 +138,17 @@ def cleared_texel(step: Clear, format: Format) -> Bytes:
 
 
 def clear_values(step: Clear, format: Format) -> list[str] | None:
-    """Commands that set the values, with {} for the pipeline. None for a colour that is not in 255ths."""
+    """Commands that set the values, with {} for the pipeline. None for a colour that Amber cannot clear to.
+
+    It takes colours in 255ths, and clears an image of integers to the bits of those floats.
+    """
     if format.is_depth_stencil:
-        return [f"CLEAR_DEPTH {{}} {float(step.depth)}", f"CLEAR_STENCIL {{}} {step.stencil}"]
+        return [f"CLEAR_DEPTH {{}} {real(step.depth)}", f"CLEAR_STENCIL {{}} {step.stencil}"]
     if not all(map(math.isfinite, step.color)):
         return None
-    scale = 1 if format.is_integer else BYTE_STEPS
-    steps = [min(max(round(value * scale), 0), BYTE_STEPS) for value in step.color]
-    red, green, blue, alpha = (each / scale for each in steps)
+    greatest = 0 if format.is_integer else BYTE_STEPS
+    steps = [min(max(round(value * BYTE_STEPS), 0), greatest) for value in step.color]
+    red, green, blue, alpha = (each / BYTE_STEPS for each in steps)
     written = replace(step, color=(red, green, blue, alpha))
     is_same = np.array_equal(cleared_texel(step, format), cleared_texel(written, format))
     return ["CLEAR_COLOR {{}} {} {} {} {}".format(*steps)] if is_same else None
@@ -149,12 +156,13 @@ def clear_values(step: Clear, format: Format) -> list[str] | None:
 
 def probe_commands(name: str, box: ColorBox) -> Iterator[str]:
     """A colour is a whole number of steps, so a range whose middle is none is the overlap of two probes."""
-    channels = 3 if box.radius[3] == math.inf else 4
-    middle, radius = box.middle[:channels], box.radius[:channels]
-    # A quarter of a step more keeps rounding from deciding, and lets no other step pass.
-    margins = [f"{(math.ceil(min(each, BYTE_STEPS)) + 0.25) / BYTE_STEPS:.5f}" for each in radius]
-    tolerance = " ".join(margins[:1] if len(set(margins)) == 1 else margins)
+    margins = [f"{(math.ceil(min(each, BYTE_STEPS)) + STEP_SLACK) / BYTE_STEPS:.5f}" for each in box.radius]
+    if len(set(margins[: len(box.channels)])) == 1:
+        channels, tolerance = box.channels, margins[0]
+    else:  # Given fewer than four tolerances, Amber applies the first to every channel.
+        channels, tolerance = "rgba", " ".join(margins)
+    middle = box.middle[: len(channels)]
     colors = (" ".join(str(rounded(each)) for each in middle) for rounded in (math.floor, math.ceil))
+    region = f"IDX {box.x} {box.y} SIZE {box.width} {box.height}"
     for color in dict.fromkeys(colors):
-        region = f"IDX {box.x} {box.y} SIZE {box.width} {box.height}"
-        yield f"EXPECT {name} {region} EQ_{'RGBA'[:channels]} {color} TOLERANCE {tolerance}"
+        yield f"EXPECT {name} {region} EQ_{channels.upper()} {color} TOLERANCE {tolerance}"

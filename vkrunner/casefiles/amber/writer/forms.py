@@ -3,19 +3,14 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from vkrunner.casefiles.amber.writer.buffers import Form, is_writable, starting_bytes
+from vkrunner.casefiles.amber.writer.buffers import Form, is_writable
 from vkrunner.casefiles.amber.writer.texels import texel_check
 from vkrunner.casefiles.common import literals
-from vkrunner.casefiles.export.colors import ColorBox, color_boxes, is_bytes
+from vkrunner.casefiles.export.colors import BYTE_STEPS, ColorBox, color_boxes, is_bytes
+from vkrunner.data.formats import Format
 from vkrunner.data.scalars import SCALARS, DType, unsigned
 from vkrunner.model.plan import Plan
-from vkrunner.model.steps import (
-    Copy,
-    Draw,
-    ExpectPixels,
-    ExpectSimilar,
-    ExpectValues,
-)
+from vkrunner.model.steps import Copy, Draw, ExpectPixels, ExpectSimilar, ExpectValues
 
 _FEW_PROBES = 64  # read better than a list of bytes
 
@@ -49,10 +44,22 @@ def probes_for(step: ExpectPixels, plan: Plan, drawn: Collection[str]) -> list[C
     shape = plan.resources[step.resource].shape
     if shape is None or shape.dimensions != 2 or not is_bytes(shape.format):
         return None
+    if "_PACK" in shape.format.name:  # Amber's probe takes such a texel for one channel.
+        return None
     boxes = color_boxes(step, shape.format)
+    if not boxes or not all(_holds_for_absent_channels(box, shape.format) for box in boxes):
+        return None
     is_partial = step.mask or step.channels != shape.format.channels
-    is_drawn = step.resource in drawn
-    return boxes if boxes and (len(boxes) <= _FEW_PROBES or is_partial or is_drawn) else None
+    return boxes if len(boxes) <= _FEW_PROBES or is_partial or step.resource in drawn else None
+
+
+def _holds_for_absent_channels(box: ColorBox, format: Format) -> bool:
+    """Amber does not compare a channel that the format lacks. For us it is 0, or 1 for alpha."""
+    ranges = zip("rgba", (0, 0, 0, BYTE_STEPS), box.middle, box.radius, strict=True)
+    return all(
+        channel in format.channels or abs(constant - middle) <= radius
+        for channel, constant, middle, radius in ranges
+    )
 
 
 def choose_forms(plan: Plan, drawn: Collection[str]) -> dict[str, Form]:
@@ -76,9 +83,9 @@ def choose_forms(plan: Plan, drawn: Collection[str]) -> dict[str, Form]:
             checked[second] = checked[first] = list(dict.fromkeys(checked[first]))
     for name, resource in plan.resources.items():
         if name not in forms:
-            data = starting_bytes(resource)
-            declared = [part.view.dtype for part in resource.element.parts[:1]] if resource.element else []
-            preferred = sorted(checked[name], key=lambda each: each.itemsize) or declared
+            data = literals.starting_bytes(resource)
+            narrowest_first = sorted(checked[name], key=lambda each: each.itemsize)
+            preferred = narrowest_first or literals.declared_types(resource)
             dtype = literals.fitting_type(preferred or [literals.likely_type(data)], data)
             forms[name] = Form(dtype if is_writable(data, dtype) else unsigned(dtype))
     return forms

@@ -9,19 +9,18 @@ import spvasm
 from vkrunner.casefiles.amber.spelling import AMBER_DESCRIPTORS
 from vkrunner.casefiles.amber.writer import rays
 from vkrunner.casefiles.amber.writer.buffers import Buffers, Form
+from vkrunner.casefiles.amber.writer.syntax import block, slot_of
 from vkrunner.casefiles.common import literals
 from vkrunner.casefiles.common.names import Names
 from vkrunner.casefiles.export.compiled import own_text
 from vkrunner.data.scalars import SCALARS
 from vkrunner.errors import Location, NotSupported
+from vkrunner.model.pipelines import SubgroupControl
 from vkrunner.model.plan import Plan
 from vkrunner.model.program import Bound, LinkedStage
 from vkrunner.model.rays import RAY_STAGES
 from vkrunner.model.resources import Sampler
-from vkrunner.model.steps import (
-    Dispatch,
-    Draw,
-)
+from vkrunner.model.steps import Dispatch, Draw
 from vkrunner.planning.specialized import with_defaults
 from vkrunner.registry.lookup import enumerant_name
 
@@ -56,27 +55,42 @@ def _with_amber_constants(module: LinkedStage) -> LinkedStage:
     return module._replace(stage=stage, binary=binary, specialization=kept)
 
 
+def _attach(name: str, module: LinkedStage) -> str:
+    constants = (
+        f"SPECIALIZE {key} AS uint32 {int.from_bytes(value, 'little')}"
+        for key, value in module.specialization
+    )
+    return " \\\n    ".join([f"ATTACH {name} ENTRY_POINT {module.entry.name}", *constants])
+
+
+def _subgroup(name: str, control: SubgroupControl) -> list[str]:
+    settings = {
+        "FULLY_POPULATED on": control.full,
+        "VARYING_SIZE on": control.varying,
+        f"REQUIRED_SIZE {control.size}".upper(): control.size,
+    }
+    lines = [line for line, is_wanted in settings.items() if is_wanted]
+    return block(f"SUBGROUP {name}", lines) if lines else []
+
+
 def _sampler(name: str, sampler: Sampler, where: Location) -> str:
     if max(sampler.min_filter, sampler.mag_filter) > 1:
         raise NotSupported(f"AmberScript has no filter like that of the sampler {name}", where)
     modes = (enumerant_name("VkSamplerAddressMode", mode) for mode in sampler.address)
+    lods = f"MIN_LOD {literals.real(sampler.min_lod)} MAX_LOD {literals.real(sampler.max_lod)}"
     options = [
         f"MAG_FILTER {enumerant_name('VkFilter', sampler.mag_filter)}",
         f"MIN_FILTER {enumerant_name('VkFilter', sampler.min_filter)}",
         *(f"ADDRESS_MODE_{axis} {mode}" for axis, mode in zip("UVW", modes, strict=True)),
         f"BORDER_COLOR {enumerant_name('VkBorderColor', sampler.border)}",
-        f"MIN_LOD {sampler.min_lod:f} MAX_LOD {sampler.max_lod:f}"
-        if sampler.normalized
-        else "UNNORMALIZED_COORDS",
+        lods if sampler.normalized else "UNNORMALIZED_COORDS",
     ]
     if sampler.compare is not None:
         options.append(f"COMPARE on COMPARE_OP {enumerant_name('VkCompareOp', sampler.compare)}")
-    return " \\\n  ".join([f"SAMPLER {name}", *options])
+    return literals.CONTINUATION.join([f"SAMPLER {name}", *options])
 
 
 class Pipelines:
-    """`declare` and `declare_for_rays` give the name of a step's pipeline."""
-
     def __init__(self, plan: Plan, names: Names, buffers: Buffers) -> None:
         self._plan, self._names, self._buffers = plan, names, buffers
         self._shaders: dict[str, list[str]] = {}
@@ -92,72 +106,52 @@ class Pipelines:
         yield from self._rays.lines()
 
     def declare(self, step: Dispatch | Draw, graphics_lines: Sequence[str] = ()) -> str:
-        program = self._plan.programs[step.pipeline]
-        body = [line for module in program.modules for line in self._stage(module, step.where)]
-        body += (*graphics_lines, *(self._bind(each, step.where) for each in program.bound))
-        push = (program.push or step.push) if program.push_size else b""
-        name = self._names.of((*body, push), f"run_{program.modules[-1].stage.shader.name}")
-        if name not in self._pipelines:
-            if push:
-                body.append(
-                    f"BIND BUFFER {self._push_buffer(push, program.push_size, step.where)} AS push_constant"
-                )
-            kind = "graphics" if isinstance(step, Draw) else "compute"
-            self._pipelines[name] = ["", f"PIPELINE {kind} {name}", *(f"  {line}" for line in body), "END"]
+        """Gives the words by which a RUN names the step's pipeline."""
+        program, where = self._plan.programs[step.pipeline], step.where
+        stages = [self._stage(module, where) for module in program.modules]
+        push = program.push or step.push
+        if step.pipeline.rays:
+            bindings = [
+                self._rays.bind(each, where) if each.elements[0].scene else self._bind(each, where)
+                for each in program.bound
+            ]
+            return self._rays.pipeline(program, stages, bindings + self._push(push, program.push_size, where))
+        body = [line for stage in stages for line in stage.lines]
+        body += (*graphics_lines, *(self._bind(each, where) for each in program.bound))
+        body += self._push(push, program.push_size, where)
+        name = self._names.of(tuple(body), f"run_{program.modules[-1].stage.shader.name}")
+        kind = "graphics" if isinstance(step, Draw) else "compute"
+        self._pipelines[name] = ["", *block(f"PIPELINE {kind} {name}", body)]
         return name
 
-    def declare_for_rays(self, step: Dispatch) -> str:
-        program = self._plan.programs[step.pipeline]
-        stages = [
-            (self._declare_shader(each), list(self._stage(each, step.where))) for each in program.modules
-        ]
-        bindings = [
-            self._rays.bind(each, step.where) if each.elements[0].scene else self._bind(each, step.where)
-            for each in program.bound
-        ]
-        if program.push_size:
-            buffer = self._push_buffer(step.push, program.push_size, step.where)
-            bindings.append(f"BIND BUFFER {buffer} AS push_constant")
-        return self._rays.pipeline(program, stages, bindings)
-
-    def _push_buffer(self, push: bytes | str, size: int, where: Location) -> str:
+    def _push(self, push: bytes | str, size: int, where: Location) -> list[str]:
+        """The line that binds the push constants, if the shaders have any."""
+        if not size:
+            return []
         if isinstance(push, str):
-            return self._names.of(push)
-        data = np.frombuffer(push[:size].ljust(size, b"\0"), np.uint8)
-        return self._buffers.declare(self._names.of(object(), "push"), Form(SCALARS["u32"]), data, where)
+            return [f"BIND BUFFER {self._names.of(push)} AS push_constant"]
+        data = push[:size].ljust(size, b"\0")
+        is_new = data not in self._names
+        name = self._names.of(data, "push")
+        if is_new:
+            self._buffers.declare(name, Form(SCALARS["u32"]), np.frombuffer(data, np.uint8), where)
+        return [f"BIND BUFFER {name} AS push_constant"]
 
-    def _declare_shader(self, module: LinkedStage) -> str:
+    def _stage(self, module: LinkedStage, where: Location) -> rays.DeclaredStage:
         module = _with_amber_constants(module)
+        if not module.entry.name.isidentifier():
+            raise NotSupported(f"AmberScript cannot name the entry point {module.entry.name!r}", where)
         # A ray-tracing pipeline may use several entry points of a module, and needs a name for each.
         entry = module.entry.name if module.stage.kind in RAY_STAGES else None
         name = self._names.of((module.binary, module.stage.kind, entry), module.stage.shader.name)
         if name not in self._shaders:
             self._shaders[name] = list(_shader(name, module))
-        return name
-
-    def _stage(self, module: LinkedStage, where: Location) -> Iterator[str]:
-        name, control = self._declare_shader(module), module.stage.subgroup
-        module = _with_amber_constants(module)
-        if not module.entry.name.isidentifier():
-            raise NotSupported(f"AmberScript cannot name the entry point {module.entry.name!r}", where)
-        constants = (
-            f"SPECIALIZE {key} AS uint32 {int.from_bytes(value, 'little')}"
-            for key, value in module.specialization
-        )
-        yield " \\\n    ".join([f"ATTACH {name} ENTRY_POINT {module.entry.name}", *constants])
-        settings = {"FULLY_POPULATED": control.full and "on", "VARYING_SIZE": control.varying and "on"}
-        settings["REQUIRED_SIZE"] = str(control.size or "").upper()
-        if any(settings.values()):
-            yield from (
-                f"SUBGROUP {name}",
-                *(f"  {key} {value}" for key, value in settings.items() if value),
-                "END",
-            )
+        return rays.DeclaredStage(name, [_attach(name, module), *_subgroup(name, module.stage.subgroup)])
 
     def _bind(self, bound: Bound, where: Location) -> str:
         kind, elements, name = bound.descriptor.kind, bound.elements, self._names.of
         array = "_ARRAY" if len(elements) > 1 else ""
-        slot = f"DESCRIPTOR_SET {bound.descriptor.set} BINDING {bound.descriptor.binding}"
+        slot = slot_of(bound)
         if kind == "acceleration_structure":
             raise NotSupported("Amber binds an acceleration structure only to a ray-tracing pipeline", where)
         if kind == "sampler":

@@ -1,9 +1,11 @@
 """Acceleration structures, and the groups, tables and libraries of ray-tracing pipelines."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from vkrunner.casefiles.amber.writer.syntax import block, slot_of
 from vkrunner.casefiles.common.literals import literals
 from vkrunner.casefiles.common.names import Names
 from vkrunner.data.values import Array
@@ -23,10 +25,6 @@ REQUIREMENTS = (
 )
 
 
-def _indented(lines: Sequence[str]) -> list[str]:
-    return [f"  {line}" for line in lines]
-
-
 def _flags(flags: int, known: Mapping[str, int]) -> list[str]:
     names = " ".join(flag_names(flags, known)).upper()
     return [f"FLAGS {names}"] if names else []
@@ -43,17 +41,22 @@ def _chained(library: Library, rest: tuple[Library, ...] = ()) -> Library:
     return Library(library.groups, (_chained(following[0], following[1:]),) if following else ())
 
 
+class DeclaredStage(NamedTuple):
+    shader: str  # its name
+    lines: list[str]  # those that attach it to a pipeline
+
+
 class RayWriter:
     def __init__(self, names: Names) -> None:
         self._names = names
         self._blocks: dict[str, list[str]] = {}  # by name, each after those that it uses
 
     def lines(self) -> Iterator[str]:
-        return (line for block in self._blocks.values() for line in ("", *block))
+        return (line for lines in self._blocks.values() for line in ("", *lines))
 
     def _declare(self, keyword: str, key: object, wanted_name: str, body: Sequence[str]) -> str:
         name = self._names.of((keyword, key), wanted_name)
-        self._blocks.setdefault(name, [f"{keyword} {name}", *_indented(body), "END"])
+        self._blocks.setdefault(name, block(f"{keyword} {name}", body))
         return name
 
     def bind(self, bound: Bound, where: Location) -> str:
@@ -62,32 +65,26 @@ class RayWriter:
             raise NotSupported("AmberScript has no arrays of acceleration structures", where)
         body = [line for instance in scene.instances for line in self._instance(instance)]
         name = self._declare("ACCELERATION_STRUCTURE TOP_LEVEL", scene, scene.name, body)
-        slot = f"DESCRIPTOR_SET {bound.descriptor.set} BINDING {bound.descriptor.binding}"
-        return f"BIND ACCELERATION_STRUCTURE {name} {slot}"
+        return f"BIND ACCELERATION_STRUCTURE {name} {slot_of(bound)}"
 
     def _instance(self, instance: Instance) -> list[str]:
         settings = [f"INDEX {instance.index}", f"OFFSET {instance.offset}", f"MASK {instance.mask}"]
         settings += _flags(instance.flags, INSTANCE_FLAGS)
         if instance.transform != IDENTITY:
             matrix = _rows(np.array(instance.transform, np.float32), 4, instance.where)
-            settings += ["TRANSFORM", *_indented(matrix), "END"]
-        return [f"BOTTOM_LEVEL_INSTANCE {self._bottom_level(instance)}", *_indented(settings), "END"]
+            settings += block("TRANSFORM", matrix)
+        return block(f"BOTTOM_LEVEL_INSTANCE {self._bottom_level(instance)}", settings)
 
     def _bottom_level(self, instance: Instance) -> str:
         body = []
         for geometry in instance.geometries:
             kind, width = ("AABBS", 6) if geometry.primitive == "boxes" else ("TRIANGLES", 3)
             data = _flags(geometry.flags, GEOMETRY_FLAGS) + _rows(geometry.coordinates, width, instance.where)
-            body += [f"GEOMETRY {kind}", *_indented(data), "END"]
+            body += block(f"GEOMETRY {kind}", data)
         return self._declare("ACCELERATION_STRUCTURE BOTTOM_LEVEL", instance.geometries, "shapes", body)
 
-    def pipeline(
-        self, program: LinkedPipeline, stages: Sequence[tuple[str, list[str]]], bindings: Sequence[str]
-    ) -> str:
-        """Declare it, and give what a RUN has between its keyword and its numbers.
-
-        `stages` has for each module its shader's name, and the lines that attach it.
-        """
+    def pipeline(self, program: LinkedPipeline, stages: list[DeclaredStage], bindings: list[str]) -> str:
+        """Declare it, and give what a RUN has between its keyword and its numbers."""
         tracing, where = program.pipeline.rays, program.pipeline.where
         assert tracing is not None
         numbers = {group: number for number, group in enumerate(tracing.linked.all_groups())}
@@ -104,9 +101,10 @@ class RayWriter:
             body = [*first_lines, *shared]
             body += (f"USE_LIBRARY {declare(each, ['FLAGS LIBRARY'], [])}" for each in library.libraries)
             for place in sorted({place for group in library.groups for place in group}):
-                body += stages[place][1]
+                body += stages[place].lines
             for group in dict.fromkeys(library.groups):
-                body.append(f"SHADER_GROUP group{numbers[group]} {' '.join(stages[n][0] for n in group)}")
+                shaders = " ".join(stages[place].shader for place in group)
+                body.append(f"SHADER_GROUP group{numbers[group]} {shaders}")
             body += last_lines
             return self._declare(
                 "PIPELINE raytracing", tuple(body), "tracing" if last_lines else "library", body
@@ -124,6 +122,6 @@ class RayWriter:
             if not all(groups):
                 raise NotSupported("AmberScript has no shader group without a shader", where)
             records = [f"group{numbers[group]}" for group in groups]
-            table_lines += [f"SHADER_BINDING_TABLE {keyword.lower()}_table", *_indented(records), "END"]
+            table_lines += block(f"SHADER_BINDING_TABLE {keyword.lower()}_table", records)
         name = declare(_chained(tracing.linked), [], table_lines)
         return " ".join([name, *(f"{keyword} {keyword.lower()}_table" for keyword in tables)])

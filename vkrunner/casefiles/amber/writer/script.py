@@ -10,14 +10,21 @@ from vkrunner.casefiles.amber.writer.buffers import Buffers
 from vkrunner.casefiles.amber.writer.forms import choose_forms, probes_for
 from vkrunner.casefiles.amber.writer.needs import REFUSED_BY_PROGRAM, declarations
 from vkrunner.casefiles.amber.writer.pipelines import Pipelines
+from vkrunner.casefiles.amber.writer.syntax import block
 from vkrunner.casefiles.amber.writer.targets import Targets
 from vkrunner.casefiles.amber.writer.texels import texel_check
 from vkrunner.casefiles.common import literals
 from vkrunner.casefiles.common.coverage import BASIC_COVERAGE, RAY_COVERAGE, check_coverage, joined
 from vkrunner.casefiles.common.drawing import Grid
 from vkrunner.casefiles.common.names import Names
-from vkrunner.casefiles.export.checks import alarm_checks, checks_of, with_failing_starts
-from vkrunner.casefiles.export.compiled import AnyDevice, checked_script, heading
+from vkrunner.casefiles.export.checks import alarm_commands, checks_of, with_failing_starts
+from vkrunner.casefiles.export.compiled import (
+    MAX_UNROLLED,
+    AnyDevice,
+    checked_script,
+    heading,
+    vulkan_version,
+)
 from vkrunner.casefiles.export.vertices import grid_of, with_fixed_vertices
 from vkrunner.errors import NotSupported
 from vkrunner.model.case import Case
@@ -36,10 +43,8 @@ from vkrunner.model.steps import (
     Step,
     Write,
 )
-from vkrunner.planning.environments import vulkan_for
 
 COVERAGE = joined(BASIC_COVERAGE, RAY_COVERAGE)
-MAX_UNROLLED = 1 << 20  # commands; AmberScript's REPEAT does not nest
 
 # AmberScript's keywords are all capitals.
 _RESERVED = r"[A-Z0-9_]{2,}|_.*|(?i:nan)|framebuffer"
@@ -63,28 +68,24 @@ class _Writer:
     def lines(self) -> Iterator[str]:
         case, plan, buffers = self._case, self._plan, self._buffers
         commands = self._commands(case.steps, in_loop=False)
-        commands += (
-            line for comment, check in alarm_checks(plan) for line in (comment, *buffers.expect(check))
-        )
+        commands += alarm_commands(plan, buffers.expect)
+        # The case's own resources are declared before the buffers that the commands have needed.
         made_for_commands, buffers.declarations = buffers.declarations, []
-        # Amber makes the vertices of its rectangles itself.
-        needed = (
-            each
-            for name, each in plan.resources.items()
-            if not isinstance(each.content, Grid) or name in self._names
-        )
-        commands[:0] = [line for resource in needed for line in self._declare(resource)]
-        modules = (module for program in plan.programs.values() for module in program.modules)
-        version = max([(1, 3), *(module.reflection.version for module in modules)])
+        first_commands: list[str] = []
+        for name, resource in plan.resources.items():
+            # Amber makes the vertices of its rectangles itself, so no command may have named those.
+            if name in self._names or not isinstance(resource.content, Grid):
+                first_commands += self._declare(resource)
         yield from ("#!amber", *heading(case))
-        yield f"# Run it with: amber -v {vulkan_for(version).removeprefix('vulkan')} FILE"
+        yield f"# Run it with: amber -v {max('1.1', vulkan_version(case, plan))} FILE"
         needs = self._device.lines(declarations, "the amber program", case.where, REFUSED_BY_PROGRAM)
         traces_rays = any(pipeline.rays for pipeline in plan.programs)
         yield from dict.fromkeys([*(rays.REQUIREMENTS if traces_rays else ()), *needs])
         yield ""
         yield from self._pipelines.shader_lines()
         yield from (*buffers.declarations, *made_for_commands)
-        yield from (*self._pipelines.lines(case.where), *self._targets.lines(), "", *commands)
+        yield from (*self._pipelines.lines(case.where), *self._targets.lines())
+        yield from ("", *first_commands, *commands)
 
     def _declare(self, resource: Resource) -> Iterable[str]:
         """Returns the commands that give it its first contents, if the declaration cannot."""
@@ -105,8 +106,6 @@ class _Writer:
     def _command(self, step: Step, in_loop: bool) -> list[str]:
         buffers = self._buffers
         match step:
-            case Dispatch() if step.pipeline.rays:
-                return ["RUN {} {} {} {}".format(self._pipelines.declare_for_rays(step), *step.groups)]
             case Dispatch():
                 return ["RUN {} {} {} {}".format(self._pipelines.declare(step), *step.groups)]
             case Draw():
@@ -122,9 +121,8 @@ class _Writer:
             case ExpectValues():
                 return [line for check in checks_of(step) for line in buffers.expect(check)]
             case ExpectPixels() if boxes := probes_for(step, self._plan, self._targets.images):
-                return [
-                    line for box in boxes for line in draws.probe_commands(self._names.of(step.resource), box)
-                ]
+                name = self._names.of(step.resource)
+                return [line for box in boxes for line in draws.probe_commands(name, box)]
             case ExpectPixels():
                 return buffers.expect(texel_check(step, self._plan.resources[step.resource]))
             case ExpectSimilar():
@@ -135,7 +133,7 @@ class _Writer:
     def _repeat(self, step: Repeat, in_loop: bool) -> list[str]:
         body = self._commands(step.steps, in_loop=True)
         if not in_loop:
-            return [f"REPEAT {step.count}", *(f"  {each}" for each in body), "END"]
+            return block(f"REPEAT {step.count}", body)
         if len(body) * step.count > MAX_UNROLLED:
             raise NotSupported("a REPEAT cannot hold another, and this is too long to write out", step.where)
         return body * step.count
@@ -160,11 +158,10 @@ class _Writer:
         shape = self._plan.resources[step.target.resource].shape
         assert shape is not None
         if shape.samples > 1:
-            raise NotSupported("AmberScript clears a multisampled image only to 255ths", step.where)
+            raise NotSupported("AmberScript cannot clear a multisampled image to this colour", step.where)
         literals.check_size(shape.size, step.where)
-        return self._buffers.fill(
-            step.target.resource, np.tile(draws.cleared_texel(step, shape.format), shape.texels), step.where
-        )
+        data = np.tile(draws.cleared_texel(step, shape.format), shape.texels)
+        return self._buffers.fill(step.target.resource, data, step.where)
 
     def _draw(self, step: Draw) -> str:
         graphics = step.pipeline.graphics

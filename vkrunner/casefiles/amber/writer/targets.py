@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from vkrunner.casefiles.amber.writer.buffers import starting_bytes
 from vkrunner.casefiles.amber.writer.draws import clear_values
 from vkrunner.casefiles.common.drawing import DEFAULT_FORMAT
+from vkrunner.casefiles.common.literals import starting_bytes
 from vkrunner.casefiles.common.names import Names
 from vkrunner.casefiles.export.colors import clear_to_start
 from vkrunner.errors import NotSupported
@@ -19,15 +19,18 @@ class Targets:
         self.images: dict[str, Resource] = {}
         self._pipelines: dict[str, list[str]] = {}
         for step in plan.steps:
-            graphics = step.pipeline.graphics if isinstance(step, Draw) else None
-            for name in (each.resource for each in graphics.attachments()) if graphics else ():
-                resource = self.images[name] = plan.resources[name]
-                if graphics and resource.shape and resource.shape.extent != (*graphics.size, 1):
-                    raise NotSupported(
-                        "in AmberScript a framebuffer is as large as its attachments", step.where
-                    )
+            if isinstance(step, Draw):
+                self._add_attachments(step)
             if isinstance(step, Clear) and not _can_be_filled(plan.resources[step.target.resource]):
                 self.images[step.target.resource] = plan.resources[step.target.resource]
+
+    def _add_attachments(self, step: Draw) -> None:
+        graphics = step.pipeline.graphics
+        assert graphics is not None
+        for attachment in graphics.attachments():
+            resource = self.images[attachment.resource] = self._plan.resources[attachment.resource]
+            if resource.shape and resource.shape.extent != (*graphics.size, 1):
+                raise NotSupported("in AmberScript a framebuffer is as large as its attachments", step.where)
 
     def start_without_data(self, resource: Resource) -> list[str] | None:
         """The commands that give an image its first contents, or None if its declaration must."""

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from vkrunner.casefiles.common.data import format_type
-from vkrunner.casefiles.export.checks import Check, whole
+from vkrunner.casefiles.export.checks import Check, evaluated
+from vkrunner.data.channels import Field
 from vkrunner.data.compare import Margins
 from vkrunner.data.formats import Format
 from vkrunner.data.values import Array, Listed, View
@@ -13,17 +14,17 @@ from vkrunner.errors import NotSupported
 from vkrunner.model.resources import Resource
 from vkrunner.model.steps import ExpectPixels, ExpectValues
 
+_ROUNDING = 1e-6  # relative
+
 
 def texel_check(step: ExpectPixels, resource: Resource) -> Check:
     format = resource.format
     assert format is not None
     starts, width = _texel_starts(step, resource, format), len(step.channels)
     count = len(starts) * width
-    values = whole(step.values, count).reshape(-1, width)
+    values = evaluated(step.values, count).reshape(-1, width)
     fields = [field for field in map(format.field, step.channels) if field]
-    columns = zip(fields, values.T, strict=False)
-    stored = (np.allclose(field.decode(field.encode(each)), each, 1e-6, 0, True) for field, each in columns)
-    if len(fields) < width or not (format.field("e") or all(stored)):
+    if len(fields) < width or not (format.field("e") or _are_stored(values, fields, step)):
         raise NotSupported(f"AmberScript can expect only values that {format.name} holds", step.where)
     if len({field.storage for field in fields}) > 1 or not all(field.is_whole for field in fields):
         return _packed(step, format, starts, values)
@@ -48,6 +49,15 @@ def texel_check(step: ExpectPixels, resource: Resource) -> Check:
     check = replace(check, positions=positions, margins=Margins(absolute * fields[0].scale, relative, ulp))
     check = check.masked(step.mask)
     return check.select(np.argsort(check.positions))
+
+
+def _are_stored(values: Array, fields: list[Field], step: ExpectPixels) -> bool:
+    """Whether each channel has a code for its values. Beside a tolerance, a float's rounding is no matter."""
+    slack = _ROUNDING if step.tolerances else 0
+    return all(
+        np.allclose(field.decode(field.encode(column)), column, rtol=slack, atol=0, equal_nan=True)
+        for field, column in zip(fields, values.T, strict=True)
+    )
 
 
 def _texel_starts(step: ExpectPixels, resource: Resource, format: Format) -> Array:

@@ -10,7 +10,6 @@ from vkrunner.casefiles.vkscript.buffers import SCALAR_NAMES
 from vkrunner.data.scalars import type_name
 from vkrunner.data.values import Array, Bytes
 from vkrunner.errors import Location, NotSupported
-from vkrunner.model.memory import initial_bytes
 from vkrunner.model.pipelines import Slot
 from vkrunner.model.plan import Plan
 from vkrunner.model.program import Bound
@@ -18,20 +17,17 @@ from vkrunner.model.steps import Write
 
 _TYPE_NAMES = {ours: theirs for theirs, ours in SCALAR_NAMES.items()}
 _KINDS = {"storage_buffer": "ssbo", "uniform_buffer": "ubo"}
+_DUMMY = ""  # the name of a buffer that is only there to be probed
 
 
-def _rows(values: Array, offset: int, where: Location) -> Iterator[tuple[str, int, str]]:
-    """For each command that it takes to list the values: their type, the first one's byte, and the text."""
-    for row in literals.rows(literals.literals(values, where), " ", width=80):
-        yield _TYPE_NAMES[type_name(values.dtype)], offset, row
-        offset += (row.count(" ") + 1) * values.itemsize
+def _typed(values: Array) -> str:
+    return _TYPE_NAMES[type_name(values.dtype)]
 
 
-def push_commands(data: bytes, where: Location) -> list[str]:
+def push_command(data: bytes, where: Location) -> str:
     values = np.frombuffer(data, np.uint8)
-    return [
-        "push {} {} {}".format(*row) for row in _rows(values.view(literals.likely_type(values)), 0, where)
-    ]
+    values = values.view(literals.likely_type(values))
+    return literals.continued(f"push {_typed(values)} 0", literals.literals(values, where))
 
 
 class Buffers:
@@ -66,36 +62,29 @@ class Buffers:
         kind, (group, number) = self._slots[name]
         return kind, f"{group}:{number}" if group else str(number)
 
-    def _store(self, name: str, data: Bytes, offset: int, where: Location) -> Iterator[str]:
-        element = self._resources[name].element
-        preferred = (
-            [part.view.dtype for part in element.parts[:1]] if element else [literals.likely_type(data)]
-        )
-        values = data.view(
-            literals.fitting_type([each for each in preferred if offset % each.itemsize == 0], data)
-        )
-        return (
-            "{} {} subdata {} {} {}".format(*self._place(name), *row) for row in _rows(values, offset, where)
-        )
+    def _store(self, name: str, data: Bytes, offset: int, where: Location) -> str:
+        preferred = literals.declared_types(self._resources[name]) or [literals.likely_type(data)]
+        aligned = [each for each in preferred if offset % each.itemsize == 0]
+        values = data.view(literals.fitting_type(aligned, data))
+        kind, slot = self._place(name)
+        head = f"{kind} {slot} subdata {_typed(values)} {offset}"
+        return literals.continued(head, literals.literals(values, where))
 
     def declarations(self) -> Iterator[str]:
         """Call it last, when every buffer has its binding."""
         if any(kind == "ubo" for kind, _ in self._slots.values()):
             yield "ubo layout std430"
         for name in self._slots:
-            if resource := self._resources.get(name):
-                literals.check_size(resource.size, resource.where)
-                yield f"# {name}"
-                yield "{} {} {}".format(*self._place(name), resource.size)
-                yield from self._store(name, initial_bytes(resource), 0, resource.where)
+            kind, slot = self._place(name)
+            if name == _DUMMY:
+                yield f"{kind} {slot} subdata uint 0 0"
             else:
-                yield "{} {} subdata uint 0 0".format(*self._place(name))
+                resource = self._resources[name]
+                yield from (f"# {name}", f"{kind} {slot} {resource.size}")
+                yield self._store(name, literals.starting_bytes(resource), 0, resource.where)
 
     def note_work(self) -> None:
         self._is_busy = True
-
-    def note_probe(self) -> None:
-        self._is_busy = False
 
     def write(self, step: Write) -> Iterator[str]:
         resource = self._resources[step.resource]
@@ -103,24 +92,25 @@ class Buffers:
             raise NotSupported("VkScript cannot write to an image", step.where)
         if self._is_busy:
             yield "# VkRunner holds work back until a probe, and subdata would overtake it."
-            yield f"probe ssbo uint {self._place('')[1]} 0 == 0"
-            self.note_probe()
+            yield f"probe ssbo uint {self._place(_DUMMY)[1]} 0 == 0"
+            self._is_busy = False
         for piece in literals.written_pieces(step.content, resource):
-            yield from self._store(step.resource, piece.data, piece.offset, step.where)
+            yield self._store(step.resource, piece.data, piece.offset, step.where)
 
     def probe(self, check: Check) -> Iterator[str]:
         resource = self._resources[check.resource]
         kind, slot = self._place(check.resource)
         if resource.shape or kind != "ssbo":
             raise NotSupported("VkScript probes the values of storage buffers only", check.where)
-        self.note_probe()
+        self._is_busy = False
         for each in (*_in_vkrunners_terms(check), *unwritten_checks(check, resource)):
             if each.has_margin:
                 yield f"tolerance {each.margins.absolute!r}"
             operator = "~=" if each.has_margin else each.relation
+            words = literals.literals(each.expected, each.where)
             for run in each.runs():
-                for name, offset, text in _rows(run.expected, int(run.positions[0]), run.where):
-                    yield f"probe ssbo {name} {slot} {offset} {operator} {text}"
+                head = f"probe ssbo {_typed(each.expected)} {slot} {each.positions[run.start]} {operator}"
+                yield literals.continued(head, words[run])
 
 
 def _in_vkrunners_terms(check: Check) -> list[Check]:

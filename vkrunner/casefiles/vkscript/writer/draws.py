@@ -6,13 +6,19 @@ import numpy as np
 
 from vkrunner.casefiles.common import drawing, literals
 from vkrunner.casefiles.common.data import format_type
-from vkrunner.casefiles.export.colors import BYTE_STEPS, clear_to_start, color_boxes, is_bytes
+from vkrunner.casefiles.export.colors import (
+    BYTE_STEPS,
+    STEP_SLACK,
+    ColorBox,
+    clear_to_start,
+    color_boxes,
+    is_bytes,
+)
 from vkrunner.casefiles.export.vertices import changing_resources, grid_of
 from vkrunner.casefiles.vkscript.dialects import VKRUNNER
 from vkrunner.data.values import Bytes
 from vkrunner.errors import Location, NotSupported
 from vkrunner.model.case import Case
-from vkrunner.model.memory import initial_bytes
 from vkrunner.model.pipelines import Graphics, VertexInput
 from vkrunner.model.program import LinkedPipeline
 from vkrunner.model.resources import Resource
@@ -20,7 +26,7 @@ from vkrunner.model.state import STATE
 from vkrunner.model.steps import Clear, Draw, ExpectPixels
 from vkrunner.registry import lookup
 
-_ANYTHING = 1e30  # a tolerance for a channel that is not compared
+_ANYTHING = "1e+30"  # a tolerance for a channel that is not compared
 _MOST_PROBES = 1 << 17
 
 
@@ -49,7 +55,8 @@ class Draws:
         self._clean: dict[str, Clear] = {}
         self._has_begun = self._is_clear_due = False
         for resource in self._images.values():
-            self._start(resource)
+            if start := clear_to_start(resource, literals.starting_bytes(resource)):
+                self.clear(start)
         self._columns: list[str] = []
         self._rows: list[str] = []
         self._first_rows: dict[tuple[VertexInput, ...], int] = {}
@@ -64,11 +71,6 @@ class Draws:
             message = "VkScript has one colour image and one depth image, of one size and with one sample"
             raise NotSupported(message, resource.where)
         self._images[role] = resource
-
-    def _start(self, resource: Resource) -> None:
-        literals.check_size(resource.size, resource.where)
-        if start := clear_to_start(resource, initial_bytes(resource)):
-            self.clear(start)
 
     def requirements(self) -> Iterator[str]:
         for role, resource in self._images.items():
@@ -153,8 +155,7 @@ class Draws:
     def _fixed_bytes(self, name: str, where: Location) -> Bytes:
         if name in self._changing:
             raise NotSupported(f"in VkScript vertices and indices never change, and {name} may", where)
-        literals.check_size(self._resources[name].size, where)
-        return initial_bytes(self._resources[name])
+        return literals.starting_bytes(self._resources[name])
 
     def _use_indices(self, graphics: Graphics, where: Location) -> None:
         data = self._fixed_bytes(graphics.indices or "", where)
@@ -200,16 +201,25 @@ class Draws:
                 "VkScript probes only that the framebuffer's colours lie in a range", step.where
             )
         yield from self._due_clear(step.where)
-        # A quarter of a step more keeps rounding from deciding, and lets no other step pass.
-        scale, slack = (BYTE_STEPS, 0.25) if is_bytes(format) else (1, 0)
-        last = ""
-        for x, y, width, height, middle, radius in boxes:
-            margins = [min((each + slack) / scale, _ANYTHING) for each in radius]
-            channels = 3 if radius[3] == np.inf else 4
-            words = [f"{each:.7g}" if slack else repr(each) for each in margins]
-            tolerance = "tolerance " + " ".join(words[:1] if len(set(words[:channels])) == 1 else words)
-            if tolerance != last:
+        current_tolerance = ""
+        for box in boxes:
+            tolerance, probe = _probe_commands(box, is_bytes(format))
+            if tolerance != current_tolerance:
                 yield tolerance
-            last = tolerance
-            color = ", ".join(f"{each / scale:.7g}" if slack else repr(each) for each in middle[:channels])
-            yield f"probe rect {'rgba'[:channels]} ({x}, {y}, {width}, {height}) ({color})"
+                current_tolerance = tolerance
+            yield probe
+
+
+def _probe_commands(box: ColorBox, counts_steps: bool) -> tuple[str, str]:
+    """The command that sets its tolerance, and the probe."""
+
+    def word(number: float) -> str:
+        return f"{number / BYTE_STEPS:.7g}" if counts_steps else repr(number)
+
+    slack, count = STEP_SLACK if counts_steps else 0, len(box.channels)
+    margins = [word(each + slack) if each < np.inf else _ANYTHING for each in box.radius]
+    if len(set(margins[:count])) == 1:
+        margins = margins[:1]
+    color = ", ".join(map(word, box.middle[:count]))
+    region = f"{box.x}, {box.y}, {box.width}, {box.height}"
+    return f"tolerance {' '.join(margins)}", f"probe rect {box.channels} ({region}) ({color})"

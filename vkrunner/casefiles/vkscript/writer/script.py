@@ -8,11 +8,18 @@ import numpy as np
 import spvasm
 from vkrunner.casefiles.common import literals
 from vkrunner.casefiles.common.coverage import BASIC_COVERAGE, check_coverage
-from vkrunner.casefiles.export.checks import alarm_checks, checks_of, with_failing_starts
-from vkrunner.casefiles.export.compiled import AnyDevice, checked_script, heading, own_text
+from vkrunner.casefiles.export.checks import alarm_commands, checks_of, with_failing_starts
+from vkrunner.casefiles.export.compiled import (
+    MAX_UNROLLED,
+    AnyDevice,
+    checked_script,
+    heading,
+    own_text,
+    vulkan_version,
+)
 from vkrunner.casefiles.export.vertices import changing_resources, with_fixed_vertices
 from vkrunner.casefiles.vkscript.loader import load_vkscript
-from vkrunner.casefiles.vkscript.writer.buffers import Buffers, push_commands
+from vkrunner.casefiles.vkscript.writer.buffers import Buffers, push_command
 from vkrunner.casefiles.vkscript.writer.draws import Draws
 from vkrunner.errors import Location, NotSupported
 from vkrunner.model import matrices
@@ -31,17 +38,12 @@ from vkrunner.model.steps import (
     Step,
     Write,
 )
-from vkrunner.planning.environments import vulkan_for
 from vkrunner.planning.specialized import with_defaults
 from vkrunner.registry import lookup
 
-MAX_UNROLLED = 1 << 20  # commands; VkScript has no loop
-
-_FORMAT = "VkScript"
-
 
 def write_vkscript(case: Case) -> str:
-    check_coverage(case, BASIC_COVERAGE, _FORMAT)
+    check_coverage(case, BASIC_COVERAGE, "VkScript")
     return checked_script(_Writer(with_fixed_vertices(case)).lines(), load_vkscript, ".vk_shader_test", case)
 
 
@@ -92,18 +94,8 @@ class _Writer:
     def lines(self) -> Iterator[str]:
         case, plan = self._case, self._plan
         commands = self._commands(case.steps)
-        commands += (
-            line for comment, check in alarm_checks(plan) for line in (comment, *self._buffers.probe(check))
-        )
-        asked = [
-            name.removeprefix("VK_VERSION_").replace("_", ".")
-            for name in case.requires
-            if "VK_VERSION" in name
-        ]
-        needed = [
-            vulkan_for(module.reflection.version).removeprefix("vulkan") for module in self._modules.values()
-        ]
-        version = max(["1.0", *asked, *needed])
+        commands += alarm_commands(plan, self._buffers.probe)
+        version = vulkan_version(case, plan)
         requirements = [
             *filter(matrices.is_requirement, case.requires),
             *self._device.lines(_requirement, "VkRunner", case.where),
@@ -167,7 +159,7 @@ class _Writer:
         push = push.ljust(program.push_size, b"\0")
         if not self._push.startswith(push):
             self._push = push
-            yield from push_commands(push, step.where)
+            yield push_command(push, step.where)
         if isinstance(step, Draw):
             yield from self._draws.draw(step, program)
         else:

@@ -26,7 +26,6 @@ from vkrunner.data.targets import Components, PartWalk, Target
 from vkrunner.data.values import Bytes, Content, Cyclic
 from vkrunner.errors import NotSupported
 from vkrunner.model.case import Case
-from vkrunner.model.memory import initial_bytes
 from vkrunner.model.numbering import as_components, as_scalars, numbering, texels_of
 from vkrunner.model.pipelines import Binding
 from vkrunner.model.resources import Resource
@@ -178,8 +177,7 @@ class ResourceWriter:
         if resource.content is None and not resource.relocations:
             size = self._index_sizes.get(resource.name) or np.gcd(resource.size, 4)
             return Declaration(as_scalars(resource, np.dtype(f"u{size}")))
-        literals.check_size(resource.size, resource.where)
-        data = initial_bytes(resource)
+        data = literals.starting_bytes(resource)
         for target in self._candidates(resource, data):
             if (zero_padding := padding_is_zero(resource, target, data)) is not None:
                 return Declaration(target, self._numbers(resource, target, data), zero_padding)
@@ -189,8 +187,8 @@ class ResourceWriter:
         own = self._own_target(resource)
         if isinstance(own, Components):
             yield own
-        dtypes = [part.view.dtype for part in resource.element.parts[:1]] if resource.element else []
-        dtypes = [*dtypes, *map(unsigned, dtypes), literals.likely_type(data), np.dtype(np.uint64)]
+        declared = literals.declared_types(resource)
+        dtypes = [*declared, *map(unsigned, declared), literals.likely_type(data), np.dtype(np.uint64)]
         if size := self._index_sizes.get(resource.name):
             dtypes = [np.dtype(f"u{size}")]
         for dtype in dtypes:

@@ -8,8 +8,8 @@ from vkrunner.backends.reference.machine import Window, address
 from vkrunner.backends.reference.memory_model import BUFFER_MEMORY, IMAGE_MEMORY
 from vkrunner.backends.reference.regions import Region
 from vkrunner.backends.reference.views import ImageView
-from vkrunner.data.values import Bytes
-from vkrunner.model.memory import covers, fill_initial
+from vkrunner.data.values import Array, Bytes
+from vkrunner.model.memory import covers, fill_initial, initial_bytes
 from vkrunner.model.outcome import Latitude
 from vkrunner.model.pipelines import Binding
 from vkrunner.model.plan import Plan
@@ -20,18 +20,17 @@ from vkrunner.model.steps import Clear
 _MOVED_BY = 0x11_2345_6700  # It changes both words of an address, which stays aligned to 256 bytes.
 
 
-def _unmark_written(region: Region, write: Callable[[Bytes], None]) -> None:
-    """Clear the marks of the bytes that `write` sets: those that come out alike on two backgrounds."""
-    over_zeros, over_ones = np.zeros(region.size, np.uint8), np.full(region.size, 0xFF, np.uint8)
-    write(over_zeros)
-    write(over_ones)
-    region.unmark(over_zeros == over_ones)
+def _is_set_by(write: Callable[[Bytes], None], written: Bytes) -> Array:
+    """For each byte that `write` has left: whether it comes out alike on the opposite background."""
+    other = ~written
+    write(other)
+    return np.asarray(other == written)
 
 
 def _write_from_host(region: Region, write: Callable[[Bytes], None]) -> None:
     write(region.bytes)
     if region.planes:
-        _unmark_written(region, write)
+        region.unmark(_is_set_by(write, region.bytes))
 
 
 class Resources:
@@ -58,7 +57,7 @@ class Resources:
             elif self._marks_choices and not covers(resource.content, resource.size):
                 # Padding may hold anything. It is not undefined, since a shader may copy it with the rest.
                 region.plane("chosen")[:] = 0xFF
-                _unmark_written(region, resource.content)
+                region.unmark(_is_set_by(resource.content, initial_bytes(resource)))
         return self._regions[name]
 
     def _address_of(self, name: str) -> int:

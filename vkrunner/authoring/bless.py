@@ -5,18 +5,12 @@ that the user wrote stays, unless it has no values or fails. Each resource that 
 that nothing checks afterwards gets new steps at the end.
 """
 
-import io
 import json
-import os
-import re
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
+from vkrunner.authoring.array_files import ArrayFiles
 from vkrunner.authoring.expected import compared_count
 from vkrunner.authoring.step_text import StepText, find_steps, with_lines_replaced
 from vkrunner.authoring.truth import Truth
@@ -25,10 +19,9 @@ from vkrunner.casefiles.files import decode, read_bytes
 from vkrunner.casefiles.yaml.loader import Draft, load_draft
 from vkrunner.casefiles.yaml.writer.expectations import ExpectationWriter
 from vkrunner.casefiles.yaml.writer.resources import DeclaredResources
-from vkrunner.casefiles.yaml.writer.text import Item, Lines, dump_items
+from vkrunner.casefiles.yaml.writer.text import Lines, dump_items
 from vkrunner.casefiles.yaml.writer.types import TypeWriter
 from vkrunner.casefiles.yaml.writer.values import ValueWriter
-from vkrunner.data.values import Array
 from vkrunner.errors import CaseError, Location
 from vkrunner.execute import Executor
 from vkrunner.model.numbering import numbering
@@ -40,6 +33,7 @@ from vkrunner.model.steps import (
     Draw,
     Expectation,
     ExpectSimilar,
+    Repeat,
     Step,
     checked_names,
     each_step,
@@ -59,6 +53,13 @@ class Blessing(NamedTuple):
 
     files: dict[str, bytes]
     summary: str
+
+
+class _Look(NamedTuple):
+    """An item of `steps` that checks a resource, or is an `expect` with no values yet."""
+
+    text: StepText | None  # None if it stands elsewhere than in the case's own `steps`
+    steps: tuple[Step, ...]
 
 
 def bless(path: Path, variant: str, target_env: str | None, driver: Executor, seconds: float) -> Blessing:
@@ -85,7 +86,9 @@ class _Blesser:
         planner_device = self._truth.executor()
         self._plan = Planner(self._draft.case, planner_device.offer, planner_device.settings).plan()
         self._case = with_subgroup_sizes(self._draft.case, self._plan, planner_device.offer)
-        self._arrays: dict[str, bytes] = {}
+        lines = self._text.split("\n")
+        blessed_lines = (lines[line] for step in self._texts if _is_blessed(step) for line in step.lines)
+        self._arrays = ArrayFiles(path, self._text, "\n".join(blessed_lines))
         self._blessed: list[str] = []
         self._left_open: list[str] = []
         self._swayed_at: Location | None = None
@@ -93,53 +96,53 @@ class _Blesser:
 
     def _load_without_blessed_values(self, target_env: str | None) -> Draft:
         """They may no longer fit their resources. Every line keeps its number."""
-        placeholders = {
-            step.lines: f"{step.indent}- expect: {{of: {json.dumps(step.words[2].partition('.')[0])}}}"
-            + "\n" * len(step.lines)
-            for step in self._texts
-            if _is_blessed(step)
-        }
+        placeholders = {}
+        for step in filter(_is_blessed, self._texts):
+            resource = json.dumps(step.words[2].partition(".")[0])
+            placeholders[step.lines] = f"{step.indent}- expect: {{of: {resource}}}" + "\n" * len(step.lines)
         return load_draft(with_lines_replaced(self._text, placeholders), self._path, "", target_env)
 
     def run(self) -> Blessing:
-        steps = self._case.steps
-        unchecked = self._unchecked()
-        replacements: dict[range, str] = {}
+        self._check_repeats_have_values()
+        replacements = self._replacements()
+        self._check_something_is_expected()
+        self._check_repeats_hold()
+        # The file's own bytes are edited, so that it keeps its byte order mark and its newlines.
+        new_text = with_lines_replaced(self._data.decode("utf-8"), replacements)
+        return Blessing({**self._arrays.contents, str(self._path): new_text.encode()}, self._summary())
+
+    def _replacements(self) -> dict[range, str]:
+        """The new text for some of the file's lines."""
+        end, unchecked = len(self._case.steps), self._unchecked()
         looks_by_position = self._looks_by_position()
         names = {
-            stop: [name for _, item in looks for step in item for name in _looked_at(step)]
-            for stop, looks in looks_by_position.items()
+            position: [name for look in looks for step in look.steps for name in _looked_at(step)]
+            for position, looks in looks_by_position.items()
         }
-        names[len(steps)] += unchecked
-        outcomes = self._truth.at({stop: list(dict.fromkeys(each)) for stop, each in names.items()})
-        for (stop, looks), outcome in zip(looks_by_position.items(), outcomes, strict=True):
-            appended = unchecked if stop == len(steps) else []
-            self._swayed_at = self._swayed_at or (outcome.trace.swayed_at if outcome.trace else None)
-            done: set[str] = set()
-            for text, item in looks:
-                if any(isinstance(step, Capture) or self._fails(step, outcome) for step in item):
-                    replacements[self._own(text, item).lines] = self._rewritten(
-                        self._own(text, item), item, outcome, done
-                    )
-            if appended:
-                self._check_needs_launches(appended, outcome)
+        names[end] += unchecked
+        outcomes = self._truth.at({position: list(dict.fromkeys(each)) for position, each in names.items()})
+        replacements: dict[range, str] = {}
+        for (position, looks), outcome in zip(looks_by_position.items(), outcomes, strict=True):
+            if outcome.trace:
+                self._swayed_at = self._swayed_at or outcome.trace.swayed_at
+            replacements |= self._rewritten(looks, outcome)
+            if position == end and unchecked:
+                self._check_needs_launches(unchecked, outcome)
                 last = self._texts[-1]
-                added = "".join(self._steps_for(name, outcome, last.indent) for name in appended)
+                added = "".join(self._steps_for(name, outcome, last.indent) for name in unchecked)
                 replacements[range(last.lines.stop, last.lines.stop)] = added
-        if not self._blessed and (
-            self._left_open or not any(isinstance(step, Expectation) for step in each_step(steps))
-        ):
-            reason = (
-                "its results are all the driver's choice, or never written"
-                if self._left_open
-                else "no shader writes anything"
-            )
-            if self._swayed_at:
-                reason += f"; at {self._swayed_at} a branch or an address hangs on that choice"
-            raise CaseError(f"there is nothing to expect: {reason}", self._case.where)
-        new_text = with_lines_replaced(self._data.decode("utf-8"), replacements)
-        self._check_repeats()
-        return Blessing({**self._arrays, str(self._path): new_text.encode()}, self._summary())
+        return replacements
+
+    def _check_something_is_expected(self) -> None:
+        has_checks = any(isinstance(step, Expectation) for step in each_step(self._case.steps))
+        if self._blessed or (has_checks and not self._left_open):
+            return
+        reason = "no shader writes anything"
+        if self._left_open:
+            reason = "its results are all the driver's choice, or never written"
+        if self._swayed_at:
+            reason += f"; at {self._swayed_at} a branch or an address hangs on that choice"
+        raise CaseError(f"there is nothing to expect: {reason}", self._case.where)
 
     def _check_needs_launches(self, names: list[str], outcome: Outcome) -> None:
         """A driver that does nothing must not pass. An empty picture is a test only on request."""
@@ -153,8 +156,13 @@ class _Blesser:
             advice = f"if that is meant, add the step `expect: {{of: {names[0]}}}`"
             raise CaseError(f"the draws leave {', '.join(names)} unchanged; {advice}", self._case.where)
 
-    def _check_repeats(self) -> None:
-        """A check within a `repeat` sees other values in each round, so it cannot be rewritten."""
+    def _check_repeats_have_values(self) -> None:
+        """A check within a `repeat` sees other values in each round, so it cannot be written."""
+        for step in each_step(step for step in self._case.steps if isinstance(step, Repeat)):
+            if isinstance(step, Capture) and not step.printed:
+                raise CaseError("--bless cannot give values to an `expect` within a repeat", step.where)
+
+    def _check_repeats_hold(self) -> None:
         steps = tuple(step for step in self._case.steps if not _looked_at(step))
         if any(isinstance(step, Expectation) for step in each_step(steps)):
             outcome = self._truth.executor().run(replace(self._case, steps=steps))
@@ -171,16 +179,17 @@ class _Blesser:
             summary += "; they would pass without any launch, so choose other inputs"
         return summary
 
-    def _looks_by_position(self) -> dict[int, list[tuple[StepText | None, tuple[Step, ...]]]]:
+    def _looks_by_position(self) -> dict[int, list[_Look]]:
         """The items of `steps` that are checks, by the position of the next step that does something."""
         steps = self._case.steps
         by_line = {line + 1: text for text in self._texts for line in text.lines}
-        looks: dict[int, list[tuple[StepText | None, tuple[Step, ...]]]] = {}
+        looks: dict[int, list[_Look]] = {}
         waiting = []
         for where, span in self._draft.items:
             item = steps[span.start : span.stop]
             if all(_looked_at(step) for step in item):
-                waiting.append((by_line.get(where.line) if where.file == str(self._path) else None, item))
+                text = by_line.get(where.line) if where.file == str(self._path) else None
+                waiting.append(_Look(text, item))
             elif waiting:
                 looks[span.start], waiting = waiting, []
         return {**looks, len(steps): waiting}
@@ -203,26 +212,36 @@ class _Blesser:
         assert isinstance(step, Expectation)
         return verify(step, self._case.resources, outcome.buffers.__getitem__, evidence=False) is not None
 
-    def _own(self, text: StepText | None, item: tuple[Step, ...]) -> StepText:
-        """The lines of an item that must be rewritten."""
-        if any(isinstance(step, ExpectSimilar) for step in item):
-            raise CaseError(f"this fails on {self._truth.source}, and has no values to bless", item[0].where)
+    def _rewritten(self, looks: list[_Look], outcome: Outcome) -> dict[range, str]:
+        """New text for those of some adjacent checks that have no values, or fail.
+
+        Each resource gets its steps once. The user's comments go before them.
+        """
+        replacements: dict[range, str] = {}
+        done: set[str] = set()
+        for look in looks:
+            if not any(isinstance(step, Capture) or self._fails(step, outcome) for step in look.steps):
+                continue
+            text = self._replaceable_text(look)
+            comments = (comment for comment in text.comments if not comment.startswith(_MARK))
+            replacements[text.lines] = "".join(f"{text.indent}{comment}\n" for comment in comments)
+            (name,) = _looked_at(look.steps[0])
+            if name not in done:
+                done.add(name)
+                replacements[text.lines] += self._steps_for(name, outcome, text.indent)
+        return replacements
+
+    def _replaceable_text(self, look: _Look) -> StepText:
+        text, where = look.text, look.steps[0].where
+        if any(isinstance(step, ExpectSimilar) for step in look.steps):
+            raise CaseError(f"this fails on {self._truth.source}, and has no values to bless", where)
         if text is None or text.words[:1] != ("expect",):
             raise CaseError(
-                "--bless cannot rewrite this step, since it is not an item of `steps` itself", item[0].where
+                "--bless cannot rewrite this step, since it is not an item of `steps` itself", where
             )
+        if text.has_anchor:
+            raise CaseError("--bless cannot rewrite this step, since an alias may need its anchor", where)
         return text
-
-    def _rewritten(self, text: StepText, item: tuple[Step, ...], outcome: Outcome, done: set[str]) -> str:
-        """The user's comments go before the new step. `done` has the resources that have one here already."""
-        kept = "".join(
-            f"{text.indent}{comment}\n" for comment in text.comments if not comment.startswith(_MARK)
-        )
-        (name,) = _looked_at(item[0])
-        if name in done:
-            return kept
-        done.add(name)
-        return kept + self._steps_for(name, outcome, text.indent)
 
     def _steps_for(self, name: str, outcome: Outcome, indent: str) -> str:
         steps = self._truth.expectations(outcome, name)
@@ -231,35 +250,14 @@ class _Blesser:
             self._blessed.append(name if compared == total else f"{name} ({compared} of its {total} values)")
         else:
             self._left_open.append(name)
-        values = ValueWriter(self._save_array, LONGEST_LIST)
+        values = ValueWriter(self._arrays.add, LONGEST_LIST)
         writer = ExpectationWriter(DeclaredResources(self._case, TypeWriter(), values))
         written = ""
         for number in range(len(steps)):
-            item: Item = Lines(expect=writer.expect(steps, number)[0])
-            first_line, _, rest = dump_items([item], indent).partition("\n")
+            fields, _ = writer.expect(steps, number)
+            first_line, _, rest = dump_items([Lines(expect=fields)], indent).partition("\n")
             written += f"{first_line}  {_MARK}{self._truth.source}\n{rest}"
         return written
-
-    def _save_array(self, name: str, items: Array) -> str:
-        file = next(each for each in self._file_names(name) if self._is_free(each))
-        data = io.BytesIO()
-        np.save(data, items)
-        self._arrays[str(self._path.with_name(file))] = data.getvalue()
-        return file
-
-    def _file_names(self, name: str) -> Iterator[str]:
-        stem = re.sub(r"[^\w.+-]", "_", f"{self._path.stem}.{name}", flags=re.ASCII)
-        yield f"{stem}.npy"
-        yield from (f"{stem}.{number}.npy" for number in count(2))
-
-    def _is_free(self, file: str) -> bool:
-        """An existing file is ours to replace only if blessed steps name it, and nothing else does."""
-        path = self._path.with_name(file)
-        if str(path) in self._arrays:
-            return False
-        lines = self._text.split("\n")
-        blessed = "\n".join(lines[line] for step in self._texts if _is_blessed(step) for line in step.lines)
-        return not os.path.lexists(path) or 0 < blessed.count(f" {file}") == self._text.count(file)
 
 
 def _looked_at(step: Step) -> tuple[str, ...]:

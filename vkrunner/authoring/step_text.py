@@ -20,6 +20,7 @@ class StepText(NamedTuple):
     indent: str  # before its dash
     words: tuple[str, ...]  # its first few keys and values, such as `expect`, `of`, `out`
     comments: tuple[str, ...]  # those within its lines
+    has_anchor: bool
 
 
 def find_steps(text: str, path: Path) -> list[StepText]:
@@ -63,25 +64,34 @@ def _node(events: Iterator[Any]) -> list[Any]:
 
 
 def _step_text(events: list[Any], text: str, lines: list[str]) -> StepText:
-    first = events[0].start_mark.line
-    while not lines[first].lstrip().startswith("-"):  # the dash may have a line to itself
-        first -= 1
-    # An indented list or mapping ends where the next thing starts, and its end covers no text.
-    start = events[0].start_mark.index
-    end = max(
-        [start, *(event.end_mark.index for event in events if event.end_mark.index > event.start_mark.index)]
-    )
-    last = events[0].start_mark.line + text[start:end].rstrip().count("\n")
+    start = events[0].start_mark
+    dash_line = start.line
+    while not lines[dash_line].lstrip().startswith("-"):  # the dash may have a line to itself
+        dash_line -= 1
+    # The event that ends an indented list or mapping covers no text, and lies where the next thing starts.
+    ends = [event.end_mark.index for event in events if event.end_mark.index > event.start_mark.index]
+    body = text[start.index : max(ends, default=start.index)].rstrip()
+    last_line = start.line + body.count("\n")
     scalars: list[Any] = [event for event in events if isinstance(event, yaml.ScalarEvent)]
-    # Comments lie between the scalars, and after the last.
-    line_end = (text + "\n").index("\n", start + len(text[start:end].rstrip()))
-    gap_starts = [text.rfind("\n", 0, start) + 1, *(event.end_mark.index for event in scalars)]
-    gap_stops = [*(event.start_mark.index for event in scalars), line_end]
-    gaps = "\n".join(text[low:high] for low, high in zip(gap_starts, gap_stops, strict=True))
-    before = "\n".join(lines[first : events[0].start_mark.line])
-    comments = tuple(comment.rstrip() for comment in re.findall("#.*", f"{before}\n{gaps}"))
-    indent = lines[first][: len(lines[first]) - len(lines[first].lstrip())]
-    return StepText(range(first, last + 1), indent, tuple(event.value for event in scalars[:3]), comments)
+
+    # A `#` starts a comment wherever it stands outside a scalar.
+    outside = lines[dash_line : start.line]
+    position = start.index - start.column
+    for scalar in scalars:
+        outside.append(text[position : scalar.start_mark.index])
+        position = scalar.end_mark.index
+    line_end = text.find("\n", start.index + len(body))
+    outside.append(text[position : line_end if line_end >= 0 else None])
+
+    return StepText(
+        lines=range(dash_line, last_line + 1),
+        indent=lines[dash_line].partition("-")[0],
+        words=tuple(scalar.value for scalar in scalars[:3]),
+        comments=tuple(comment.rstrip() for comment in re.findall("#.*", "\n".join(outside))),
+        has_anchor=any(
+            getattr(event, "anchor", None) for event in events if not isinstance(event, yaml.AliasEvent)
+        ),
+    )
 
 
 def with_lines_replaced(text: str, replacements: Mapping[range, str]) -> str:

@@ -139,12 +139,32 @@ def test_large_results_go_to_a_file_that_is_nobody_elses(write_case, blessed, ex
         (case(body="dst[n] = gl_SubgroupSize + src[0];"), "nothing to expect"),
         (case("    - expect: {of: out, same_as: src}\n"), "no values to bless"),
         (case("    - repeat: {count: 2, steps: [{expect: {of: out, equals: 0}}]}\n"), "repeat"),
+        (case("    - repeat: {count: 2, steps: [{expect: {of: out}}]}\n"), "within a repeat"),
+        (case("    - expect: {of: out, equals: &v 0}\n    - write: {to: src, values: *v}\n"), "anchor"),
+        (
+            case(
+                "    - &c {expect: {of: out, equals: src + 1}}\n    - write: {to: out, values: 0}\n    - *c\n"
+            ),
+            "anchor",
+        ),
         (case().replace("    -   dispatch", "    [{dispatch").replace("out}}  ", "out}}}]"), "dash"),
         (case("\t- expect: {of: out}\n"), "not YAML"),
         (case("    -\n"), "a step has one key"),
         ("", "empty"),
     ],
-    ids=["race", "all chosen", "same_as", "repeat", "flow", "tab", "empty step", "empty"],
+    ids=[
+        "race",
+        "all chosen",
+        "same_as",
+        "repeat",
+        "empty in repeat",
+        "anchor",
+        "alias",
+        "flow",
+        "tab",
+        "empty step",
+        "empty",
+    ],
 )
 def test_refusals_say_why_and_change_nothing(write_case, blessed, text, reason):
     path = write_case(text)

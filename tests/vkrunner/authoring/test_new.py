@@ -164,7 +164,7 @@ def new(tmp_path):
         ("a.cl", KERNEL, ["entry: move", "tag:", '"f32[8]"', "k: [1.5, 1.5]"]),
         ("a.tgsi", TGSI, ["BUFFER[2]: written", "CONST[0]: read", "R32_UINT"]),
         ("a.comp", SHADOWS, ["compare: less", "D32_SFLOAT", "R32G32B32A32_SFLOAT"]),
-        ("a.vert", TRANSFORM, ["{of: color, equals: 1.0, ulp: 1}"]),
+        ("a.vert.glsl", TRANSFORM, ["{of: color, equals: 1.0, ulp: 1}"]),
         ("a.hlsl", HLSL, ["entry: Twice"]),
         ("a.tgsi", TGSI_FRAGMENT, ["out vec4 out24", "blessed by the driver"]),
         ("a.tgsi", TGSI_VERTEX, ["{of: color, equals: 1.0, ulp: 1}"]),

@@ -56,7 +56,7 @@ class NewCase(NamedTuple):
 
 def new_case(shader_path: Path, case_path: Path, entry: str | None, target_env: str | None) -> NewCase:
     """The case names the shader's file, relative to its own. Raises CaseError or NotSupported."""
-    kind, shader = _STAGES.get(shader_path.suffix.lower(), "compute"), _read_shader(shader_path, target_env)
+    kind, shader = _stage_of(shader_path), _read_shader(shader_path, target_env)
     entry = entry or _hlsl_entry(shader)
     try:
         return _new_case(Stage(kind, shader, entry), shader_path, case_path)
@@ -68,6 +68,11 @@ def new_case(shader_path: Path, case_path: Path, entry: str | None, target_env: 
                     Stage(kind, replace(shader, target_env=newer), entry), shader_path, case_path
                 )
         raise
+
+
+def _stage_of(path: Path) -> StageKind:
+    """By its suffix, which as for glslang may have `.glsl` after it."""
+    return _STAGES.get(Path(path.name.lower().removesuffix(".glsl")).suffix, "compute")
 
 
 def _hlsl_entry(shader: Shader) -> str | None:

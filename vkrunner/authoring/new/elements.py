@@ -48,8 +48,8 @@ def plainest_element(kind: Type, stride: int | None = None) -> Element | None:
 
     with suppress(CaseError):  # members that overlap, or too many
         wanted = places(lay_out(kind, "scalar", None, stride))
-        for plain in (_stripped(kind), _stripped(kind, keeps_offsets=True)):
-            for layout in _LAYOUTS if can_spell(plain) else ():
+        for plain in filter(can_spell, (_stripped(kind), _stripped(kind, keeps_offsets=True))):
+            for layout in _LAYOUTS:
                 with suppress(CaseError):
                     element = lay_out(plain, layout, None, stride)
                     if places(element) == wanted:

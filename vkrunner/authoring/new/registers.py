@@ -83,10 +83,10 @@ def _dispatch(sketch: Sketch, program: tgsi.Program, stage: Stage) -> None:
 
 def _use(program: tgsi.Program, resource: tgsi.Resource) -> Use:
     """An indirect index may reach any register of the file."""
-    file = re.escape(resource.file)
-    register = (
-        rf"(?:R?{re.escape(resource.name)}|{file}\[\s*[A-Z]|{'MEMORY' if file == 'GLOBAL' else '(?!)'})"
-    )
+    spellings = [f"R?{re.escape(resource.name)}", rf"{re.escape(resource.file)}\[\s*[A-Z]"]
+    if resource.file == "GLOBAL":
+        spellings.append("MEMORY")
+    register = f"(?:{'|'.join(spellings)})"
     is_stored = re.search(rf"\bSTORE\s+{register}", program.text)
     is_loaded = re.search(rf"\bLOAD\b.*?,\s*{register}", program.text)
     is_atomic = re.search(rf"\bATOM\w+.*?,\s*{register}", program.text)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from vkrunner.model.outcome import Status
+from vkrunner.reports.terminal import count_of_cases
 from vkrunner.runner.result import Result
 
 _SUPPORT_ROWS = 20
@@ -49,12 +50,12 @@ class Comparison:
                 yield f"{answer.status} (values {distinct.index(answer) + 1})"
 
     def headline(self) -> str:
+        cases = count_of_cases(len(self._answers))
         if disagreements := len(self.rows()):
-            return f"The drivers disagree on {disagreements} of {len(self._answers)} cases"
+            return f"The drivers disagree on {disagreements} of {cases}"
         uncompared = sum(not self._is_compared(answers) for answers in self._answers.values())
         if uncompared or not self._answers:
-            cases = f"{uncompared} of {len(self._answers)} cases"
-            return f"No difference was found, but {cases} gave no values to compare"
+            return f"No difference was found, but {uncompared} of {cases} gave no values to compare"
         return "The drivers agree on every case"
 
     def _is_compared(self, answers: dict[str, _Answer]) -> bool:

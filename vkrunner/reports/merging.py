@@ -47,14 +47,22 @@ def _check_devices(path: str, part: journal.Journal, first_path: str, first: jou
 
 def _with_evidence(result: Result, source: Path, folder: ReportFolder) -> Result:
     # The lines may come from anywhere, so they must not make us copy from outside their own folder.
-    is_inside = re.fullmatch(rf"{EVIDENCE}/[\w-][\w.-]*", result.evidence)
-    if not is_inside or not (source / result.evidence).is_dir():
+    evidence = source / result.evidence
+    is_plain_name = re.fullmatch(rf"{EVIDENCE}/[\w-][\w.-]*", result.evidence)
+    if not (is_plain_name and evidence.is_dir() and evidence.resolve().is_relative_to(source.resolve())):
         return result._replace(evidence="")
     place = evidence_folder(result.key)
     with writing(folder.path):
-        (folder.drafts / place).mkdir(parents=True, exist_ok=True)
-        for path in (source / result.evidence).iterdir():
-            if path.is_file() and not path.is_symlink():
-                name = path.name if path.name.isprintable() else file_name(path.name)
-                shutil.copy(path, folder.drafts / place / name)
+        _copy_files(evidence, folder.drafts / place)
     return result._replace(evidence=folder.add_evidence(place))
+
+
+def _copy_files(source: Path, target: Path) -> None:
+    """At any depth, without links. Names are made printable, since the folder lists each on a line."""
+    target.mkdir(parents=True, exist_ok=True)
+    for path in source.rglob("*"):
+        if path.is_file() and not path.is_symlink():
+            parts = path.relative_to(source).parts
+            copy = target.joinpath(*(part if part.isprintable() else file_name(part) for part in parts))
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(path, copy)

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -50,6 +51,16 @@ def test_a_later_format_is_refused_and_later_keys_are_not(folder):
         journal.read(str(path))
 
 
+def test_a_merged_failure_keeps_the_files_that_it_needs_and_gains_none_by_a_link(suite):
+    suite.write(broken="include: parts/base.inc.yaml\n", **{"parts__base.inc": "error"})
+    suite.run("-o", "part")
+    Path("part/failures/broken/linked").symlink_to(suite.folder / "suite")
+    assert suite.command("merge", "part", "-o", "all").returncode == 1
+    assert not Path("all/failures/broken/linked").exists()
+    repeated = subprocess.run("all/failures/broken/repeat.sh", capture_output=True, text=True)
+    assert "OpAtomicExchang" in repeated.stdout
+
+
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 def test_the_page_shows_a_failure_in_a_browser(suite):
     image = "images: {picture: {format: R8G8B8A8_UNORM, size: [4, 4], init: 0}}\nbuffers:"
@@ -66,7 +77,7 @@ def test_the_page_shows_a_failure_in_a_browser(suite):
     page = (suite.folder / "out/index.html").as_uri()
     dom = subprocess.run([*command, page], capture_output=True, text=True, timeout=120).stdout
     shown = dom.partition("<script")[0]
-    assert "1 of 2 results are unexpected" in shown
+    assert "1 of 2 results is unexpected" in shown
     assert shown.count("8 (0x00000008)") == 1
     assert "OpAtomicExchange" in shown
     assert re.findall(r'<img[^>]*src="data:image/png[^>]*alt="(\w+)"', shown) == [

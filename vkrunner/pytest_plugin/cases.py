@@ -19,7 +19,9 @@ from vkrunner.reports.terminal import driver_output
 from vkrunner.runner.discovery import Entry, case_files, entries_of
 from vkrunner.runner.result import Result, Verdict
 
-_KEYWORD = "vkrunner"
+PLUGIN_NAME = "vkrunner-cases"
+# Marks our tests. Each folder above a test is a keyword of it too, so a plain `vkrunner` would not do.
+_KEYWORD = "vkrunner/case"
 
 
 def _is_ignored(path: Path, config: pytest.Config) -> bool:
@@ -47,19 +49,22 @@ class Cases:
         self._broken: SetupError | None = None
         self._outcomes: set[str] = set()
 
+    def _opened_device(self) -> Device:
+        self._device = self._device or device_for(self._options)
+        return self._device
+
     @cached_property
     def matrix_shapes(self) -> Sequence[MatrixShape]:
         try:
-            self._device = self._device or device_for(self._options)
+            device = self._opened_device()
         except SetupError:  # each case then reports it
             return []
-        return self._device.matrix_shapes(self._options.file_or_dir)
+        return device.matrix_shapes(self._options.file_or_dir)
 
     def run(self, entry: Entry) -> Result:
         if not self._broken:
             try:
-                self._device = self._device or device_for(self._options)
-                return self._device.run_entry(entry, self._options.vkrunner_target_env)
+                return self._opened_device().run_entry(entry, self._options.vkrunner_target_env)
             except SetupError as error:
                 self._broken = error
         return Result(entry.name, entry.path, Status.ERROR, Verdict.FAIL, str(self._broken))
@@ -112,7 +117,7 @@ class Cases:
 
 
 def _plugin(config: pytest.Config) -> Cases:
-    return config.pluginmanager.get_plugin("vkrunner-cases")  # type: ignore[return-value]
+    return config.pluginmanager.get_plugin(PLUGIN_NAME)  # type: ignore[return-value]
 
 
 class CaseFile(pytest.File):

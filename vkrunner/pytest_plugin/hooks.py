@@ -35,9 +35,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("vkrunner"):
-        from vkrunner.pytest_plugin.cases import Cases
+        from vkrunner.pytest_plugin.cases import PLUGIN_NAME, Cases
 
-        config.pluginmanager.register(Cases(config), "vkrunner-cases")
+        config.pluginmanager.register(Cases(config), PLUGIN_NAME)
 
 
 @pytest.fixture(scope="session")

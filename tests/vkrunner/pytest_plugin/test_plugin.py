@@ -40,6 +40,12 @@ def test_a_run_in_which_nothing_is_supported_is_no_success(suite):
     assert run_pytest(suite, "--vkrunner", "suite").returncode == pytest.ExitCode.NO_TESTS_COLLECTED
 
 
+def test_python_tests_in_a_folder_named_vkrunner_do_not_count_as_cases(suite):
+    suite.write(vkrunner__exotic="unsupported")
+    Path("suite/vkrunner/test_theirs.py").write_text("def test(): pass")
+    assert run_pytest(suite, "--vkrunner", "suite").returncode == pytest.ExitCode.NO_TESTS_COLLECTED
+
+
 def test_other_projects_pay_nothing(suite):
     suite.write(good="pass")
     loaded = "sorted(name for name in sys.modules if name.startswith(('vkrunner', 'numpy')))"

@@ -17,20 +17,16 @@ class Declarations(Sections):
         self._interned: dict[tuple[object, ...], int] = {}
         self._numbers: dict[int, tuple[str, int]] = {}  # type → kind, bits
         self._vectors: dict[int, tuple[int, int]] = {}  # type → component type, count
+        self._integer_types: dict[tuple[int, bool], int] = {}  # by bits and signedness
+        self._integers: dict[tuple[int, float], int] = {}  # the integer constants, by type and value
 
     def declare(self, opcode: str, result_type: int | None, *operands: int) -> int:
         """A new instruction among the declarations, never shared. A type has no `result_type`."""
         result = self.bound
         self.bound = result + 1
-        if result_type is None:
-            self.declarations += ((len(operands) + 2) << 16 | self.opcodes[opcode], result, *operands)
-        else:
-            self.declarations += (
-                (len(operands) + 3) << 16 | self.opcodes[opcode],
-                result_type,
-                result,
-                *operands,
-            )
+        words = (result, *operands) if result_type is None else (result_type, result, *operands)
+        self.declarations.append((len(words) + 1) << 16 | self.opcodes[opcode])
+        self.declarations += words
         return result
 
     def intern(self, opcode: str, result_type: int | None, *operands: int) -> int:
@@ -50,10 +46,12 @@ class Declarations(Sections):
         return result
 
     def integer(self, bits: int = 32, signed: bool = True) -> int:
-        if bits != 32:
-            self.capability(_INTEGER_CAPABILITIES[bits])
-        result = self.intern("OpTypeInt", None, bits, int(signed))
-        self._numbers[result] = ("int" if signed else "uint", bits)
+        result = self._integer_types.get((bits, signed))
+        if result is None:
+            if bits != 32:
+                self.capability(_INTEGER_CAPABILITIES[bits])
+            result = self._integer_types[bits, signed] = self.intern("OpTypeInt", None, bits, int(signed))
+            self._numbers[result] = ("int" if signed else "uint", bits)
         return result
 
     def uint(self, bits: int = 32) -> int:
@@ -153,13 +151,18 @@ class Declarations(Sections):
 
         An integer wraps to its width. A float is rounded to its type.
         """
+        if known := self._integers.get((result_type, value)):
+            return known
         if result_type in self._vectors:
             component, count = self._vectors[result_type]
             return self.composite(result_type, [self.constant(component, value)] * count)
         kind, bits = self._numbers[result_type]
         if kind == "bool":
             return self.intern("OpConstantTrue" if value else "OpConstantFalse", result_type)
-        return self.constant_bits(result_type, float_to_bits(value, bits) if kind == "float" else int(value))
+        if kind == "float":
+            return self.constant_bits(result_type, float_to_bits(value, bits))
+        result = self._integers[result_type, value] = self.constant_bits(result_type, int(value))
+        return result
 
     def constant_bits(self, result_type: int, pattern: int) -> int:
         """The scalar number that has this bit pattern."""

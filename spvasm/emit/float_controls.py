@@ -11,10 +11,12 @@ from spvasm.emit.function import Function
 from spvasm.emit.module import Module
 
 _WIDTHS = (16, 32, 64)
-# The instructions whose results are rounded, and the starts of all names of instructions on floats.
-_ROUNDING = frozenset(
-    ("OpFAdd", "OpFSub", "OpFMul", "OpFDiv", "OpFRem", "OpFMod", "OpDot", "OpVectorTimesScalar")
-) | {"OpFConvert", "OpConvertSToF", "OpConvertUToF", "OpExtInst", "OpGroupNonUniformFAdd"}
+# The instructions whose results are rounded.
+_ROUNDING = {
+    *("OpFAdd", "OpFSub", "OpFMul", "OpFDiv", "OpFRem", "OpFMod", "OpDot", "OpVectorTimesScalar"),
+    *("OpFConvert", "OpConvertSToF", "OpConvertUToF", "OpExtInst", "OpGroupNonUniformFAdd"),
+}
+# How the names of the other instructions on floats start.
 _ON_FLOATS = ("OpFOrd", "OpFUnord", "OpFNegate", "OpIsNan", "OpIsInf", "OpGroupNonUniformF")
 
 
@@ -41,12 +43,11 @@ class FloatControls(NamedTuple):
         )
 
 
-EVERY_CONTROL = FloatControls(_WIDTHS, _WIDTHS)
-
-
 def declare_float_controls(module: Module, entry: Function, offered: FloatControls) -> None:
     """Declare each offered mode that the module's results depend on. Call this after all code is built."""
     widths = module.float_widths()
+    if not widths:
+        return
     rounds = not _ROUNDING.isdisjoint(module.opcodes)
     if rounds or any(opcode.startswith(_ON_FLOATS) for opcode in module.opcodes):
         _declare(module, entry, "SignedZeroInfNanPreserve", widths.intersection(offered.preserve_nan))

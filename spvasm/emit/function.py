@@ -41,7 +41,8 @@ class Function(Blocks):
         module = self.module
         pointer, result = module.pointer("Function", pointee), module.new_id()
         storage = module.enumerant("StorageClass", "Function")
-        append(self._head, "OpVariable", pointer, result, storage, *([initializer] if initializer else []))
+        operands = (storage, initializer) if initializer else (storage,)
+        append(self._head, "OpVariable", pointer, result, *operands)
         if name:
             module.name(result, name)
         return result
@@ -71,7 +72,8 @@ class Function(Blocks):
 
     def phi(self, result_type: int, sources: Iterable[tuple[int, int]]) -> int:
         """First in a block. A source is (value, the `block` it comes from); block 0 is left out."""
-        return self.op("OpPhi", result_type, *(word for pair in sources if pair[1] for word in pair))
+        operands = [word for value, block in sources if block for word in (value, block)]
+        return self.op("OpPhi", result_type, *operands)
 
     def if_(self, condition: int) -> If:
         return If(self, condition)

@@ -1,26 +1,53 @@
 """A module's ids, its layout sections, and what it declares about itself."""
 
 from array import array
+from functools import cache
 
 from spvasm import grammar
 from spvasm.binary import MAGIC, string_words
 from spvasm.emit.bugs import Bug
 
+Choices = tuple[str, ...]  # capabilities, of which a module needs any one
+
+
+@cache
+def _look_up(kind: str, name: str) -> tuple[int, tuple[Choices, ...]]:
+    """The word of an opcode, an enumerant or a mask `A|B`, and what it needs beyond `Shader`."""
+    word, needs = 0, []
+    for part in name.split("|"):
+        entry = grammar.table(kind).find(part)
+        word |= entry.value
+        if entry.capabilities and "Shader" not in entry.capabilities:
+            needs.append(tuple(entry.capabilities))
+    return word, tuple(needs)
+
+
+def _enabled_by(capability: str) -> set[int]:
+    """Its own number, and those of all the capabilities that it implies."""
+    entry = grammar.table("Capability").find(capability)
+    return {entry.value}.union(*map(_enabled_by, entry.capabilities))
+
+
+def _preference(capability: str) -> tuple[bool, int]:
+    """Least for a core capability, since those have the lowest numbers."""
+    is_forbidden_by_vulkan = capability in ("Kernel", "Addresses")
+    return is_forbidden_by_vulkan, _word("Capability", capability)
+
+
+def _word(kind: str, name: str) -> int:
+    return _look_up(kind, name)[0]
+
 
 class _Words(dict[str, int]):
     """Maps the names of one kind, such as opcodes, to words, and notes the capabilities that they need."""
 
-    def __init__(self, kind: str, needs: list[list[str]]) -> None:
-        self._table = grammar.table(kind)
+    def __init__(self, kind: str, needs: list[Choices]) -> None:
+        self._kind = kind
         self._needs = needs
 
     def __missing__(self, name: str) -> int:
-        word = 0
-        for part in name.split("|"):
-            entry = self._table.by_name.get(part) or self._table.find(part)
-            word |= entry.value
-            if entry.capabilities and "Shader" not in entry.capabilities:
-                self._needs.append(entry.capabilities)
+        word, needs = _look_up(self._kind, name)
+        self._needs += needs
         self[name] = word
         return word
 
@@ -43,15 +70,13 @@ class Sections:
         self.bound = 1
         self.capabilities: dict[str, None] = {"Shader": None}
         self.extensions: dict[str, None] = {}
-        self.addressing_model = "Logical"
-        self.memory_model = "GLSL450"
         self.modes: list[int] = []
         self._strings: dict[str, int] = {}
         self.names: list[int] = []
         self.annotations: list[int] = []
         self.declarations: list[int] = []
         self._imports: dict[str, int] = {}
-        self._needs: list[list[str]] = []  # the module needs one capability from each list
+        self._needs: list[Choices] = []
         self._enumerants: dict[str, _Words] = {}
         self.opcodes = _Words("Op", self._needs)
 
@@ -103,38 +128,24 @@ class Sections:
 
     def _settle_capabilities(self) -> None:
         """Declare one capability for each use that the declared ones do not enable."""
-        table = grammar.table("Capability")
-        enabled: set[int] = set()
-
-        def enable(name: str) -> None:
-            entry = table.find(name)
-            enabled.add(entry.value)
-            for implied in entry.capabilities:
-                enable(implied)
-
-        for name in self.capabilities:
-            enable(name)
+        enabled = set[int]().union(*map(_enabled_by, self.capabilities))
         for choices in sorted(self._needs, key=len):
-            if enabled.isdisjoint([table.find(name).value for name in choices]):
-                # Prefer core capabilities, which have the lowest numbers. Vulkan forbids these two.
-                name = min(
-                    choices, key=lambda name: (name in ("Kernel", "Addresses"), table.find(name).value)
-                )
+            if enabled.isdisjoint(_word("Capability", name) for name in choices):
+                name = min(choices, key=_preference)
                 self.capability(name)
-                enable(name)
+                enabled |= _enabled_by(name)
 
     def _join(self, entry_points: list[int], functions: list[int]) -> bytes:
         if self._needs:
             self._settle_capabilities()
         words = [MAGIC, self.version[0] << 16 | self.version[1] << 8, 0, self.bound, 0]
         for name in self.capabilities:
-            append(words, "OpCapability", grammar.enumerant("Capability", name))
+            append(words, "OpCapability", _word("Capability", name))
         for name in self.extensions:
             append(words, "OpExtension", *string_words(name))
         for name, result in self._imports.items():
             append(words, "OpExtInstImport", result, *string_words(name))
-        addressing = grammar.enumerant("AddressingModel", self.addressing_model)
-        append(words, "OpMemoryModel", addressing, grammar.enumerant("MemoryModel", self.memory_model))
+        append(words, "OpMemoryModel", _word("AddressingModel", "Logical"), _word("MemoryModel", "GLSL450"))
         words += entry_points + self.modes
         for text, result in self._strings.items():
             append(words, "OpString", result, *string_words(text))

@@ -23,7 +23,8 @@ class Variables(Declarations):
         descriptor_set: int = 0,
     ) -> int:
         """A global variable; for one inside a function, see `Function.variable`."""
-        operands = [self.enumerant("StorageClass", storage), *([initializer] if initializer else [])]
+        storage_class = self.enumerant("StorageClass", storage)
+        operands = (storage_class, initializer) if initializer else (storage_class,)
         result = self.declare("OpVariable", self.pointer(storage, pointee), *operands)
         if self.version >= (1, 4) or storage in ("Input", "Output"):
             self.interface.append(result)

@@ -7,7 +7,7 @@ import pytest
 
 import spvasm
 from spvasm import tgsi
-from spvasm.emit.float_controls import EVERY_CONTROL
+from spvasm.emit import FloatControls
 from vkrunner.execute import Executor
 from vkrunner.model.outcome import Status
 from vkrunner.model.resources import Sampler
@@ -109,7 +109,6 @@ def test_a_schedule_that_the_case_asks_for_defines_its_races(device):
 )
 def test_float_controls_are_declared_where_results_depend_on_them(opcode, modes):
     text = f"COMP PROPERTY CS_FIXED_BLOCK_WIDTH 1 DCL TEMP[0] {opcode} TEMP[0], TEMP[0], TEMP[0] END"
-    (entry,) = spvasm.reflect(
-        tgsi.translate(text, tgsi.Options(float_controls=EVERY_CONTROL)).binary
-    ).entry_points
+    options = tgsi.Options(float_controls=FloatControls(round_to_even=(32, 64), preserve_nan=(32, 64)))
+    (entry,) = spvasm.reflect(tgsi.translate(text, options).binary).entry_points
     assert set(entry.modes) - {"LocalSize"} == modes

@@ -21,6 +21,7 @@ from spvasm.opencl.types import (
     Pointer,
     Record,
     Type,
+    is_vector,
     same,
 )
 
@@ -148,11 +149,8 @@ def implicit(operand: Expression, to: Type) -> Expression:
         if int(operand.value) & ~0x3F or int(operand.value) & 0xE > 8:
             raise Error(f"{operand.value:#x} is no combination of a sampler's CLK_ flags")
         return Constant(SAMPLER, operand.value)
-    hint = (
-        f"; use convert_{to}"
-        if isinstance(source, Number) and source.count == getattr(to, "count", 0)
-        else ""
-    )
+    has_same_width = isinstance(source, Number) and isinstance(to, Number) and source.count == to.count
+    hint = f"; use convert_{to}" if has_same_width else ""
     raise Error(f"cannot convert {source} to {to}{hint}")
 
 
@@ -165,7 +163,7 @@ def cast(operand: Expression, to: Type) -> Expression:
         return Convert(to, convert(operand, UINT))
     if isinstance(to, Number) and isinstance(source, Pointer) and to.count == 1 and not to.is_float:
         return convert(convert(operand, UINT), to)
-    if isinstance(to, Number) and source is BOOL and to.count > 1 and not to.is_float:
+    if source is BOOL and is_vector(to) and not to.is_float:
         return Convert(to, Convert(BOOL.times(to.count), operand))
     return implicit(operand, to)
 

@@ -4,6 +4,8 @@ An operand has been through `value_of`, unless it is called a target: that is an
 read, written or have its address taken.
 """
 
+from collections.abc import Callable
+
 from spvasm.errors import Error, suggestion
 from spvasm.opencl import fold, library, tree
 from spvasm.opencl.conversions import (
@@ -36,13 +38,18 @@ from spvasm.opencl.types import (
     Record,
     Type,
     is_handle,
+    is_vector,
     same,
 )
 from spvasm.preprocess.condition import COMPARISONS
 
 # The swizzles that name half of a vector → their lanes.
-_HALVES = {"lo": lambda n: range(n // 2), "hi": lambda n: range(n // 2, n)}
-_HALVES |= {"even": lambda n: range(0, n, 2), "odd": lambda n: range(1, n, 2)}
+_HALVES: dict[str, Callable[[int], range]] = {
+    "lo": lambda count: range(count // 2),
+    "hi": lambda count: range(count // 2, count),
+    "even": lambda count: range(0, count, 2),
+    "odd": lambda count: range(1, count, 2),
+}
 
 
 def truth_value(test: Expression, compared: Number) -> Expression:
@@ -75,16 +82,14 @@ def binary(operator: str, left: Expression, right: Expression) -> Expression:
         return apply(operator, left, right, type)
     type = common_type(left, right, operator)
     # A constant such as -2147483648 is a long. Where 32 bits give the same answer, spare the 64-bit feature.
-    narrow = left.type if type is LONG and left.type in (INT, UINT) else None
-    if (
-        isinstance(narrow, Number)
-        and isinstance(right, Constant)
-        and narrow.lowest <= right.value <= narrow.highest
-    ):
-        if operator in COMPARISONS:
-            type = narrow
-        elif operator in "/%" and narrow is UINT:
-            return convert(apply(operator, left, right, UINT), LONG)
+    if type is LONG and isinstance(right, Constant):
+        if left.type is INT and INT.lowest <= right.value <= INT.highest and operator in COMPARISONS:
+            type = INT
+        elif left.type is UINT and 0 <= right.value <= UINT.highest:
+            if operator in ("/", "%"):
+                return convert(apply(operator, left, right, UINT), LONG)
+            if operator in COMPARISONS:
+                type = UINT
     if operator in COMPARISONS:
         return truth_value(apply(operator, left, right, type), type)
     if type.is_float and operator in "%&|^":
@@ -93,7 +98,7 @@ def binary(operator: str, left: Expression, right: Expression) -> Expression:
 
 
 def _logical(operator: str, left: Expression, right: Expression) -> Expression:
-    if getattr(left.type, "count", 1) > 1 or getattr(right.type, "count", 1) > 1:
+    if is_vector(left.type) or is_vector(right.type):
         type = common_type(left, right, operator)
         tests = [convert(convert(side, type), BOOL.times(type.count)) for side in (left, right)]
         return truth_value(tree.Binary(BOOL.times(type.count), operator[0], *tests), type)
@@ -149,9 +154,7 @@ def unary(operator: str, operand: Expression) -> Expression:
     if operator == "~" and type.is_float:
         raise Error(f"~ needs an integer, not {type}")
     if operator == "+":
-        return (
-            operand if isinstance(operand, Constant) and operand.type is type else tree.Convert(type, operand)
-        )
+        return convert(operand, type) if isinstance(operand, Constant) else tree.Convert(type, operand)
     if type.element is HALF:
         return convert(_apply_unary(operator, operand, FLOAT.times(type.count)), type)
     return _apply_unary(operator, operand, type)
@@ -173,7 +176,7 @@ def top_bits(operand: Expression) -> Expression:
 
 
 def conditional(test: Expression, yes: Expression, no: Expression) -> Expression:
-    if isinstance(test.type, Number) and test.type.count > 1:
+    if is_vector(test.type):
         vector = common_type(yes, no, "?:")
         if vector.count not in (1, test.type.count):
             raise Error(f"a condition of {test.type} cannot choose between {vector}")
@@ -209,12 +212,11 @@ def part_of(
     """What lies `index` times `scale` bytes into an object. `length` is that of an array or a vector."""
     pointer, through = address_of(target)
     whole = through.to
-    through = Pointer(
-        Qualified(part.type, whole.space, whole.const or part.const, whole.volatile or part.volatile)
-    )
-    is_inner = isinstance(target, tree.Dereference)
-    align = target.align if isinstance(target, tree.Dereference) else target.type.align
-    bounds = dict(target.bounds) if isinstance(target, tree.Dereference) else {}
+    const, volatile = whole.const or part.const, whole.volatile or part.volatile
+    through = Pointer(Qualified(part.type, whole.space, const, volatile))
+    is_inner, align, bounds = False, target.type.align, {}
+    if isinstance(target, tree.Dereference):
+        is_inner, align, bounds = True, target.align, dict(target.bounds)
     if scale:
         pointer, align = advance(pointer, index, scale), min(align, scale & -scale)
     if is_inner and length > 1:  # an array of one element may stand for a flexible one
@@ -224,12 +226,12 @@ def part_of(
 
 def subscript(target: Expression, index: Expression) -> Expression:
     type = target.type
-    if isinstance(type, Number) and type.count > 1 and isinstance(index, Constant):
+    if is_vector(type) and isinstance(index, Constant):
         integer(index, "an index")
         if not 0 <= index.value < type.count:
             raise Error(f"{type} has no component {index.value}")
         return _pick(target, type, [int(index.value)])
-    if isinstance(type, Array) or (isinstance(type, Number) and type.count > 1):
+    if isinstance(type, Array) or is_vector(type):
         length = (type.length or 0) if isinstance(type, Array) else type.count
         return part_of(target, Qualified(type.element), index, type.element.size, length)
     return dereference(binary("+", value_of(target), index))
@@ -248,7 +250,9 @@ def swizzle(target: Expression, name: str) -> Expression:
         raise Error(f"{type} has no members")
     if name in _HALVES:
         return _pick(target, type, list(_HALVES[name](type.count + type.count % 2)))
-    letters, alphabet = (name[1:].lower(), "0123456789abcdef") if name[0] in "sS" else (name, "xyzw")
+    letters, alphabet = name, "rgba" if name[0] in "rgba" else "xyzw"
+    if name[0] in "sS":
+        letters, alphabet = name[1:].lower(), "0123456789abcdef"
     lanes = [alphabet.find(letter) for letter in letters]
     if len(lanes) not in (1, *WIDTHS) or not all(0 <= lane < type.count for lane in lanes):
         raise Error(f"{type} has no components {name[:80]}")
@@ -279,11 +283,8 @@ def assign(operator: str, target: Expression, value: Expression, gives_previous:
     whole = target.operand if isinstance(target, tree.Swizzle) else target
     if isinstance(target, tree.Swizzle) and len(set(target.lanes)) < len(target.lanes):
         raise Error("cannot assign to a component twice")
-    if (
-        not isinstance(whole, (tree.Name, tree.Dereference))
-        or isinstance(whole.type, Array)
-        or is_handle(whole.type)
-    ):
+    has_fixed_value = isinstance(whole.type, Array) or is_handle(whole.type)
+    if has_fixed_value or not isinstance(whole, (tree.Name, tree.Dereference)):
         raise Error("cannot assign to this")
     declared = whole.variable.declared if isinstance(whole, tree.Name) else whole.through.to
     if declared.const or declared.space == "constant":

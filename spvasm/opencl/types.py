@@ -1,6 +1,6 @@
 """OpenCL C's types and their layout. Pointers and `size_t` have 32 bits."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeGuard
 
 Kind = Literal["bool", "int", "uint", "float"]
 WIDTHS = (2, 3, 4, 8, 16)
@@ -149,6 +149,10 @@ def same(a: Type, b: Type) -> bool:
     if isinstance(a, Array) and isinstance(b, Array):
         return a.length == b.length and same(a.element, b.element)
     return a is b
+
+
+def is_vector(type: Type) -> TypeGuard[Number]:
+    return isinstance(type, Number) and type.count > 1
 
 
 def is_handle(type: Type) -> bool:

@@ -38,8 +38,9 @@ ARITHMETIC: dict[str, Callable[[int, int], int]] = {
     ">>": operator.rshift,
 }
 
-_INTEGER = re.compile(r"(?:0x([\da-f]+)|0b([01]+)|(0[0-7]*)|([1-9]\d*))(u?l{0,2}|l{1,2}u)", re.I | re.A)
-_CHARACTER = re.compile(r"'(?:([ -&(-\[\]-~\t])|\\([0-7]{1,3})|\\x([\da-fA-F]{1,2})|\\([abfnrtv\\'\"?]))'")
+_INTEGER = re.compile(r"(0x[\da-f]+|0b[01]+|0[0-7]*|[1-9]\d*)(u?l{0,2}|l{1,2}u)", re.IGNORECASE | re.ASCII)
+# A plain character, an octal escape, a hexadecimal one, or one by name.
+_CHARACTER = r"""'(?:([ -&(-\[\]-~\t])|\\([0-7]{1,3})|\\x([\da-fA-F]{1,2})|\\([abfnrtv\\'"?]))'"""
 _ESCAPES = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 
 
@@ -48,27 +49,43 @@ def integer_literal(word: str) -> tuple[int, str] | None:
     found = _INTEGER.fullmatch(word) if len(word) < 100 else None
     if found is None:
         return None
-    group, base = next((group, base) for group, base in enumerate((16, 2, 8, 10), 1) if found[group])
-    value = int(found[group], base)
-    return None if value >> 64 else (value, found[5].lower())
+    digits, suffix = found.groups()
+    is_octal = digits.startswith("0") and digits.isdigit()
+    value = int(digits, 8 if is_octal else 0)
+    return None if value >> 64 else (value, suffix.lower())
 
 
 def character_literal(word: str) -> int | None:
     """The value as a signed char, if the word is a character constant."""
-    found = _CHARACTER.fullmatch(word)
+    found = re.fullmatch(_CHARACTER, word)
     if found is None:
         return None
     plain, octal, hexadecimal, escape = found.groups()
     if plain or escape:
         return ord(plain or _ESCAPES.get(escape, escape))
-    return ((int(octal, 8) if octal else int(hexadecimal, 16)) + 128) % 256 - 128
+    code = int(octal, 8) if octal else int(hexadecimal, 16)
+    return (code + 128) % 256 - 128
 
 
-_Number = tuple[int, bool]  # the value, and whether it is unsigned
+class _Number:
+    """Every number in a condition has 64 bits."""
+
+    def __init__(self, value: int, unsigned: bool = False) -> None:
+        self.value = value % 2**64 if unsigned else (value + 2**63) % 2**64 - 2**63
+        self.unsigned = unsigned
 
 
-def _wrap(value: int, unsigned: bool) -> _Number:
-    return (value % 2**64 if unsigned else (value + 2**63) % 2**64 - 2**63), unsigned
+def _apply(symbol: str, left: _Number, right: _Number) -> _Number:
+    """Raises ZeroDivisionError."""
+    unsigned = left.unsigned or right.unsigned
+    a, b = _Number(left.value, unsigned).value, _Number(right.value, unsigned).value
+    if symbol in ("&&", "||"):
+        return _Number(bool(a and b if symbol == "&&" else a or b))
+    if symbol in COMPARISONS:
+        return _Number(COMPARISONS[symbol](a, b))
+    if symbol in ("<<", ">>"):
+        return _Number(ARITHMETIC[symbol](left.value, min(b % 2**64, 64)), left.unsigned)
+    return _Number(ARITHMETIC[symbol](a, b), unsigned)
 
 
 class Condition:
@@ -78,56 +95,53 @@ class Condition:
     """
 
     def __init__(self, tokens: list[Token], file: File, end: int) -> None:
-        self._stack = [("", False, end, False), *reversed(tokens)]
+        self._stack = [Token("", False, end), *reversed(tokens)]
         self._file = file
 
     def holds(self) -> bool:
-        value, _ = self._choice(True, 0)
-        if self._stack[-1][0]:
+        result = self._choice(True, 0)
+        if self._word:
             raise self._error("expected an operator in the condition")
-        return value != 0
+        return result.value != 0
+
+    @property
+    def _word(self) -> str:
+        """The next token's text, which is empty at the end."""
+        return self._stack[-1].text
 
     def _error(self, message: str) -> Error:
-        return self._file.error(message, self._stack[-1][2])
+        return self._file.error(message, self._stack[-1].offset)
 
     def _expect(self, word: str) -> None:
-        if self._stack[-1][0] != word:
+        if self._word != word:
             raise self._error(f"expected {word} in the condition")
         self._stack.pop()
 
     def _choice(self, evaluated: bool, depth: int) -> _Number:
         test = self._binary(1, evaluated, depth)
-        if self._stack[-1][0] != "?":
+        if self._word != "?":
             return test
         self._stack.pop()
-        yes = self._choice(evaluated and test[0] != 0, depth + 1)
+        yes = self._choice(evaluated and test.value != 0, depth + 1)
         self._expect(":")
-        no = self._choice(evaluated and test[0] == 0, depth + 1)
-        return _wrap((yes if test[0] else no)[0], yes[1] or no[1])
+        no = self._choice(evaluated and test.value == 0, depth + 1)
+        return _Number(yes.value if test.value else no.value, yes.unsigned or no.unsigned)
 
     def _binary(self, lowest: int, evaluated: bool, depth: int) -> _Number:
         left = self._unary(evaluated, depth)
-        while (level := PRECEDENCE.get(symbol := self._stack[-1][0], 0)) >= lowest:
-            offset = self._stack.pop()[2]
-            short_circuits = symbol == ("||" if left[0] else "&&")
+        while (level := PRECEDENCE.get(self._word, 0)) >= lowest:
+            symbol = self._stack.pop()
+            short_circuits = symbol.text == ("||" if left.value else "&&")
             right = self._binary(level + 1, evaluated and not short_circuits, depth + 1)
-            unsigned = left[1] or right[1]
-            a, b = _wrap(left[0], unsigned)[0], _wrap(right[0], unsigned)[0]
-            if symbol in ("&&", "||"):
-                left = int(bool(a if short_circuits else b)), False
-            elif symbol in COMPARISONS:
-                left = int(COMPARISONS[symbol](a, b)), False
-            elif symbol in ("<<", ">>"):
-                left = _wrap(ARITHMETIC[symbol](left[0], min(b % 2**64, 64)), left[1])
-            elif symbol in "/%" and b == 0:
+            try:
+                left = _apply(symbol.text, left, right)
+            except ZeroDivisionError:
                 if evaluated:
-                    raise self._file.error("division by zero in the condition", offset)
-            else:
-                left = _wrap(ARITHMETIC[symbol](a, b), unsigned)
+                    raise self._file.error("division by zero in the condition", symbol.offset) from None
         return left
 
     def _unary(self, evaluated: bool, depth: int) -> _Number:
-        word = self._stack[-1][0]
+        word = self._word
         if depth > MAX_NESTING:
             raise self._error(f"the condition nests more than {MAX_NESTING} deep")
         if word == "(":
@@ -137,16 +151,18 @@ class Condition:
             return result
         if word in ("+", "-", "~", "!"):
             self._stack.pop()
-            value, unsigned = self._unary(evaluated, depth + 1)
+            operand = self._unary(evaluated, depth + 1)
+            value = operand.value
             if word == "!":
-                return int(not value), False
-            return _wrap({"+": value, "-": -value, "~": ~value}[word], unsigned)
+                return _Number(not value)
+            return _Number({"+": value, "-": -value, "~": ~value}[word], operand.unsigned)
         if word.isidentifier():
-            result = 0, False
+            result = _Number(word == "true")  # any other name that is no macro counts as 0
         elif integer := integer_literal(word):
-            result = integer[0], "u" in integer[1] or integer[0] >= 2**63
+            value, suffix = integer
+            result = _Number(value, unsigned="u" in suffix or value >= 2**63)
         elif (character := character_literal(word)) is not None:
-            result = character, False
+            result = _Number(character)
         else:
             raise self._error("expected an integer in the condition")
         self._stack.pop()

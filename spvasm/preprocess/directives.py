@@ -14,8 +14,11 @@ from spvasm.records import record
 MAX_INCLUDE_DEPTH = 64
 MAX_INCLUDES = 10_000
 
-_DIRECTIVE = re.compile(r"^[ \t\f\v]*+(#)[ \t]*(\w*)(.*)", re.MULTILINE)
+_DIRECTIVE = re.compile(r"^[ \t\f\v]*+(?P<hash>#)[ \t]*(?P<name>\w*)(?P<rest>.*)", re.MULTILINE)
 _WORD = re.compile(rf"{NAME}|{NUMBER}|{QUOTED}", re.ASCII)
+_DEFINED_NAME = re.compile(rf"{NAME}(\(.*\))?", re.ASCII)
+_OPENERS = ("if", "ifdef", "ifndef")
+_BRANCHES = ("elif", "elifdef", "elifndef", "else", "endif")
 
 
 @record
@@ -28,10 +31,11 @@ class _Conditional:
 
 @lru_cache(maxsize=64)
 def _predefine(defines: tuple[tuple[str, str], ...]) -> dict[str, Macro]:
-    macros = dict(map(parse_definition, ("__LINE__", "_Pragma(text)")))
+    # `Expander` knows the first by its name. The second stays, without its parentheses, for `_write_tokens`.
+    macros = dict(map(parse_definition, ("__LINE__", "_Pragma(text) _Pragma text")))
     for name, value in defines:
         try:
-            if not re.fullmatch(rf"{NAME}(\(.*\))?", name, re.ASCII):
+            if not _DEFINED_NAME.fullmatch(name):
                 raise Error("it is not a name")
             macros.update([parse_definition(File(f"{name} {value}", None).text)])
         except Error as error:
@@ -56,7 +60,7 @@ class Preprocessor:
         self._includes = includes
         self._directories = directories
         self._once: set[str | None] = set()
-        self._pragmas: list[str] = []
+        self._pragmas: list[tuple[int, str]] = []
         self._files_read = self._characters_read = 0
         self._pieces: list[str] = []
         self._origins: list[tuple[int, File, int]] = []
@@ -77,10 +81,10 @@ class Preprocessor:
             if active:
                 self._copy_text(file, position, found.start())
             position = found.end()
-            if found[2] in ("if", "ifdef", "ifndef"):
+            if found["name"] in _OPENERS:
                 holds = active and self._holds(file, found)
-                conditionals.append(_Conditional(found.start(1), holds, holds or not active))
-            elif found[2] in ("elif", "else", "endif"):
+                conditionals.append(_Conditional(found.start("hash"), holds, holds or not active))
+            elif found["name"] in _BRANCHES:
                 self._branch(file, found, conditionals)
             elif active:
                 self._obey(file, found, depth)
@@ -91,27 +95,28 @@ class Preprocessor:
 
     def _branch(self, file: File, found: re.Match[str], conditionals: list[_Conditional]) -> None:
         if not conditionals:
-            raise file.error(f"#{found[2]} without #if", found.start(1))
+            raise file.error(f"#{found['name']} without #if", found.start("hash"))
         current = conditionals[-1]
-        if found[2] == "endif":
+        if found["name"] == "endif":
             conditionals.pop()
             return
         if current.in_else:
-            raise file.error(f"#{found[2]} after #else", found.start(1))
-        current.in_else = found[2] == "else"
+            raise file.error(f"#{found['name']} after #else", found.start("hash"))
+        current.in_else = found["name"] == "else"
         current.active = not current.settled and (current.in_else or self._holds(file, found))
         current.settled |= current.active
 
     def _name(self, file: File, found: re.Match[str]) -> str:
-        name = _WORD.match(found[3].lstrip())
+        name = _WORD.match(found["rest"].lstrip())
         if name is None or not name[0].isidentifier():
-            raise file.error(f"#{found[2]} needs the name of a macro", found.start(1))
+            raise file.error(f"#{found['name']} needs the name of a macro", found.start("hash"))
         return name[0]
 
     def _holds(self, file: File, found: re.Match[str]) -> bool:
-        if found[2] in ("ifdef", "ifndef"):
-            return (self._name(file, found) in self._macros) == (found[2] == "ifdef")
-        tokens = self._answer_defined(file, tokenize(file.text, *found.span(3)))
+        if found["name"].endswith("def"):
+            is_defined = self._name(file, found) in self._macros
+            return not is_defined if found["name"].endswith("ndef") else is_defined
+        tokens = self._answer_defined(file, tokenize(file.text, *found.span("rest")))
         return Condition(self._expander.expand(tokens), file, found.end()).holds()
 
     def _answer_defined(self, file: File, tokens: list[Token]) -> list[Token]:
@@ -120,20 +125,20 @@ class Preprocessor:
         while index < len(tokens):
             token = tokens[index]
             index += 1
-            if token[0] == "defined":
-                match [following[0] for following in tokens[index : index + 3]]:
+            if token.text == "defined":
+                match [following.text for following in tokens[index : index + 3]]:
                     case ["(", name, ")"] if name.isidentifier():
                         index += 3
                     case [name, *_] if name.isidentifier():
                         index += 1
                     case _:
-                        raise file.error("defined needs the name of a macro", token[2])
-                token = (str(int(name in self._macros)), True, token[2], False)
+                        raise file.error("defined needs the name of a macro", token.offset)
+                token = Token(str(int(name in self._macros)), True, token.offset)
             result.append(token)
         return result
 
     def _obey(self, file: File, found: re.Match[str], depth: int) -> None:
-        directive, rest, offset = found[2], found[3].strip(), found.start(1)
+        directive, rest, offset = found["name"], found["rest"].strip(), found.start("hash")
         if directive == "define":
             try:
                 self._macros.update([parse_definition(rest)])
@@ -146,7 +151,7 @@ class Preprocessor:
         elif directive == "error":
             raise file.error(f"#error {rest[:200]}", offset)
         elif directive == "pragma":
-            self._pragmas.append(rest)
+            self._pragmas.append((self._length, rest))
             if rest == "once":
                 self._once.add(file.name)
         elif directive == "line" or directive.isdigit():
@@ -158,10 +163,10 @@ class Preprocessor:
             raise file.error(f"unknown directive #{directive[:80]}", offset)
 
     def _include(self, file: File, found: re.Match[str], depth: int) -> None:
-        operand, offset = found[3].strip(), found.start(1)
+        operand, offset = found["rest"].strip(), found.start("hash")
         if not operand.startswith(('"', "<")):
-            tokens = self._expander.expand(tokenize(file.text, *found.span(3)))
-            operand = "".join(token[0] for token in tokens)
+            tokens = self._expander.expand(tokenize(file.text, *found.span("rest")))
+            operand = "".join(token.text for token in tokens)
         if len(operand) < 3 or operand[0] + operand[-1] not in ('""', "<>"):
             raise file.error('#include needs a "file" or a <file>', offset)
         self._files_read += 1
@@ -198,6 +203,19 @@ class Preprocessor:
         self._pieces.append(text)
         self._length += len(text)
 
+    def _write_tokens(self, tokens: list[Token], file: File, last: str) -> str:
+        """`last` is what was written just before them. Gives the same for whatever follows."""
+        remaining = iter(tokens)
+        for token in remaining:
+            if token.text == "_Pragma":
+                self._pragmas.append((self._length, next(remaining, token).text.strip('"')))
+                continue
+            if token.spaced or _would_merge(last, token.text):
+                self._write(" ", file, token.offset)
+            self._write(token.text, file, token.offset)
+            last = token.text
+        return last
+
     def _copy_text(self, file: File, start: int, end: int) -> None:
         """Copy a stretch that has no directives, expanding its macros."""
         text, macros = file.text, self._macros
@@ -208,7 +226,7 @@ class Preprocessor:
             if found is None or (only_parenthesis and found[2] != "("):
                 return None
             start = found.end()
-            return found[2], bool(found[1]), found.start(2), True
+            return Token(found[2], bool(found[1]), found.start(2))
 
         last = ""
         uses_macros = not macros.keys().isdisjoint(_WORD.findall(text, start, end))
@@ -219,12 +237,8 @@ class Preprocessor:
                 self._write(text[start : found.start()], file, start)
                 last = text[found.start() - 1]
             start = found.end()
-            use: Token = (found[0], False, found.start(), True)
-            for word, space, offset, _ in self._expander.expand([use], next_token):
-                if space or _would_merge(last, word):
-                    self._write(" ", file, offset)
-                self._write(word, file, offset)
-                last = word
+            use = Token(found[0], False, found.start())
+            last = self._write_tokens(self._expander.expand([use], next_token), file, last)
             if _would_merge(last, text[start : start + 1]):
                 self._write(" ", file, start)
         self._write(text[start:end], file, start)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 from spvasm.errors import Error
@@ -16,20 +17,42 @@ PUNCTUATOR = r"<<=|>>=|\.\.\.|->|\+\+|--|<<|>>|&&|\|\||##|[-+*/%&|^<>=!]="
 TOKEN = re.compile(rf"(\s*+)({NAME}|{NUMBER}|{PUNCTUATOR}|{QUOTED}|\S)", re.ASCII)
 _HEAD = re.compile(rf"\s*({NAME})(?:\(([^)]*)(\)?))?", re.ASCII)
 
-# A token's text, whether space precedes it, its offset in the file, and whether it may still be expanded.
-Token = tuple[str, bool, int, bool]
+
+class Token:
+    """Tokens are shared, so none is ever changed."""
+
+    __slots__ = ("expandable", "offset", "spaced", "text")
+
+    def __init__(self, text: str, spaced: bool, offset: int, expandable: bool = True) -> None:
+        self.text = text
+        self.spaced = spaced  # white space stands before it
+        self.offset = offset  # in its file
+        self.expandable = expandable
+
+    def with_space(self, spaced: bool) -> "Token":
+        return self if spaced == self.spaced else Token(self.text, spaced, self.offset, self.expandable)
+
+    def frozen(self) -> "Token":
+        """For a macro's name within that macro's own replacement, which C never expands."""
+        return Token(self.text, self.spaced, self.offset, expandable=False)
 
 
 class Macro(NamedTuple):
-    parameters: dict[str, int] | None
+    parameters: dict[str, int] | None  # each with its position. None if it has no parentheses
     variadic: bool
-    body: tuple[tuple[str, bool], ...]
+    body: tuple[tuple[str, bool], ...]  # each word, and whether white space stands before it
+
+
+# Takes the next token of the source. Given true, it takes that token only if it is a `(`.
+Reader = Callable[[bool], Token | None]
+# The tokens that are yet to be scanned, the next one last. A macro's name marks the end of its replacement.
+_Stack = list[Token | str]
 
 
 def tokenize(text: str, start: int, end: int) -> list[Token]:
     tokens = []
     while found := TOKEN.match(text, start, end):
-        tokens.append((found[2], bool(found[1]), found.start(2), True))
+        tokens.append(Token(found[2], bool(found[1]), found.start(2)))
         start = found.end()
     return tokens
 
@@ -51,15 +74,19 @@ def parse_definition(text: str) -> tuple[str, Macro]:
     parameters = {name: index for index, name in enumerate(names)}
     if not head[3] or len(parameters) < len(names) or not all(name.isidentifier() for name in names):
         raise Error(f"the parameters of {head[1]} must be distinct names between parentheses")
-    for (word, _), (following, _) in zip(body, (*body[1:], ("", False)), strict=False):
+    for (word, _), (following, _) in pairwise((*body, ("", False))):
         if word == "#" and following not in parameters:
             raise Error("# must be followed by a parameter of the macro")
     return head[1], Macro(parameters, variadic, body)
 
 
 def _stringize(tokens: list[Token]) -> str:
-    text = "".join(" " * space + word for word, space, _, _ in tokens).lstrip()
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    text = ""
+    for token in tokens:
+        is_quoted = token.text[0] in "\"'"
+        text += " " if token.spaced else ""
+        text += token.text.replace("\\", "\\\\").replace('"', '\\"') if is_quoted else token.text
+    return f'"{text.lstrip()}"'
 
 
 class Expander:
@@ -74,27 +101,24 @@ class Expander:
         self._tokens = 0
         self._characters = 0
 
-    def expand(self, tokens: list[Token], more: Callable[[bool], Token | None] | None = None) -> list[Token]:
-        """A call's arguments may lie beyond `tokens`, so `more(False)` takes the next token of the source.
-
-        `more(True)` takes it only if it is a `(`.
-        """
-        # A name on the stack marks the end of that macro's replacement.
-        stack: list[Token | str] = list(reversed(tokens))
+    def expand(self, tokens: list[Token], more: Reader | None = None) -> list[Token]:
+        """`more` is for the arguments of a call, which may lie beyond `tokens`."""
+        stack: _Stack = list(reversed(tokens))
         result: list[Token] = []
         while stack:
             token = stack.pop()
             if isinstance(token, str):
                 self._active.discard(token)
                 continue
-            name, space, offset, expandable = token
+            name = token.text
             macro = self.macros.get(name)
-            if macro is None or not expandable:
+            if macro is None or not token.expandable:
                 result.append(token)
             elif name in self._active:
-                result.append((name, space, offset, False))
+                result.append(token.frozen())
             elif name == "__LINE__":
-                result.append((str(self.file.place(offset)[0] + self.line_shift), space, offset, False))
+                line = self.file.place(token.offset)[0] + self.line_shift
+                result.append(Token(str(line), token.spaced, token.offset))
             elif macro.parameters is not None and not self._opens(stack, more):
                 result.append(token)
             else:
@@ -105,30 +129,30 @@ class Expander:
                 stack.extend(reversed(replacement))
         return result
 
-    def _opens(self, stack: list[Token | str], more: Callable[[bool], Token | None] | None) -> bool:
+    def _opens(self, stack: _Stack, more: Reader | None) -> bool:
         """Take the `(` that makes a name a call, if there is one."""
         while stack:
             top = stack[-1]
-            if not isinstance(top, str):
-                return top[0] == "(" and bool(stack.pop())
-            self._active.discard(top)
+            if isinstance(top, Token) and top.text != "(":
+                return False
             stack.pop()
+            if isinstance(top, Token):
+                return True
+            self._active.discard(top)
         return more is not None and more(True) is not None
 
-    def _arguments(
-        self, use: Token, macro: Macro, stack: list[Token | str], more: Callable[[bool], Token | None] | None
-    ) -> list[list[Token]]:
+    def _arguments(self, use: Token, macro: Macro, stack: _Stack, more: Reader | None) -> list[list[Token]]:
         count = len(macro.parameters or ())
         arguments: list[list[Token]] = [[]]
         depth = 0
         while True:
             token = stack.pop() if stack else more and more(False)
             if not token:
-                raise self.file.error(f"the arguments of {use[0]} are never closed", use[2])
+                raise self.file.error(f"the arguments of {use.text} are never closed", use.offset)
             if isinstance(token, str):
                 self._active.discard(token)
                 continue
-            word = token[0]
+            word = token.text
             self._spend(1, 0, use)
             if depth == 0 and word == ")":
                 break
@@ -136,66 +160,73 @@ class Expander:
                 arguments.append([])
                 continue
             depth += (word == "(") - (word == ")")
-            arguments[-1].append((*token[:3], False) if word in self._active else token)
+            arguments[-1].append(token.frozen() if word in self._active else token)
         if macro.variadic and len(arguments) == count - 1:
             arguments.append([])
         if len(arguments) != count and (count or arguments != [[]]):
-            raise self.file.error(f"{use[0]} takes {count} arguments, not {len(arguments)}", use[2])
+            raise self.file.error(f"{use.text} takes {count} arguments, not {len(arguments)}", use.offset)
         return arguments
 
     def _substitute(self, use: Token, macro: Macro, arguments: list[list[Token]]) -> list[Token]:
-        parameters, body, offset = macro.parameters or {}, macro.body, use[2]
-        self._spend(not body, 0, use)
-        expanded: dict[int, list[Token]] = {}
+        parameters, body = macro.parameters or {}, macro.body
+        expanded: dict[int, list[Token]] = {}  # the arguments that were expanded so far
         result: list[Token] = []
-        previous = ""  # the operator before this word: `#`, `##`, or `###` for `##` and then `#`
-        for index, (word, space) in enumerate(body):
-            number = parameters.get(word)
-            if word == "##" or (word == "#" and parameters):
-                previous = "###" if (previous, word) == ("##", "#") else word
+        pastes = stringizes = False  # whether `##` and `#` stand before the word in hand
+        self._spend(len(body) or 1, sum([len(word) for word, _ in body]), use)
+        for index, (word, spaced) in enumerate(body):
+            if word == "##":
+                pastes = True
                 continue
+            if word == "#" and parameters:
+                stringizes = True
+                continue
+            number = parameters.get(word)
             if number is None:
-                piece = [(word, space, offset, True)]
-            elif previous in ("#", "###"):
-                piece = [(_stringize(arguments[number]), body[index - 1][1], offset, False)]
-            elif previous == "##" or (index + 1 < len(body) and body[index + 1][0] == "##"):
-                piece = arguments[number] or [("", space, offset, True)]
+                piece = [Token(word, spaced, use.offset)]
             else:
-                if number not in expanded:
-                    expanded[number] = self._expand_argument(arguments[number], use)
-                piece = expanded[number]
-            self._spend(len(piece) or 1, sum([len(token[0]) for token in piece]), use)
-            if previous == "##" and macro.variadic and number == len(parameters) - 1 and result[-1][0] == ",":
-                result[-1:] = [result[-1], *piece] if piece[0][0] else piece  # GNU C's `, ## __VA_ARGS__`
-            elif previous in ("##", "###"):
+                if stringizes:
+                    piece = [Token(_stringize(arguments[number]), spaced, use.offset)]
+                elif pastes or (index + 1 < len(body) and body[index + 1][0] == "##"):
+                    piece = arguments[number] or [Token("", spaced, use.offset)]
+                elif number in expanded:
+                    piece = expanded[number]
+                else:
+                    piece = expanded[number] = self._expand_argument(arguments[number], use)
+                # Its parameter was counted as one token already.
+                self._spend(len(piece) - 1 if piece else 0, sum([len(token.text) for token in piece]), use)
+            is_variable_part = macro.variadic and number == len(parameters) - 1 and not stringizes
+            if pastes and is_variable_part and result[-1].text == ",":
+                # GNU C's `, ## __VA_ARGS__` pastes nothing, and drops the comma if no argument follows.
+                result[-1:] = [result[-1], *piece] if piece[0].text else piece
+            elif pastes:
                 result[-1:] = [self._paste(result[-1], piece[0], use), *piece[1:]]
             elif piece:
-                result += [(piece[0][0], space, piece[0][2], piece[0][3]), *piece[1:]]
-            previous = ""
-        result = [token for token in result if token[0]]
+                result += [piece[0].with_space(spaced), *piece[1:]]
+            pastes = stringizes = False
+        result = [token for token in result if token.text]  # an empty argument was only there to be pasted
         if result:
-            result[0] = (result[0][0], use[1], result[0][2], result[0][3])
+            result[0] = result[0].with_space(use.spaced)
         return result
 
     def _expand_argument(self, tokens: list[Token], use: Token) -> list[Token]:
         self._depth += 1
         if self._depth > MAX_NESTING:
-            raise self.file.error(f"macro calls nest more than {MAX_NESTING} deep", use[2])
+            raise self.file.error(f"macro calls nest more than {MAX_NESTING} deep", use.offset)
         result = self.expand(tokens)
         self._depth -= 1
         return result
 
     def _paste(self, left: Token, right: Token, use: Token) -> Token:
-        word = left[0] + right[0]
+        word = left.text + right.text
         self._spend(0, len(word), use)
         found = TOKEN.match(word)
         if found and found.end() < len(word):
-            raise self.file.error(f"## makes {word[:80]}, which is not one token", use[2])
-        return word, left[1], use[2], True
+            raise self.file.error(f"## makes {word[:80]}, which is not one token", use.offset)
+        return Token(word, left.spaced, use.offset)
 
     def _spend(self, tokens: int, characters: int, use: Token) -> None:
         self._tokens += tokens
         self._characters += characters
         if self._tokens > MAX_TOKENS or self._characters > MAX_CHARACTERS:
             limits = f"{MAX_TOKENS:,} tokens or {MAX_CHARACTERS >> 20} MiB"
-            raise self.file.error(f"macros expand to more than {limits}", use[2])
+            raise self.file.error(f"macros expand to more than {limits}", use.offset)

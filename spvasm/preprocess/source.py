@@ -38,8 +38,10 @@ class File:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
         if "??" in text:
             text = re.sub(r"\?\?([-=()/'<>!])", lambda found: _TRIGRAPHS[found[1]], text)
+        if "\\ " in text or "\\\t" in text:  # as in Clang, blanks after a backslash still continue the line
+            text = re.sub(r"(?<=\\)[ \t]++\n", "\n", text)
         self._original = text
-        self._joins: list[int] = []
+        self._joins: list[int] = []  # the offsets where a backslash and a newline were taken out
         self._newlines: list[int] | None = None
         if "\\\n" in text:
             self._joins = [found.start() - 2 * n for n, found in enumerate(re.finditer(r"\\\n", text))]
@@ -72,7 +74,7 @@ class Preprocessed(NamedTuple):
     text: str
     # Where each stretch of `text` starts, the file that it came from, and its offset there.
     origins: list[tuple[int, File, int]]
-    pragmas: tuple[str, ...] = ()  # what follows each `#pragma` that was reached
+    pragmas: tuple[tuple[int, str], ...] = ()  # those that were reached: the offset in `text`, and the words
 
     def _origin(self, offset: int) -> tuple[File, int]:
         """Where an offset of `text` came from. A macro's body counts as standing where the macro is used."""

@@ -36,6 +36,9 @@ def failure(text, **options):
         ("#define a 1\na\n#undef a\na", "1 a"),
         ("#if 0\n#if 1/0\nx\n#else\ny\n#endif\n#bad\n#elif 1\nz\n#elif 1/0\n#else\nw\n#endif", "z"),
         ("\ufeff#ifndef A\r\nyes\r\n#endif\r\n", "yes"),
+        ("#define s(x) #x\ns(\\n '\\n')", r'''"\n '\\n'"'''),
+        ("#define a 1 \\ \t\n + 2\n[a]", "[1 + 2]"),
+        ("#define A\n#if 0\n#elifndef A\nx\n#elifdef A\ny\n#else\nz\n#endif", "y"),
         ("\n__LINE__\n#line 40\n__LINE__", "2 40"),
         ('#pragma unroll\n#\n_Pragma("unroll") x "//" y', 'x "//" y'),
     ],
@@ -51,6 +54,7 @@ def test_expansion(source, expected):
         "-7 / 2 == -3 && -7 % 2 == -1 && 1 + 2 * 3 == 7 && 1 << 4 >> 2 == 4",
         "-1 > 0u && -1 < 0 && (1 ? -1 : 0u) > 0",
         "1 || 1 / 0",
+        "true && !false",
         "0x10 == 16 && 010 == 8 && 'a' == 97 && '\\n' == 10 && ~0 == -1",
     ],
 )
@@ -61,6 +65,13 @@ def test_conditions(condition):
 
 def test_defines_may_take_parameters():
     assert words("TWICE(N)", defines={"TWICE(x)": "x + x", "N": "2"}) == "2 + 2"
+
+
+def test_pragmas_keep_their_place_in_the_text():
+    result = preprocess("#define P(x) _Pragma(#x) b\na\n#pragma one\nP(two 2) c")
+    after = [(text, result.text[offset:].split()) for offset, text in result.pragmas]
+    assert after == [("one", ["b", "c"]), ("two 2", ["b", "c"])]
+    assert result.text.split() == ["a", "b", "c"]
 
 
 def test_includes(tmp_path):

@@ -13,10 +13,9 @@ from spvasm.opencl.conversions import cast, convert, number
 from spvasm.opencl.tree import Constant, Expression
 from spvasm.opencl.types import CHAR, DOUBLE, FLOAT, INT, INTEGERS, UCHAR, UINT, VOID, Array
 
-_SPECIFICATION = re.compile(
+_SPECIFICATION = (
     r"%(?P<layout>(?P<flags>[-+ #0]*+)(?P<width>\d{0,3})(?:\.(?P<precision>\d{0,3}))?)"
-    r"(?:v(?P<lanes>2|3|4|8|16))?(?P<length>hh|hl|h|ll|l|z|t)?(?P<letter>[diouxXfFeEgGaAcsp%])|%.{0,6}",
-    re.ASCII | re.DOTALL,
+    r"(?:v(?P<lanes>2|3|4|8|16))?(?P<length>hh|hl|h|ll|l|z|t)?(?P<letter>[diouxXfFeEgGaAcsp%])|%.{0,6}"
 )
 _INTEGER_BITS = {"hh": 8, "h": 16, "l": 64, "ll": 64}
 
@@ -30,10 +29,9 @@ def _without_conversions(operand: Expression) -> Expression:
 def _literal(operand: Expression, what: str) -> str:
     """The text of a string literal, or of a constant array or pointer that was initialized with one."""
     operand = _without_conversions(operand)
-    if isinstance(operand, tree.Name):
-        operand = (
-            _without_conversions(operand.variable.initial[0][1]) if operand.variable.initial else operand
-        )
+    if isinstance(operand, tree.Name) and operand.variable.initial:
+        _, initializer = operand.variable.initial[0]
+        operand = _without_conversions(initializer)
     if isinstance(operand, tree.Address) and operand.variable.initial:
         type = operand.variable.declared.type
         if isinstance(type, Array) and type.element in (CHAR, UCHAR):
@@ -95,7 +93,8 @@ def _printf(name: str, arguments: Arguments) -> Expression:
             return conversions + "%.0d"  # this prints nothing, and keeps DebugPrintf from reading `%ul`
         return conversions
 
-    format = _SPECIFICATION.sub(rewrite, _literal(arguments[0], "the format of printf"))
+    format = _literal(arguments[0], "the format of printf")
+    format = re.sub(_SPECIFICATION, rewrite, format, flags=re.ASCII | re.DOTALL)
     if len(format.encode()) > limits.FORMAT_BYTES:
         raise Error(f"the format of printf comes to more than {limits.FORMAT_BYTES >> 10} KiB")
     # Arguments that the format does not use are still evaluated.

@@ -41,6 +41,7 @@ class Cursor:
         self.token = self.words[0]
         self.blame = 0  # the token at which an error from the typing rules is reported
         self.depth = 0
+        self.calls_with_pointers = 0  # how many calls so far were given a pointer
         self.real: Number = FLOAT  # the type of a literal such as 0.5
         self.template: tree.Template | None = None  # set while a function of the library is read
         self.outside = tree.Function("", NAMED["void"], [])  # stands for file scope
@@ -62,7 +63,10 @@ class Cursor:
         return self.words[self.index + distance]
 
     def accept(self, word: str) -> bool:
-        return self.token == word and bool(self.advance())
+        if self.token != word:
+            return False
+        self.advance()
+        return True
 
     def expect(self, word: str) -> None:
         if self.token != word:

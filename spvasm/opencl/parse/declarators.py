@@ -8,6 +8,7 @@ from spvasm.errors import suggestion
 from spvasm.numbers import round_up
 from spvasm.opencl import limits, tree
 from spvasm.opencl.parse.cursor import Cursor
+from spvasm.opencl.parse.packing import Packing
 from spvasm.opencl.types import (
     INT,
     INTEGERS,
@@ -25,6 +26,7 @@ from spvasm.opencl.types import (
     Type,
     is_handle,
 )
+from spvasm.preprocess import Preprocessed
 
 _SPACES = ("global", "local", "constant", "private")
 # These can also be spelt with underscores.
@@ -58,12 +60,26 @@ class Declarator(NamedTuple):
     marks: Marks
 
 
+def _enum_type(values: list[int], packed: bool) -> Number:
+    """As in Clang, an enum is unsigned unless it has a negative value, and a packed one is the smallest."""
+    least, greatest = min(values, default=0), max(values, default=0)
+    for bits in (8, 16) if packed else ():
+        type = INTEGERS[least < 0, bits]
+        if type.lowest <= least and greatest <= type.highest:
+            return type
+    return INT if least < 0 else UINT
+
+
 class DeclaratorParser(Cursor, ABC):
+    def __init__(self, source: Preprocessed) -> None:
+        super().__init__(source)
+        self._packing = Packing(source)
+
     @abstractmethod
     def integer_constant(self) -> int: ...
 
     @abstractmethod
-    def operand_type(self) -> Type:
+    def operand_type(self) -> Qualified:
         """The type that follows `sizeof` and its kin, as a name or an expression."""
 
     def starts_type(self, word: str) -> bool:
@@ -102,7 +118,7 @@ class DeclaratorParser(Cursor, ABC):
             elif self.token in ("struct", "union", "enum"):
                 base = Qualified(self._tagged())
             elif self.accept("__typeof__") or self.accept("typeof"):
-                base = Qualified(self.operand_type())
+                base = self.operand_type()
             elif self.token.isidentifier() and self.token not in KEYWORDS:
                 types = [name for name, entity in self.names.items() if isinstance(entity, Qualified)]
                 raise self.error(f"unknown type {self.token[:80]}{suggestion(self.token, types)}")
@@ -159,7 +175,7 @@ class DeclaratorParser(Cursor, ABC):
             marks[name] = []
         elif name in ("aligned", "reqd_work_group_size", "ext_vector_type"):
             self.expect("(")
-            values = marks[name] = [self.integer_constant()]
+            values = [self.integer_constant()]
             while self.accept(","):
                 values.append(self.integer_constant())
             self.expect(")")
@@ -168,6 +184,7 @@ class DeclaratorParser(Cursor, ABC):
                 raise self.error(f"wrong arguments for the attribute {name}", at)
             if name == "aligned" and values[0].bit_count() != 1:
                 raise self.error("an alignment must be a power of two", at)
+            marks[name] = max(values, marks.get(name, [])) if name == "aligned" else values
         elif self.accept("("):  # any other attribute is only a hint: skip its arguments
             depth = 1
             while depth:
@@ -190,26 +207,27 @@ class DeclaratorParser(Cursor, ABC):
             fields = self._fields()
             self._lay_out(type, fields, self.attributes(marks), at)
         else:
-            type = self._enumerators(tag)
+            values = self._enumerators()
+            type = _enum_type(values, "packed" in self.attributes(marks))
+            if tag:
+                self.names[tag] = type
         self.depth -= 1
         return type
 
-    def _enumerators(self, tag: str) -> Type:
-        value, type = 0, UINT  # as in Clang, an enum is unsigned unless it has a negative value
+    def _enumerators(self) -> list[int]:
+        values: list[int] = []
         while self.token != "}":
             at, name = self.index, self.identifier()
-            if self.accept("="):
-                value = self.integer_constant()
+            next_in_order = values[-1] + 1 if values else 0
+            value = self.integer_constant() if self.accept("=") else next_in_order
             if not INT.lowest <= value <= UINT.highest:
                 raise self.error(f"{value} does not fit an enum", at)
             self.define(name, tree.Constant(INT if value <= INT.highest else UINT, value), at)
-            value, type = value + 1, INT if value < 0 else type
+            values.append(value)
             if not self.accept(","):
                 break
         self.expect("}")
-        if tag:
-            self.names[tag] = type
-        return type
+        return values
 
     def _fields(self) -> list[Declarator]:
         fields = []
@@ -220,9 +238,8 @@ class DeclaratorParser(Cursor, ABC):
                 if self.token == ":":
                     raise self.error("OpenCL C has no bit-fields")
                 if field.parameters is not None or not field.declared.type.size:
-                    raise self.error(
-                        f"a member cannot be a function or of type {field.declared.type}", field.at
-                    )
+                    problem = f"a member cannot be a function or of type {field.declared.type}"
+                    raise self.error(problem, field.at)
                 if field.name or base.type.name.startswith("unnamed "):
                     fields.append(field)
                 if not self.accept(","):
@@ -234,10 +251,12 @@ class DeclaratorParser(Cursor, ABC):
         if record.size or not fields:
             raise self.error(f"{record} {'is already defined' if record.size else 'has no members'}", at)
         end, record.align = 0, max(marks.get("aligned", [1]))
+        limit = self._packing.limit_at(at)
         for index, (name, place, declared, _, own) in enumerate(fields):
             packed = "packed" in marks or "packed" in own
             natural = declared.type.align if "aligned" in own else declared.align or declared.type.align
             align = max([1 if packed else natural, *own.get("aligned", [])])
+            align = min(align, limit or align)
             offset = 0 if record.union else round_up(end, align)
             end, record.align = max(end, offset + declared.type.size), max(record.align, align)
             record.fields.append(Member(declared, offset, (index,)))

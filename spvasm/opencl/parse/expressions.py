@@ -1,24 +1,20 @@
 """Expressions. The rules of `operators` and `builtins` give them their types."""
 
-import re
 from abc import abstractmethod
 from contextlib import suppress
 
 from spvasm.errors import Error, suggestion
-from spvasm.opencl import conversions, fold, limits, operators, overloads, tree
+from spvasm.opencl import conversions, limits, operators, overloads, tree
 from spvasm.opencl.builtins.calls import call_builtin
+from spvasm.opencl.builtins.rules import hold
 from spvasm.opencl.conversions import value_of
+from spvasm.opencl.parse import literals
 from spvasm.opencl.parse.declarators import KEYWORDS, DeclaratorParser
 from spvasm.opencl.tree import Constant, Expression
 from spvasm.opencl.types import (
-    BOOL,
     CHAR,
-    FLOAT,
-    HALF,
     INT,
-    LONG,
     UINT,
-    ULONG,
     Array,
     Number,
     Pointer,
@@ -26,18 +22,14 @@ from spvasm.opencl.types import (
     Record,
     Type,
     is_handle,
+    is_vector,
 )
-from spvasm.preprocess.condition import PRECEDENCE, character_literal, integer_literal
+from spvasm.preprocess.condition import PRECEDENCE
 
 _ASSIGNMENTS = frozenset(("=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="))
 _PREFIXES = frozenset(("+", "-", "~", "!", "*", "&", "++", "--"))
 _POSTFIXES = frozenset(("[", ".", "->", "++", "--"))
 _MEASURES = frozenset(("sizeof", "vec_step", "__alignof__", "__alignof", "_Alignof"))
-_REAL = re.compile(
-    r"((?=\d*+[.e])(?:\d++\.?\d*+|\.\d++)(?:e[-+]?\d++)?|0x(?:[\da-f]++\.?[\da-f]*+|\.[\da-f]++)p[-+]?\d++)([fh]?)",
-    re.IGNORECASE | re.ASCII,
-)
-_CHARACTER = re.compile(r"\\[0-7]{1,3}|\\x[\da-fA-F]{1,2}|\\.|.")
 _ONE = Constant(INT, 1)
 
 
@@ -63,13 +55,13 @@ class ExpressionParser(DeclaratorParser):
             raise self.error("expected a constant integer", at)
         return result.value
 
-    def operand_type(self) -> Type:
+    def operand_type(self) -> Qualified:
         if self.token != "(" or not self.starts_type(self.peek()):
-            return self._unary().type
+            return Qualified(self._unary().type)
         self.advance()
-        type = self.type_name().type
+        declared = self.type_name()
         self.expect(")")
-        return type
+        return declared
 
     def expression(self) -> Expression:
         result = self._assignment()
@@ -104,11 +96,20 @@ class ExpressionParser(DeclaratorParser):
             self.blame = at
             result = operators.conditional(value_of(result), value_of(yes), no)
         else:
-            value = self.value()
-            self.blame = at
-            result = self._assign(operator[:-1], result, value)
+            result = self._assigned(result, operator[:-1], at)
         self.depth -= 1
         return self._placed(result, at)
+
+    def _assigned(self, target: Expression, operator: str, at: int) -> Expression:
+        """Read the right side of an assignment. `operator` is what stands before the `=`, if anything."""
+        calls = self.calls_with_pointers
+        value = self.value()
+        self.blame = at
+        if not operator or self.calls_with_pointers == calls:
+            return self._assign(operator, target, value)
+        # The call may change the target, as in `x += next(&x)`. Clang reads the target after it.
+        evaluate, value = hold(value)
+        return tree.Then(target.type, [evaluate], self._assign(operator, target, value))
 
     def _assign(
         self, operator: str, target: Expression, value: Expression, gives_previous: bool = False
@@ -166,12 +167,7 @@ class ExpressionParser(DeclaratorParser):
 
     def _prefixed(self, operator: str, at: int) -> Expression:
         if operator in _MEASURES:
-            type = self.operand_type()
-            if not type.size or (operator == "vec_step" and not isinstance(type, Number)):
-                raise self.error(f"{operator} cannot measure {type}", at)
-            if operator == "vec_step" and isinstance(type, Number):
-                return Constant(INT, type.size // type.element.size)
-            return Constant(UINT, type.size if operator == "sizeof" else type.align)
+            return self._measured(operator, at)
         operand = self._unary()
         self.blame = at
         if operator in ("++", "--"):
@@ -182,6 +178,15 @@ class ExpressionParser(DeclaratorParser):
             return operators.dereference(value_of(operand))
         return operators.unary(operator, value_of(operand))
 
+    def _measured(self, operator: str, at: int) -> Constant:
+        declared = self.operand_type()
+        type = declared.type
+        if operator == "vec_step" and isinstance(type, Number):
+            return Constant(INT, type.size // type.element.size)
+        if operator == "vec_step" or not type.size:
+            raise self.error(f"{operator} cannot measure {type}", at)
+        return Constant(UINT, type.size if operator == "sizeof" else declared.align or type.align)
+
     def _parenthesized(self, at: int) -> Expression:
         if not self.starts_type(self.token):
             result = self.statement_expression() if self.token == "{" else self.expression()
@@ -191,12 +196,7 @@ class ExpressionParser(DeclaratorParser):
         self.expect(")")
         if self.token == "{":
             return self._temporary(*self.initializer(type))
-        if (
-            isinstance(type, Number)
-            and type.count > 1
-            and self.token == "("
-            and not self.starts_type(self.peek())
-        ):
+        if is_vector(type) and self.token == "(" and not self.starts_type(self.peek()):
             parts = self._arguments()[0]
             self.blame = at
             return operators.vector_literal(type, parts)
@@ -206,7 +206,7 @@ class ExpressionParser(DeclaratorParser):
 
     def _temporary(self, type: Type, parts: list[tree.Part]) -> Expression:
         """An object with no name: a compound literal, or a value whose parts need addresses."""
-        if isinstance(type, Number) and type.count > 1 and self.token != "[":
+        if is_vector(type) and self.token != "[":
             return tree.Then(type, [], parts[0][1])
         variable = self.new_variable("", Qualified(type, "private"), self.index - 1)
         pointer, through = conversions.address_of(self._mention(variable))
@@ -232,8 +232,7 @@ class ExpressionParser(DeclaratorParser):
     def _postfixed(self, operand: Expression) -> Expression:
         at = self.blame = self.index
         if self.token == "[":
-            is_vector = isinstance(operand.type, Number) and operand.type.count > 1
-            operand = self._object(operand) if is_vector else operand
+            operand = self._object(operand) if is_vector(operand.type) else operand
             self.advance()
             index = self.expression()
             self.expect("]")
@@ -266,15 +265,15 @@ class ExpressionParser(DeclaratorParser):
         if self.token != "(":
             if name == "__func__":
                 self.count_characters(len(self.function.name))
-                return self._string_variable(
-                    at, [Constant(CHAR, ord(each)) for each in self.function.name + "\0"]
-                )
+                name = self.function.name + "\0"
+                return self._string_variable(at, [Constant(CHAR, ord(each)) for each in name])
             if function is not None:
                 raise self.error("OpenCL C has no pointers to functions", at)
             raise self.error(f"unknown name {name[:80]}{suggestion(name, self.names)}", at)
         self.descend()
         arguments, places = self._arguments()
         self.blame = at
+        self.calls_with_pointers += any(isinstance(each.type, Pointer) for each in arguments)
         if not isinstance(function, tree.Function):
             return call_builtin(name, arguments, self.names, self.template)
         if any(each.overloadable for each in self.functions[name]):
@@ -294,16 +293,8 @@ class ExpressionParser(DeclaratorParser):
         word = self.token
         if word.startswith('"'):
             return self._string_variable(self.index, self.string())
-        if word in ("true", "false"):
-            result = Constant(BOOL, int(word == "true"))
-        elif integer := integer_literal(word):
-            result = _integer(*integer, decimal=word[0] != "0")
-        elif real := _REAL.fullmatch(word):
-            type = {"f": FLOAT, "h": HALF, "": self.real}[real[2].lower()]
-            result = Constant(type, fold.convert(_real(real[1]), type))
-        elif (character := character_literal(word)) is not None:
-            result = Constant(INT, character)
-        else:
+        result = literals.constant(word, self.real)
+        if result is None:
             raise self.unexpected("a number of 64 bits at most" if word[:1].isdigit() else "an expression")
         self.advance()
         return result
@@ -318,30 +309,9 @@ class ExpressionParser(DeclaratorParser):
         codes: list[Expression] = []
         while self.token.startswith('"'):
             self.count_characters(len(self.token))
-            pieces = _CHARACTER.findall(self.token, 1)
-            values = [code for piece in pieces[:-1] for code in _character_codes(piece)]
-            if pieces[-1:] != ['"'] or None in values:
+            characters = literals.characters(self.token)
+            if characters is None:
                 raise self.error("a string must be closed, and hold no escapes but those of C")
-            codes += [Constant(CHAR, value or 0) for value in values]
+            codes += characters
             self.advance()
         return [*codes, Constant(CHAR, 0)]
-
-
-def _character_codes(piece: str) -> list[int | None]:
-    """The chars for one character or escape of a string, which is UTF-8. None stands for a wrong escape."""
-    if piece.startswith("\\"):
-        return [character_literal(f"'{piece}'")]
-    return list(memoryview(piece.encode(errors="replace")).cast("b"))
-
-
-def _integer(value: int, suffix: str, decimal: bool) -> Constant:
-    types = (UINT, ULONG) if "u" in suffix else (INT, LONG, ULONG) if decimal else (INT, UINT, LONG, ULONG)
-    bits = 64 if "l" in suffix else 32
-    return Constant(next(type for type in types if value <= type.highest and type.bits >= bits), value)
-
-
-def _real(text: str) -> float:
-    try:
-        return float.fromhex(text) if text[:2].lower() == "0x" else float(text)
-    except (OverflowError, ValueError):
-        return float("inf")

@@ -12,9 +12,9 @@ from spvasm.opencl.types import DOUBLE, NUMBERS, SAMPLER
 from spvasm.preprocess import Preprocessed
 
 _DOUBLE_NAMES = {name for name, type in NUMBERS.items() if type.element is DOUBLE}
-_ENABLES_DOUBLES = re.compile(r"OPENCL\s+EXTENSION\s+cl_khr_fp64\s*:\s*enable")
+_ENABLES_DOUBLES = r"OPENCL\s+EXTENSION\s+cl_khr_fp64\s*:\s*enable"
 # The parts of OpenCL C 2.0 that need the generic address space, pipes, device-side queues or depth images.
-_UNSUPPORTED_NAMES = re.compile(
+_UNSUPPORTED_NAMES = (
     r"(__)?generic|to_(global|local|private)|get_fence|pipe|reserve_id_t|queue_t|clk_event_t|ndrange_(t|[123]D)"
     r"|enqueue_(kernel|marker)|get_default_queue|image2d_(array_)?depth_t"
 )
@@ -56,7 +56,7 @@ def _reported(error: Error, parser: Parser, standard: int) -> Error:
         word = parser.words[index]
         if word == "^" and parser.words[index - 1] in ("(", "=", ","):
             return error_at(parser.source, "blocks are not supported", index, Unsupported)
-        if word not in parser.names and _UNSUPPORTED_NAMES.fullmatch(word):
+        if word not in parser.names and re.fullmatch(_UNSUPPORTED_NAMES, word):
             return error_at(parser.source, f"{word} is not supported", index, Unsupported)
     if error.line is not None:
         return error
@@ -67,7 +67,7 @@ def _has_doubles(parser: Parser) -> bool:
     """Whether the program asks for doubles. Otherwise 0.5 is a float, as on a device that has none."""
     words = set(parser.words)
     return (
-        any(map(_ENABLES_DOUBLES.fullmatch, parser.source.pragmas))
+        any(re.fullmatch(_ENABLES_DOUBLES, text) for _, text in parser.source.pragmas)
         or not words.isdisjoint(_DOUBLE_NAMES)
         or any(word.startswith(("convert_double", "as_double")) for word in words)
     )

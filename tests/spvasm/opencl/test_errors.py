@@ -22,6 +22,7 @@ def refusal(source, **options):
     ("before", "body", "message"),
     [
         ("", "out[0] = @cuont;", "unknown name cuont; did you mean count?"),
+        ("#pragma pack(3)@\n", "", "#pragma pack takes (N)"),
         ("", "@flaot x;", "unknown type flaot; did you mean float?"),
         ("", "*out = @get_global_idd(0);", "did you mean get_global_id?"),
         ("", "*out = 1 @}", "expected ;, not '}'"),

@@ -83,6 +83,48 @@ ROWS = {
         int wide __attribute__((aligned(128))); PUT((size_t)&wide & 127);""",
         [48, 5, 6, 16, 4, -4, -4, 0],
     ),
+    "pragma pack": (
+        """#pragma pack(push, 1)
+        struct A { char c; int i; };
+        #pragma pack(2)
+        struct B { char c; int i __attribute__((aligned(8))); struct A a; int4 v; };
+        struct __attribute__((aligned(8))) C { char c; int i; };
+        #pragma pack(pop)
+        struct D { char c; int i; };
+        #define PACKED(declaration) _Pragma("pack(1)") declaration; _Pragma("pack()")
+        PACKED(struct E { char c; short s; }) struct F { char c; short s; };""",
+        """PUT(sizeof(struct A)); PUT(sizeof(struct B)); PUT(sizeof(struct C)); PUT(sizeof(struct D));
+        PUT(sizeof(struct E)); PUT(sizeof(struct F)); struct A a[2] = {1, 2, 3, 4 * one}; PUT(a[one].i);""",
+        [5, 28, 8, 8, 3, 4, 4],
+    ),
+    "attributes that change a size": (
+        """enum __attribute__((packed)) E { A, B = 255 };
+        typedef enum { C = -1, D = 128 } __attribute__((packed)) F;
+        typedef int I __attribute__((aligned(16)));
+        struct S { char c; int x __attribute__((aligned(4), aligned(16), aligned(8))); };""",
+        "PUT(sizeof(enum E)); PUT(sizeof(F)); PUT(__alignof__(I)); PUT(sizeof(struct S));",
+        [1, 2, 16, 32],
+    ),
+    "a float literal is rounded once": (
+        "",
+        """PUT(as_int(7.038531e-26f)); PUT(as_int(1.00000005960464477539062500001f));
+        PUT(as_int(1.000000059604644775390625f)); PUT(as_int(0x1.00000100000000001p0f));
+        PUT(as_ushort(1.000488281250000000001h));""",
+        [0x15AE43FD, 0x3F800001, 0x3F800000, 0x3F800001, 0x3C01],
+    ),
+    "a compound assignment reads its target after a call": (
+        "int bump(int* n) { *n += 10; return 1; }",
+        "int x = one, a[2] = {0, 5}; x += bump(&x); PUT(x); PUT(a[one] *= 2 * bump(a + 1));",
+        [12, 30],
+    ),
+    "colour components": ("", "int4 v = (int4)(1, 2, 3, 4); v.ab = v.rg; PUT(v.w); PUT(v.z);", [1, 2]),
+    "braces replace all that was given before": (
+        "struct S { int a[2]; char s[3]; };",
+        """struct S s = {.a = {1, 2}, "xy", .a = {3}, "z"}, t = {.a[1] = 5 * one, .a = {one}};
+        struct S u[] = {s, [0] = {{7}}};
+        PUT(s.a[1]); PUT(s.s[1]); PUT(t.a[1]); PUT(t.a[0]); PUT(u[0].s[0]);""",
+        [0, 0, 0, 1, 0],
+    ),
     "initializers": (
         "typedef struct { int a[2]; struct { short x, y; }; char s[4]; } S; enum { P = 2, Q };",
         """S s[] = {{.y = 5, "hi"}, [Q].a[1] = one, 8, [0].a = {6}}; PUT(sizeof s / sizeof *s); PUT(s[0].y);

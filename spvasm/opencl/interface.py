@@ -106,9 +106,8 @@ def _parameter(variable: tree.Variable, error: Callable[[str, int], Error]) -> P
     if isinstance(type, Pointer):
         if type.to.space == "private" or isinstance(type.to.type, Pointer):
             raise error("a kernel's pointer must be to global, constant or local data", variable.at)
-        return Parameter(
-            name, "local" if type.to.space == "local" else "buffer", type, size=type.to.type.size or 1
-        )
+        kind: ParameterKind = "local" if type.to.space == "local" else "buffer"
+        return Parameter(name, kind, type, size=type.to.type.size or 1)
     if type is BOOL:
         raise error("a kernel cannot take a bool", variable.at)
     return Parameter(name, "value", type, size=type.size)

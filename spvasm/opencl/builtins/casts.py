@@ -8,18 +8,7 @@ from spvasm.opencl.builtins.numbers import lane_by_lane, reinterpret
 from spvasm.opencl.builtins.rules import Arguments, Builtins, call_library, check_count, without_result
 from spvasm.opencl.conversions import ROUNDINGS, convert, implicit, integer, number, to_half
 from spvasm.opencl.tree import Constant, Expression
-from spvasm.opencl.types import (
-    BOOL,
-    FLOAT,
-    HALF,
-    INT,
-    NAMED,
-    UINT,
-    VOID,
-    Number,
-    Pointer,
-    Qualified,
-)
+from spvasm.opencl.types import BOOL, FLOAT, HALF, INT, NAMED, UINT, VOID, Number, Pointer, Qualified
 
 _TO_WHOLE = {"rte": "rint", "rtp": "ceil", "rtn": "floor"}
 _WIDTH = "2|3|4|8|16"
@@ -71,15 +60,11 @@ def _vector_at(
     name: str, index: Expression, pointer: Expression, width: int, aligned: bool, half: bool
 ) -> Expression:
     through = pointer.type
-    element = through.to.type if isinstance(through, Pointer) else None
-    if (
-        not isinstance(element, Number)
-        or element.count > 1
-        or element is BOOL
-        or (half and element is not HALF)
-    ):
-        raise Error(f"{name} needs a pointer to {'half' if half else 'scalars'}, not {through}")
-    assert isinstance(through, Pointer)
+    problem = f"{name} needs a pointer to {'half' if half else 'scalars'}, not {through}"
+    if not isinstance(through, Pointer) or not isinstance(element := through.to.type, Number):
+        raise Error(problem)
+    if element.count > 1 or element is BOOL or (half and element is not HALF):
+        raise Error(problem)
     type = element.times(width)
     start = operators.advance(pointer, index, type.size if aligned else element.size * width)
     return tree.Dereference(type, start, through, element.size)
@@ -101,9 +86,8 @@ def _copy(name: str, arguments: Arguments) -> Expression:
     """The copy is done at once; `wait_group_events` is the barrier that makes it visible."""
     to, source, count, *stride, event = arguments
     a, b = to.type, source.type
-    if not (
-        isinstance(a, Pointer) and isinstance(b, Pointer) and {a.to.space, b.to.space} == {"global", "local"}
-    ):
+    spaces = {each.to.space for each in (a, b) if isinstance(each, Pointer)}
+    if not isinstance(a, Pointer) or not isinstance(b, Pointer) or spaces != {"global", "local"}:
         raise Error(f"{name} copies between global and local memory, not from {b} to {a}")
     type = a.to.type
     if not isinstance(type, Number) or type is not b.to.type or a.to.const:

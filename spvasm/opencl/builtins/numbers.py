@@ -5,18 +5,7 @@ from spvasm.opencl import library, operators, tree
 from spvasm.opencl.builtins.rules import Arguments, Builtins, call_library, check_count, hold
 from spvasm.opencl.conversions import common_type, convert, implicit, number
 from spvasm.opencl.tree import Constant, Expression
-from spvasm.opencl.types import (
-    BOOL,
-    DOUBLE,
-    FLOAT,
-    HALF,
-    INT,
-    INTEGERS,
-    UINT,
-    Number,
-    Pointer,
-    Type,
-)
+from spvasm.opencl.types import BOOL, DOUBLE, FLOAT, HALF, INT, INTEGERS, UINT, Number, Pointer, Type
 
 # Functions that also store through a pointer → the library's functions for the result and for what is stored.
 _TWO_RESULTS = {
@@ -34,12 +23,13 @@ def shared_type(name: str, arguments: Arguments) -> Number:
 
     A constant takes the type of a float beside it, so that `fmax(x, 0.5)` does not turn `x` into a double.
     """
-    first, *others = [each for each in arguments if not isinstance(each, Constant)] or arguments
-    for each in (*others, *arguments):
-        beside_float = number(first, name).is_float and not isinstance(first, Constant)
-        if number(each, name) is not first.type and not (isinstance(each, Constant) and beside_float):
-            first = Expression(common_type(first, each, name))
-    return INT if first.type is BOOL else number(first, name)
+    variables = [each for each in arguments if not isinstance(each, Constant)]
+    widest = (variables or arguments)[0]
+    for each in (*variables, *arguments):
+        is_beside_float = number(widest, name).is_float and not isinstance(widest, Constant)
+        if number(each, name) is not widest.type and not (isinstance(each, Constant) and is_beside_float):
+            widest = Expression(common_type(widest, each, name))
+    return INT if widest.type is BOOL else number(widest, name)
 
 
 def lane_by_lane(name: str, arguments: Arguments) -> Expression:
@@ -48,7 +38,8 @@ def lane_by_lane(name: str, arguments: Arguments) -> Expression:
     spelt = next(iter(overloads.values())).parameters
     check_count(name, arguments, len(spelt))
     type = shared_type(name, [each for each, word in zip(arguments, spelt, strict=True) if word == "T"])
-    if type.count == 1 and not type.is_float and False not in overloads:
+    serves_integers = False in overloads
+    if type.count == 1 and not type.is_float and not serves_integers:
         type = FLOAT  # as for `sqrt(2)`
     if type.is_float not in overloads:
         raise Error(f"{name} is not available for {type}")
@@ -127,13 +118,8 @@ def _bitselect(name: str, arguments: Arguments) -> Expression:
 
 def _upsample(name: str, arguments: Arguments) -> Expression:
     high, low = (number(each, name) for each in arguments)
-    if (
-        high.is_float
-        or high is BOOL
-        or high.bits == 64
-        or low.integer(False) is not high.integer(False)
-        or low.is_float
-    ):
+    are_integers = not high.is_float and not low.is_float and high is not BOOL
+    if not are_integers or high.bits == 64 or low.integer(False) is not high.integer(False):
         raise Error(f"upsample cannot join {high} and {low}")
     wide = INTEGERS[high.kind == "int", 2 * high.bits].times(high.count)
     shifted = operators.apply("<<", arguments[0], Constant(INT, high.bits), wide)
@@ -144,9 +130,8 @@ def _nan(name: str, arguments: Arguments) -> Expression:
     code = number(arguments[0], name)
     if code.is_float or code.bits < 32:
         raise Error(f"nan needs uint or ulong, not {code}")
-    return library.each_lane(
-        "_nan", [convert(arguments[0], code.integer(False))], FLOAT if code.bits == 32 else DOUBLE
-    )
+    payload = convert(arguments[0], code.integer(False))
+    return library.each_lane("_nan", [payload], FLOAT if code.bits == 32 else DOUBLE)
 
 
 def _shuffle(name: str, arguments: Arguments) -> Expression:

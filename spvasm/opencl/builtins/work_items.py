@@ -38,11 +38,10 @@ def _work_item(name: str, arguments: Arguments) -> Expression:
 
 def _barrier(name: str, arguments: Arguments) -> Expression:
     group = "sub_group" if name.startswith("sub_group") else "work_group"
-    flags, *scope = _words(name, arguments)
+    flags, *given_scope = _words(name, arguments)
     order = Constant(UINT, MEMORY_ORDERS["acq_rel"])
-    return Intrinsic(
-        VOID, "barrier", group, [flags, order, *(scope or [Constant(UINT, MEMORY_SCOPES[group])])]
-    )
+    scope = given_scope[0] if given_scope else Constant(UINT, MEMORY_SCOPES[group])
+    return Intrinsic(VOID, "barrier", group, [flags, order, scope])
 
 
 def _wait_for_copies(name: str, arguments: Arguments) -> Expression:

@@ -28,9 +28,8 @@ class Access(NamedTuple):
     def at(self, offset: int) -> "Access":
         if not offset:
             return self
-        return self._replace(
-            address=self.address.plus(word(offset), 1), align=min(self.align, offset & -offset)
-        )
+        align = min(self.align, offset & -offset)
+        return Access(self.regions, self.address.plus(word(offset), 1), align, self.volatile, self.strays)
 
     def read(self, code: Code, lane: Number, count: int) -> Lanes:
         def from_region(region: Region) -> Lanes:
@@ -63,15 +62,12 @@ class Access(NamedTuple):
             if region.atomic_size not in (0, size) and not region.is_buffer:
                 raise Error("Vulkan cannot apply both 32- and 64-bit atomics to one local variable")
             region.atomic_size, region.coherent = size, True
-            (index,) = self._indices(code, region, size, 1)
-            return self._if_inside(
-                code,
-                region,
-                [index],
-                size,
-                lambda: instruction(region, region.pointer(code, index, size)),
-                fallback,
-            )
+            indices = self._indices(code, region, size, 1)
+
+            def update() -> Lanes:
+                return instruction(region, region.pointer(code, indices[0], size))
+
+            return self._if_inside(code, region, indices, size, update, fallback)
 
         return self._change(code, in_region) or fallback
 
@@ -81,7 +77,7 @@ class Access(NamedTuple):
         size = min(self.align, total & -total, 4)
         if code.module.literal:  # one lane may be set while the next is not
             size = min(size, lane.size)
-        region.smallest_piece = min(region.smallest_piece, size)
+            region.smallest_piece = min(region.smallest_piece, size)
         region.coherent |= self.volatile
         return INTEGERS[False, 8 * min(size, region.element_size)]
 
@@ -89,12 +85,11 @@ class Access(NamedTuple):
         first = self.address.value(code, region.base, size)
         if code.module.literal:  # the reference cannot tell these from the index alone
             strayed = self.address.has_strayed(code, self.regions, size)
-            code.forbid(
-                strayed, f"it reaches outside {describe(self.regions, self.address.in_inner_array())}"
-            )
+            target = describe(self.regions, self.address.in_inner_array())
+            code.forbid(strayed, f"it reaches outside {target}")
             misaligned = self.address.is_misaligned(code, self.align)
             code.forbid(misaligned, f"its address in '{region.name[:80]}' is not a multiple of {self.align}")
-        return [code.binary("+", first, word(number)) for number in range(count)]
+        return [code.plus(first, number) for number in range(count)]
 
     def _if_inside(
         self,
@@ -127,7 +122,7 @@ class Access(NamedTuple):
 
     def _in_its_region(self, code: Code, action: Callable[[Region], Lanes]) -> Lanes:
         if len(self.regions) <= 1:
-            return next((action(region) for region in self.regions), [])
+            return action(*self.regions) if self.regions else []
         regions = sorted(self.regions, key=lambda region: region.base)
         address, number = self.address.value(code), word(0)
         for index, region in enumerate(regions[1:], 1):

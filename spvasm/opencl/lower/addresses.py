@@ -32,22 +32,25 @@ class Address(NamedTuple):
 
     def _counts_in(self, unit: int) -> bool:
         """Whether the sum can be worked out in whole units rather than in bytes."""
-        return all(
-            index.constant is not None or scale % unit == 0
-            for index, scale, _ in (Step(self.start, 1), *self.steps)
-        )
+        if self.start.constant is None:
+            return unit == 1
+        return not any(step.scale % unit for step in self.steps if step.times.constant is None)
 
     def value(self, code: Code, base: int = 0, unit: int = 1) -> Value:
         """How many whole units it lies past `base`."""
         if unit > 1 and not self._counts_in(unit):
             return code.whole_units(self.value(code, base), unit)
-        total, offset = word(0), -base
-        for index, scale, _ in (Step(self.start, 1), *self.steps):
-            if index.constant is None:
-                total = code.binary("+", total, code.binary("*", index, word(scale // unit)))
-            else:
-                offset += int(index.constant) * scale
-        return code.binary("+", total, word(int(fold.convert(offset, INT)) // unit))
+        # The constant terms are added up apart, in bytes.
+        units = self.start if self.start.constant is None else None
+        offset = int(self.start.constant or 0) - base
+        for times, scale, _ in self.steps:
+            if times.constant is not None:
+                offset += int(times.constant) * scale
+                continue
+            term = times if scale == unit else code.binary("*", times, word(scale // unit))
+            units = term if units is None else code.binary("+", units, term)
+        constant_units = int(fold.convert(offset, INT)) // unit if offset else 0
+        return word(constant_units) if units is None else code.plus(units, constant_units)
 
     def in_inner_array(self) -> bool:
         return any(step.length for step in self.steps)
@@ -77,7 +80,6 @@ class Address(NamedTuple):
                     return Value(BOOL, 0, 1)
             elif abs(scale) > exact_scale:
                 most = farthest // abs(scale)  # in either direction
-                strayed = code.either(
-                    strayed, code.binary(">", code.binary("+", index, word(most)), word(2 * most))
-                )
+                is_too_far = code.binary(">", code.plus(index, most), word(2 * most))
+                strayed = code.either(strayed, is_too_far)
         return strayed

@@ -137,9 +137,9 @@ class Code:
 
     def from_memory(self, loaded: int, type: Number) -> Value:
         """The lane for an unsigned integer that was loaded at its own width."""
-        return Value(
-            type, loaded if type.bits >= 32 else self.function.op("OpUConvert", self.types[type], loaded)
-        )
+        if type.bits < 32:
+            loaded = self.function.op("OpUConvert", self.types[type], loaded)
+        return Value(type, loaded)
 
     def to_memory(self, value: Value) -> int:
         if value.type.bits >= 32:
@@ -175,7 +175,11 @@ class Code:
 
     def whole_units(self, value: Value, unit: int) -> Value:
         """A count divided by a power of two, rounded down."""
-        return self.binary(">>", value, word(unit.bit_length() - 1))
+        return value if unit == 1 else self.binary(">>", value, word(unit.bit_length() - 1))
+
+    def plus(self, value: Value, number: int) -> Value:
+        """A word plus a literal number."""
+        return self.binary("+", value, word(number)) if number else value
 
     def binary(self, operator: str, a: Value, b: Value) -> Value:
         type = a.type
@@ -189,12 +193,11 @@ class Code:
                 a, b = self._scaled_for_division(a, b)
             value = self.op(_OPCODES[operator, "float"], result, a, b)
             return self._exact(value) if result is type else value
-        if operator == "<<" or operator == ">>":
-            # OpenCL takes the count modulo the width.
+        if operator in ("<<", ">>"):  # OpenCL takes the count modulo the width
             b = self.binary("&", b, Value(b.type, 0, type.bits - 1))
         if b.constant is not None and b.constant == _IDENTITIES.get(operator):
             return a
-        if a.constant == 0 and operator in "+|":
+        if a.constant == 0 and operator in ("+", "|"):
             return b
         if operator == "%" and type.kind == "int":  # Vulkan leaves OpSRem undefined below zero
             return self.binary("-", a, self.binary("*", self.binary("/", a, b), b))

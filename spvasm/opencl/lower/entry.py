@@ -93,7 +93,7 @@ def _bytes_to_clear(variable: tree.Variable, region: Region) -> bytes:
 def _clear(code: Code, resources: Resources, region: Region, mask: bytes) -> None:
     """The invocations share out the region's items, and zero the elements that `mask` marks in each."""
     function, size = code.function, region.element_size
-    count = code.binary("/", code.binary("+", region.size(code), word(len(mask) - 1)), word(len(mask)))
+    count = code.binary("/", code.plus(region.size(code), len(mask) - 1), word(len(mask)))
     counter = function.variable(code.types[UINT])
     function.store(counter, code.id(local_linear_id(code, resources)))
     with function.loop() as loop:
@@ -101,9 +101,8 @@ def _clear(code: Code, resources: Resources, region: Region, mask: bytes) -> Non
         loop.break_unless(code.binary("<", item, count).id)
         for offset in range(0, len(mask), size):
             if any(mask[offset : offset + size]):
-                index = code.whole_units(
-                    code.binary("+", code.binary("*", item, word(len(mask))), word(offset)), size
-                )
+                start = code.binary("*", item, word(len(mask)))
+                index = code.whole_units(code.plus(start, offset), size)
                 zero = code.to_memory(Value.zero(INTEGERS[False, 8 * size]))
                 function.store(region.pointer(code, index, size), zero)
         function.store(counter, code.binary("+", item, work_group_size(code, resources)).id)

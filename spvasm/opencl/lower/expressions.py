@@ -64,9 +64,8 @@ class ExpressionLowering(ABC):
 
     def _address(self, node: tree.Expression, bounds: Mapping[tree.Expression, int]) -> Address:
         if isinstance(node, tree.Advance):
-            return self._address(node.pointer, bounds).plus(
-                self.scalar(node.index), node.scale, bounds.get(node, 0)
-            )
+            start = self._address(node.pointer, bounds)
+            return start.plus(self.scalar(node.index), node.scale, bounds.get(node, 0))
         if isinstance(node, tree.Convert) and isinstance(node.operand.type, Pointer):
             return self._address(node.operand, bounds)
         if isinstance(node, tree.Address):
@@ -74,7 +73,7 @@ class ExpressionLowering(ABC):
         return Address(self.scalar(node))
 
     def _regions(self, pointer: tree.Expression) -> Collection[Region]:
-        return cast(Collection[Region], self.analysis.origins(pointer))
+        return cast("Collection[Region]", self.analysis.origins(pointer))
 
     def access(
         self,
@@ -165,9 +164,8 @@ class ExpressionLowering(ABC):
 
     def _swizzle(self, node: tree.Swizzle) -> Lanes:
         whole = node.operand
-        if isinstance(whole, tree.Dereference) or (
-            isinstance(whole, tree.Name) and whole.variable not in self.bound
-        ):
+        is_stored_variable = isinstance(whole, tree.Name) and whole.variable not in self.bound
+        if is_stored_variable or isinstance(whole, tree.Dereference):
             return self._read(node)
         values = self.value(whole)
         return [values[min(lane, len(values) - 1)] for lane in node.lanes]
@@ -234,8 +232,10 @@ class ExpressionLowering(ABC):
 
     def _each_lane(self, node: tree.EachLane) -> Lanes:
         arguments = [self.value(argument) for argument in node.arguments]
-        lanes = range(node.type.count)
-        return [self.invoke(node, [[each[lane % len(each)]] for each in arguments])[0] for lane in lanes]
+        results = []
+        for lane in range(node.type.count):
+            results += self.invoke(node, [each if len(each) == 1 else [each[lane]] for each in arguments])
+        return results
 
     _RULES: ClassVar[dict[type, Callable[["ExpressionLowering", Any], Lanes]]] = {
         tree.Constant: _constant,

@@ -18,6 +18,11 @@ from spvasm.opencl.parse.library import only_expression
 from spvasm.opencl.types import Array, Record, padding_mask
 
 
+def _exits_only_at_top(loop: tree.Loop) -> bool:
+    """Such a loop needs no help against `Bug.LOOP_EXIT_VALUE`."""
+    return loop.test is not None and not loop.tests_last and not loop.has_jumps and is_harmless(loop.test)
+
+
 class KernelLowering:
     def __init__(
         self, resources: Resources, function: tree.Function, mentioned: Iterable[tree.Variable]
@@ -34,9 +39,8 @@ class KernelLowering:
         resources, kernel = self.resources, self._function
         analyses = Analyses(resources, kernel, self._mentioned)
         origins = [resources.arguments.get(variable) for variable in kernel.parameters]
-        analysis = analyses.of(
-            kernel, tuple(NOWHERE if each is None else frozenset([each]) for each in origins)
-        )
+        arguments = tuple(NOWHERE if each is None else frozenset([each]) for each in origins)
+        analysis = analyses.of(kernel, arguments)
         function = self.shared.module.function(name=kernel.name)
         lowering = FunctionLowering(self, function, analysis)
         lowering.mark_line(kernel.at)
@@ -60,7 +64,8 @@ class KernelLowering:
     def callee(self, analysis: Analysis, call_at: int) -> Function:
         """The function for a call. A literal module has a copy of library code for each calling line."""
         shared, source = self.shared, analysis.function
-        key = analysis, shared.place_of(call_at)[:2] if source.template and shared.module.literal else None
+        calling_line = shared.place_of(call_at)[:2] if source.template and shared.module.literal else None
+        key = analysis, calling_line
         if key in self._callees:
             function, size = self._callees[key]
             shared.spend(size)
@@ -78,11 +83,11 @@ class KernelLowering:
             lowering.bind(parameter, lowering.code.unbundle(next(ids), lane, count) if count else [])
         lowering.block(source.body)
         if result and function.block:  # C lets control reach the end, if the caller ignores the value
-            missing = f"the result of {source.name}, which ended without a return"
-            literal = shared.module.literal
-            function.return_(
-                lowering.code.undefined(result, missing) if literal else shared.module.null(result)
-            )
+            if shared.module.literal:
+                missing = f"the result of {source.name}, which ended without a return"
+                function.return_(lowering.code.undefined(result, missing))
+            else:
+                function.return_(shared.module.null(result))
         self._callees[key], self.at = (function, shared.size() - before), at
         return function
 
@@ -119,19 +124,16 @@ class FunctionLowering(ExpressionLowering):
     def fill_constants(self, variables: Iterable[tree.Variable]) -> None:
         """Work out the contents of those that are in the constant address space."""
         for variable in variables:
-            if (
-                variable.initial is not None
-                and variable.in_memory
-                and variable not in self.resources.contents
-            ):
-                at = self._kernel.at
-                if not self.analysis.function.template:
-                    self._kernel.at = variable.at
-                # The contents are registered first, since an initializer may read its own variable.
-                data = self.resources.contents[variable] = self._zeros(variable)
-                if self._fill(data, variable.initial):
-                    raise Error(f"the initializer of {variable.name[:80]} is not constant")
-                self._kernel.at = at
+            if variable.initial is None or not variable.in_memory or variable in self.resources.contents:
+                continue
+            at = self._kernel.at
+            if not self.analysis.function.template:
+                self._kernel.at = variable.at
+            # The contents are registered first, since an initializer may read its own variable.
+            data = self.resources.contents[variable] = self._zeros(variable)
+            if self._fill(data, variable.initial):
+                raise Error(f"the initializer of {variable.name[:80]} is not constant")
+            self._kernel.at = at
 
     def _zeros(self, variable: tree.Variable) -> bytearray:
         self.resources.region(variable)  # this enforces the limit on all variables together
@@ -223,15 +225,12 @@ class FunctionLowering(ExpressionLowering):
     def _loop(self, node: tree.Loop) -> None:
         with self._function.loop() as loop:
             self._exits.append(loop)
-            if not (isinstance(node.test, tree.Constant) and not node.test.value):
+            may_repeat = not isinstance(node.test, tree.Constant) or node.test.value
+            if may_repeat:
                 self._kernel.loops += 1
-                exits_at_top = (
-                    node.test and is_harmless(node.test) and not (node.tests_last or node.has_jumps)
-                )
-                if not exits_at_top and self.code.module.avoids(Bug.LOOP_EXIT_VALUE):
-                    workarounds.add_idle_exit(
-                        loop, workarounds.opaque_word(self._function), self._kernel.loops
-                    )
+                if not _exits_only_at_top(node) and self.code.module.avoids(Bug.LOOP_EXIT_VALUE):
+                    opaque = workarounds.opaque_word(self._function)
+                    workarounds.add_idle_exit(loop, opaque, self._kernel.loops)
             if node.test and not node.tests_last:
                 loop.break_unless(self.code.id(self.scalar(node.test)))
             self.block(node.body)
@@ -249,9 +248,8 @@ class FunctionLowering(ExpressionLowering):
             wide, selector = selector, word(-1)
             for number, values in enumerate(labels):
                 for value in values:
-                    selector = code.select(
-                        code.binary("==", wide, Value(wide.type, 0, value)), word(number), selector
-                    )
+                    matches = code.binary("==", wide, Value(wide.type, 0, value))
+                    selector = code.select(matches, word(number), selector)
             labels = [[number] for number in range(len(labels))]
         with self._function.switch(code.id(selector)) as switch:
             self._exits.append(switch)

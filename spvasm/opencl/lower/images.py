@@ -33,12 +33,12 @@ class _Image:
     def size(self) -> Lanes:
         code = self.code
         code.module.capability("ImageQuery")
-        opcode, level = (
-            ("OpImageQuerySizeLod", [code.id(word(0))]) if self.has_levels else ("OpImageQuerySize", [])
-        )
-        return code.unbundle(
-            code.function.op(opcode, code.types.bundle(INT, self.count), self.id, *level), INT, self.count
-        )
+        type = code.types.bundle(INT, self.count)
+        if self.has_levels:
+            size = code.function.op("OpImageQuerySizeLod", type, self.id, code.id(word(0)))
+        else:
+            size = code.function.op("OpImageQuerySize", type, self.id)
+        return code.unbundle(size, INT, self.count)
 
     def channel(self, what: str) -> Value:
         """Its `order` or `data_type`, which the host gives by specialization."""
@@ -49,9 +49,8 @@ class _Image:
         return self._shared.specialized(data_type, CHANNEL_DATA_TYPES["FLOAT"])
 
     def texel_type(self, texel: Number) -> int:
-        return self.code.module.vector(
-            self.code.module.integer() if texel is INT else self.code.types[texel], 4
-        )
+        component = self.code.module.integer() if texel is INT else self.code.types[texel]
+        return self.code.module.vector(component, 4)
 
 
 def _normalize(image: _Image, coordinates: Lanes, flags: Value) -> Lanes:
@@ -67,9 +66,8 @@ def _normalize(image: _Image, coordinates: Lanes, flags: Value) -> Lanes:
         # The middle of a texel stays in that texel, however the division rounds.
         middle = code.binary("+", code.extended("Floor", FLOAT, result[axis]), Value(FLOAT, 0, 0.5))
         point = code.select(linear, result[axis], middle) if coordinates[axis].type is FLOAT else middle
-        result[axis] = code.select(
-            normalized, result[axis], code.binary("/", point, code.convert(size, FLOAT))
-        )
+        fraction = code.binary("/", point, code.convert(size, FLOAT))
+        result[axis] = code.select(normalized, result[axis], fraction)
     return result
 
 

@@ -20,7 +20,8 @@ def _instruction(lowering: ExpressionLowering, node: tree.Intrinsic) -> Lanes:
         return [Value(type, code.function.op("OpCompositeExtract", code.types[type], pair, 1))]
     if node.name == "RoundEven" and type is DOUBLE:
         return [Value(type, workarounds.round_double(code.function, code.id(operands[0])))]
-    return [(code.op if node.name.startswith("Op") else code.extended)(node.name, type, *operands)]
+    emit = code.op if node.name.startswith("Op") else code.extended
+    return [emit(node.name, type, *operands)]
 
 
 def _undefined_if(lowering: ExpressionLowering, node: tree.Intrinsic) -> Lanes:
@@ -28,9 +29,8 @@ def _undefined_if(lowering: ExpressionLowering, node: tree.Intrinsic) -> Lanes:
     value = lowering.scalar(operand)
     if not lowering.code.module.literal:
         return [value]
-    return [
-        lowering.code.undefined_if(lowering.scalar(condition), value, "a result whose bounds are crossed")
-    ]
+    are_crossed = lowering.scalar(condition)
+    return [lowering.code.undefined_if(are_crossed, value, "a result whose bounds are crossed")]
 
 
 def _if_literal(lowering: ExpressionLowering, node: tree.Intrinsic) -> Lanes:

@@ -63,9 +63,8 @@ class Analysis:
         self._analyses = analyses
         self.function = function
         # What each variable may hold. None stands for the function's result.
-        self._held: dict[tree.Variable | None, Origins] = dict(
-            zip(function.parameters, arguments, strict=True)
-        )
+        self._held: dict[tree.Variable | None, Origins] = {}
+        self._held.update(zip(function.parameters, arguments, strict=True))
         passes, changed = 0, True
         while changed:
             passes, changed = passes + 1, False

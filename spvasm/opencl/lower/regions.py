@@ -15,6 +15,11 @@ _VOLATILE = 1  # of MemoryAccess
 _SCOPES = {"StorageBuffer": "Device", "Workgroup": "Workgroup"}
 
 
+def _operands(volatile: bool) -> tuple[int, ...]:
+    """What follows the pointer and the value of a load or a store."""
+    return (_VOLATILE,) if volatile else ()
+
+
 class Region:
     """A buffer, a variable or a block of arguments.
 
@@ -36,7 +41,7 @@ class Region:
         self.is_buffer = False
         self.read_only = False
         # What its accesses have shown so far.
-        self.smallest_piece = 4
+        self.smallest_piece = 4  # only a literal module goes below a word
         self.atomic_size = 0
         self.has_partial_stores = False
         self.coherent = False  # invocations may see each other's stores
@@ -57,10 +62,8 @@ class Region:
             indices = [code.binary(">>", index, word(2)), code.binary("&", index, word(3))]
         if self.storage not in ("Private", "Workgroup"):  # the array is the only member of a block
             indices.insert(0, word(0))
-        element = code.module.uint(8 * element_size)
-        return code.function.access(
-            self.storage, element, self.variable(element_size), *map(code.id, indices)
-        )
+        element, variable = code.module.uint(8 * element_size), self.variable(element_size)
+        return code.function.access(self.storage, element, variable, *map(code.id, indices))
 
     def _locate(self, code: Code, index: Value, piece: Number) -> tuple[int, Number, Value | None]:
         """The element that holds a piece: a pointer, its type, and the piece's shift if it is smaller."""
@@ -79,9 +82,7 @@ class Region:
             # A plain load would race with other invocations' stores to the element's other bytes.
             value = self.relaxed(code, "OpAtomicLoad", pointer, element)
         else:
-            loaded = code.function.op(
-                "OpLoad", code.module.uint(element.bits), pointer, *[_VOLATILE] * volatile
-            )
+            loaded = code.function.op("OpLoad", code.module.uint(element.bits), pointer, *_operands(volatile))
             value = code.from_memory(loaded, element)
         if shift is None:
             return value
@@ -102,7 +103,7 @@ class Region:
                 return
             old = Value(UINT, code.function.load(code.types[UINT], pointer))
             value = code.binary("|", code.binary("&", old, others), value)
-        code.function.do("OpStore", pointer, code.to_memory(value), *[_VOLATILE] * volatile)
+        code.function.do("OpStore", pointer, code.to_memory(value), *_operands(volatile))
 
     def relaxed(self, code: Code, opcode: str, pointer: int, type: Number, *operands: Value) -> Value:
         scope = code.enumerant("Scope", _SCOPES[self.storage])

@@ -62,9 +62,8 @@ class Resources:
         self._room = min((each.limit for each in kernel.parameters if each.limit), default=1 << 31)
         self._pointer_counts = {"global": 0, "constant": 0, "local": 0}
         self.arguments: dict[tree.Variable, Origin] = {}
-        for number, (variable, parameter) in enumerate(
-            zip(function.parameters, kernel.parameters, strict=True)
-        ):
+        for number, variable in enumerate(function.parameters):
+            parameter = kernel.parameters[number]
             if isinstance(parameter.type, Pointer):
                 self.arguments[variable] = self._argument(variable, parameter, parameter.type)
             elif parameter.kind != "value":
@@ -113,15 +112,11 @@ class Resources:
         """Workgroup memory for a number of items that only specialization tells. `count` is an id."""
         module, uint, length = self.module, self.shared.types[UINT], count
         if item_size != element_size:
-            for opcode, operand in (
-                ("OpIMul", item_size),
-                ("OpIAdd", element_size - 1),
-                ("OpUDiv", element_size),
-            ):
-                length = module.spec_op(opcode, uint, length, module.constant(uint, operand))
-        return module.variable(
-            "Workgroup", module.array_sized_by(module.uint(8 * element_size), length), name=name
-        )
+            size = module.spec_op("OpIMul", uint, count, module.constant(uint, item_size))
+            rounded_up = module.spec_op("OpIAdd", uint, size, module.constant(uint, element_size - 1))
+            length = module.spec_op("OpUDiv", uint, rounded_up, module.constant(uint, element_size))
+        array = module.array_sized_by(module.uint(8 * element_size), length)
+        return module.variable("Workgroup", array, name=name)
 
     def alarm(self, messages: Sequence[str]) -> Region:
         """The buffer after those of the arguments."""
@@ -146,11 +141,11 @@ class Resources:
             module.decorate(variable, "NonWritable")
             return variable
         values = (each for each in self.kernel.parameters if each.kind == "value" and each.slot == slot)
-        size, stride = max(each.offset + each.size for each in values), 16 if storage == "Uniform" else 4
+        size = max(each.offset + each.size for each in values)
+        stride = 16 if storage == "Uniform" else 4
         element = module.vector(self.shared.types[UINT], stride // 4)
-        block = module.struct(
-            [module.array(element, round_up(size, stride) // stride, stride)], [0], block=True
-        )
+        array = module.array(element, round_up(size, stride) // stride, stride)
+        block = module.struct([array], [0], block=True)
         descriptor_set, binding = slot or (0, None)
         return module.variable(storage, block, name="values", binding=binding, descriptor_set=descriptor_set)
 
@@ -165,9 +160,8 @@ class Resources:
             declare = partial(self._variable, variable, storage)
             region = Region(variable.name or "a literal", storage, declare, self._element_size(variable))
             gap = _VARIABLE_SPACING if self._last_address < self._room // 4 else 0  # while there is room
-            region.base = round_up(
-                self._last_address + gap, max(declared.type.align, declared.align, LARGEST_ALIGNMENT)
-            )
+            align = max(declared.type.align, declared.align, LARGEST_ALIGNMENT)
+            region.base = round_up(self._last_address + gap, align)
             region.reach = _VARIABLE_SPACING
             region.size = lambda code: word(declared.type.size)
             self._last_address = region.base + declared.type.size
@@ -178,12 +172,10 @@ class Resources:
         type = variable.declared.type
         if variable.per_invocation:
             assert isinstance(type, Array)
-            return self._specialized_array(
-                variable.name, self._invocation_count(), type.element.size, element_size
-            )
-        array = self.module.array(
-            self.module.uint(8 * element_size), round_up(type.size, element_size) // element_size
-        )
+            count = self._invocation_count()
+            return self._specialized_array(variable.name, count, type.element.size, element_size)
+        length = round_up(type.size, element_size) // element_size
+        array = self.module.array(self.module.uint(8 * element_size), length)
         initial = None
         if variable.initial is not None:
             initial = self.shared.constant_array(self.contents[variable], element_size)
@@ -203,14 +195,14 @@ class Resources:
 
     def sampler(self, handle: Handle, for_integers: bool) -> tuple[int, Value]:
         """Its variable and its flags. A literal sampler has a variable for each type of border colour."""
-        parameter, key = handle.parameter, "int" if for_integers and not handle.parameter else "float"
+        parameter = handle.parameter
+        key = "int" if for_integers and parameter is None else "float"
         if key not in handle.variables:
             slot = parameter.slot if parameter and parameter.slot else self._literal_slot()
             if parameter is None:
                 self.kernel.samplers[slot] = handle.flags, for_integers
-            handle.variables[key] = self._descriptor(
-                self.module.sampler(), parameter.name if parameter else "", slot
-            )
+            name = parameter.name if parameter else ""
+            handle.variables[key] = self._descriptor(self.module.sampler(), name, slot)
         if parameter is None:
             return handle.variables[key][0], Value(UINT, 0, handle.flags)
         return handle.variables[key][0], self.shared.specialized(parameter.spec_ids[0], NORMALIZED | NEAREST)
@@ -221,9 +213,11 @@ class Resources:
         return 0, first + len(self.kernel.samplers)
 
     def _descriptor(self, type: int, name: str, slot: Slot) -> tuple[int, int]:
-        return self.module.variable(
+        """Its variable and type."""
+        variable = self.module.variable(
             "UniformConstant", type, name=name, binding=slot[1], descriptor_set=slot[0]
-        ), type
+        )
+        return variable, type
 
     def image(self, handle: Handle, texel: str | None) -> tuple[int, int]:
         """Its variable and type. A query gives no `texel`: only reads and writes show what it holds."""
@@ -259,11 +253,9 @@ class Resources:
                     if region.coherent or self.orders_memory:
                         self.module.decorate(each, "Coherent")
                 continue
-            wanted = region.atomic_size or (region.smallest_piece if self.module.literal else 4)
-            if (
-                region.storage == "Private"
-                and variable.declared.type.size // wanted > limits.CONSTANT_ELEMENTS
-            ):
+            wanted = region.atomic_size or region.smallest_piece
+            elements = variable.declared.type.size // wanted
+            if region.storage == "Private" and elements > limits.CONSTANT_ELEMENTS:
                 wanted = 4
             if wanted != region.element_size:
                 self.shared.hints.element_sizes[self.kernel.name, variable] = wanted

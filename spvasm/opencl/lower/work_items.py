@@ -84,10 +84,8 @@ def sub_group_scope(code: Code, resources: Resources) -> Value:
 
 def count_sub_group(code: Code, resources: Resources) -> None:
     """Vulkan tells only a subgroup's greatest size, so its members are counted while all are still active."""
-    scope, reduce = (
-        code.id(sub_group_scope(code, resources)),
-        code.module.enumerant("GroupOperation", "Reduce"),
-    )
+    scope = code.id(sub_group_scope(code, resources))
+    reduce = code.module.enumerant("GroupOperation", "Reduce")
     count = code.function.op("OpGroupNonUniformIAdd", code.types[UINT], scope, reduce, code.id(word(1)))
     code.function.store(resources.sub_group_size, count)
 
@@ -113,11 +111,10 @@ def work_item(lowering: ExpressionLowering, node: tree.Intrinsic) -> Lanes:
         return [_without_dimension(code, resources, node.name)]
     axis = lowering.scalar(node.arguments[0])
     past_the_third = word(1 if node.name.endswith(("size", "groups")) else 0)
-    if axis.constant is not None:
-        return [
-            _along(code, resources, node.name, int(axis.constant)) if axis.constant < 3 else past_the_third
-        ]
-    return [code.pick(axis, [_along(code, resources, node.name, each) for each in range(3)], past_the_third)]
+    if axis.constant is None:
+        values = [_along(code, resources, node.name, each) for each in range(3)]
+        return [code.pick(axis, values, past_the_third)]
+    return [_along(code, resources, node.name, int(axis.constant)) if axis.constant < 3 else past_the_third]
 
 
 def sub_group(lowering: ExpressionLowering, node: tree.Intrinsic) -> Lanes:

@@ -43,11 +43,9 @@ class DeclarationParser(InitializerParser):
         if parameters is not None:
             raise self.error("OpenCL C has no function types", at)
         earlier = self.names.get(name)
-        if not (
-            isinstance(earlier, Qualified)
-            and earlier[1:] == declared[1:]
-            and same(earlier.type, declared.type)
-        ):
+        if isinstance(earlier, Qualified) and same(earlier.type, declared.type):
+            declared = declared._replace(type=earlier.type)
+        if declared != earlier:  # a typedef may be repeated
             self.define(name, declared, at)
 
     def _prototype(self, declarator: Declarator, parameters: list[tree.Variable]) -> tree.Function:
@@ -111,9 +109,8 @@ class DeclarationParser(InitializerParser):
         if "extern" in marks or isinstance(declared.type, Image):
             raise self.error("a variable cannot be extern or an image", at)
         outlives_kernel = self.function is self.outside or "static" in marks
-        if declared.space == "constant" or (
-            outlives_kernel and not declared.space and (declared.const or declared.type is SAMPLER)
-        ):
+        never_changes = declared.const or declared.type is SAMPLER
+        if declared.space == "constant" or (outlives_kernel and never_changes and not declared.space):
             return "constant"
         if outlives_kernel and declared.space in ("", "global"):  # valid from OpenCL C 2.0 on
             self.blame = at

@@ -24,9 +24,12 @@ class Declarations(Sections):
         """A new instruction among the declarations, never shared. A type has no `result_type`."""
         result = self.bound
         self.bound = result + 1
-        words = (result, *operands) if result_type is None else (result_type, result, *operands)
-        self.declarations.append((len(words) + 1) << 16 | self.opcodes[opcode])
-        self.declarations += words
+        word, declarations = self.opcodes[opcode], self.declarations
+        if result_type is None:
+            declarations += ((len(operands) + 2) << 16 | word, result)
+        else:
+            declarations += ((len(operands) + 3) << 16 | word, result_type, result)
+        declarations += operands
         return result
 
     def intern(self, opcode: str, result_type: int | None, *operands: int) -> int:

@@ -9,7 +9,6 @@ from spvasm.errors import Error
 from spvasm.preprocess.condition import Condition
 from spvasm.preprocess.macros import NAME, NUMBER, TOKEN, Expander, Macro, Token, parse_definition, tokenize
 from spvasm.preprocess.source import MAX_CHARACTERS, QUOTED, File, Preprocessed
-from spvasm.records import record
 
 MAX_INCLUDE_DEPTH = 64
 MAX_INCLUDES = 10_000
@@ -21,12 +20,12 @@ _OPENERS = ("if", "ifdef", "ifndef")
 _BRANCHES = ("elif", "elifdef", "elifndef", "else", "endif")
 
 
-@record
 class _Conditional:
-    offset: int
-    active: bool
-    settled: bool  # no later branch may be taken
-    in_else: bool = False
+    def __init__(self, offset: int, active: bool, settled: bool) -> None:
+        self.offset = offset
+        self.active = active  # the text of its current branch counts
+        self.settled = settled  # no later branch may be taken
+        self.in_else = False
 
 
 @lru_cache(maxsize=64)

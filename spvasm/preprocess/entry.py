@@ -18,7 +18,7 @@ def preprocess(
     `includes` (path → text), then the including file's own folder, then `directories`.
     """
     file = File(text, None)
-    if not defines and not any(word in file.text for word in ("#", "_Pragma", "__LINE__")):
+    if not (defines or "#" in file.text or "_Pragma" in file.text or "__LINE__" in file.text):
         return Preprocessed(file.text, [(0, file, 0)])
 
     from spvasm.preprocess.directives import Preprocessor

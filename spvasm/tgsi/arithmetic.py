@@ -13,22 +13,20 @@ from spvasm.tgsi.values import Values
 
 Compute = Callable[..., int]
 Vector = Sequence[int]
-_MAX_TERMS = 3
+_MAX_TERMS = 3  # of a sum that `word_index` builds again
 _BITS = {"u": 32, "l": 64}
 
 
 def multiply(v: Values, kind: str, a: int, b: int) -> int:
-    return _zero_wins(v, kind, a, b, v.op(kind, "OpFMul", a, b), None)
+    return _zero_wins(v, kind, a, b, v.op(kind, "OpFMul", a, b))
 
 
-def _zero_wins(v: Values, kind: str, a: int, b: int, result: int, instead: int | None) -> int:
+def _zero_wins(v: Values, kind: str, a: int, b: int, result: int, addend: int | None = None) -> int:
     """Under the legacy rules, zero times anything is zero."""
     if not v.zero_wins or kind != "f":
         return result
-    either = v.op(
-        "b", "OpLogicalOr", v.compare("OpFOrdEqual", a, 0, "f"), v.compare("OpFOrdEqual", b, 0, "f")
-    )
-    return v.select("f", either, instead or v.constant("f", 0), result)
+    has_zero = v.any([v.compare("OpFOrdEqual", factor, 0, "f") for factor in (a, b)])
+    return v.select("f", has_zero, addend or v.constant("f", 0), result)
 
 
 def multiply_add(v: Values, kind: str, a: int, b: int, c: int) -> int:
@@ -57,28 +55,33 @@ def fraction(v: Values, kind: str, a: int) -> int:
 
 def power(v: Values, kind: str, a: int, b: int) -> int:
     """As in C. SPIR-V's Pow is only defined for a positive base."""
-    of_zero = pick("OpFOrdLessThan", 0, v, kind, b, v.constant(kind, math.inf), v.constant(kind, 0))
-    size = pick("OpFOrdEqual", 0, v, kind, a, of_zero, v.op(kind, "Pow", v.op(kind, "FAbs", a), b))
+
+    def where(value: int, relation: str, number: float) -> int:
+        return v.compare(f"OpFOrd{relation}", value, number, kind)
+
+    of_zero = v.select(kind, where(b, "LessThan", 0), v.constant(kind, math.inf), v.constant(kind, 0))
+    of_positive = v.op(kind, "Pow", v.op(kind, "FAbs", a), b)
+    size = v.select(kind, where(a, "Equal", 0), of_zero, of_positive)
     # 0 for an even exponent and 0.5 for an odd one. With any other, a negative base gives NaN.
     parity = fraction(v, kind, v.op(kind, "OpFMul", b, v.constant(kind, 0.5)))
-    unless_even = pick(
-        "OpFOrdEqual", 0.5, v, kind, parity, v.op(kind, "OpFNegate", size), v.constant(kind, math.nan)
-    )
-    of_negative = pick("OpFOrdGreaterThan", 0, v, kind, parity, unless_even, size)
-    result = pick("OpFOrdLessThan", 0, v, kind, a, of_negative, size)
-    return pick("OpFOrdEqual", 0, v, kind, b, v.constant(kind, 1), result)
+    negated = v.op(kind, "OpFNegate", size)
+    unless_even = v.select(kind, where(parity, "Equal", 0.5), negated, v.constant(kind, math.nan))
+    of_negative = v.select(kind, where(parity, "GreaterThan", 0), unless_even, size)
+    result = v.select(kind, where(a, "LessThan", 0), of_negative, size)
+    return v.select(kind, where(b, "Equal", 0), v.constant(kind, 1), result)
 
 
 def log2(v: Values, kind: str, a: int) -> int:
     """As in C. SPIR-V's Log2 is only defined for a positive number."""
-    otherwise = pick("OpFOrdEqual", 0, v, kind, a, v.constant(kind, -math.inf), v.constant(kind, math.nan))
-    return pick("OpFOrdGreaterThan", 0, v, kind, a, v.op(kind, "Log2", a), otherwise)
+    is_zero, is_positive = v.compare("OpFOrdEqual", a, 0, kind), v.compare("OpFOrdGreaterThan", a, 0, kind)
+    otherwise = v.select(kind, is_zero, v.constant(kind, -math.inf), v.constant(kind, math.nan))
+    return v.select(kind, is_positive, v.op(kind, "Log2", a), otherwise)
 
 
 def truncate_double(v: Values, kind: str, a: int) -> int:
     if not v.module.avoids(Bug.TRUNCATE_DOUBLE):
         return v.op(kind, "Trunc", a)
-    return pick("OpFOrdLessThan", 0, v, kind, a, v.op(kind, "Ceil", a), v.op(kind, "Floor", a))
+    return pick_below_zero(v, kind, a, v.op(kind, "Ceil", a), v.op(kind, "Floor", a))
 
 
 def round_double(v: Values, kind: str, a: int) -> int:
@@ -100,13 +103,12 @@ def clamp(v: Values, kind: str, a: int, low: int, high: int) -> int:
     return v.op(kind, "NMin", v.op(kind, "NMax", a, low), high)
 
 
-def pick(relation: str, threshold: float, v: Values, kind: str, test: int, a: int, b: int) -> int:
-    """`a` where `test` stands in a relation to the threshold, else `b`."""
-    return v.select(kind, v.compare(relation, test, threshold, kind), a, b)
+def pick_below_zero(v: Values, kind: str, test: int, a: int, b: int) -> int:
+    return v.select(kind, v.compare("OpFOrdLessThan", test, 0, kind), a, b)
 
 
 def pick_above_half(v: Values, kind: str, a: int, b: int, test: int) -> int:
-    return pick("OpFOrdGreaterThan", 0.5, v, kind, test, a, b)
+    return v.select(kind, v.compare("OpFOrdGreaterThan", test, 0.5, kind), a, b)
 
 
 def set_on(relation: str, v: Values, kind: str, a: int, b: int) -> int:
@@ -124,9 +126,8 @@ def scale(v: Values, kind: str, a: int, exponent: int) -> int:
         step = as_signed("SClamp", v, "u", exponent, v.word(1 - bias), v.word(bias))
         exponent = v.op("u", "OpISub", exponent, step)
         bits = v.with_word("OpShiftLeftLogical", v.add(step, bias), shift)
-        a = v.exact(
-            kind, "OpFMul", a, v.cast((bits, "u"), "f") if kind == "f" else v.join("d", v.word(0), bits)
-        )
+        factor = v.cast((bits, "u"), "f") if kind == "f" else v.join("d", v.word(0), bits)
+        a = v.exact(kind, "OpFMul", a, factor)
     return a
 
 
@@ -144,15 +145,13 @@ def split_double(v: Values, a: int) -> tuple[int, int]:
     # Scale a denormal by 2^1022. A driver may flush it in a product, so give it the exponent of 1.0
     # and subtract 1.0 instead.
     one = with_field(v.word(0), v.with_word("OpBitwiseAnd", high, 1 << 31), 1023)
-    low, high = v.halves(
-        "d", v.select("d", tiny, v.exact("d", "OpFSub", with_field(low, high, 1023), one), a)
-    )
+    scaled = v.exact("d", "OpFSub", with_field(low, high, 1023), one)
+    low, high = v.halves("d", v.select("d", tiny, scaled, a))
     field = field_of(high)
     ordinary = v.compare("OpULessThan", v.add(field, -1), 2046)
     exponent = v.op("u", "OpISub", field, v.select("u", tiny, v.word(2 * 1022), v.word(1022)))
-    return v.select("d", ordinary, with_field(low, high, 1022), a), v.select(
-        "u", ordinary, exponent, v.word(0)
-    )
+    significand = v.select("d", ordinary, with_field(low, high, 1022), a)
+    return significand, v.select("u", ordinary, exponent, v.word(0))
 
 
 def to_integer(source: str, signed: bool, v: Values, kind: str, a: int) -> int:
@@ -179,19 +178,23 @@ def round_to_integer(rounding: str, v: Values, kind: str, a: int) -> int:
     return to_integer("f", True, v, kind, v.op("f", rounding, a))
 
 
+def _is_multiple_of_four(v: Values, word: int) -> bool:
+    return word in v.multiples or v.known.get(word, 1) % 4 == 0
+
+
 def integer_multiply_add(v: Values, kind: str, a: int, b: int, c: int) -> int:
     return integer_add(v, kind, integer_multiply(v, kind, a, b), c)
 
 
 def integer_add(v: Values, kind: str, a: int, b: int) -> int:
-    result = v.op(kind, "OpIAdd", a, b)
-    if (a in v.multiples or v.known.get(a, 1) % 4 == 0) and (b in v.multiples or v.known.get(b, 1) % 4 == 0):
+    result = v.function.op("OpIAdd", v.types[kind], a, b)
+    if _is_multiple_of_four(v, a) and _is_multiple_of_four(v, b):
         v.multiples[result] = ((a, 1), (b, 1))
     return result
 
 
 def integer_multiply(v: Values, kind: str, a: int, b: int) -> int:
-    result = v.op(kind, "OpIMul", a, b)
+    result = v.function.op("OpIMul", v.types[kind], a, b)
     for factor, other in ((a, b), (b, a)):
         if v.known.get(factor, 1) % 4 == 0:
             v.multiples[result] = ((other, v.known[factor]),)
@@ -279,9 +282,8 @@ def bit_field(opcode: str, v: Values, kind: str, *operands: int) -> int:
     """The last two operands are an offset and a width; a field that leaves the word is cut there."""
     *words, offset, width = operands
     offset = v.with_word("OpBitwiseAnd", offset, 31)
-    return v.op(
-        kind, opcode, *words, offset, v.op("u", "UMin", width, v.op("u", "OpISub", v.word(32), offset))
-    )
+    room = v.op("u", "OpISub", v.word(32), offset)
+    return v.op(kind, opcode, *words, offset, v.op("u", "UMin", width, room))
 
 
 def dot(v: Values, a: Vector, b: Vector, count: int) -> int:
@@ -312,12 +314,9 @@ def light(v: Values, a: Vector) -> list[int]:
     zero, one = v.constant("f", 0), v.constant("f", 1)
     exponent = clamp(v, "f", a[3], v.constant("f", -128), v.constant("f", 128))
     specular = power(v, "f", v.op("f", "NMax", a[1], zero), exponent)
-    return [
-        one,
-        v.op("f", "NMax", a[0], zero),
-        pick("OpFOrdGreaterThan", 0, v, "f", a[0], specular, zero),
-        one,
-    ]
+    diffuse = v.op("f", "NMax", a[0], zero)
+    is_lit = v.compare("OpFOrdGreaterThan", a[0], 0, "f")
+    return [one, diffuse, v.select("f", is_lit, specular, zero), one]
 
 
 def distance(v: Values, a: Vector, b: Vector) -> list[int]:
@@ -336,9 +335,8 @@ def logarithm(v: Values, a: Vector) -> list[int]:
     field = v.with_word("OpShiftRightLogical", v.cast((size, "f"), "u"), 23)
     full = log2(v, "f", size)
     ordinary = v.compare("OpULessThan", v.add(field, -1), 254)
-    whole = v.select(
-        "f", ordinary, as_signed("OpConvertSToF", v, "f", v.add(field, -127)), v.op("f", "Floor", full)
-    )
+    exponent = as_signed("OpConvertSToF", v, "f", v.add(field, -127))
+    whole = v.select("f", ordinary, exponent, v.op("f", "Floor", full))
     rest = scale(v, "f", size, v.op("u", "OpSNegate", to_integer("f", True, v, "u", whole)))
     return [whole, rest, full, v.constant("f", 1)]
 

@@ -53,6 +53,10 @@ class Builder(Values):
             return self.word(self.block[axis])
         return self.op("u", "OpCompositeExtract", self.module.workgroup_size(), axis)
 
+    def flag(self) -> int:
+        """A new boolean variable that all functions see. It starts as false."""
+        return self.module.variable("Private", self.types["b"], self.constant("b", False))
+
     def use_subgroups(self) -> None:
         if self.options.version < (1, 3):
             raise Fault("subgroups need SPIR-V 1.3, which is Vulkan 1.1")
@@ -71,12 +75,11 @@ class Builder(Values):
         """Note that a store was out of range: always, or where a condition holds."""
         if not self.has_alarms:
             return
-        boolean = self.types["b"]
-        self.strayed = self.strayed or self.module.variable("Private", boolean, self.constant("b", False))
+        self.strayed = self.strayed or self.flag()
         if condition is None:
             flag = self.constant("b", True)
         else:
-            flag = self.op("b", "OpLogicalOr", self.function.load(boolean, self.strayed), condition)
+            flag = self.op("b", "OpLogicalOr", self.function.load(self.types["b"], self.strayed), condition)
         self.function.store(self.strayed, flag)
 
     def missed(self, storing: bool) -> None:

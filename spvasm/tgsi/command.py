@@ -86,10 +86,10 @@ def compile_text(text: str, path: Path | None, args: argparse.Namespace) -> tupl
     program = parse(text, defines(args), directories=include_directories(args, path))
     surfaces, locations, types = (dict(pairs or ()) for pairs in (args.surface, args.location, args.type))
     located = {port.name for ports in program.ports.values() for port in ports.values() if not port.built_in}
-    for register in sorted(surfaces.keys() - program.bindable()):
-        raise Error(f"the program declares no {register}")
-    for register in sorted({*locations, *types} - located):
-        raise Error(f"the program declares no {register} that has a location")
+    if undeclared := surfaces.keys() - program.bindable():
+        raise Error(f"the program declares no {min(undeclared)}")
+    if undeclared := {*locations, *types} - located:
+        raise Error(f"the program declares no {min(undeclared)} that has a location")
     options = Options(
         entry=args.entry,
         block=args.block,

@@ -58,10 +58,10 @@ class Context(Builder):
         if instruction.name == "UIF" or self.program.legacy:
             return self.registers.read(operand, 0, "b")
         # A float is tested by its bits, so that neither a NaN nor a denormal is false.
-        value = self.registers.read_any(operand, 0)
-        if value[1] == "b":
-            return value[0]
-        without_sign = self.with_word("OpBitwiseAnd", self.cast(value, "u"), 0x7FFFFFFF)
+        value, kind = self.registers.read_any(operand, 0)
+        if kind == "b":
+            return value
+        without_sign = self.with_word("OpBitwiseAnd", self.cast((value, kind), "u"), 0x7FFFFFFF)
         return self.compare("OpINotEqual", without_sign, 0)
 
     def loop(self, needs_idle_exit: bool) -> Loop:

@@ -29,10 +29,9 @@ _DECLARATION = re.compile(
     \[\s*+(?P<first>\d{1,10})\s*+(?:\.\.\s*+(?P<last>\d{1,10})\s*+)?\]
     (?:\s*+\.\s*+(?P<mask>[XYZW]{1,4})\b)?
     (?P<words>(?:\s*+,\s*+\w++(?:\s*+\[\s*+\d++\s*+\]|\s*+\([\s\d,]{1,40}\))?)*+)""",
-    re.VERBOSE,
+    re.VERBOSE | re.ASCII,
 )
 _WORD = re.compile(r",(\w+(?:\[\d+\]|\([\d,]*\))?)")
-_ARRAY = re.compile(r"ARRAY\((\d{1,10})\)")
 _IMMEDIATE = re.compile(r"\s*+(?:\[\s*+(\d{1,10})\s*+\]\s*+)?(\w++)\s*+\{([^{}]*+)\}")
 
 _IMMEDIATE_BITS = {"FLT32": 32, "UINT32": 32, "INT32": 32, "FLT64": 64, "UINT64": 64, "INT64": 64}
@@ -131,7 +130,7 @@ def _take_array(program: Program, file: str, indices: range, words: list[str]) -
     """Note the id that ARRAY(n) gives to a range. Gives the other words."""
     others = []
     for word in words:
-        if found := _ARRAY.fullmatch(word):
+        if word.startswith("ARRAY") and (found := re.fullmatch(r"ARRAY\((\d{1,10})\)", word)):
             program.arrays[file, int(found[1])] = indices
         else:
             others.append(word)
@@ -140,8 +139,9 @@ def _take_array(program: Program, file: str, indices: range, words: list[str]) -
 
 def _declare_registers(program: Program, file: str, indices: range, words: list[str]) -> None:
     _allow(_take_array(program, file, indices, words), "LOCAL")
-    if not program.registers[file].add(indices[0], indices[-1]):
+    if not program.registers[file].isdisjoint(indices):
         raise Fault(f"some of these {file} registers are already declared", file)
+    program.registers[file].update(indices)
 
 
 def _declare_buffered(program: Program, file: str, buffer: int, indices: range, words: list[str]) -> None:

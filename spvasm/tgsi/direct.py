@@ -9,13 +9,14 @@ from spvasm.tgsi.registers import Channel
 from spvasm.tgsi.structure import Routines, case_value
 
 _LONGEST_TEST = 32  # instructions at the top of a loop that are searched for its exit
+_LOOP_DEPTH = {"BGNLOOP": 1, "ENDLOOP": -1}
 
 
 def _loop_body(instructions: list[Instruction], start: int) -> list[Instruction]:
     depth, end = 1, start
     while depth:
         end += 1
-        depth += {"BGNLOOP": 1, "ENDLOOP": -1}.get(instructions[end].name, 0)
+        depth += _LOOP_DEPTH.get(instructions[end].name, 0)
     return instructions[start + 1 : end]
 
 
@@ -146,10 +147,7 @@ class Direct:
             context.leave()
             context.registers.forget()
         else:
-            boolean = context.types["b"]
-            self.ended = self.ended or context.module.variable(
-                "Private", boolean, context.constant("b", False)
-            )
+            self.ended = self.ended or context.flag()
             context.function.store(self.ended, context.constant("b", True))
             self.ending.add(context.function)
         context.function.return_()

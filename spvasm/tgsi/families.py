@@ -5,11 +5,10 @@ Each helper takes a signature, such as "float, word -> float", and gives a row f
 
 from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple
 
 from spvasm.tgsi.arithmetic import Compute, split_double
 from spvasm.tgsi.context import Context
-from spvasm.tgsi.program import XYZW, Instruction, Opcode
+from spvasm.tgsi.program import Instruction, Opcode
 from spvasm.tgsi.values import Value, Values
 
 # A word of a signature → its letter in the code. Those of numbers are the kinds of `values`.
@@ -26,15 +25,11 @@ KINDS = {
 }
 
 
-class Kinds(NamedTuple):
-    sources: str
-    results: str
-
-
 @cache
-def kinds_of(signature: str) -> Kinds:
+def kinds_of(signature: str) -> tuple[str, str]:
+    """The letters of the sources, and those of the results."""
     sources, _, results = signature.replace(",", " ").partition("->")
-    return Kinds(*("".join(KINDS[word] for word in side.split()) for side in (sources, results)))
+    return "".join(KINDS[word] for word in sources.split()), "".join(KINDS[word] for word in results.split())
 
 
 def custom(
@@ -47,7 +42,7 @@ def custom(
 ) -> Opcode:
     """An opcode whose function reads the sources and writes the destinations itself."""
     sources, results = kinds_of(signature)
-    return Opcode(len(results), sources, lower, results[:1] or "u", optional, componentwise, family)
+    return Opcode(sources, results, lower, family, componentwise, optional)
 
 
 def _computation(operation: str | Compute) -> Compute:
@@ -65,17 +60,22 @@ def _computation(operation: str | Compute) -> Compute:
     return compute_integer if operation.startswith("Op") and not operation.startswith("OpF") else compute
 
 
+def _read(context: Context, instruction: Instruction, channel: int, kinds: str) -> list[int]:
+    """One channel of every source."""
+    registers = context.registers
+    return [registers.read(source, channel, kinds[place]) for place, source in enumerate(instruction.sources)]
+
+
 def each(signature: str, operation: str | Compute, family: str = "") -> Opcode:
     """Each channel from the same channel of the sources."""
     kinds, result = kinds_of(signature)
     compute = _computation(operation)
 
     def lower(context: Context, instruction: Instruction) -> None:
-        read, sources = context.registers.read, instruction.sources
         results = []
         for channel in instruction.destinations[0].mask:
-            operands = map(read, sources, (channel,) * 4, kinds)
-            results.append((channel, (compute(context, result, *operands), result)))
+            value = compute(context, result, *_read(context, instruction, channel, kinds))
+            results.append((channel, (value, result)))
         context.registers.write(instruction, results)
 
     return custom(signature, lower, family, componentwise=True)
@@ -87,10 +87,7 @@ def scalar(signature: str, operation: str | Compute) -> Opcode:
     compute = _computation(operation)
 
     def lower(context: Context, instruction: Instruction) -> None:
-        sources = zip(instruction.sources, kinds, strict=True)
-        value = compute(
-            context, result, *[context.registers.read(source, 0, kind) for source, kind in sources]
-        )
+        value = compute(context, result, *_read(context, instruction, 0, kinds))
         context.registers.write(instruction, [(c, (value, result)) for c in instruction.destinations[0].mask])
 
     return custom(signature, lower)
@@ -103,9 +100,8 @@ def whole(signature: str, compute: Callable[..., list[int]], reads: int = 4, fam
     def lower(context: Context, instruction: Instruction) -> None:
         read = context.registers.read
         sources = zip(instruction.sources, kinds, strict=True)
-        values = compute(
-            context, *[[read(source, c, kind) for c in XYZW[:reads]] for source, kind in sources]
-        )
+        vectors = [[read(source, channel, kind) for channel in range(reads)] for source, kind in sources]
+        values = compute(context, *vectors)
         mask = instruction.destinations[0].mask
         context.registers.write(instruction, [(c, (values[c % len(values)], result)) for c in mask])
 
@@ -159,9 +155,8 @@ def narrow(signature: str, operation: str | Compute) -> Opcode:
             places = {channel // 2: channel for channel in reversed(mask)}
         results = []
         for half, channel in places.items():
-            sources = zip(instruction.sources, kinds, strict=True)
-            operands = [context.registers.read(source, 2 * half, kind) for source, kind in sources]
-            results.append((channel, (compute(context, result, *operands), result)))
+            value = compute(context, result, *_read(context, instruction, 2 * half, kinds))
+            results.append((channel, (value, result)))
         context.registers.write(instruction, results)
 
     return custom(signature, lower)
@@ -178,7 +173,9 @@ def move_if(context: Context, instruction: Instruction) -> None:
     results = []
     for channel in instruction.destinations[0].mask:
         a, b = registers.read_any(first, channel), registers.read_any(second, channel)
-        kind = a[1] if a[1] == b[1] != "k" else "u"
+        (_, kind), (_, other_kind) = a, b
+        if kind != other_kind or kind == "k":
+            kind = "u"
         operands = (registers.read(test, channel, "b"), context.cast(a, kind), context.cast(b, kind))
         results.append((channel, (context.function.op("OpSelect", context.types[kind], *operands), kind)))
     registers.write(instruction, results)
@@ -186,12 +183,9 @@ def move_if(context: Context, instruction: Instruction) -> None:
 
 def fraction_and_exponent(context: Context, instruction: Instruction) -> None:
     significand, exponent = split_double(context, context.registers.read(instruction.sources[0], 0, "d"))
-    results = [
-        pair
-        for half in _halves(instruction)
-        for pair in _wide_results(context, instruction, half, significand)
-    ]
+    results = []
+    for half in _halves(instruction):
+        results += _wide_results(context, instruction, half, significand)
     context.registers.write(instruction, results)
-    context.registers.write(
-        instruction, [(c, (exponent, "u")) for c in instruction.destinations[1].mask], which=1
-    )
+    exponents = [(channel, (exponent, "u")) for channel in instruction.destinations[1].mask]
+    context.registers.write(instruction, exponents, which=1)

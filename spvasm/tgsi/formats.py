@@ -7,9 +7,10 @@ from typing import NamedTuple
 from spvasm import grammar
 from spvasm.tgsi.arithmetic import as_signed, from_unsigned, to_integer
 from spvasm.tgsi.program import Fault
+from spvasm.tgsi.semantics import FLOAT_ONE
 from spvasm.tgsi.values import ALL_ONES, Values
 
-_NAME = re.compile(r"PIPE_FORMAT_((?:[RGBAXLI]\d{1,2}){1,4})_(UNORM|SNORM|UINT|SINT|FLOAT)")
+_NAME = r"PIPE_FORMAT_((?:[RGBAXLI]\d{1,2}){1,4})_(UNORM|SNORM|UINT|SINT|FLOAT)"
 _READ_AS = {"R": (0,), "G": (1,), "B": (2,), "A": (3,), "L": (0, 1, 2), "I": (0, 1, 2, 3), "X": ()}
 _SUFFIXES = {"UNORM": "", "SNORM": "Snorm", "UINT": "ui", "SINT": "u", "FLOAT": "f"}
 _MIXED = {"R10G10B10A2_UNORM": "Rgb10A2", "R10G10B10A2_UINT": "Rgb10a2ui", "R11G11B10_FLOAT": "R11fG11fB10f"}
@@ -41,7 +42,7 @@ class Format(NamedTuple):
 @lru_cache(256)
 def find_format(name: str) -> Format:
     """Gallium names channels from the lowest bit up."""
-    found = _NAME.fullmatch(name)
+    found = re.fullmatch(_NAME, name)
     if found:
         spelled, numeric = re.findall(r"(\w)(\d+)", found[1]), found[2]
         fields, used = [], 0
@@ -61,7 +62,7 @@ def _is_sound(format: Format, field: Field) -> bool:
         return field.bits in (10, 11, 16, 32)
     if format.numeric.endswith("NORM") and field.channels and 16 < field.bits < 32:
         return False
-    return field.bits > (format.numeric == "SNORM")
+    return field.bits >= (2 if format.numeric == "SNORM" else 1)
 
 
 def _image_format(name: str, spelled: list[tuple[str, str]], numeric: str) -> str | None:
@@ -74,7 +75,7 @@ def _image_format(name: str, spelled: list[tuple[str, str]], numeric: str) -> st
 
 def unpack(v: Values, format: Format, units: list[int]) -> list[int]:
     """The four words that a shader sees of a texel."""
-    words = [v.word(0)] * 3 + [v.word(0x3F800000 if format.kind == "f" else 1)]
+    words = [v.word(0)] * 3 + [v.word(FLOAT_ONE if format.kind == "f" else 1)]
     signed = format.numeric in ("SNORM", "SINT")
     for field in format.fields:
         if not field.channels:
@@ -99,9 +100,10 @@ def pack(v: Values, format: Format, words: dict[int, int]) -> dict[int, tuple[in
     for field in format.fields:
         if field.channels and field.channels[0] not in words:
             continue
-        code = (
-            _encode(v, format.numeric, field.bits, words[field.channels[0]]) if field.channels else v.word(0)
-        )
+        if field.channels:
+            code = _encode(v, format.numeric, field.bits, words[field.channels[0]])
+        else:
+            code = v.word(0)
         unit, offset = divmod(field.offset, 8 * format.unit)
         value, mask = units.get(unit, (v.word(0), 0))
         if field.bits < 32:
@@ -195,16 +197,13 @@ def _to_small_float(v: Values, word: int, bits: int) -> int:
     rounded = v.op("u", "OpIAdd", v.add(size, (1 << (dropped - 1)) - 1 - _REBIAS), odd)
     normal = v.with_word("UMin", v.with_word("OpShiftRightLogical", rounded, dropped), infinity)
     smallest_normal = _REBIAS + (1 << 23)
-    small = v.cast(
-        (v.with_word("UMin", size, smallest_normal), "u"), "f"
-    )  # so that the conversion is defined
+    capped = v.with_word("UMin", size, smallest_normal)  # so that the conversion below is defined
+    small = v.cast((capped, "u"), "f")
     scaled = v.op("f", "OpFMul", small, v.constant("f", 2.0 ** (14 + mantissa)))
     tiny = v.op("u", "OpConvertFToU", v.op("f", "RoundEven", scaled))
     code = v.select("u", v.compare("OpULessThan", size, smallest_normal), tiny, normal)
     negative = v.compare("OpSLessThan", word, 0)
-    code = v.select(
-        "u", negative, v.with_word("OpBitwiseOr", code, 0x8000) if bits == 16 else v.word(0), code
-    )
-    return v.select(
-        "u", v.compare("OpUGreaterThan", size, 0x7F800000), v.word(infinity | 1 << (mantissa - 1)), code
-    )
+    negated = v.with_word("OpBitwiseOr", code, 0x8000) if bits == 16 else v.word(0)
+    code = v.select("u", negative, negated, code)
+    is_nan = v.compare("OpUGreaterThan", size, 0x7F800000)
+    return v.select("u", is_nan, v.word(infinity | 1 << (mantissa - 1)), code)

@@ -104,23 +104,26 @@ class _Cutter:
         elif name in ("ENDIF", "ENDSWITCH", "ENDSUB"):
             self.flow_into(self.open.pop().after)
         else:
-            left = next(
-                (construct for construct in reversed(self.open) if construct.name in LEAVES[name]), None
-            )
-            self.jump(None if left is None else left.latch if name == "CONT" else left.after)
+            self.jump(self.target_of(name))
+
+    def target_of(self, jump: str) -> _Block | None:
+        """Where a BRK, CONT, RET or END leads. None if it ends the invocation."""
+        for construct in reversed(self.open):
+            if construct.name in LEAVES[jump]:
+                return construct.latch if jump == "CONT" else construct.after
+        return None
 
 
 def _live(blocks: list[_Block]) -> list[_Block]:
     """Make each jump to an empty block go straight to that block's target, and drop unreachable blocks."""
 
-    def is_empty(block: _Block | None) -> bool:
-        return bool(
-            block and block.next and not (block.instructions or block.test or block.converges or block.flag)
-        )
+    def only_jumps(block: _Block) -> bool:
+        does_more = block.instructions or block.test or block.converges or block.flag
+        return block.next is not None and not does_more
 
     reached = {blocks[0]}
     for block in reversed(blocks):  # backwards, so that a run of empty blocks is skipped as a whole
-        if block.next and block.next.number > block.number and is_empty(block.next):
+        if block.next and block.next.number > block.number and only_jumps(block.next):
             block.next = block.next.next
     for block in blocks:
         if block in reached:
@@ -191,9 +194,8 @@ class Lockstep:
             return 0
         context.module.capability("GroupNonUniformArithmetic")
         with context.at(self.subgroup_instruction.offset):
-            return across(
-                "UMin", context, "u", context.module.enumerant("GroupOperation", "Reduce"), position
-            )
+            reduce = context.module.enumerant("GroupOperation", "Reduce")
+            return across("UMin", context, "u", reduce, position)
 
     def run_block(self, block: _Block) -> None:
         context = self.context
@@ -216,14 +218,12 @@ class Lockstep:
     def branch(self, block: _Block, test: Instruction, position: int) -> int:
         context = self.context
         if test.name != "SWITCH":
-            return context.select(
-                "u", context.condition(test), context.word(block.targets[True].number), position
-            )
+            is_taken = context.condition(test)
+            return context.select("u", is_taken, context.word(block.targets[True].number), position)
         selector = context.registers.read(test.sources[0], 0, "u")
         for value, target in block.targets.items():
-            position = context.select(
-                "u", context.compare("OpIEqual", selector, value), context.word(target.number), position
-            )
+            is_taken = context.compare("OpIEqual", selector, value)
+            position = context.select("u", is_taken, context.word(target.number), position)
         return position
 
     def end_round(self) -> int:
@@ -239,7 +239,6 @@ class Lockstep:
         with function.if_(context.op("b", "OpIEqual", stopped, everyone)):
             self.order_like_barrier()
             function.store(self.released, arrived)
-            function.store(
-                self.position, context.with_word("OpBitwiseAnd", self.load(self.position), ~_WAITING)
-            )
+            resumed = context.with_word("OpBitwiseAnd", self.load(self.position), ~_WAITING)
+            function.store(self.position, resumed)
         return context.op("b", "OpIEqual", finished, everyone)

@@ -1,7 +1,7 @@
 """The memory instructions, over whichever kind of resource they name."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 
 from spvasm.tgsi.context import Context
 from spvasm.tgsi.families import custom, kinds_of
@@ -45,12 +45,10 @@ def _on_storage(
 def _address(context: Context, instruction: Instruction) -> list[int]:
     """Like every operand, it is read before the branch that an indirect resource needs."""
     operand = instruction.sources[0 if instruction.name == "STORE" else 1]
-    return [
-        context.registers.read(operand, channel, "u") for channel in range(address_width(instruction.memory))
-    ]
+    width = address_width(instruction.memory)
+    return [context.registers.read(operand, channel, "u") for channel in range(width)]
 
 
-@lru_cache(64)
 def address_width(memory: Operand) -> int:
     """How many channels of an address a resource may use."""
     if memory.file not in ("RES", "IMAGE"):
@@ -70,10 +68,10 @@ def load(context: Context, instruction: Instruction) -> None:
 def store(context: Context, instruction: Instruction) -> None:
     registers, address = context.registers, _address(context, instruction)
     # Mesa writes whole texels to an IMAGE, whatever the mask.
-    is_raw = any(resource.raw for resource in instruction.memory.resources.values())
-    formatted = instruction.memory.file == "IMAGE" and not is_raw
+    memory = instruction.memory
+    formatted = memory.file == "IMAGE" and not any(resource.raw for resource in memory.resources.values())
     words = {}
-    for channel in range(4) if formatted else instruction.memory.mask:
+    for channel in range(4) if formatted else memory.mask:
         value = registers.read_any(instruction.sources[1], channel)
         if instruction.saturate:
             value = registers.saturate("f", context.cast(value, "f")), "f"
@@ -82,14 +80,14 @@ def store(context: Context, instruction: Instruction) -> None:
 
 
 def query(context: Context, instruction: Instruction) -> None:
-    context.registers.write_words(
-        instruction, _on_storage(context, instruction, lambda storage: storage.size())
-    )
+    sizes = _on_storage(context, instruction, lambda storage: storage.size())
+    context.registers.write_words(instruction, sizes)
 
 
 def atomic(signature: str, operation: str | Callable[[Context, int, int], int]) -> Opcode:
     """`operation` is an atomic opcode, or gives the new word from the old one and the operand."""
-    kinds = kinds_of(signature).sources[2:]  # after the resource and the address
+    source_kinds, _ = kinds_of(signature)
+    kinds = source_kinds[2:]  # after the resource and the address
 
     def update(context: Context, operands: list[int], pointer: int, scope_name: str, held: str) -> int:
         scope = context.scope(scope_name)
@@ -137,9 +135,8 @@ def add_floats(context: Context, old: int, operand: int) -> int:
 
 
 def increment_wrapping(context: Context, old: int, limit: int) -> int:
-    return context.select(
-        "u", context.op("b", "OpULessThan", old, limit), context.add(old, 1), context.word(0)
-    )
+    is_below = context.op("b", "OpULessThan", old, limit)
+    return context.select("u", is_below, context.add(old, 1), context.word(0))
 
 
 def decrement_wrapping(context: Context, old: int, limit: int) -> int:

@@ -6,8 +6,8 @@ signature, and the operation: the name of a SPIR-V or GLSL.std.450 instruction, 
 
 from functools import partial
 
-from spvasm.tgsi import arithmetic as math
-from spvasm.tgsi import formats, graphics, memory, subgroups
+from spvasm.tgsi import arithmetic, formats, graphics, memory, subgroups
+from spvasm.tgsi.context import Context
 from spvasm.tgsi.families import (
     custom,
     each,
@@ -19,33 +19,37 @@ from spvasm.tgsi.families import (
     whole,
     wide,
 )
-from spvasm.tgsi.program import Opcode
+from spvasm.tgsi.program import Instruction, Opcode
 from spvasm.tgsi.textures import Lookup, texture
 from spvasm.tgsi.values import Values
 
 
 def _dot(count: int) -> Opcode:
-    return whole("float, float -> float", lambda v, a, b: [math.dot(v, a, b, count)], reads=count)
+    return whole("float, float -> float", lambda v, a, b: [arithmetic.dot(v, a, b, count)], reads=count)
 
 
-def _to_integer(source: str, *, signed: bool) -> math.Compute:
-    return partial(math.to_integer, source, signed)
+def _to_integer(source: str, *, signed: bool) -> arithmetic.Compute:
+    return partial(arithmetic.to_integer, source, signed)
 
 
 def _pack(format: str) -> Opcode:
     """Floats into one word, as a texel of this format."""
 
-    def compute(v: Values, floats: list[int]) -> list[int]:
-        words = {channel: v.cast((value, "f"), "u") for channel, value in enumerate(floats)}
-        return [formats.pack(v, formats.find_format(f"PIPE_FORMAT_{format}"), words)[0][0]]
+    def lower(context: Context, instruction: Instruction) -> None:
+        layout, source = formats.find_format(f"PIPE_FORMAT_{format}"), instruction.sources[0]
+        floats = [context.registers.read(source, channel, "f") for channel in range(len(layout.fields))]
+        words = {channel: context.cast((value, "f"), "u") for channel, value in enumerate(floats)}
+        texel, _ = formats.pack(context, layout, words)[0]
+        context.registers.write_words(instruction, [texel] * 4)
 
-    return whole("float -> word", compute, reads=4 if "A8" in format else 2)
+    return custom("float -> word", lower)
 
 
 def _unpack(format: str) -> Opcode:
     def compute(v: Values, word: list[int]) -> list[int]:
         layout = formats.find_format(f"PIPE_FORMAT_{format}")
-        return [v.cast((value, "u"), "f") for value in formats.unpack(v, layout, word)[: len(layout.fields)]]
+        words = formats.unpack(v, layout, word)[: len(layout.fields)]
+        return [v.cast((value, "u"), "f") for value in words]
 
     return whole("word -> float", compute, reads=1)
 
@@ -55,48 +59,50 @@ def _flow(signature: str = "") -> Opcode:
 
 
 def _only_in(stages: tuple[str, ...], rows: dict[str, Opcode]) -> dict[str, Opcode]:
-    return {name: opcode._replace(stages=stages) for name, opcode in rows.items()}
+    for opcode in rows.values():
+        opcode.stages = stages
+    return rows
 
 
 _FLOAT = {
     "MOV": custom("any -> any", move, componentwise=True),
     "ADD": each("float, float -> float", "OpFAdd"),
-    "MUL": each("float, float -> float", math.multiply),
-    "MAD": each("float, float, float -> float", math.multiply_add),
-    "FMA": each("float, float, float -> float", math.fused),
+    "MUL": each("float, float -> float", arithmetic.multiply),
+    "MAD": each("float, float, float -> float", arithmetic.multiply_add),
+    "FMA": each("float, float, float -> float", arithmetic.fused),
     "DIV": each("float, float -> float", "OpFDiv"),
-    "LRP": each("float, float, float -> float", math.interpolate),
+    "LRP": each("float, float, float -> float", arithmetic.interpolate),
     "MIN": each("float, float -> float", "NMin"),
     "MAX": each("float, float -> float", "NMax"),
-    "CMP": each("float, float, float -> float", partial(math.pick, "OpFOrdLessThan", 0)),
-    "SSG": each("float -> float", math.float_sign),
-    "FRC": each("float -> float", math.fraction),
+    "CMP": each("float, float, float -> float", arithmetic.pick_below_zero),
+    "SSG": each("float -> float", arithmetic.float_sign),
+    "FRC": each("float -> float", arithmetic.fraction),
     "FLR": each("float -> float", "Floor"),
     "CEIL": each("float -> float", "Ceil"),
     "TRUNC": each("float -> float", "Trunc"),
     "ROUND": each("float -> float", "RoundEven"),
-    "LDEXP": each("float, word -> float", math.scale),
+    "LDEXP": each("float, word -> float", arithmetic.scale),
     "DP2": _dot(2),
     "DP3": _dot(3),
     "DP4": _dot(4),
-    "LIT": whole("float -> float", math.light),
-    "DST": whole("float, float -> float", math.distance),
-    "EXP": whole("float -> float", math.exponential, reads=1),
-    "LOG": whole("float -> float", math.logarithm, reads=1),
-    "RCP": scalar("float -> float", math.reciprocal),
+    "LIT": whole("float -> float", arithmetic.light),
+    "DST": whole("float, float -> float", arithmetic.distance),
+    "EXP": whole("float -> float", arithmetic.exponential, reads=1),
+    "LOG": whole("float -> float", arithmetic.logarithm, reads=1),
+    "RCP": scalar("float -> float", arithmetic.reciprocal),
     "RSQ": scalar("float -> float", "InverseSqrt"),
     "SQRT": scalar("float -> float", "Sqrt"),
     "EX2": scalar("float -> float", "Exp2"),
-    "LG2": scalar("float -> float", math.log2),
-    "POW": scalar("float, float -> float", math.power),
+    "LG2": scalar("float -> float", arithmetic.log2),
+    "POW": scalar("float, float -> float", arithmetic.power),
     "SIN": scalar("float -> float", "Sin"),
     "COS": scalar("float -> float", "Cos"),
-    "SEQ": each("float, float -> float", partial(math.set_on, "OpFOrdEqual")),
-    "SNE": each("float, float -> float", partial(math.set_on, "OpFUnordNotEqual")),
-    "SLT": each("float, float -> float", partial(math.set_on, "OpFOrdLessThan")),
-    "SLE": each("float, float -> float", partial(math.set_on, "OpFOrdLessThanEqual")),
-    "SGT": each("float, float -> float", partial(math.set_on, "OpFOrdGreaterThan")),
-    "SGE": each("float, float -> float", partial(math.set_on, "OpFOrdGreaterThanEqual")),
+    "SEQ": each("float, float -> float", partial(arithmetic.set_on, "OpFOrdEqual")),
+    "SNE": each("float, float -> float", partial(arithmetic.set_on, "OpFUnordNotEqual")),
+    "SLT": each("float, float -> float", partial(arithmetic.set_on, "OpFOrdLessThan")),
+    "SLE": each("float, float -> float", partial(arithmetic.set_on, "OpFOrdLessThanEqual")),
+    "SGT": each("float, float -> float", partial(arithmetic.set_on, "OpFOrdGreaterThan")),
+    "SGE": each("float, float -> float", partial(arithmetic.set_on, "OpFOrdGreaterThanEqual")),
     "FSEQ": each("float, float -> bool", "OpFOrdEqual"),
     "FSNE": each("float, float -> bool", "OpFUnordNotEqual"),
     "FSLT": each("float, float -> bool", "OpFOrdLessThan"),
@@ -104,20 +110,20 @@ _FLOAT = {
 }
 
 _INTEGER = {
-    "UADD": each("word, word -> word", math.integer_add),
-    "UMUL": each("word, word -> word", math.integer_multiply),
-    "UMAD": each("word, word, word -> word", math.integer_multiply_add),
-    "UDIV": each("word, word -> word", partial(math.divide_unsigned, "OpUDiv")),
-    "UMOD": each("word, word -> word", partial(math.divide_unsigned, "OpUMod")),
-    "IDIV": each("word, word -> word", math.signed_quotient),
-    "MOD": each("word, word -> word", math.signed_remainder),
-    "IMUL_HI": each("word, word -> word", partial(math.multiply_high, "OpSMulExtended")),
-    "UMUL_HI": each("word, word -> word", partial(math.multiply_high, "OpUMulExtended")),
+    "UADD": each("word, word -> word", arithmetic.integer_add),
+    "UMUL": each("word, word -> word", arithmetic.integer_multiply),
+    "UMAD": each("word, word, word -> word", arithmetic.integer_multiply_add),
+    "UDIV": each("word, word -> word", partial(arithmetic.divide_unsigned, "OpUDiv")),
+    "UMOD": each("word, word -> word", partial(arithmetic.divide_unsigned, "OpUMod")),
+    "IDIV": each("word, word -> word", arithmetic.signed_quotient),
+    "MOD": each("word, word -> word", arithmetic.signed_remainder),
+    "IMUL_HI": each("word, word -> word", partial(arithmetic.multiply_high, "OpSMulExtended")),
+    "UMUL_HI": each("word, word -> word", partial(arithmetic.multiply_high, "OpUMulExtended")),
     "INEG": each("word -> word", "OpSNegate"),
     "IABS": each("word -> word", "SAbs"),
     "ISSG": each("word -> word", "SSign"),
-    "IMIN": each("word, word -> word", partial(math.as_signed, "SMin")),
-    "IMAX": each("word, word -> word", partial(math.as_signed, "SMax")),
+    "IMIN": each("word, word -> word", partial(arithmetic.as_signed, "SMin")),
+    "IMAX": each("word, word -> word", partial(arithmetic.as_signed, "SMax")),
     "UMIN": each("word, word -> word", "UMin"),
     "UMAX": each("word, word -> word", "UMax"),
     "UCMP": custom("bool, any, any -> any", move_if, componentwise=True),
@@ -131,12 +137,12 @@ _INTEGER = {
     "OR": each("word, word -> word", "OpBitwiseOr"),
     "XOR": each("word, word -> word", "OpBitwiseXor"),
     "NOT": each("word -> word", "OpNot"),
-    "SHL": each("word, word -> word", partial(math.shift, "OpShiftLeftLogical")),
-    "ISHR": each("word, word -> word", partial(math.shift, "OpShiftRightArithmetic")),
-    "USHR": each("word, word -> word", partial(math.shift, "OpShiftRightLogical")),
-    "IBFE": each("word, word, word -> word", partial(math.bit_field, "OpBitFieldSExtract")),
-    "UBFE": each("word, word, word -> word", partial(math.bit_field, "OpBitFieldUExtract")),
-    "BFI": each("word, word, word, word -> word", partial(math.bit_field, "OpBitFieldInsert")),
+    "SHL": each("word, word -> word", partial(arithmetic.shift, "OpShiftLeftLogical")),
+    "ISHR": each("word, word -> word", partial(arithmetic.shift, "OpShiftRightArithmetic")),
+    "USHR": each("word, word -> word", partial(arithmetic.shift, "OpShiftRightLogical")),
+    "IBFE": each("word, word, word -> word", partial(arithmetic.bit_field, "OpBitFieldSExtract")),
+    "UBFE": each("word, word, word -> word", partial(arithmetic.bit_field, "OpBitFieldUExtract")),
+    "BFI": each("word, word, word, word -> word", partial(arithmetic.bit_field, "OpBitFieldInsert")),
     "BREV": each("word -> word", "OpBitReverse"),
     "POPC": each("word -> word", "OpBitCount"),
     "LSB": each("word -> word", "FindILsb"),
@@ -147,10 +153,10 @@ _INTEGER = {
 _CONVERSION = {
     "F2I": each("float -> word", _to_integer("f", signed=True)),
     "F2U": each("float -> word", _to_integer("f", signed=False)),
-    "I2F": each("word -> float", partial(math.as_signed, "OpConvertSToF")),
-    "U2F": each("word -> float", math.from_unsigned),
-    "ARL": each("float -> word", partial(math.round_to_integer, "Floor")),
-    "ARR": each("float -> word", partial(math.round_to_integer, "RoundEven")),
+    "I2F": each("word -> float", partial(arithmetic.as_signed, "OpConvertSToF")),
+    "U2F": each("word -> float", arithmetic.from_unsigned),
+    "ARL": each("float -> word", partial(arithmetic.round_to_integer, "Floor")),
+    "ARR": each("float -> word", partial(arithmetic.round_to_integer, "RoundEven")),
     "UARL": each("word -> word", lambda v, kind, word: word),
     "PK2H": _pack("R16G16_FLOAT"),
     "PK2US": _pack("R16G16_UNORM"),
@@ -165,30 +171,30 @@ _CONVERSION = {
 _DOUBLE = {
     "DADD": wide("double, double -> double", "OpFAdd"),
     "DMUL": wide("double, double -> double", "OpFMul"),
-    "DMAD": wide("double, double, double -> double", math.multiply_add),
-    "DFMA": wide("double, double, double -> double", math.fused),
+    "DMAD": wide("double, double, double -> double", arithmetic.multiply_add),
+    "DFMA": wide("double, double, double -> double", arithmetic.fused),
     "DDIV": wide("double, double -> double", "OpFDiv"),
-    "DRCP": wide("double -> double", math.reciprocal),
+    "DRCP": wide("double -> double", arithmetic.reciprocal),
     "DSQRT": wide("double -> double", "Sqrt"),
-    "DRSQ": wide("double -> double", math.reciprocal_root),
+    "DRSQ": wide("double -> double", arithmetic.reciprocal_root),
     "DABS": wide("double -> double", "FAbs"),
     "DNEG": wide("double -> double", "OpFNegate"),
-    "DSSG": wide("double -> double", math.float_sign),
+    "DSSG": wide("double -> double", arithmetic.float_sign),
     "DMIN": wide("double, double -> double", "NMin"),
     "DMAX": wide("double, double -> double", "NMax"),
-    "DFRAC": wide("double -> double", math.fraction),
+    "DFRAC": wide("double -> double", arithmetic.fraction),
     "DFLR": wide("double -> double", "Floor"),
     "DCEIL": wide("double -> double", "Ceil"),
-    "DTRUNC": wide("double -> double", math.truncate_double),
-    "DROUND": wide("double -> double", math.round_double),
-    "DLDEXP": wide("double, word -> double", math.scale, second=2),
+    "DTRUNC": wide("double -> double", arithmetic.truncate_double),
+    "DROUND": wide("double -> double", arithmetic.round_double),
+    "DLDEXP": wide("double, word -> double", arithmetic.scale, second=2),
     "DFRACEXP": custom("double -> double, word", fraction_and_exponent),
     "DSEQ": narrow("double, double -> bool", "OpFOrdEqual"),
     "DSNE": narrow("double, double -> bool", "OpFUnordNotEqual"),
     "DSLT": narrow("double, double -> bool", "OpFOrdLessThan"),
     "DSGE": narrow("double, double -> bool", "OpFOrdGreaterThanEqual"),
     "F2D": wide("float -> double", "OpFConvert"),
-    "I2D": wide("word -> double", partial(math.as_signed, "OpConvertSToF")),
+    "I2D": wide("word -> double", partial(arithmetic.as_signed, "OpConvertSToF")),
     "U2D": wide("word -> double", "OpConvertUToF"),
     "D2F": narrow("double -> float", "OpFConvert"),
     "D2I": narrow("double -> word", _to_integer("d", signed=True)),
@@ -198,10 +204,10 @@ _DOUBLE = {
 _INTEGER_64 = {
     "U64ADD": wide("long, long -> long", "OpIAdd"),
     "U64MUL": wide("long, long -> long", "OpIMul"),
-    "U64DIV": wide("long, long -> long", partial(math.divide_unsigned, "OpUDiv")),
-    "U64MOD": wide("long, long -> long", partial(math.divide_unsigned, "OpUMod")),
-    "I64DIV": wide("long, long -> long", math.signed_quotient),
-    "I64MOD": wide("long, long -> long", math.signed_remainder),
+    "U64DIV": wide("long, long -> long", partial(arithmetic.divide_unsigned, "OpUDiv")),
+    "U64MOD": wide("long, long -> long", partial(arithmetic.divide_unsigned, "OpUMod")),
+    "I64DIV": wide("long, long -> long", arithmetic.signed_quotient),
+    "I64MOD": wide("long, long -> long", arithmetic.signed_remainder),
     "I64ABS": wide("long -> long", "SAbs"),
     "I64NEG": wide("long -> long", "OpSNegate"),
     "I64SSG": wide("long -> long", "SSign"),
@@ -209,9 +215,9 @@ _INTEGER_64 = {
     "U64MAX": wide("long, long -> long", "UMax"),
     "I64MIN": wide("long, long -> long", "SMin"),
     "I64MAX": wide("long, long -> long", "SMax"),
-    "U64SHL": wide("long, word -> long", partial(math.shift, "OpShiftLeftLogical")),
-    "U64SHR": wide("long, word -> long", partial(math.shift, "OpShiftRightLogical")),
-    "I64SHR": wide("long, word -> long", partial(math.shift, "OpShiftRightArithmetic")),
+    "U64SHL": wide("long, word -> long", partial(arithmetic.shift, "OpShiftLeftLogical")),
+    "U64SHR": wide("long, word -> long", partial(arithmetic.shift, "OpShiftRightLogical")),
+    "I64SHR": wide("long, word -> long", partial(arithmetic.shift, "OpShiftRightArithmetic")),
     "U64SEQ": narrow("long, long -> bool", "OpIEqual"),
     "U64SNE": narrow("long, long -> bool", "OpINotEqual"),
     "U64SLT": narrow("long, long -> bool", "OpULessThan"),
@@ -316,15 +322,15 @@ _GEOMETRY = {
 _RETIRED = {
     "SUB": each("float, float -> float", "OpFSub"),
     "ABS": each("float -> float", "FAbs"),
-    "CLAMP": each("float, float, float -> float", math.clamp),
-    "CND": each("float, float, float -> float", math.pick_above_half),
-    "DP2A": whole("float, float, float -> float", math.dot2_plus, reads=2),
-    "DPH": whole("float, float -> float", math.homogeneous_dot),
-    "XPD": whole("float, float -> float", math.cross, reads=3),
-    "SCS": whole("float -> float", math.sine_cosine, reads=1),
+    "CLAMP": each("float, float, float -> float", arithmetic.clamp),
+    "CND": each("float, float, float -> float", arithmetic.pick_above_half),
+    "DP2A": whole("float, float, float -> float", arithmetic.dot2_plus, reads=2),
+    "DPH": whole("float, float -> float", arithmetic.homogeneous_dot),
+    "XPD": whole("float, float -> float", arithmetic.cross, reads=3),
+    "SCS": whole("float -> float", arithmetic.sine_cosine, reads=1),
     "SFL": each("float, float -> float", lambda v, kind, a, b: v.constant(kind, 0)),
     "STR": each("float, float -> float", lambda v, kind, a, b: v.constant(kind, 1)),
-    "SAD": each("word, word, word -> word", math.absolute_difference),
+    "SAD": each("word, word, word -> word", arithmetic.absolute_difference),
 }
 
 OPCODES = (

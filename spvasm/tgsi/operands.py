@@ -22,7 +22,6 @@ from spvasm.tgsi.program import (
 _INDEX = r"\[(?:(\d{1,10})|(\w+\[\d{1,10}\](?:\.[XYZW]+)?)([-+]\d{1,10})?)\](?:\((\d{1,10})\))?"
 # A sign, a bar for the absolute value, the file, up to two indices, a swizzle, and the closing bar.
 _OPERAND = re.compile(rf"(-?)(\|?)(\w+)(?:(?:{_INDEX})??{_INDEX})?(?:\.(\w+))?(\|?)")
-_SPLIT_NUMBER = re.compile(r"\d\s+\d")
 _PLAIN = re.compile(r"\s*(TEMP|ADDR|IMM|SV|IN|OUT)\[(\d{1,10})\](?:\.(\w+))?")
 
 # In the dialect of 2012, these indices of RES need no declaration and name the four address spaces.
@@ -35,10 +34,13 @@ def _channels(letters: str | None) -> tuple[tuple[int, ...], tuple[int, ...]]:
     """A suffix as a swizzle, whose last letter repeats, and as a write mask if it can be one."""
     if letters is None:
         return XYZW, XYZW
-    if not re.fullmatch("[XYZW]{1,4}|[RGBA]{1,4}", letters):
+    alphabet = "RGBA" if letters[0] in "RGBA" else "XYZW"
+    listed = tuple(map(alphabet.find, letters))
+    if len(listed) > 4 or -1 in listed:
         raise Fault(f"a swizzle is up to four of x, y, z and w, not {letters[:20].lower()!r}", "." + letters)
-    listed = tuple("XYZWRGBA".index(letter) % 4 for letter in letters)
-    return (listed + listed[-1:] * 3)[:4], listed if list(listed) == sorted(set(listed)) else ()
+    swizzle = listed + listed[-1:] * (4 - len(listed))
+    is_in_order = list(listed) == sorted(set(listed))
+    return swizzle, listed if is_in_order else ()
 
 
 @lru_cache(4096)
@@ -63,8 +65,10 @@ def _not_an_operand(text: str) -> Fault:
 
 
 def _read_general(program: Program, text: str) -> Operand:
-    found = _OPERAND.fullmatch("".join(text.split()))
-    if not found or _SPLIT_NUMBER.search(text):
+    words = text.split()
+    found = _OPERAND.fullmatch("".join(words))
+    has_split_number = len(words) > 1 and re.search(r"\d\s+\d", text)
+    if not found or has_split_number:
         raise _not_an_operand(text)
     negate, absolute, file, *indices, letters, closing_bar = found.groups()
     if absolute != closing_bar:
@@ -125,7 +129,7 @@ def _resolve(program: Program, operand: Operand) -> None:
 def _resolve_indirect(program: Program, operand: Operand) -> None:
     if operand.file not in ("TEMP", "IMM"):
         raise Fault(f"{operand.file} cannot be addressed indirectly", operand.text)
-    if not (program.immediates if operand.file == "IMM" else program.registers["TEMP"].firsts):
+    if not (program.immediates if operand.file == "IMM" else program.registers["TEMP"]):
         raise Fault(f"no {operand.file} register is declared", operand.text)
     if operand.file == "TEMP":
         _check_array(program, operand)

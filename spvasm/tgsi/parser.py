@@ -13,11 +13,11 @@ from spvasm.tgsi.properties import check_properties, read_property
 from spvasm.tgsi.semantics import STAGES
 from spvasm.tgsi.structure import check_structure
 
-_STATEMENT = re.compile(r"\s*+(?:\d++\s*+:\s*+)?+(\w*+)")
+_STATEMENT = re.compile(r"\s*+(?:\d++\s*+:\s*+)?+(\w*+)", re.ASCII)
 # An item is an operand, a target or a qualifier. These only find where one ends; `operands` reads it.
 _BRACKETS = r"\s*+\[(?:[^\[\],]++|\[[^\[\],]*+\])*+\](?:\s*+\([^(),]*+\))?+"
 _ITEM = rf"\s*+(?:-\s*+)?+(?:\|\s*+)?+\w++(?:{_BRACKETS})*+(?:\s*+\.\s*+\w++)?+(?:\s*+\|)?+"
-_ITEMS = re.compile(rf"{_ITEM}(?:\s*+,{_ITEM}){{0,16}}+")
+_ITEMS = re.compile(rf"{_ITEM}(?:\s*+,{_ITEM}){{0,16}}+", re.ASCII)
 # Operands in the simple form that Mesa prints most often. This pattern is several times faster.
 _PRINTED_ITEMS = re.compile(
     r"(?: [-A-Z]++\[[0-9]++\][.XYZW]*+,){0,5}+ [-A-Z]++\[[0-9]++\][.XYZW]*+(?=\n *+[0-9])"
@@ -54,10 +54,21 @@ def parse(
     return program
 
 
+class _Operands(dict[str, Operand]):
+    """Reads the text of an operand when it is first met."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+
+    def __missing__(self, text: str) -> Operand:
+        operand = self[text] = read_operand(self.program, text)
+        return operand
+
+
 class _Parser:
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.operands: dict[str, Operand] = {}
+        self.operands = _Operands(program)
 
     def run(self) -> None:
         program, text = self.program, self.program.text
@@ -84,53 +95,45 @@ class _Parser:
             raise program.error(fault, found.start(1)) from None
 
     def instruction(self, word: str, start: int, position: int) -> int:
-        name = _SPELLINGS[word]
-        opcode = OPCODES[name]
-        instruction = Instruction(name, opcode, start)
-        instructions, text = self.program.instructions, self.program.text
-        if len(instructions) >= MAX_INSTRUCTIONS:
+        program, name = self.program, _SPELLINGS[word]
+        opcode, text = OPCODES[name], program.text
+        if len(program.instructions) >= MAX_INSTRUCTIONS:
             raise Fault(f"the program has more than {MAX_INSTRUCTIONS} instructions")
-        instructions.append(instruction)
-        if self.program.stage not in opcode.stages:
+        if program.stage not in opcode.stages:
             stages = " or ".join(opcode.stages)
-            raise Fault(f"{name} can only stand in a {stages} program, not in {self.program.stage}")
+            raise Fault(f"{name} can only stand in a {stages} program, not in {program.stage}")
+        instruction = Instruction(name, opcode, start)
+        program.instructions.append(instruction)
         if word != name:
             instruction.saturate, instruction.precise = "_SAT" in word, "_PRECISE" in word
             if instruction.saturate and (opcode.result not in "fdx" or not opcode.destinations):
                 raise Fault(f"{name} gives no floating-point result to saturate")
         if opcode.destinations or opcode.sources:
             found = _PRINTED_ITEMS.match(text, position) or _ITEMS.match(text, position)
-            if opcode.optional and found and not opcode.destinations and "[" not in found[0]:
-                found = None  # its operand is left out, and this word starts the next statement
-            self.fill(instruction, found[0].split(",") if found else [])
-            position = found.end() if found else position
+            listed = found[0] if found else ""
+            if opcode.optional and not opcode.destinations and "[" not in listed:
+                listed = ""  # its operand is left out, and this word starts the next statement
+            self.fill(instruction, listed.split(",") if listed else [])
+            position += len(listed)
         if opcode.family == "flow" and (label := _LABEL.match(text, position)):
             instruction.label, position = int(label[1]), label.end()
         return position
 
     def fill(self, instruction: Instruction, items: list[str]) -> None:
         opcode = instruction.opcode
-        count = opcode.destinations + len(opcode.sources)
+        first_source = opcode.destinations
+        count = first_source + len(opcode.sources)
         if len(items) != count or opcode.family == "texture":
             self.trailing(instruction, items, count)
-        known = self.operands
-        operands = [known.get(item) or self.operand(item) for item in items[:count]]
-        instruction.destinations = operands[: opcode.destinations]
-        instruction.sources = operands[opcode.destinations :]
+            del items[count:]
+        operands = [self.operands[item] for item in items]
+        instruction.destinations, instruction.sources = operands[:first_source], operands[first_source:]
         for operand in instruction.destinations:
             if operand.file != "TEMP" or not operand.mask or instruction.name == "STORE":
                 _check_destination(instruction, operand)
-        for letter, operand in zip(opcode.sources, instruction.sources, strict=False):
-            if operand.is_simple and letter not in _FILES:
-                continue
-            files, description = _FILES.get(letter, _VALUES)
-            # Where TG4 has its component in the sampler's swizzle, Mesa leaves the source for it NULL.
-            if operand.file not in files and (instruction.name, letter, operand.file) != ("TG4", "f", "NULL"):
-                raise Fault(f"this operand of {instruction.name} must be {description}", operand.text)
-
-    def operand(self, text: str) -> Operand:
-        operand = self.operands[text] = read_operand(self.program, text)
-        return operand
+        for place, operand in enumerate(instruction.sources):
+            if not operand.is_simple or opcode.sources[place] in _FILES:
+                _check_source(instruction, opcode.sources[place], operand)
 
     def trailing(self, instruction: Instruction, items: list[str], count: int) -> None:
         """Check the number of operands, and read what follows them."""
@@ -145,7 +148,7 @@ class _Parser:
             elif opcode.family != "memory":
                 if "[" not in word:
                     raise unknown("target", word, TARGETS)
-                instruction.offsets += (self.operand(item),)
+                instruction.offsets += (self.operands[item],)
                 if instruction.offsets[-1].file not in _VALUES[0]:
                     raise Fault(f"a texel offset must be {_VALUES[1]}", item)
             elif word in _QUALIFIERS:
@@ -164,6 +167,13 @@ def _check_destination(instruction: Instruction, operand: Operand) -> None:
         raise Fault(f"{instruction.name} cannot write to {operand.file}", operand.text)
     if not operand.mask:
         raise Fault("a destination takes no modifier, and its mask lists x, y, z, w in order", operand.text)
+
+
+def _check_source(instruction: Instruction, letter: str, operand: Operand) -> None:
+    files, description = _FILES.get(letter, _VALUES)
+    # Where TG4 has its component in the sampler's swizzle, Mesa leaves the source for it NULL.
+    if operand.file not in files and (instruction.name, letter, operand.file) != ("TG4", "f", "NULL"):
+        raise Fault(f"this operand of {instruction.name} must be {description}", operand.text)
 
 
 def _unknown_opcode(word: str) -> Fault:

@@ -5,6 +5,7 @@ finds there, and has no barrier. Where the analysis is unsure it says yes, which
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from spvasm.tgsi.memory import address_width
 from spvasm.tgsi.program import XYZW, Instruction, Operand
@@ -51,6 +52,14 @@ def _channels(operand: Operand, channels: tuple[int, ...]) -> Iterator[Channel]:
         yield from ((operand.file, operand.index, operand.swizzle[channel]) for channel in channels)
 
 
+class _Branch(NamedTuple):
+    """An open construct, or the part of it that the walk is in."""
+
+    opener: str
+    decided: bool  # polled data decides whether it runs
+    began: int  # the walk's `time` at its start
+
+
 class _Walk:
     """Passes over a loop's body, following two things about each channel.
 
@@ -66,13 +75,15 @@ class _Walk:
         self.carried = {(operand.file, operand.index, c) for operand in destinations for c in operand.mask}
         self.varying: set[Channel] = set()
         self.polled: dict[Channel, int] = {}  # → the `time` at which it became polled
-        self.before: set[Channel] | None = None
+        self.ever_polled: set[Channel] = set()  # at the start of some pass
         self.time = 0  # instructions walked so far
 
     def again(self) -> bool:
         """Whether another pass can find more."""
-        before, self.before = self.before, set(self.polled) | (self.before or set())
-        return before != self.before
+        if self.time and self.ever_polled.issuperset(self.polled):
+            return False
+        self.ever_polled.update(self.polled)
+        return True
 
     def is_polled(self, operand: Operand, channels: tuple[int, ...]) -> bool:
         if operand.file == "TEMP" and (_INDEXED in self.polled or (operand.indirect and self.polled)):
@@ -81,24 +92,25 @@ class _Walk:
 
     def exit_is_polled(self) -> bool:
         self.varying = set(self.carried)
-        # For each open construct: its opcode, whether polled data decides that it runs, and when it began.
-        regions = [("", False, -1)]
+        branches = [_Branch("", False, -1)]
         for instruction in self.body:
             self.time += 1
             name = instruction.name
-            _, decided, began = regions[-1]
+            opener, decided, began = branches[-1]
             if name in _OPENERS:
                 tested = any(self.is_polled(source, (0,)) for source in instruction.sources)
-                regions.append((name, decided or tested, self.time))
+                branches.append(_Branch(name, decided or tested, self.time))
             elif name in _CLOSERS:
-                regions.pop()
+                branches.pop()
             elif name in ("ELSE", "CASE", "DEFAULT"):
-                regions[-1] = (regions[-1][0], decided, self.time)
+                branches[-1] = _Branch(opener, decided, self.time)
             elif name in LEAVES and decided:
-                left = next((n for n in reversed(range(len(regions))) if regions[n][0] in LEAVES[name]), None)
-                if left is None:
-                    return True
-                regions[left:] = [(opener, True, start) for opener, _, start in regions[left:]]
+                targets = [depth for depth, branch in enumerate(branches) if branch.opener in LEAVES[name]]
+                if not targets:
+                    return True  # it leaves the loop itself
+                # Whether the rest of the construct that it leaves runs now depends on polled data too.
+                left = targets[-1]
+                branches[left:] = [branch._replace(decided=True) for branch in branches[left:]]
             elif name != "STORE":
                 self.assign(instruction, decided, began)
         return False

@@ -17,7 +17,6 @@ from spvasm.tgsi.semantics import (
 )
 
 _SEMANTIC = re.compile(r"(\w+)(?:\[(\d{1,10})\])?")
-_STREAMS = re.compile(r"STREAM\(([0-3]),([0-3]),([0-3]),([0-3])\)")
 # A word of a fragment input's declaration → its decorations. COLOR is smooth unless the rasterizer is set
 # to flat shading, which Vulkan cannot do.
 _INTERPOLATIONS = {"CONSTANT": ("Flat",), "LINEAR": ("NoPerspective",), "PERSPECTIVE": (), "COLOR": ()}
@@ -33,12 +32,13 @@ def declare_ports(
     if file == "IN" and program.stage == "VERT":
         first = Port(file, indices.start, "", offset=offset)
     else:
-        first = _describe(program, file, mask, words)._replace(register=indices.start, offset=offset)
-    for step, index in enumerate(indices):
-        _add(program, first._replace(register=index, number=first.number + step) if step else first)
+        first = _describe(program, file, indices.start, mask, words, offset)
+    _add(program, first)
+    for step in range(1, len(indices)):
+        _add(program, first._replace(register=first.register + step, number=first.number + step))
 
 
-def _describe(program: Program, file: str, mask: str, words: list[str]) -> Port:
+def _describe(program: Program, file: str, register: int, mask: str, words: list[str], offset: int) -> Port:
     stage = program.stage
     found = _SEMANTIC.fullmatch(words[0]) if words else None
     if not found:
@@ -68,7 +68,8 @@ def _describe(program: Program, file: str, mask: str, words: list[str]) -> Port:
     if file == "OUT" and "INVARIANT" in words:
         decorations += ("Invariant",)
     channels = max(map("XYZW".index, mask)) + 1
-    return Port(file, 0, semantic, int(found[2] or 0), built_in, per_vertex, channels, decorations, stream)
+    number = int(found[2] or 0)
+    return Port(file, register, semantic, number, built_in, per_vertex, channels, decorations, stream, offset)
 
 
 def _built_in(stage: str, file: str, semantic: str) -> BuiltIn | None:
@@ -95,7 +96,7 @@ def _built_in(stage: str, file: str, semantic: str) -> BuiltIn | None:
 
 
 def _stream(word: str, mask: str) -> int:
-    found = _STREAMS.fullmatch(word)
+    found = re.fullmatch(r"STREAM\(([0-3]),([0-3]),([0-3]),([0-3])\)", word)
     if not found:
         raise Fault(f"expected a stream from 0 to 3 for each channel, not {quoted(word)}", "STREAM")
     streams = {int(found["XYZW".index(channel) + 1]) for channel in mask}
@@ -123,6 +124,6 @@ def _add(program: Program, port: Port) -> None:
         for other in declared.values():
             if other is not earlier and (other.semantic, other.number) == (port.semantic, port.number):
                 raise Fault(f"{other.name} is already {port.meaning}", port.semantic)
-    declared[port.register] = (
-        port._replace(channels=max(port.channels, earlier.channels)) if earlier else port
-    )
+    if earlier:
+        port = port._replace(channels=max(port.channels, earlier.channels))
+    declared[port.register] = port

@@ -80,9 +80,8 @@ class Ports:
 
     def system_value(self, semantic: str, channel: int = 0) -> Value:
         """The value of an SV register that the program need not declare."""
-        return self._read_plain(
-            Port("SV", 0, semantic, 0, SYSTEM_VALUES[self._program.stage][semantic]), channel
-        )
+        port = Port("SV", 0, semantic, built_in=SYSTEM_VALUES[self._program.stage][semantic])
+        return self._read_plain(port, channel)
 
     def write_default_point_size(self) -> None:
         """Without PSIZE, Gallium takes the size from the rasterizer's state. Vulkan has no such state."""
@@ -224,8 +223,9 @@ class Ports:
 
     def _instance_id(self, port: Port, channel: int) -> Value:
         """Gallium counts instances from 0, and Vulkan from the draw's first instance."""
-        index, base = self.system_value("INSTANCEID"), self._base_instance(port, channel)
-        return self._builder.op("u", "OpISub", index[0], base[0]), "u"
+        index, _ = self.system_value("INSTANCEID")
+        base, _ = self._base_instance(port, channel)
+        return self._builder.op("u", "OpISub", index, base), "u"
 
     def _window_position(self, port: Port, channel: int) -> Value:
         builder, properties = self._builder, self._program.properties

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from spvasm.errors import Error, quoted, suggestion
@@ -119,21 +118,31 @@ class Operand:
         self.is_simple = False  # it is known to have one constant index and no modifier
 
 
-class Opcode(NamedTuple):
+class Opcode:
     """A row of the table in `opcodes`, as the helpers of `families` make it."""
 
-    destinations: int
-    sources: str  # a letter of `families.KINDS` for each: lower case for a value, upper case for a resource
-    # Takes a `Context` and the instruction. None for control flow, which the schedule lowers.
-    lower: Callable[[Any, Instruction], None] | None
-    result: str = "u"  # the kind of number written
-    optional: int = 0  # how many of the last sources may be left out
-    componentwise: bool = False  # channel c depends only on channel c of each source
-    family: str = ""  # memory, texture (it names a target), sample, subgroup, graphics or flow
-    stages: tuple[str, ...] = tuple(STAGES)  # where it may stand
+    def __init__(
+        self,
+        sources: str,
+        results: str,
+        lower: Callable[[Any, Instruction], None] | None,
+        family: str,
+        componentwise: bool,
+        optional: int,
+    ) -> None:
+        self.sources = sources  # a letter of `families.KINDS` for each; in upper case for a resource
+        self.destinations = len(results)
+        self.result = results[:1] or "u"  # the kind of number written
+        self.lower = lower  # takes a `Context`. None for control flow, which the schedule lowers
+        self.family = family  # memory, texture (it names a target), sample, subgroup, graphics, flow or empty
+        self.componentwise = componentwise  # channel c depends only on channel c of each source
+        self.optional = optional  # how many of the last sources may be left out
+        self.stages: tuple[str, ...] = tuple(STAGES)  # where it may stand
 
 
 class Instruction:
+    destinations: Sequence[Operand] = ()
+    sources: Sequence[Operand] = ()
     saturate = False
     precise = False
     target: Target | None = None
@@ -146,8 +155,6 @@ class Instruction:
         self.name = name  # without suffixes
         self.opcode = opcode
         self.offset = offset  # in the preprocessed text
-        self.destinations: list[Operand] = []
-        self.sources: list[Operand] = []
 
     @property
     def memory(self) -> Operand:
@@ -157,27 +164,6 @@ class Instruction:
     def suits(self, resource: Resource) -> bool:
         """Whether the target that it names, if any, is the one that a resource is declared with."""
         return not (self.target and resource.target) or self.target.view == resource.target.view
-
-
-class Ranges:
-    """The declared indices of a register file."""
-
-    def __init__(self) -> None:
-        self.firsts: list[int] = []
-        self.lasts: list[int] = []
-
-    def __contains__(self, index: int) -> bool:
-        place = bisect_right(self.firsts, index)
-        return place > 0 and index <= self.lasts[place - 1]
-
-    def add(self, first: int, last: int) -> bool:
-        """False if some of them were there already."""
-        place = bisect_right(self.firsts, last)
-        if place and first <= self.lasts[place - 1]:
-            return False
-        self.firsts.insert(place, first)
-        self.lasts.insert(place, last)
-        return True
 
 
 class Program:
@@ -191,7 +177,7 @@ class Program:
         self.subroutines: dict[int, int] = {}  # the index of a BGNSUB → that of its ENDSUB
         self.properties: dict[str, int] = {}
         self.immediates: list[tuple[int, ...]] = []
-        self.registers = {"TEMP": Ranges(), "ADDR": Ranges()}
+        self.registers: dict[str, set[int]] = {"TEMP": set(), "ADDR": set()}  # the declared indices
         self.ports: dict[str, dict[int, Port]] = {file: {} for file in PORT_FILES}  # by file and index
         self.arrays: dict[tuple[str, int], range] = {}  # by file and id
         # The arrays of TEMP and OUT that are addressed indirectly. The id 0 stands for the whole file.

@@ -39,8 +39,8 @@ class Registers:
             self._arrays.update(dict.fromkeys([(file, index) for index in array], array))
 
     def _whole(self, file: str) -> range:
-        last = self.program.registers[file].lasts[-1] if file == "TEMP" else max(self.program.ports[file])
-        return range(last + 1)
+        declared = self.program.registers[file] if file == "TEMP" else self.program.ports[file]
+        return range(max(declared) + 1)
 
     def flush(self) -> None:
         """Before a block ends: store what it wrote."""

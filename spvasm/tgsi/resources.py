@@ -11,6 +11,8 @@ from spvasm.tgsi.semantics import Port
 _ORDER = ("RES", "BUFFER", "CONST", "HWATOMIC", "IMAGE", "SVIEW", "SAMP", "OUT", "INPUT", "GLOBAL", "ALARM")
 _BINDINGS_PER_STAGE = 256
 _STAGES_BY_FIRST_BINDING = ("COMP", "VERT", "TESS_CTRL", "TESS_EVAL", "GEOM", "FRAG")
+# The kinds of memory that are arrays in the module, and so need no binding → their storage classes.
+ARRAY_STORAGE = {"LOCAL": "Workgroup", "PRIVATE": "Private"}
 _DEFAULT_WORDS = {"LOCAL": 1024, "PRIVATE": 64}
 _MAX_BYTES = 1 << 20  # of local or private memory
 
@@ -29,7 +31,7 @@ class Resources:
 
     def is_bound(self, resource: Resource) -> bool:
         bound = self.builder.options.bound
-        return bound is None or resource.name in bound or resource.file in ("LOCAL", "PRIVATE")
+        return bound is None or resource.name in bound or resource.file in ARRAY_STORAGE
 
     def descriptor(self, binding: Binding, storage: str, pointee: int) -> int:
         variable = self._descriptors.get(binding)
@@ -105,9 +107,7 @@ class Resources:
             words = None if size is None else (size + 3) // 4
             length = builder.parameter(f"words of {space.lower()} memory", words, _DEFAULT_WORDS[space])
             array = builder.module.array_sized_by(builder.types["u"], length)
-            variable = builder.module.variable(
-                "Workgroup" if space == "LOCAL" else "Private", array, name=space
-            )
+            variable = builder.module.variable(ARRAY_STORAGE[space], array, name=space)
             self._arrays[space] = variable, length
         return self._arrays[space]
 
@@ -115,9 +115,8 @@ class Resources:
         if name not in self._constant_buffers:
             module = self.builder.module
             block = module.struct([module.array(self.builder.types["u4"], length, 16)], [0], block=True)
-            self._constant_buffers[name] = self.descriptor(
-                Binding(0, name, "uniform_buffer"), "Uniform", block
-            )
+            binding = Binding(0, name, "uniform_buffer")
+            self._constant_buffers[name] = self.descriptor(binding, "Uniform", block)
         return self._constant_buffers[name]
 
     def constant(self, resource: Resource, index: int, channel: int) -> int:

@@ -6,6 +6,7 @@ from functools import partial
 from spvasm.tgsi.arithmetic import word_index
 from spvasm.tgsi.context import Context
 from spvasm.tgsi.program import Fault, Instruction, Resource
+from spvasm.tgsi.resources import ARRAY_STORAGE
 
 # An atomic update: from a pointer, a scope and the kind of integer pointed to, the old word.
 Change = Callable[[int, str, str], int]
@@ -20,9 +21,8 @@ class Storage:
         self.resource = resource
 
     def refusal(self) -> Fault:
-        return Fault(
-            f"{self.instruction.name} cannot be used on {self.resource.name}", self.instruction.memory.text
-        )
+        problem = f"{self.instruction.name} cannot be used on {self.resource.name}"
+        return Fault(problem, self.instruction.memory.text)
 
     def load(self, address: list[int], channels: list[int]) -> list[int]:
         raise self.refusal()
@@ -41,7 +41,7 @@ class Storage:
 class Words(Storage):
     """A buffer, or local or private memory. Channel c is the word c places after the address."""
 
-    element = 0
+    element = 0  # which buffer of GLOBAL
 
     def first(self, address: list[int]) -> int:
         """The index of the word at an address."""
@@ -49,16 +49,14 @@ class Words(Storage):
 
     def pointer(self, index: int, storing: bool) -> int:
         context, space = self.context, self.resource.name
-        if space not in ("LOCAL", "PRIVATE"):
+        if space not in ARRAY_STORAGE:
             size = context.options.buffer_sizes.get(space)
             if storing and size is not None and not context.literal:
                 index = context.with_word("UMin", index, min((size + 3) // 4, 0xFFFFFFFF))
             return context.resources.word(context.resources.buffer(space, self.element), index)
         array, length = context.resources.array(space)
-        storage = "Workgroup" if space == "LOCAL" else "Private"
-        return context.function.access(
-            storage, context.types["u"], array, context.confine(index, length, storing)
-        )
+        index = context.confine(index, length, storing)
+        return context.function.access(ARRAY_STORAGE[space], context.types["u"], array, index)
 
     def load(self, address: list[int], channels: list[int]) -> list[int]:
         context, first = self.context, self.first(address)
@@ -83,7 +81,7 @@ class Words(Storage):
 
     def size(self) -> list[int]:
         context, name = self.context, self.resource.name
-        if name in ("LOCAL", "PRIVATE"):
+        if name in ARRAY_STORAGE:
             length = context.resources.array(name)[1]
         else:
             length = context.op("u", "OpArrayLength", context.resources.buffer(name), 0)

@@ -18,14 +18,11 @@ def read_invocation(context: Context, instruction: Instruction) -> None:
     registers, (source, chosen) = context.registers, instruction.sources
     invocation = registers.read(chosen, 0, "u")
     words = [(channel, registers.read(source, channel, "u")) for channel in instruction.destinations[0].mask]
-    registers.write(
-        instruction, [(c, (across("Shuffle", context, "u", word, invocation), "u")) for c, word in words]
-    )
+    results = [(channel, (across("Shuffle", context, "u", word, invocation), "u")) for channel, word in words]
+    registers.write(instruction, results)
 
 
 def clock(context: Context) -> list[int]:
     context.module.extension("SPV_KHR_shader_clock")
-    return [
-        *context.split("u", context.op("u2", "OpReadClockKHR", context.scope("Subgroup")), 2),
-        *[context.word(0)] * 2,
-    ]
+    low, high = context.split("u", context.op("u2", "OpReadClockKHR", context.scope("Subgroup")), 2)
+    return [low, high, context.word(0), context.word(0)]

@@ -133,9 +133,8 @@ class _Texels(_Buffered):
         context, format = self.context, self.format
 
         def act_at(start: int) -> list[int]:
-            return action(
-                [self._locate(context.add(start, byte)) for byte in range(0, format.size, format.unit)]
-            )
+            offsets = range(0, format.size, format.unit)
+            return action([self._locate(context.add(start, offset)) for offset in offsets])
 
         bounds = [
             context.op("b", "OpULessThan", address[axis], self.extent(axis)) for axis in range(self.axes)
@@ -198,6 +197,7 @@ class _Image(_Surface):
         return self.format.kind if self.format else "f"
 
     def _variable(self) -> tuple[int, int]:
+        """The image's type, and its variable."""
         context, target = self.context, self.target
         image_type = context.module.image(
             context.types[self.kind],
@@ -222,9 +222,8 @@ class _Image(_Surface):
     def load(self, address: list[int], channels: list[int]) -> list[int]:
         context = self.context
         image, coordinate, operands = self._texel(address, "Read")
-        words = as_words(
-            context, self.kind, context.op(f"{self.kind}4", "OpImageRead", image, coordinate, *operands)
-        )
+        texel = context.op(f"{self.kind}4", "OpImageRead", image, coordinate, *operands)
+        words = as_words(context, self.kind, texel)
         return [words[channel] for channel in channels]
 
     def store(self, address: list[int], words: dict[int, int]) -> list[int]:
@@ -247,19 +246,19 @@ class _Image(_Surface):
         sample = address[3] if self.target.multisampled else context.word(0)
         coordinate = context.vector("u", address[: self.axes])
         pointer_type = context.module.pointer("Image", context.types[self.kind])
-        pointer = context.function.op(
-            "OpImageTexelPointer", pointer_type, self._variable()[1], coordinate, sample
-        )
+        _, variable = self._variable()
+        pointer = context.function.op("OpImageTexelPointer", pointer_type, variable, coordinate, sample)
         return change(pointer, "Device", self.kind)
 
     def size(self) -> list[int]:
         context, count = self.context, self.target.extents
         image = context.function.load(*self._variable())
         sizes = context.split("u", context.op(f"u{count}", "OpImageQuerySize", image), count)
-        samples = (
-            context.op("u", "OpImageQuerySamples", image) if self.target.multisampled else context.word(1)
-        )
-        return dimensions(context, sizes, samples)
+        return dimensions(context, sizes, samples_of(context, image, self.target))
+
+
+def samples_of(context: Context, image: int, target: Target) -> int:
+    return context.op("u", "OpImageQuerySamples", image) if target.multisampled else context.word(1)
 
 
 def dimensions(context: Context, sizes: list[int], last: int) -> list[int]:

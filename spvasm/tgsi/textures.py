@@ -13,7 +13,7 @@ from spvasm.tgsi.families import custom, kinds_of
 from spvasm.tgsi.interface import Binding
 from spvasm.tgsi.program import XYZW, Fault, Instruction, Opcode, Operand, Resource, Target
 from spvasm.tgsi.semantics import FLOAT_ONE
-from spvasm.tgsi.surfaces import as_words, dimensions
+from spvasm.tgsi.surfaces import as_words, dimensions, samples_of
 
 _GATHERS = ("TG4", "GATHER4")
 _BIASED = ("TXB", "TXB2", "SAMPLE_B")
@@ -54,9 +54,8 @@ class Lookup:
             context.types[self.kind], target.dim, arrayed=target.arrayed, multisampled=target.multisampled
         )
         kind: DescriptorKind = "uniform_texel_buffer" if target.dim == "Buffer" else "sampled_image"
-        self.image = context.function.load(
-            self.image_type, context.resources.image(view.name, kind, self.image_type)
-        )
+        variable = context.resources.image(view.name, kind, self.image_type)
+        self.image = context.function.load(self.image_type, variable)
         self.mipmapped = target.dim != "Buffer" and not target.multisampled
         # Outside the texture, Direct3D's opcodes give zeros. TGSI leaves GL's undefined.
         self.guarded = not (self.gl and context.literal)
@@ -71,15 +70,14 @@ class Lookup:
     def sizes(self, level: int) -> list[int]:
         context, count = self.context, self.target.extents
         if self.mipmapped:
-            return context.split(
-                "u", context.op(f"u{count}", "OpImageQuerySizeLod", self.image, level), count
-            )
-        return context.split("u", context.op(f"u{count}", "OpImageQuerySize", self.image), count)
+            sizes = context.op(f"u{count}", "OpImageQuerySizeLod", self.image, level)
+        else:
+            sizes = context.op(f"u{count}", "OpImageQuerySize", self.image)
+        return context.split("u", sizes, count)
 
     def levels(self) -> int:
-        return (
-            self.context.op("u", "OpImageQueryLevels", self.image) if self.mipmapped else self.context.word(1)
-        )
+        context = self.context
+        return context.op("u", "OpImageQueryLevels", self.image) if self.mipmapped else context.word(1)
 
     def within_levels(self, level: int, body: Callable[[], list[int]]) -> list[int]:
         if not (self.mipmapped and self.guarded) or self.context.known.get(level) == 0:
@@ -91,13 +89,7 @@ class Lookup:
         return dimensions(self.context, self.within_levels(level, lambda: self.sizes(level)), self.levels())
 
     def query_samples(self) -> list[int]:
-        context = self.context
-        samples = (
-            context.op("u", "OpImageQuerySamples", self.image)
-            if self.target.multisampled
-            else context.word(1)
-        )
-        return [samples, *[context.word(0)] * 3]
+        return [samples_of(self.context, self.image, self.target), *[self.context.word(0)] * 3]
 
     def fetch(self) -> list[int]:
         """A texel outside the image is all zeros."""
@@ -116,9 +108,8 @@ class Lookup:
             operands = [context.module.enumerant("ImageOperands", "Sample"), sample]
 
         def read() -> list[int]:
-            texel = context.op(
-                f"{self.kind}4", "OpImageFetch", self.image, context.vector("u", coordinate), *operands
-            )
+            place = context.vector("u", coordinate)
+            texel = context.op(f"{self.kind}4", "OpImageFetch", self.image, place, *operands)
             return as_words(context, self.kind, texel)
 
         def read_inside() -> list[int]:
@@ -132,42 +123,41 @@ class Lookup:
         name, target, arguments = self.name, self.target, self.arguments
         if not self.gl:
             last = arguments[1][0] if len(arguments) > 1 else arguments[0][3]  # in 2012, the address's w
-            return last if name in _COMPARING else None, last if name in _GIVEN_A_LEVEL else None
+            return (last if name in _COMPARING else None), (last if name in _GIVEN_A_LEVEL else None)
 
         # In GL's style both follow the coordinates, and may run over into the second source. The reference
         # is no earlier than z. The level is no earlier than w, or than the second source if there is one.
         has_second = name in _WITH_SECOND_ADDRESS
         words = arguments[0] + (arguments[1] if has_second else [])
-        reference = max(target.coordinates, 2)
-        level = max(reference + target.shadow, 4 if has_second else 3)
+        reference_place = max(target.coordinates, 2)
+        level_place = max(reference_place + target.shadow, 4 if has_second else 3)
 
         def word_at(place: int) -> int:
             self.require(place < len(words), "has no room for this target's operands")
             return words[place]
 
-        return word_at(reference) if target.shadow else None, word_at(
-            level
-        ) if name in _GIVEN_A_LEVEL else None
+        reference = word_at(reference_place) if target.shadow else None
+        level = word_at(level_place) if name in _GIVEN_A_LEVEL else None
+        return reference, level
 
     def sample(self) -> list[int]:
         context, target = self.context, self.target
         self.require(self.mipmapped, "cannot sample a buffer or a multisampled target")
         reference, level = (word and self.floats([word])[0] for word in self._reference_and_level())
-        self.require(
-            not reference or (self.kind == "f" and target.dim != "3D"), "cannot compare with this view"
-        )
+        if reference:
+            self.require(self.kind == "f" and target.dim != "3D", "cannot compare with this view")
         coordinate = self.floats(self.arguments[0][: target.coordinates])
         if self.name == "TXP":
-            self.require(
-                target.coordinates + target.shadow < 4 and not target.arrayed, "cannot project this target"
-            )
+            has_free_w = target.coordinates + target.shadow < 4
+            self.require(has_free_w and not target.arrayed, "cannot project this target")
             divisor = self.floats(self.arguments[0][3:])[0]
             coordinate = [context.op("f", "OpFDiv", part, divisor) for part in coordinate]
             reference = reference and context.op("f", "OpFDiv", reference, divisor)
         gather = self.name in _GATHERS
-        normalized = (
-            self._address_rectangle(coordinate, gather or bool(reference)) if target.rectangle else None
-        )
+        normalized = None  # either kind of sampler will do
+        if target.rectangle:
+            normalized = gather or bool(reference)
+            self._address_rectangle(coordinate, normalized)
         head = [self._sampled_image(normalized), context.vector("f", coordinate)]
         if gather:
             texel = self._gather(head, reference)
@@ -190,24 +180,21 @@ class Lookup:
         levels = context.op("f2", "OpImageQueryLod", self._sampled_image(None), coordinate)
         return [*context.split("u", context.op("u2", "OpBitcast", levels), 2), *[context.word(0)] * 2]
 
-    def _address_rectangle(self, coordinate: list[int], normalize: bool) -> bool:
-        """Adjust the coordinate of a RECT target in place. Gives whether the sampler must be normalized.
+    def _address_rectangle(self, coordinate: list[int], normalize: bool) -> None:
+        """Adjust the coordinate of a RECT target in place, for a normalized sampler or an unnormalized one.
 
         Vulkan's unnormalized samplers take no offset, and can neither gather nor compare.
         """
         context = self.context
         if normalize:
             for axis, size in enumerate(self.sizes(context.word(0))):
-                coordinate[axis] = context.op(
-                    "f", "OpFDiv", coordinate[axis], context.op("f", "OpConvertUToF", size)
-                )
+                extent = context.op("f", "OpConvertUToF", size)
+                coordinate[axis] = context.op("f", "OpFDiv", coordinate[axis], extent)
         elif self.offsets:
             for axis, step in enumerate(self.offsets[0][:2]):
-                coordinate[axis] = context.op(
-                    "f", "OpFAdd", coordinate[axis], as_signed("OpConvertSToF", context, "f", step)
-                )
+                distance = as_signed("OpConvertSToF", context, "f", step)
+                coordinate[axis] = context.op("f", "OpFAdd", coordinate[axis], distance)
             self.offsets = []
-        return normalize
 
     def _sampled_image(self, normalized: bool | None) -> int:
         context, module = self.context, self.context.module
@@ -232,11 +219,10 @@ class Lookup:
             names, ids = ["Lod"], [level or context.constant("f", 0)]
         if self.offsets:
             offset = self._constant_offset(self.offsets[0])
-            self.require(
-                offset is not None and len(self.offsets) == 1, "takes one offset, which must be an immediate"
-            )
+            if offset is None or len(self.offsets) > 1:
+                raise Fault(f"{self.name} takes one offset, which must be an immediate")
             names.append("ConstOffset")
-            ids.append(offset or 0)
+            ids.append(offset)
         return [context.module.enumerant("ImageOperands", "|".join(names)), *ids] if names else []
 
     def _constant_offset(self, words: list[int]) -> int | None:
@@ -252,13 +238,11 @@ class Lookup:
         self.require(self.target.dim in ("2D", "Cube"), "needs a 2D or cube target")
         operands = []
         constants = [offset for offset in map(self._constant_offset, self.offsets) if offset]
-        if len(self.offsets) == 1:
-            offset = (
-                constants[0]
-                if constants
-                else context.op("s2", "OpBitcast", context.vector("u", self.offsets[0][:2]))
-            )
-            operands = [module.enumerant("ImageOperands", "ConstOffset" if constants else "Offset"), offset]
+        if len(self.offsets) == 1 and constants:
+            operands = [module.enumerant("ImageOperands", "ConstOffset"), *constants]
+        elif len(self.offsets) == 1:
+            offset = context.op("s2", "OpBitcast", context.vector("u", self.offsets[0][:2]))
+            operands = [module.enumerant("ImageOperands", "Offset"), offset]
         elif self.offsets:
             self.require(len(constants) == len(self.offsets) == 4, "takes one offset, or four immediates")
             table = module.composite(module.array(context.types["s2"], 4), constants)
@@ -279,22 +263,20 @@ class Lookup:
 
 def _view_of(context: Context, sampler: Resource) -> Resource:
     """In GL's style, a sampler has the view of the same number, which need not be declared."""
-    index = int(sampler.name[5:-1])
+    index = int(sampler.name.removeprefix("SAMP").strip("[]"))
     declared = context.program.resources.get("SVIEW", {}).get(index)
     return declared or Resource(f"SVIEW[{index}]", "SVIEW", None, raw=False)
 
 
 def _read(context: Context, operand: Operand, kind: str) -> list[int]:
     if operand.negate or operand.absolute:
-        return [
-            context.cast((context.registers.read(operand, channel, kind), kind), "u") for channel in range(4)
-        ]
+        return [context.cast((context.registers.read(operand, c, kind), kind), "u") for c in XYZW]
     return [context.registers.read(operand, channel, "u") for channel in range(4)]
 
 
 def texture(signature: str, method: Callable[[Lookup], list[int]], optional: int = 0) -> Opcode:
     """An opcode that a method of `Lookup` carries out. It is in Direct3D's style if it names its view."""
-    sources = kinds_of(signature).sources
+    sources, _ = kinds_of(signature)
     gl = "V" not in sources
 
     def lower(context: Context, instruction: Instruction) -> None:
@@ -326,8 +308,7 @@ def texture(signature: str, method: Callable[[Lookup], list[int]], optional: int
             words = context.registers.with_resource(operands["S"], with_sampler, eligible=fits)
         else:
             words = context.registers.with_resource(operands["V"], with_view)
-        context.registers.write_words(
-            instruction, words, None if gl or method is Lookup.query_size else operands["V"]
-        )
+        swizzled_view = None if gl or method is Lookup.query_size else operands["V"]
+        context.registers.write_words(instruction, words, swizzled_view)
 
     return custom(signature, lower, "texture" if gl else "sample", optional=optional)

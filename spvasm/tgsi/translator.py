@@ -7,9 +7,7 @@ from spvasm.tgsi.context import Context
 from spvasm.tgsi.direct import Direct
 from spvasm.tgsi.entry_point import finish
 from spvasm.tgsi.interface import Options, Translation
-from spvasm.tgsi.lockstep import Lockstep
 from spvasm.tgsi.parser import parse
-from spvasm.tgsi.polling import polls
 from spvasm.tgsi.program import Program
 from spvasm.tgsi.structure import Routines
 from spvasm.tgsi.usage import Usage
@@ -26,14 +24,20 @@ def translate(program: str | Program, options: Options | None = None) -> Transla
     routines = Routines(program, options.entry)
     usage = Usage(list(chain.from_iterable(routines.bodies.values())))
 
-    if options.lockstep or (is_compute and "BGNLOOP" in usage.opcodes):
-        code = list(routines.inlined())
-        if options.lockstep or polls(code, usage):
-            usage.coherent |= usage.written
-            context = Context(program, options, usage, has_subroutines=False)
-            Lockstep(context, code).run()
-            return finish(context, lockstep=True)
+    if options.lockstep or (is_compute and "BGNLOOP" in usage.opcodes and _polls(routines, usage)):
+        from spvasm.tgsi.lockstep import Lockstep
+
+        usage.coherent |= usage.written
+        context = Context(program, options, usage, has_subroutines=False)
+        Lockstep(context, list(routines.inlined())).run()
+        return finish(context, lockstep=True)
 
     context = Context(program, options, usage, has_subroutines=len(routines.bodies) > 1)
     Direct(context, routines).run()
     return finish(context, lockstep=False)
+
+
+def _polls(routines: Routines, usage: Usage) -> bool:
+    from spvasm.tgsi.polling import polls
+
+    return polls(list(routines.inlined()), usage)

@@ -104,7 +104,7 @@ class Values:
     def add(self, operand: int, number: int) -> int:
         if operand in self.known:
             return self.word(self.known[operand] + number)
-        return self.with_word("OpIAdd", operand, number) if number else operand
+        return self.function.op("OpIAdd", self.types["u"], operand, self.word(number)) if number else operand
 
     def select(self, kind: str, condition: int, if_true: int, if_false: int) -> int:
         return self.function.op("OpSelect", self.types[kind], condition, if_true, if_false)
@@ -125,9 +125,9 @@ class Values:
         return parts[0] if len(parts) == 1 else self.op(f"{kind}{len(parts)}", "OpCompositeConstruct", *parts)
 
     def split(self, kind: str, vector: int, count: int) -> list[int]:
-        return (
-            [vector] if count == 1 else [self.op(kind, "OpCompositeExtract", vector, n) for n in range(count)]
-        )
+        if count == 1:
+            return [vector]
+        return [self.op(kind, "OpCompositeExtract", vector, index) for index in range(count)]
 
     def cast(self, value: Value, kind: str) -> int:
         """The same 32 bits as another kind. A word is a true boolean unless it is zero."""

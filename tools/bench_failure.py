@@ -1,12 +1,10 @@
 """Measure the time, memory and disk that ten failed checks on one 64 MiB buffer take under --output."""
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
+
+from tools.measuring import VKRUNNER, measure
 
 CASE = """\
 shaders:
@@ -31,16 +29,9 @@ def main() -> None:
         case, output = Path(scratch, "case.yaml"), Path(scratch, "report")
         case.write_text(CASE)
         options = ["--driver", driver, "--retries", "0", "--no-diagnosis", "--output", str(output)]
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            [sys.executable, "-m", "vkrunner", "run", str(case), *options], stdout=subprocess.DEVNULL
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        if os.waitstatus_to_exitcode(status) != 1:
-            raise SystemExit("the case did not simply fail, so the figures mean nothing")
+        cost = measure([*VKRUNNER, "run", str(case), *options], status=1)
         disk = sum(path.stat().st_size for path in output.rglob("*") if path.is_file())
-    print(f"{seconds:.1f} s, {usage.ru_maxrss / 1024:.0f} MB of memory, {disk / 2**20:.0f} MB of disk")
+    print(f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB of memory, {disk / 2**20:.0f} MB of disk")
 
 
 if __name__ == "__main__":

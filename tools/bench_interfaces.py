@@ -161,6 +161,10 @@ def authoring(icd: str) -> Iterator[Row]:
         yield "`run --print` of it", command(*run, "roots.yaml", "--print", "roots")
         yield "`vkrunner show` of it", command("vkrunner", "show", "roots.yaml")
         yield "`vkrunner convert` of it", command("vkrunner", "convert", "roots.yaml")
+        yield (
+            "the same to VkScript",
+            command("vkrunner", "convert", "roots.yaml", "-o", "roots.shader_test"),
+        )
 
 
 def arrays(icd: str) -> Iterator[Row]:
@@ -191,8 +195,8 @@ def main() -> None:
     os.environ["MESA_SHADER_CACHE_DISABLE"] = "true"
     print("| work | median of 3 |\n|---|---|")
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-        for name, group in groups.items():
-            for label, work in group(icd) if args.only in (None, name) else ():
+        for group in [group for name, group in groups.items() if args.only in (None, name)]:
+            for label, work in group(icd):
                 print(f"| {label} | {statistics.median(seconds(work) for _ in range(3)):.3g} s |", flush=True)
         if args.only in (None, "own_cost"):
             print(f"| our own cost for a tiny case in a warm worker | {own_cost(icd) * 1000:.2f} ms |")

@@ -10,12 +10,8 @@ is off, so that no run gains from the one before.
 
 import argparse
 import os
-import resource
 import shlex
-import subprocess
-import sys
 import tempfile
-import time
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +19,7 @@ from pathlib import Path
 import yaml
 
 import spvasm
+from tools.measuring import VKRUNNER, measure
 from vkrunner import casefiles
 from vkrunner.backends.vulkan.drivers import find_driver
 from vkrunner.casefiles.yaml.writer import write_yaml
@@ -31,23 +28,11 @@ from vkrunner.model.settings import Settings
 from vkrunner.triage.reduce.lowering import Lower
 from vkrunner.triage.reduce.writing import size
 
-VKRUNNER = [sys.executable, "-m", "vkrunner"]
-
-
-def timed(command: list[str]) -> str:
-    def cpu_seconds() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    wall, cpu = time.monotonic(), cpu_seconds()
-    subprocess.run(command, check=True, capture_output=True)
-    return f"{time.monotonic() - wall:6.1f} s {cpu_seconds() - cpu:6.1f} s CPU"
-
 
 def with_vkrunner(path: Path, driver: str, folder: Path, *options: str) -> str:
     small = folder / "small.yaml"
-    times = timed([*VKRUNNER, "reduce", str(path), "--driver", driver, "-o", str(small), *options])
-    return f"{times}  {size(casefiles.load(small))}"
+    cost = measure([*VKRUNNER, "reduce", str(path), "--driver", driver, "-o", str(small), *options])
+    return f"{cost}; {size(casefiles.load(small))}"
 
 
 def as_module(path: Path, driver: str, folder: Path) -> Path:
@@ -67,21 +52,14 @@ def with_spirv_reduce(module_case: Path, driver: str, folder: Path) -> str:
     bindings = document["steps"][0]["dispatch"]["bind"]
     bindings |= {slot: {"resource": name, "kind": "storage_buffer"} for slot, name in bindings.items()}
     (folder / "test.yaml").write_text(yaml.safe_dump(document))
-    run = [
-        *VKRUNNER,
-        "run",
-        str(folder / "test.yaml"),
-        "--driver",
-        driver,
-        "--no-spirv-val",
-        "--no-diagnosis",
-    ]
+    run = [*VKRUNNER, "run", str(folder / "test.yaml"), "--driver", driver]
+    run += ["--no-spirv-val", "--no-diagnosis"]
     test = folder / "test.sh"
     test.write_text(f'#!/bin/sh\ncp "$1" {shlex.quote(str(candidate))}\n{shlex.join(run)} | grep -q ^Crash\n')
     test.chmod(0o755)
     options = ["--step-limit=1000000", f"--temp-file-prefix={folder}/temp_"]
-    times = timed(["spirv-reduce", *options, str(big), "-o", str(small), "--", str(test)])
-    return f"{times}  {len(spvasm.disassemble(small.read_bytes(), header=False).splitlines())} instructions"
+    cost = measure(["spirv-reduce", *options, str(big), "-o", str(small), "--", str(test)])
+    return f"{cost}; {len(spvasm.disassemble(small.read_bytes(), header=False).splitlines())} instructions"
 
 
 def main() -> None:

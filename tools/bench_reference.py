@@ -8,19 +8,16 @@ asked to print its results, so that it is timed on the simulation alone.
 """
 
 import argparse
-import os
 import shutil
-import statistics
-import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from tools.measuring import VKRUNNER, measure, median
 from vkrunner.data.values import Array
 
 BLOCK = 64
@@ -77,15 +74,6 @@ class Work(NamedTuple):
     expected: Array  # one value for each invocation
 
 
-class Cost(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.2f} s, {self.cpu_seconds:.2f} s of CPU, {self.megabytes:.0f} MB"
-
-
 def whole_blocks(count: float) -> int:
     return max(round(count / BLOCK), 1) * BLOCK
 
@@ -130,24 +118,6 @@ def write_files(work: Work, folder: Path) -> None:
     (folder / "case.sim").write_text(simulation)
 
 
-def measure(command: Sequence[str], folder: Path) -> Cost:
-    """Oclgrind exits with 0 even when it finds a fault, so anything on standard error counts as a failure."""
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=errors)
-        _, process.returncode, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        if process.returncode or errors.tell():
-            output.seek(0)
-            errors.seek(0)
-            raise SystemExit(f"{' '.join(command)} failed:\n{output.read(2000)}{errors.read(2000)}")
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-
-
-def median(costs: Sequence[Cost]) -> Cost:
-    return Cost(*map(statistics.median, zip(*costs, strict=True)))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--scale", type=float, default=1, metavar="FRACTION", help="of the full sizes")
@@ -157,7 +127,7 @@ def main() -> None:
     args = parser.parse_args()
     commands = {
         "Oclgrind": ["oclgrind-kernel", "--data-races", "--uninitialized", "case.sim"],
-        "vkrunner": [sys.executable, "-m", "vkrunner", "run", "--driver", "reference", "case.yaml"],
+        "vkrunner": [*VKRUNNER, "run", "--driver", "reference", "case.yaml"],
     }
     if args.no_oclgrind:
         del commands["Oclgrind"]
@@ -169,10 +139,10 @@ def main() -> None:
         work = WORKS[name](args.scale)
         with tempfile.TemporaryDirectory() as folder:
             write_files(work, Path(folder))
+            # Oclgrind exits with 0 even when it finds a fault, and says so on standard error.
+            run = partial(measure, folder=Path(folder), allows_stderr=False)
             # The commands take turns, so that a busy moment slows both.
-            rounds = [
-                [measure(each, Path(folder)) for each in commands.values()] for _ in range(args.repeats)
-            ]
+            rounds = [list(map(run, commands.values())) for _ in range(args.repeats)]
         costs = [median(of_one_command) for of_one_command in zip(*rounds, strict=True)]
         ratio = [] if args.no_oclgrind else [f"{costs[0].seconds / costs[1].seconds:.1f}"]
         print(f"| {' | '.join([work.title, *map(str, costs), *ratio])} |", flush=True)

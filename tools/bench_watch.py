@@ -3,13 +3,13 @@
 import argparse
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 from typing import IO
 
 from tools.bench_amber import write_case
+from tools.measuring import VKRUNNER
 from vkrunner.reports import journal
 
 
@@ -21,7 +21,7 @@ def read_until(stream: IO[str], start: str) -> None:
 def worker_seconds(folder: Path, driver: str) -> float:
     """What a warm worker takes for such a case, which is mostly the driver's compiler."""
     results = folder / "results.jsonl"
-    command = [sys.executable, "-m", "vkrunner", "run", "--driver", driver, "-j1", "--results", str(results)]
+    command = [*VKRUNNER, "run", "--driver", driver, "-j1", "--results", str(results)]
     subprocess.run([*command, str(folder), "--case", "case?.yaml"], stdout=subprocess.DEVNULL, check=True)
     return statistics.median(result.seconds for result in journal.read(str(results)).results)
 
@@ -35,7 +35,7 @@ def main() -> None:
         folder, delays = Path(scratch), []
         for number in range(args.cases):
             write_case(folder / f"case{number}", 16, number + 1)
-        command = [sys.executable, "-m", "vkrunner", "run", scratch, "--watch", "--driver", args.driver]
+        command = [*VKRUNNER, "run", scratch, "--watch", "--driver", args.driver]
         with subprocess.Popen([*command, "--case", "*.yaml"], stdout=subprocess.PIPE, text=True) as process:
             assert process.stdout
             for addend in range(10_000, 10_030):

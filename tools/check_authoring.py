@@ -12,6 +12,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from tools.measuring import VKRUNNER
 from vkrunner.authoring.new import new_case
 from vkrunner.errors import CaseError, NotSupported
 from vkrunner.reports import journal
@@ -32,7 +33,7 @@ def main() -> int:
                 print(f"no case: {error}")
                 tally["no case"] += 1
         results = Path(scratch, "results.jsonl")
-        command = [sys.executable, "-m", "vkrunner", "run", scratch, "--bless", "--driver", arguments.driver]
+        command = [*VKRUNNER, "run", scratch, "--bless", "--driver", arguments.driver]
         run = subprocess.run([*command, "--results", str(results)], capture_output=True, text=True)
         print(run.stderr, end="")
         for result in journal.read(str(results)).results:

@@ -12,6 +12,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from tools.measuring import VKRUNNER
 from vkrunner import casefiles
 from vkrunner.casefiles.writing import WRITERS
 from vkrunner.errors import CaseError, NotSupported
@@ -22,7 +23,7 @@ from vkrunner.runner.discovery import Entry, discover
 def statuses(paths: list[str], names: list[str], options: list[str], scratch: Path) -> dict[str, str]:
     caselist, results = scratch / "caselist.txt", scratch / "results.jsonl"
     caselist.write_text("".join(f"{name}\n" for name in names))
-    command = [sys.executable, "-m", "vkrunner", "run", *paths, "--caselist", str(caselist)]
+    command = [*VKRUNNER, "run", *paths, "--caselist", str(caselist)]
     run = subprocess.run([*command, "--results", str(results), *options], capture_output=True, text=True)
     if run.returncode > 1:
         sys.exit(run.stderr)

@@ -7,7 +7,6 @@ Further options go to `vkrunner run`.
 """
 
 import argparse
-import json
 import os
 import signal
 import subprocess
@@ -19,46 +18,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-# Each case has a module of its own, so that no cache of ours or of the driver's hides a leak.
-CASE = """\
-shaders:
-  main:
-    spirv: |
-      OpCapability Shader
-      OpMemoryModel Logical GLSL450
-      OpEntryPoint GLCompute %1 "main"
-      OpExecutionMode %1 LocalSize 1 1 1
-      OpDecorate %Word Block
-      OpMemberDecorate %Word 0 Offset 0
-      OpDecorate %word DescriptorSet 0
-      OpDecorate %word Binding 0
-      %int = OpTypeInt 32 1
-      %Word = OpTypeStruct %int
-      %pointer = OpTypePointer StorageBuffer %Word
-      %word = OpVariable %pointer StorageBuffer
-      %number = OpConstant %int NUMBER
-      %value = OpConstantComposite %Word %number
-      %void = OpTypeVoid
-      %2 = OpTypeFunction %void
-      %1 = OpFunction %void None %2
-      %3 = OpLabel
-      OpStore %word %value
-      OpReturn
-      OpFunctionEnd
-buffers:
-  word: {type: i32, count: 1}
-steps:
-  - dispatch: {groups: [1], bind: {0: word}}
-  - expect: {of: word, equals: NUMBER}
-"""
+from tools.bench_amber import write_case
+from tools.measuring import VKRUNNER
+from vkrunner.reports import journal
 
 
 def generate(folder: Path, count: int) -> set[str]:
+    """Each case has a module of its own, so that no cache of ours or of the driver's hides a leak."""
     names = [f"group{number // 500}.part{number // 50 % 10}.case{number}" for number in range(count)]
     for number, name in enumerate(names):
-        path = folder / f"{name.replace('.', '/')}.yaml"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(CASE.replace("NUMBER", str(number)))
+        stem = folder / name.replace(".", "/")
+        stem.parent.mkdir(parents=True, exist_ok=True)
+        script, _ = write_case(stem, 1, number + 1)
+        script.unlink()
     return set(names)
 
 
@@ -86,12 +58,12 @@ def usage_by_process(supervisor: int) -> dict[int, Usage]:
     return found
 
 
-def watch(process: subprocess.Popen[bytes], journal: Path, count: int, kills: int) -> None:
+def watch(process: subprocess.Popen[bytes], results: Path, count: int, kills: int) -> None:
     """Print a row at each tenth of the run, and kill a worker at each of the first `kills`."""
     start, tenth = time.monotonic(), 1
-    done = -1  # the journal's first line is no result
+    done = -1  # the first line is no result
     print("results   wall s    CPU s  supervisor: CPU s     MiB  workers: MiB", flush=True)
-    with journal.open("rb") as lines:
+    with results.open("rb") as lines:
         while process.poll() is None and tenth < 10:
             time.sleep(0.02)
             done += lines.read().count(b"\n")
@@ -121,16 +93,16 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         names = generate(folder / "cases", options.cases)
-        journal = folder / "results.jsonl"
-        journal.write_text("")
-        command = [sys.executable, "-m", "vkrunner", "run", str(folder / "cases"), "-q", "--retries", "0"]
-        command += ["--results", str(journal), "--output", str(folder / "out"), *passed_on]
+        results = folder / "results.jsonl"
+        results.write_text("")
+        command = [*VKRUNNER, "run", str(folder / "cases"), "-q", "--retries", "0"]
+        command += ["--results", str(results), "--output", str(folder / "out"), *passed_on]
         with subprocess.Popen(command) as process:
-            watch(process, journal, options.cases, options.kill)
-        records = [each for each in map(json.loads, journal.read_text().splitlines()) if "status" in each]
-    reported = {each["name"] for each in records}
+            watch(process, results, options.cases, options.kill)
+        records = journal.read(str(results)).results
+    reported = {each.name for each in records}
     lost, doubled = names - reported, len(records) - len(reported)
-    others = Counter(each["status"] for each in records if each["status"] != "Pass")
+    others = Counter(str(each.status) for each in records if each.status != "Pass")
     print(f"{len(lost)} lost, {doubled} doubled, not passed: {dict(others)}")
     crashes = others.pop("Crash", 0)  # each killed worker may take one case with it
     return 1 if lost or doubled or others or crashes > options.kill else 0

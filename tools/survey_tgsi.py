@@ -25,6 +25,10 @@ COMMENT = r"/\*(?s:.*?)\*/|//.*"
 STRINGS = re.compile(rf"{STRING}(?:(?:\s|\\\n|{COMMENT})*+{STRING})*+|{COMMENT}|'(?:[^'\\]|\\.)'")
 
 
+def is_wanted(path: Path) -> bool:
+    return path.is_file() and "fuzz" not in str(path)
+
+
 def programs(path: Path) -> Iterator[tuple[str, str]]:
     """Each with its place."""
     text = path.read_text("utf-8", "replace")
@@ -54,8 +58,8 @@ def main() -> None:
     paths = [path for folder in parser.parse_args().folders for path in sorted(folder.rglob("*"))]
     tools, faults = Tools(), defaultdict(list)
     counts: Counter[str] = Counter()
-    for path in paths:
-        for place, text in programs(path) if path.is_file() and "fuzz" not in str(path) else ():
+    for path in filter(is_wanted, paths):
+        for place, text in programs(path):
             if "%" in text or "END" not in text.split():
                 counts["templates"] += 1
             elif fault := fault_of(place, text, tools):

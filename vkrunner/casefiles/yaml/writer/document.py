@@ -101,7 +101,9 @@ class _Writer:
 
     def _level_inits(self, image: resources.Resource, image_fields: Fields) -> Fields:
         inits: Fields = {}
-        for name, each in self._case.resources.items() if image.shape and image.shape.levels > 1 else ():
+        if not image.shape or image.shape.levels == 1:
+            return inits
+        for name, each in self._case.resources.items():
             if each.level_of and each.level_of.image == image.name and each.content:
                 fields = self._resources.fields(name)
                 if fields.get("type") not in (None, image_fields.get("type")):

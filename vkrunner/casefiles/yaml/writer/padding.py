@@ -43,7 +43,9 @@ def pointer_places(resource: Resource, target: Components) -> dict[int, str]:
     """The components that hold a device address, each with the resource that it points into."""
     pointees = {relocation.offset: relocation.target for relocation in resource.relocations}
     places: dict[int, str] = {}
-    for walk in target.walks(0, target.count) if pointees else ():
+    if not pointees:
+        return places
+    for walk in target.walks(0, target.count):
         if walk.part.view.dtype == np.uint64:
             positions: Array = byte_positions(walk.part.view, np.arange(walk.length))
             numbers = walk.numbers(0, walk.length)

@@ -72,6 +72,10 @@ def _is_tall(item: Item) -> bool:
     return isinstance(item, str) and "\n" in item
 
 
+def _fits_after(head: str, item: Item) -> bool:
+    return not _is_tall(item) and len(head + _flow(item)) < WIDTH
+
+
 def _comment(text: str, indent: str) -> Iterator[str]:
     return (f"{indent}# {line}".rstrip() for line in text.splitlines())
 
@@ -98,18 +102,12 @@ def _spread(head: str, item: Item, inner: str) -> Iterator[str]:
     """A value after its key or dash: on that line where it fits, and else on lines indented by `inner`."""
     if isinstance(item, str) and "\n" in item and item.strip() and _PRINTABLE.fullmatch(item):
         yield from _block_text(head, item, inner)
-    elif (
-        not item
-        or not isinstance(item, dict | list)
-        or (not _is_tall(item) and len(head + _flow(item)) < WIDTH)
-    ):
+    elif not item or not isinstance(item, dict | list) or _fits_after(head, item):
         yield f"{head} {_flow(item)}"
     elif isinstance(item, Words):
-        yield from (
-            f"{head} [",
-            *(f"{inner}{row}," for row in rows(item, ", ", WIDTH - len(inner))),
-            f"{inner}]",
-        )
+        yield f"{head} ["
+        yield from (f"{inner}{row}," for row in rows(item, ", ", WIDTH - len(inner)))
+        yield f"{inner}]"
     elif isinstance(item, dict):
         yield head
         yield from (line for key, value in _given(item) for line in _entry(key, value, inner))
@@ -120,6 +118,8 @@ def _spread(head: str, item: Item, inner: str) -> Iterator[str]:
 
 def _block_text(head: str, text: str, inner: str) -> Iterator[str]:
     states_indent = "2" if text[0].isspace() else ""
-    ending = "+" if text.endswith("\n\n") else "" if text.endswith("\n") else "-"
+    # YAML gives a block one last newline, unless it is told to drop that or to keep them all.
+    last_newlines = len(text) - len(text.rstrip("\n"))
+    ending = {0: "-", 1: ""}.get(last_newlines, "+")
     yield f"{head} |{states_indent}{ending}"
     yield from (f"{inner}{line}" if line else "" for line in text.removesuffix("\n").split("\n"))

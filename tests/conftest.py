@@ -1,6 +1,7 @@
 import os
 from contextlib import closing
 
+import hypothesis
 import pytest
 
 from vkrunner import casefiles
@@ -8,6 +9,10 @@ from vkrunner.backends.vulkan.drivers import find_driver
 from vkrunner.errors import CaseError, NotSupported
 from vkrunner.model.outcome import Outcome, Status
 from vkrunner.model.settings import Settings
+
+# Property tests try the same examples on every run, and none is timed.
+hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+hypothesis.settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
@@ -21,6 +26,15 @@ def executor(driver):
     from vkrunner.execute import Executor
 
     with closing(Executor(Settings(icd=find_driver(driver)))) as made:
+        yield made
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """An executor on the reference, whichever driver is under test."""
+    from vkrunner.execute import Executor
+
+    with closing(Executor(Settings("reference"))) as made:
         yield made
 
 

@@ -32,12 +32,6 @@ steps:
 """
 
 
-@pytest.fixture(scope="module")
-def reference():
-    with closing(Executor(Settings(icd="reference"))) as made:
-        yield made
-
-
 def case(body, n=0, block=1, results=()):
     """`results` are expected from `out[1]` on."""
     return CASE.format(body=body, n=n, block=block, expected=[1, *results, *[0] * 7][:8])

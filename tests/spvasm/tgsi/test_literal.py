@@ -1,17 +1,13 @@
 """On the reference, a program's faults are reported with their line, and what TGSI defines is no fault."""
 
-from contextlib import closing
-
 import numpy as np
 import pytest
 
 import spvasm
 from spvasm import tgsi
 from spvasm.emit import FloatControls
-from vkrunner.execute import Executor
 from vkrunner.model.outcome import Status
 from vkrunner.model.resources import Sampler
-from vkrunner.model.settings import Settings
 
 # TEMP[0].x is the invocation's own byte address, and TEMP[0].y its neighbour's. The code is on line 4.
 HEAD = """COMP DCL SV[0], THREAD_ID DCL BUFFER[0..1] DCL MEMORY[0], SHARED DCL TEMP[0..1]
@@ -58,9 +54,8 @@ DEFINED = {
 
 
 @pytest.fixture(scope="module")
-def executor():
-    with closing(Executor(Settings(icd="reference"))) as reference:
-        yield reference
+def executor(reference):
+    return reference
 
 
 def attempt(device, code, **options):

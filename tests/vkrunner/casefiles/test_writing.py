@@ -3,7 +3,7 @@ import re
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from vkrunner import casefiles
@@ -20,7 +20,6 @@ from vkrunner.data.scalars import SCALARS
 from vkrunner.errors import CaseError, Location, NotSupported
 from vkrunner.model.pipelines import Binding
 
-QUICK = settings(max_examples=60, derandomize=True, deadline=None)
 HERE = Location("case", 1)
 
 # Copies the first four words, and leaves the fifth as it was.
@@ -295,7 +294,6 @@ def test_names_are_distinct_words():
     assert all(name.isidentifier() and name.upper() not in ("END", "NAN") for name in given)
 
 
-@QUICK
 @given(st.sampled_from(list(SCALARS)), st.binary(min_size=64, max_size=64))
 def test_literals_read_back_in_amberscript(name, data):
     values = np.frombuffer(data, SCALARS[name])
@@ -328,7 +326,6 @@ def test_floats_read_back_and_are_nearly_all_as_short_as_numpys():
     assert np.mean(doubles == values.astype(str).astype(np.float64)) > 0.98
 
 
-@QUICK
 @given(
     st.sampled_from(["f16", "i16", "u16"]),
     st.integers(0, 0xFFFF),

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from vkrunner.errors import Location, SetupError
@@ -94,7 +94,6 @@ def test_an_endless_list_is_refused(monkeypatch):
         lists.read_lines("/dev/zero")
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=100)
 @given(st.text('ab ,"#;\\é', min_size=1).filter(lambda name: name == name.strip()))
 def test_any_name_survives_a_csv_line(name):
     ((_, line),) = lists.meaningful("", [f"{lists.quoted(name)},Fail"])

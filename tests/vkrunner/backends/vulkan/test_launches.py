@@ -1,22 +1,12 @@
 """Indirect launches, mesh draws, mip levels and subgroup_size."""
 
-from contextlib import closing
-
 import pytest
 
 from vkrunner import casefiles
 from vkrunner.casefiles.writing import writer_for
 from vkrunner.casefiles.yaml.writer import write_yaml
 from vkrunner.errors import NotSupported
-from vkrunner.execute import Executor
 from vkrunner.model.outcome import Status
-from vkrunner.model.settings import Settings
-
-
-@pytest.fixture(scope="module")
-def reference():
-    with closing(Executor(Settings("reference"))) as executor:
-        yield executor
 
 
 @pytest.fixture

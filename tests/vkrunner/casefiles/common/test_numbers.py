@@ -1,13 +1,11 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from vkrunner.casefiles.common.numbers import Notation, parse_array
 from vkrunner.data.scalars import SCALARS, unsigned
 from vkrunner.errors import CaseError, Location
-
-QUICK = settings(max_examples=40, derandomize=True, deadline=None)
 
 
 def parse(text, name, notation=Notation.AMBER):
@@ -59,14 +57,12 @@ def test_bits_keep_the_payload_of_a_nan():
     assert parse("1 0x7f800001", "f32", Notation.VKRUNNER).view("u4").tolist() == [0x3F800000, 0x7F800001]
 
 
-@QUICK
 @given(st.sampled_from(list(SCALARS)), st.binary(min_size=64, max_size=64), st.sampled_from(list(Notation)))
 def test_printed_numbers_read_back(name, data, notation):
     values = np.frombuffer(data, SCALARS[name])
     np.testing.assert_array_equal(parse(" ".join(map(repr, values.tolist())), name, notation), values)
 
 
-@QUICK
 @given(st.sampled_from(list(SCALARS)), st.binary(min_size=64, max_size=64))
 def test_vkrunner_hex_gives_the_bits(name, data):
     words = " ".join(map(hex, np.frombuffer(data, unsigned(SCALARS[name])).tolist()))

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import spvasm
@@ -20,7 +20,6 @@ from vkrunner.model.memory import initial_bytes
 from vkrunner.model.steps import Write
 
 SAMPLES = sorted((Path(__file__).parent / "samples").glob("*.yaml"))
-QUICK = settings(max_examples=100, derandomize=True, deadline=None)
 
 
 def again(case):
@@ -90,7 +89,6 @@ def test_a_buffer_keeps_its_address_when_another_is_removed(load):
     assert [edited.resources["b"].handle] == expected(edited.steps[0]) == [case.resources["b"].handle]
 
 
-@QUICK
 @given(
     st.sampled_from(["f16", "vec3", "Mixed", "u64", "mat3"]),
     st.binary(min_size=96, max_size=96),
@@ -109,7 +107,6 @@ def test_any_bytes_survive_under_any_type(kind, data, offset):
     assert result.tobytes() == data[:offset] + data[: 96 - offset]
 
 
-@QUICK
 @given(st.text(st.sampled_from(list("a1 \t\n\r#:-,[]{}'\"\\|>&*!%@`?$.\x85\u2028\ufeffé😀")), max_size=12))
 def test_any_text_reads_back(text):
     document = {"block": Lines({text or "key": text}), "flow": [text, {"key": text}]}

@@ -42,6 +42,7 @@ def _shapes(graphics: Graphics, resources: Mapping[str, Resource]) -> list[Shape
 
 
 def _render_pass(device: LogicalDevice, graphics: Graphics, resources: Mapping[str, Resource]) -> Handle:
+    """Draws to different images of the same formats share one, so that they can share a pipeline too."""
     attachments = graphics.attachments()
 
     def references(by_location: Mapping[int, Attachment]) -> list[tuple[int, int]]:
@@ -50,22 +51,19 @@ def _render_pass(device: LogicalDevice, graphics: Graphics, resources: Mapping[s
             for location in range(max(graphics.colors, default=-1) + 1)
         ]
 
-    def create() -> Handle:
-        subpass: Fields = {"pColorAttachments": references(graphics.colors)}
-        if graphics.resolves:
-            subpass["pResolveAttachments"] = references(graphics.resolves)
-        if graphics.depth_stencil:
-            subpass["pDepthStencilAttachment"] = [(attachments.index(graphics.depth_stencil), GENERAL)]
-        layouts = {"initialLayout": GENERAL, "finalLayout": GENERAL}
-        # Load and store are the zero values of their enumerations.
-        described = [
-            {"format": shape.format.value, "samples": shape.samples} | layouts
-            for shape in _shapes(graphics, resources)
-        ]
-        return device.create("RenderPass", {"pAttachments": described, "pSubpasses": [subpass]})
-
-    targets = (tuple(graphics.colors.items()), graphics.depth_stencil, tuple(graphics.resolves.items()))
-    return device.shared(("render pass", targets), create)
+    subpass: Fields = {"pColorAttachments": references(graphics.colors)}
+    if graphics.resolves:
+        subpass["pResolveAttachments"] = references(graphics.resolves)
+    if graphics.depth_stencil:
+        subpass["pDepthStencilAttachment"] = [(attachments.index(graphics.depth_stencil), GENERAL)]
+    layouts = {"initialLayout": GENERAL, "finalLayout": GENERAL}
+    # Load and store are the zero values of their enumerations.
+    described = [
+        {"format": shape.format.value, "samples": shape.samples} | layouts
+        for shape in _shapes(graphics, resources)
+    ]
+    info = {"pAttachments": described, "pSubpasses": [subpass]}
+    return device.shared(("render pass", repr(info)), lambda: device.create("RenderPass", info))
 
 
 def compile_graphics(

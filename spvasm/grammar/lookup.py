@@ -6,19 +6,31 @@ from spvasm.errors import Error, suggestion
 
 
 class Entry:
-    """An opcode, an enumerant or an extended instruction."""
+    """An opcode, an enumerant or an extended instruction. Few are ever used, so its lists are split late."""
 
-    __slots__ = ("aliases", "capabilities", "name", "operands", "since", "value")
+    __slots__ = ("_needs", "_operands", "_since", "aliases", "name", "value")
 
     def __init__(
         self, name: str, value: str, operands: str = "", aliases: str = "", needs: str = "", since: str = ""
     ) -> None:
         self.name = name
         self.value = int(value)
-        self.operands = tuple(operands.split())  # kinds, each perhaps ending in ? or *
         self.aliases = aliases.split()
-        self.capabilities = needs.split()  # any one enables it; for a capability, those that it implies
-        self.since = (int(since[0]), int(since[2:])) if since else (1, 0)
+        self._operands, self._needs, self._since = operands, needs, since
+
+    @property
+    def operands(self) -> tuple[str, ...]:
+        """Their kinds, each perhaps ending in ? or *."""
+        return tuple(self._operands.split())
+
+    @property
+    def capabilities(self) -> list[str]:
+        """Any one of these enables it. For a capability, those that it implies."""
+        return self._needs.split()
+
+    @property
+    def since(self) -> tuple[int, int]:
+        return (int(self._since[0]), int(self._since[2:])) if self._since else (1, 0)
 
 
 class Table:

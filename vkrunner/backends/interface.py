@@ -1,18 +1,22 @@
 """What `execute` asks of a backend: a device to plan for, and a session in which one case runs."""
 
+from __future__ import annotations
+
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from vkrunner.data.values import Bytes
 from vkrunner.errors import NotSupported, SetupError
-from vkrunner.model.executables import Executable
 from vkrunner.model.outcome import Outcome
 from vkrunner.model.plan import Offer, Plan
 from vkrunner.model.resources import Resource
 from vkrunner.model.settings import DeviceInfo, Settings
 from vkrunner.model.steps import Capture, Clear, Copy, Dispatch, Draw, Write
+
+if TYPE_CHECKING:
+    from vkrunner.model.executables import Executable
 
 
 class Overrun(NamedTuple):

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vkrunner import casefiles
+from vkrunner.backends.vulkan.drivers import find_driver
 from vkrunner.cli.exits import complain
 from vkrunner.errors import CaseError, NotSupported, SetupError
 from vkrunner.files import write_output
@@ -27,8 +28,6 @@ if TYPE_CHECKING:
 
 
 def settings_for(options: Namespace, driver: str | None) -> Settings:
-    from vkrunner.backends.vulkan.drivers import find_driver
-
     return Settings(
         icd=find_driver(driver) if driver else None,
         device=options.device,
@@ -45,8 +44,6 @@ def settings_for(options: Namespace, driver: str | None) -> Settings:
 
 def brief_pools(options: Namespace) -> Iterator[Pool]:
     """For a command that has no workers yet: one on each device, which ends when the next is asked for."""
-    from vkrunner.backends.vulkan.drivers import find_driver
-
     for driver in getattr(options, "driver", None) or [None]:
         settings = Settings(find_driver(driver) if driver else None, getattr(options, "device", None))
         with Pool(settings, 1) as pool:

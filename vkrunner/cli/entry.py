@@ -3,20 +3,42 @@
 import gc
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NoReturn
 
 from vkrunner.cli.exits import CANNOT_START, INTERRUPTED, complain, output_failed
-from vkrunner.cli.parsing import parse
 from vkrunner.errors import Error, describe_unexpected
+
+_LIKELY_FILES = 8  # So many of the arguments may be looked at as case files.
+
+
+@contextmanager
+def _head_start(arguments: list[str]) -> Iterator[object]:
+    """A worker takes longest to start, so `run` starts one before it even reads its options."""
+    if arguments[:1] != ["run"]:
+        yield None
+        return
+    from vkrunner.runner.process import Process
+
+    worker = Process(fork=True, siblings=(), likely_files=arguments[1 : 1 + _LIKELY_FILES])
+    try:
+        yield worker
+    finally:
+        worker.end()
 
 
 def _execute(arguments: list[str]) -> int:
     try:
         gc.disable()  # Imports make many objects and no garbage, so collecting would only cost time.
-        command, options = parse(arguments)
-        gc.freeze()
-        gc.enable()
-        status: int = command.execute(options)
+        with _head_start(arguments) as first_worker:
+            from vkrunner.cli.parsing import parse
+
+            command, options = parse(arguments)
+            options.first_worker = first_worker
+            gc.freeze()
+            gc.enable()
+            status: int = command.execute(options)
     except SystemExit as leaving:  # argparse's
         status = int(leaving.code or 0)
     except Error as error:

@@ -9,19 +9,25 @@ from vkrunner.data.expressions.lanes import Lanes
 from vkrunner.data.expressions.reductions import REDUCERS
 from vkrunner.data.expressions.syntax import name_of, parse, unparse
 from vkrunner.data.formulas import Formula, Scope
-from vkrunner.data.values import Array
+from vkrunner.data.sources import Spread
+from vkrunner.data.values import Array, Values
 from vkrunner.errors import CaseError
 
 _GENERATORS = ("operand", "edge", "random", "random_bits")
 _MOST_INPUTS = 8
 
 
-def inputs_of(formula: Formula, number: int) -> dict[str, Array]:
-    """The values of resources and generators that it reads where `i` is `number`, by names like `a[3]`."""
+def inputs_of(values: Values, number: int) -> dict[str, Array]:
+    """What an expression reads of resources and generators for one of its values, by names like `a[3]`."""
+    if not isinstance(values, Spread) or not isinstance(values.source, Formula):
+        return {}
+    formula, walk = values.source, values.walk
+    first = number - number % walk.group
+    index = int(walk.numbers(first, first + walk.group)[number - first])
 
     def evaluate(node: ast.expr) -> Array:
         expression = compile_expression(unparse(node), Scope(formula, formula.target), formula.where)
-        return expression(Lanes(range(number, number + 1)))
+        return expression(Lanes(range(index, index + 1)))
 
     found: dict[str, Array] = {}
     seen = set()

@@ -11,9 +11,8 @@ from vkrunner.data.conversions import Conversion
 from vkrunner.data.expressions.lanes import Lanes
 from vkrunner.data.formulas import Formula
 from vkrunner.data.plain import Plain
-from vkrunner.data.scalars import DType, convert, unsigned
 from vkrunner.data.targets import Walk
-from vkrunner.data.values import Array, Cyclic, Listed, Values
+from vkrunner.data.values import Array, Cyclic, Listed, Values, lacks_subgroup_size
 from vkrunner.errors import Location
 
 # So few values are worked out once and kept.
@@ -45,10 +44,14 @@ class Spread(Plain):
     def __call__(self, start: int, stop: int) -> Array:
         return (self.worked_out or self.evaluate)(start, stop)
 
+    @property
+    def lacks_subgroup_size(self) -> bool:
+        return lacks_subgroup_size(self.source) or lacks_subgroup_size(self.mask)
+
     @cached_property
     def worked_out(self) -> Listed | Cyclic | None:
         """All the values, if they repeat or are few."""
-        if lacks_subgroup_size(self):
+        if self.lacks_subgroup_size:
             return None
         if self.mask is None and is_periodic(self.source, self.walk.group):
             return Cyclic(self.evaluate(0, self.walk.group))
@@ -92,36 +95,9 @@ class Window:
         inside = (index >= self.first) & (index < self.stop)
         return np.asarray(inside & self.inner(start, stop) if self.inner else inside)
 
-
-@record(frozen=True, eq=False)
-class Series(Plain):
-    """`first + step * i`. Floats are worked out as doubles and then rounded; integers wrap around."""
-
-    first: int | float
-    step: int | float
-    dtype: DType
-    where: Location
-
-    def __call__(self, start: int, stop: int) -> Array:
-        dtype = self.dtype
-        if dtype.kind == "f":
-            with np.errstate(all="ignore"):
-                doubles = np.arange(start, stop, dtype=np.float64)
-                doubles *= self.step
-                doubles += self.first
-                return convert(doubles, dtype, self.where)
-        result = np.arange(start, stop, dtype=np.uint32).astype(unsigned(dtype), copy=False).view(dtype)
-        result *= dtype.type(self.step)
-        result += dtype.type(self.first)
-        return result
-
-
-def lacks_subgroup_size(values: object) -> bool:
-    """Whether these values cannot be worked out until the device is known."""
-    if isinstance(values, Spread):
-        in_source = isinstance(values.source, Formula) and values.source.lacks_subgroup_size
-        return in_source or lacks_subgroup_size(values.mask)
-    return isinstance(values, Window) and lacks_subgroup_size(values.inner)
+    @property
+    def lacks_subgroup_size(self) -> bool:
+        return lacks_subgroup_size(self.inner)
 
 
 def with_subgroup_size(values: T, size: int) -> T:

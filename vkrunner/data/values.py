@@ -5,13 +5,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from spvasm.records import record
 from vkrunner.data.plain import Plain
 
-Array = NDArray[Any]
-Bytes = NDArray[np.uint8]
+Array = np.ndarray[Any, np.dtype[Any]]
+Bytes = np.ndarray[Any, np.dtype[np.uint8]]
 
 # Gives components `start` to `stop` of a sequence. A result with one item stands for all of them.
 # In a Case it is plain data: `Listed` or `Cyclic`, or a class of `vkrunner.data.sources`.
@@ -31,6 +30,11 @@ POISON = 0xD6C5E7F3
 
 def chunks(count: int, size: int = CHUNK) -> Iterator[tuple[int, int]]:
     return ((start, min(start + size, count)) for start in range(0, count, size))
+
+
+def lacks_subgroup_size(values: object) -> bool:
+    """Whether these values cannot be worked out until the device is known."""
+    return getattr(values, "lacks_subgroup_size", False)
 
 
 @record(frozen=True, eq=False)

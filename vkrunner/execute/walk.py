@@ -30,7 +30,6 @@ from vkrunner.model.steps import (
 )
 from vkrunner.planning.reach import reach_of
 from vkrunner.verify.expectation import verify
-from vkrunner.verify.indices import check_indices
 from vkrunner.verify.poison import PoisonWatch
 from vkrunner.verify.unwritten import Sightings
 from vkrunner.verify.values import member_checks, with_all_members
@@ -107,6 +106,8 @@ class Walk:
         commands = self._commands(step, step.indirect) if step.indirect else [step]
         for command in commands:
             if isinstance(command, Draw) and command.indexed and not (program.lenient or self._robust):
+                from vkrunner.verify.indices import check_indices
+
                 check_indices(command, self._plan.resources, self._read)
         if step.indirect and isinstance(step, Dispatch):  # so that a backend need not read the command itself
             step = replace(commands[0], indirect=step.indirect)

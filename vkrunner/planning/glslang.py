@@ -5,7 +5,8 @@ from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_int, c_size_t, c_void
 from functools import cache, lru_cache
 
 from vkrunner.model.places import MAIN_SOURCE
-from vkrunner.native import declare, load_library
+from vkrunner.native import declare
+from vkrunner.planning.shaderc import load_shaderc
 from vkrunner.planning.sources import Compilation, Files, Job, folder_with, run_compiler
 from vkrunner.planning.tools import ToolProgram, Tools
 
@@ -68,7 +69,6 @@ class _Shaderc:
         text, options, result = (c_char_p, c_size_t), c_void_p, c_void_p
         self._lib = declare(
             library,
-            shaderc_compiler_initialize=(c_void_p,),
             shaderc_compile_options_initialize=(options,),
             shaderc_compile_options_release=(None, options),
             shaderc_compile_options_add_macro_definition=(None, options, *text, *text),
@@ -79,7 +79,6 @@ class _Shaderc:
             shaderc_compile_options_set_source_language=(None, options, c_int),
             shaderc_compile_options_set_target_env=(None, options, c_int, c_int),
             shaderc_compile_options_set_target_spirv=(None, options, c_int),
-            shaderc_compile_into_spv=(result, c_void_p, *text, c_int, c_char_p, c_char_p, options),
             shaderc_result_get_length=(c_size_t, result),
             shaderc_result_get_bytes=(c_void_p, result),
             shaderc_result_get_compilation_status=(c_int, result),
@@ -137,7 +136,7 @@ class _Shaderc:
 
 @cache
 def _shaderc() -> _Shaderc | None:
-    library = load_library(ctypes.CDLL, "libshaderc_shared.so.1", "libshaderc.so.1")
+    library = load_shaderc()
     return _Shaderc(library) if library else None
 
 

@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from vkrunner.data.sources import lacks_subgroup_size, with_subgroup_size
-from vkrunner.data.values import CHUNK, chunks
+from vkrunner.data.values import CHUNK, chunks, lacks_subgroup_size
 from vkrunner.errors import CaseError, Location
 from vkrunner.model.case import Case
 from vkrunner.model.plan import Offer, Plan
@@ -81,6 +80,8 @@ def _size_in(program: LinkedPipeline, offer: Offer, step: _Check) -> int:
 
 
 def _with_size(step: _Check, size: int) -> _Check:
+    from vkrunner.data.sources import with_subgroup_size
+
     return replace(
         step,
         values=with_subgroup_size(step.values, size),

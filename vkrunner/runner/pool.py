@@ -5,6 +5,7 @@ import os
 import select
 import time
 from collections import deque
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -67,15 +68,16 @@ class Pool:
     def busy(self) -> bool:
         return bool(self.queue or self._finished) or any(each.jobs for each in self._workers.values())
 
-    def start(self, jobs: int = 1) -> None:
-        """Start the workers that so many jobs need, without waiting for them."""
+    def start(self, jobs: int = 1, likely_files: Sequence[str] = ()) -> None:
+        """Start the workers that so many jobs need, without waiting. `likely_files` is as for `Process`."""
         while len(self._workers) < min(self._size, jobs):
-            try:
-                process = Process(self.settings, self._fork, [*self._workers.values(), *self._leaving])
-            except OSError as error:
-                raise SetupError(f"cannot start a worker: {error.strerror}; try a lower -j") from None
-            self._workers[process.replies] = process
-            self._poll.register(process.replies, select.POLLIN)
+            self.adopt(Process(self._fork, [*self._workers.values(), *self._leaving], likely_files))
+
+    def adopt(self, process: Process) -> None:
+        """Take on a worker that has just been started."""
+        process.send(self.settings)
+        self._workers[process.replies] = process
+        self._poll.register(process.replies, select.POLLIN)
 
     def open(self) -> DeviceInfo:
         """Wait until a worker has the device. Raises SetupError."""

@@ -6,10 +6,10 @@ import signal
 import sys
 import time
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from vkrunner.model.settings import Settings
+from vkrunner.errors import SetupError
 from vkrunner.runner import worker
 from vkrunner.runner.protocol import Job, send, take_log
 
@@ -24,24 +24,31 @@ _KILL_SECONDS = 5  # A process that is stuck in a kernel driver may survive SIGK
 class Process:
     """Each worker leads a process group, so Ctrl-C does not reach it, and its tools are killed with it."""
 
-    def __init__(self, settings: Settings, fork: bool, siblings: Iterable["Process"]) -> None:
-        jobs, self._jobs = os.pipe()
-        self.replies, replies = os.pipe()
-        lifeline, self._lifeline = os.pipe()  # When our end closes, the kernel kills the worker.
-        self._log = _nameless_file()
-        self._open = {self._jobs, self.replies, self._lifeline, self._log}
+    def __init__(self, fork: bool, siblings: Iterable["Process"], likely_files: Sequence[str]) -> None:
+        """`likely_files` may name the first case files that it will get, so that it can prepare for them."""
         self._ending = ""
         self.ready = False
         self.failures = 0  # how many of its replies were failures; see `protocol`
         self.jobs: deque[Job] = deque()  # sent and not answered; the first is running
         self.since = time.monotonic()  # when it began what it is doing
+        try:
+            self._start(fork, siblings)
+        except OSError as error:
+            raise SetupError(f"cannot start a worker: {error.strerror}; try a lower -j") from None
+        self.send(likely_files)
+
+    def _start(self, fork: bool, siblings: Iterable["Process"]) -> None:
+        jobs, self._jobs = os.pipe()
+        self.replies, replies = os.pipe()
+        lifeline, self._lifeline = os.pipe()  # When our end closes, the kernel kills the worker.
+        self._log = _nameless_file()
+        self._open = {self._jobs, self.replies, self._lifeline, self._log}
         theirs = (jobs, replies, lifeline)
         try:
             self.pid = self._fork(theirs, siblings) if fork else self._spawn(theirs)
         finally:
             for descriptor in theirs:
                 os.close(descriptor)
-        self.send(settings)
 
     def _fork(self, theirs: tuple[int, int, int], siblings: Iterable["Process"]) -> int:
         if pid := os.fork():
@@ -111,7 +118,7 @@ class Process:
             with suppress(ProcessLookupError):
                 os.killpg(self.pid, signal.SIGKILL)
             self.wait(_KILL_SECONDS)
-        log = take_log(self._log)
+        log = take_log(self._log) if self._open else ""  # It may have been ended before.
         self._close(*self._open)
         return self._ending, log
 

@@ -55,6 +55,8 @@ class Run:
                 yield Result(entry.name, entry.path, *skipped, driver=self.driver)
             else:
                 self.pool.queue.append(RunCase(entry, self.reading, self._evidence_path(entry)))
+        if self.pool.queue:
+            self.pool.start(likely_files=[selection.entries[0].path])
         try:
             while self.pool.busy and not stop():
                 yield from self._settle(self.pool.step())

@@ -8,37 +8,28 @@ import gc
 import os
 import select
 import signal
-import sys
 import time
 from importlib import import_module
-from types import ModuleType
 from typing import TYPE_CHECKING, NoReturn
 
-from vkrunner.backends.table import NAMED_BACKENDS
+from vkrunner.backends.table import NAMED_BACKENDS, backend_for
 from vkrunner.errors import Error, NotSupported, SetupError, describe_unexpected
 from vkrunner.files import take_noted_inputs
 from vkrunner.model.outcome import Outcome, Status
-from vkrunner.model.settings import Settings
+from vkrunner.planning.shaderc import warm_up_for
+from vkrunner.runner.numpy_core import import_numpy_core
 from vkrunner.runner.protocol import Job, Reply, receive, send, take_log
 
 if TYPE_CHECKING:
     from vkrunner.execute import Executor
+    from vkrunner.model.settings import Settings
 
 # Drivers leak. A worker that has grown by this much since its first case is replaced.
 GROWTH_LIMIT = 128 << 20
 
 
-def _import_numpy() -> None:
-    # Its BLAS would start a thread for each core, and no case multiplies large matrices.
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    # These only attach docstrings, which takes an eighth of NumPy's import. No worker shows them.
-    for name in ("numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars"):
-        sys.modules.setdefault(name, ModuleType(name))
-    import_module("numpy")
-
-
 def import_engine() -> type[Executor]:
-    _import_numpy()
+    import_numpy_core()
     from vkrunner.execute import Executor
 
     return Executor
@@ -78,15 +69,22 @@ def _unbuffer_c_stdout() -> None:
     libc.setvbuf(ctypes.c_void_p.in_dll(libc, "stdout"), None, unbuffered, ctypes.c_size_t(0))
 
 
-def _start(settings: Settings) -> Executor:
+def _start(jobs: int) -> Executor:
+    """Most of this time goes on imports, so native libraries load on other threads meanwhile."""
     gc.disable()  # Imports make many objects and no garbage, so collecting would only cost time.
     _unbuffer_c_stdout()
+    warm_up_for(receive(jobs))
+    import_numpy_core()
+    settings: Settings = receive(jobs)
     if settings.icd not in NAMED_BACKENDS:
         from vkrunner.backends.vulkan.loader import loading_drivers
 
-        _import_numpy()  # It sets environment variables, and its libraries would wait for the driver's.
+        # Only one library can load at a time, so these modules would have to wait for the driver.
+        for name in ("_cffi_backend", "json", "bisect"):
+            import_module(name)
         with loading_drivers(settings):
             import_engine()
+            backend_for(settings.icd)
     executor = import_engine()(settings)
     gc.freeze()
     gc.enable()
@@ -94,7 +92,7 @@ def _start(settings: Settings) -> Executor:
 
 
 def _serve(jobs: int, replies: int) -> None:
-    executor = _start(receive(jobs))
+    executor = _start(jobs)
     take_noted_inputs()  # A forked worker has inherited the supervisor's.
     send(replies, executor.device)
     statm, page = os.open("/proc/self/statm", os.O_RDONLY), os.sysconf("SC_PAGE_SIZE")

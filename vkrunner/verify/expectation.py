@@ -1,4 +1,4 @@
-"""Hands an expectation to the check for its kind."""
+"""Hands an expectation to the check for its kind. The rarer kinds are imported when they are met."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -7,8 +7,6 @@ from vkrunner.data.values import Bytes, Listed
 from vkrunner.model.outcome import Mismatch
 from vkrunner.model.resources import Resource
 from vkrunner.model.steps import Expectation, ExpectPixels, ExpectValues
-from vkrunner.verify.pixels import texel_values, verify_pixels
-from vkrunner.verify.similar import verify_similar
 from vkrunner.verify.values import verify_values
 
 
@@ -24,7 +22,11 @@ def verify(
     if isinstance(step, ExpectValues):
         return verify_values(step, resource, data, evidence)
     if isinstance(step, ExpectPixels):
+        from vkrunner.verify.pixels import verify_pixels
+
         return verify_pixels(step, resource, data, evidence)
+    from vkrunner.verify.similar import verify_similar
+
     other = resources[step.other]
     return verify_similar(step, (resource, other), (data, read(step.other)[: other.size]), evidence)
 
@@ -32,6 +34,8 @@ def verify(
 def changes_between(step: Expectation, resource: Resource, before: Bytes, after: Bytes) -> Mismatch | None:
     """The values that an expectation compares in `resource`, where `after` differs from `before`."""
     if isinstance(step, ExpectPixels):
+        from vkrunner.verify.pixels import texel_values, verify_pixels
+
         texels = Listed(texel_values(step, resource, before))
         same_texels = replace(step, values=texels, relation="==", tolerances=(), alternatives=())
         return verify_pixels(same_texels, resource, after, evidence=False)

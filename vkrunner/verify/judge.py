@@ -8,9 +8,7 @@ import numpy as np
 
 from spvasm.records import record
 from vkrunner.data.compare import Margin, Margins, Ordinal, holds
-from vkrunner.data.formulas import Formula
 from vkrunner.data.scalars import unsigned
-from vkrunner.data.sources import Spread
 from vkrunner.data.values import POISON, Array, Bytes, Cyclic, Values
 from vkrunner.model.outcome import Difference, Witness
 from vkrunner.model.steps import ExpectPixels, ExpectValues, Tolerance
@@ -118,14 +116,9 @@ class Judge:
 
     def inputs(self, number: int) -> str:
         """What the expression of a value read, as the end of that value's line."""
-        values = self.step.values
-        if not isinstance(values, Spread) or not isinstance(values.source, Formula):
-            return ""
         from vkrunner.data.inputs import inputs_of
 
-        first = number - number % values.walk.group
-        index = int(values.walk.numbers(first, first + values.walk.group)[number - first])
-        found = inputs_of(values.source, index)
+        found = inputs_of(self.step.values, number)
         listed = ", ".join(f"{name} = {_show_input(value)}" for name, value in found.items())
         return f" for {listed}" if listed else ""
 

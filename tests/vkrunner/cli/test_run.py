@@ -198,7 +198,7 @@ def test_help_and_list_import_neither_vulkan_nor_numpy(suite, arguments):
     command = [sys.executable, "-X", "importtime", "-m", "vkrunner", *arguments]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "argparse" in done.stderr
-    assert not re.search(r"numpy|cffi|vk\.api", done.stderr)
+    assert not re.search(r"\bnumpy\b|cffi|vulkan\.api", done.stderr)
 
 
 def test_no_path_means_the_built_in_suite(suite):

@@ -1,7 +1,10 @@
 """Runs plans on a Vulkan driver."""
 
+from __future__ import annotations
+
 from contextlib import closing
 from functools import cache, partial
+from typing import TYPE_CHECKING
 
 from vkrunner.backends.interface import Backend
 from vkrunner.backends.vulkan.device import LogicalDevice
@@ -11,9 +14,11 @@ from vkrunner.backends.vulkan.limits import Limits
 from vkrunner.backends.vulkan.session import VulkanSession
 from vkrunner.backends.vulkan.usage import Usage
 from vkrunner.errors import DeviceNotCreated, DriverError, SetupError
-from vkrunner.model.executables import Executable
 from vkrunner.model.plan import Plan
 from vkrunner.model.settings import DeviceInfo, Settings
+
+if TYPE_CHECKING:
+    from vkrunner.model.executables import Executable
 
 _MOST_DEVICES = 3  # logical devices that are kept for later cases
 

@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from vkrunner.backends.vulkan import ray_limits
 from vkrunner.backends.vulkan.physical import PhysicalDevice
 from vkrunner.backends.vulkan.stages import required_subgroup_size, stage_flags
 from vkrunner.backends.vulkan.storage import GUARD
@@ -71,7 +70,9 @@ class Limits:
         if step.pipeline.rays is None:
             self._each_at_most("the number of workgroups", step.groups, "maxComputeWorkGroupCount")
             return
-        for demand in ray_limits.launch_demands(self._physical, step.groups):
+        from vkrunner.backends.vulkan.ray_limits import launch_demands
+
+        for demand in launch_demands(self._physical, step.groups):
             self._at_most(*demand)
 
     def _refuse(self, message: str) -> NotSupported:
@@ -105,7 +106,9 @@ class Limits:
         if program.pipeline.graphics:
             self._check_graphics(program.pipeline.graphics)
         if program.pipeline.rays or program.pipeline.scenes():
-            for demand in ray_limits.program_demands(self._physical, program):
+            from vkrunner.backends.vulkan.ray_limits import program_demands
+
+            for demand in program_demands(self._physical, program):
                 self._at_most(*demand)
 
     def _count_descriptors(self, program: LinkedPipeline) -> None:

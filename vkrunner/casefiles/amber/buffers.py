@@ -12,7 +12,7 @@ from vkrunner.casefiles.common.drawing import read_extent
 from vkrunner.casefiles.common.line import Line
 from vkrunner.casefiles.common.numbers import BadNumber, Notation, parse_array
 from vkrunner.casefiles.files import MAX_DATA, read_bytes, read_text
-from vkrunner.data.sources import Series
+from vkrunner.data.series import Series
 from vkrunner.data.values import raw, uniform
 from vkrunner.errors import CaseError, Location
 

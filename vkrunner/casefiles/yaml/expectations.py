@@ -14,9 +14,9 @@ from vkrunner.casefiles.yaml.pipelines import Context
 from vkrunner.casefiles.yaml.resources import MAX_SIZE, reinterpret
 from vkrunner.casefiles.yaml.sources import Given, read_source
 from vkrunner.data.conversions import AsWritten, Conversion, ToChannels, ToMargin, ToTruth, ToType
-from vkrunner.data.sources import Window, is_periodic, lacks_subgroup_size
+from vkrunner.data.sources import Window, is_periodic
 from vkrunner.data.targets import BoxWalk, Components, Target, Texels, Walk
-from vkrunner.data.values import CHUNK, Values, View, chunks
+from vkrunner.data.values import CHUNK, Values, View, chunks, lacks_subgroup_size
 from vkrunner.model.steps import (
     Expectation,
     ExpectPixels,

@@ -7,6 +7,7 @@ from dataclasses import replace
 from vkrunner.casefiles import SUFFIXES
 from vkrunner.cli.common import settings_for
 from vkrunner.cli.options import add_device, add_diagnosis, add_jobs, add_selection, at_least
+from vkrunner.cli.session import run_once
 from vkrunner.errors import SetupError
 from vkrunner.runner.pool import Pool
 
@@ -68,14 +69,11 @@ def execute(options: Namespace) -> int:
             may_fork = not (options.watch and len(drivers) > 1)
             pool = Pool(settings, options.jobs, options.timeout, fork=may_fork)
             pools[driver] = stack.enter_context(pool)
-        # A worker takes longest to start, so everything else, imports too, happens meanwhile.
-        pools[drivers[0]].start()
+        pools[drivers[0]].adopt(options.first_worker)
         if options.watch:
             from vkrunner.cli.watch import Watch
 
             return Watch(options, pools).run()
-        from vkrunner.cli.session import run_once
-
         if not options.bless:
             return run_once(options, pools)
         from vkrunner.cli.bless import bless_selected

@@ -1,5 +1,7 @@
 import pytest
 
+from vkrunner.backends.vulkan.device import LogicalDevice
+
 COLOUR = """
   colour:
     glsl: |
@@ -152,3 +154,30 @@ steps:
 """)
     assert outcome.status == status
     assert message in outcome.message
+
+
+def test_draws_to_images_of_one_format_share_their_pipeline(run, monkeypatch):
+    created = []
+    create = LogicalDevice.create_pipeline
+    monkeypatch.setattr(LogicalDevice, "create_pipeline", lambda *given: created.append(1) or create(*given))
+    outcome = run("""
+shaders:
+  paint:
+    glsl: |
+      #version 450
+      layout(push_constant) uniform Given { float shade; };
+      layout(location = 0) out vec4 color;
+      void main() { color = vec4(shade, 0, 0, 1); }
+images:
+  first: {format: R8G8B8A8_UNORM, size: [2, 2], init: 0}
+  second: {format: R8G8B8A8_UNORM, size: [2, 2], init: 0}
+  wider: {format: R32G32B32A32_SFLOAT, size: [2, 2], init: 0}
+steps:
+  - draw: {fragment: paint, color: first, push: {type: f32, values: [0.2]}}
+  - draw: {fragment: paint, color: second, push: {type: f32, values: [1.0]}}
+  - draw: {fragment: paint, color: wider, push: {type: f32, values: [7.0]}}
+  - expect: {of: first, equals: {cycle: [0.2, 0, 0, 1]}}
+  - expect: {of: second, equals: {cycle: [1, 0, 0, 1]}}
+  - expect: {of: wider, equals: {cycle: [7, 0, 0, 1]}}
+""")
+    assert (outcome.status, outcome.message, len(created)) == ("Pass", "", 2)

@@ -21,7 +21,8 @@ from vkrunner.data.conversions import ToType
 from vkrunner.data.formulas import Formula
 from vkrunner.data.layout import ArrayOf, lay_out
 from vkrunner.data.scalars import unsigned
-from vkrunner.data.sources import Series, Spread
+from vkrunner.data.series import Series
+from vkrunner.data.sources import Spread
 from vkrunner.data.targets import Components, PartWalk, Target
 from vkrunner.data.values import Bytes, Content, Cyclic
 from vkrunner.errors import NotSupported

@@ -7,7 +7,7 @@ import numpy as np
 from vkrunner.casefiles.common import literals
 from vkrunner.casefiles.yaml.writer.text import Fields, Item, Words
 from vkrunner.data.scalars import gather, type_name, unsigned
-from vkrunner.data.sources import Series
+from vkrunner.data.series import Series
 from vkrunner.data.values import Array, Cyclic, Values
 from vkrunner.errors import Location
 

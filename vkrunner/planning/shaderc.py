@@ -1,0 +1,55 @@
+"""Finds libshaderc, and gets it ready while a worker is still starting. This imports little."""
+
+import os
+import re
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from ctypes import CDLL, c_char_p, c_int, c_size_t, c_void_p
+
+from vkrunner.native import declare, load_library
+
+_LOOKED_AT = 1 << 16  # bytes, from the start of a file
+_COMPUTE_SHADER = 2  # a shaderc_shader_kind
+
+
+def load_shaderc() -> CDLL | None:
+    library = load_library(CDLL, "libshaderc_shared.so.1", "libshaderc.so.1")
+    compiler = options = result = c_void_p
+    return library and declare(
+        library,
+        shaderc_compiler_initialize=(compiler,),
+        shaderc_compile_into_spv=(result, compiler, c_char_p, c_size_t, c_int, c_char_p, c_char_p, options),
+    )
+
+
+def warm_up_for(case_files: Iterable[str]) -> None:
+    """If one of the files seems to have GLSL, compile an empty shader of that version on another thread.
+
+    For the first shader of each version, glslang parses all its built-in functions. That takes longer than
+    all else in a small run. A wrong guess changes no result.
+    """
+    if version := next(filter(None, map(version_line, case_files)), None):
+        threading.Thread(target=_compile, args=(version + b"\nvoid main() {}",)).start()
+
+
+def version_line(case_file: str) -> bytes | None:
+    text = _start_of(case_file)
+    if b"#version" not in text and (named := re.search(rb"[\w./-]+\.(comp|vert|frag|glsl)\b", text)):
+        text = _start_of(os.path.join(os.path.dirname(case_file), named[0].decode()))
+    found = b"#version" in text and re.search(rb"#version (4[0-6]0|3[12]0 es)", text)
+    return found[0] if found else None
+
+
+def _start_of(path: str) -> bytes:
+    if os.path.isfile(path):
+        with suppress(OSError), open(path, "rb") as file:
+            return file.read(_LOOKED_AT)
+    return b""
+
+
+def _compile(source: bytes) -> None:
+    if library := load_shaderc():
+        # glslang keeps what it has parsed for as long as any compiler exists, so this one is never released.
+        compiler = library.shaderc_compiler_initialize()
+        library.shaderc_compile_into_spv(compiler, source, len(source), _COMPUTE_SHADER, b"", b"main", None)

@@ -40,7 +40,7 @@ ARITHMETIC: dict[str, Callable[[int, int], int]] = {
 
 _INTEGER = re.compile(r"(0x[\da-f]+|0b[01]+|0[0-7]*|[1-9]\d*)(u?l{0,2}|l{1,2}u)", re.IGNORECASE | re.ASCII)
 # A plain character, an octal escape, a hexadecimal one, or one by name.
-_CHARACTER = r"""'(?:([ -&(-\[\]-~\t])|\\([0-7]{1,3})|\\x([\da-fA-F]{1,2})|\\([abfnrtv\\'"?]))'"""
+_CHARACTER = r"""'(?:([ -&(-\[\]-~\t])|\\([0-7]{1,3})|\\x0*([\da-fA-F]{1,2})|\\([abfnrtv\\'"?]))'"""
 _ESCAPES = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 
 

@@ -74,6 +74,7 @@ class DeclaratorParser(Cursor, ABC):
     def __init__(self, source: Preprocessed) -> None:
         super().__init__(source)
         self._packing = Packing(source)
+        self._attributes_of: dict[Type, Marks] = {}  # from the declarations of a struct before its definition
 
     @abstractmethod
     def integer_constant(self) -> int: ...
@@ -201,7 +202,10 @@ class DeclaratorParser(Cursor, ABC):
             if tag:
                 self.define(tag, type, at)
         if not self.accept("{"):
+            if marks and isinstance(type, Record):
+                self._attributes_of.setdefault(type, {}).update(marks)
             return type
+        marks = self._attributes_of.get(type, {}) | marks
         self.descend()
         if isinstance(type, Record):
             fields = self._fields()
@@ -254,8 +258,7 @@ class DeclaratorParser(Cursor, ABC):
         limit = self._packing.limit_at(at)
         for index, (name, place, declared, _, own) in enumerate(fields):
             packed = "packed" in marks or "packed" in own
-            natural = declared.type.align if "aligned" in own else declared.align or declared.type.align
-            align = max([1 if packed else natural, *own.get("aligned", [])])
+            align = max(own.get("aligned", [1])) if packed else declared.align or declared.type.align
             align = min(align, limit or align)
             offset = 0 if record.union else round_up(end, align)
             end, record.align = max(end, offset + declared.type.size), max(record.align, align)
@@ -296,7 +299,8 @@ class DeclaratorParser(Cursor, ABC):
         for step in steps:
             base = step(base)
         if "aligned" in marks:
-            base = base._replace(align=marks["aligned"][0])
+            least = 1 if "typedef" in marks else base.align or base.type.align  # only a typedef can lower it
+            base = base._replace(align=max(least, *marks["aligned"]))
         return Declarator(name, at, base, parameters, marks)
 
     def _shape(self, named: bool) -> tuple[str, int, list[Callable[[Qualified], Qualified]]]:

@@ -57,7 +57,9 @@ class ExpressionParser(DeclaratorParser):
 
     def operand_type(self) -> Qualified:
         if self.token != "(" or not self.starts_type(self.peek()):
-            return Qualified(self._unary().type)
+            operand = self._unary()
+            align = operand.variable.declared.align if isinstance(operand, tree.Name) else 0
+            return Qualified(operand.type, align=align)
         self.advance()
         declared = self.type_name()
         self.expect(")")

@@ -12,7 +12,7 @@ from spvasm.preprocess.condition import character_literal, integer_literal
 _DECIMAL = r"(?=\d*+[.e])(?:\d++\.?\d*+|\.\d++)(?:e[-+]?\d++)?"
 _HEXADECIMAL = r"0x(?:[\da-f]++\.?[\da-f]*+|\.[\da-f]++)p[-+]?\d++"
 _REAL = rf"({_DECIMAL}|{_HEXADECIMAL})([fh]?)"
-_CHARACTER_OR_ESCAPE = r"\\[0-7]{1,3}|\\x[\da-fA-F]{1,2}|\\.|."
+_CHARACTER_OR_ESCAPE = r"\\[0-7]{1,3}|\\x[\da-fA-F]+|\\.|."
 
 
 @lru_cache(1024)

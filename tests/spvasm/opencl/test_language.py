@@ -101,9 +101,18 @@ ROWS = {
         """enum __attribute__((packed)) E { A, B = 255 };
         typedef enum { C = -1, D = 128 } __attribute__((packed)) F;
         typedef int I __attribute__((aligned(16)));
-        struct S { char c; int x __attribute__((aligned(4), aligned(16), aligned(8))); };""",
-        "PUT(sizeof(enum E)); PUT(sizeof(F)); PUT(__alignof__(I)); PUT(sizeof(struct S));",
-        [1, 2, 16, 32],
+        struct S { char c; int x __attribute__((aligned(4), aligned(16), aligned(8))); };
+        struct T { char c; I x __attribute__((aligned(8))); };
+        struct __attribute__((packed)) U; struct U { char c; int i; };""",
+        """PUT(sizeof(enum E)); PUT(sizeof(F)); PUT(__alignof__(I)); PUT(sizeof(struct S));
+        PUT(sizeof(struct T)); PUT(sizeof(struct U));
+        int wide __attribute__((aligned(32))); PUT(__alignof__(wide));""",
+        [1, 2, 16, 32, 32, 5, 32],
+    ),
+    "a hexadecimal escape takes every digit": (
+        "",
+        r"""PUT(sizeof "\x041"); PUT("\x0041"[zero]); PUT('\x041');""",
+        [2, 65, 65],
     ),
     "a float literal is rounded once": (
         "",

@@ -53,7 +53,9 @@ class Spread(Plain):
         """All the values, if they repeat or are few."""
         if self.lacks_subgroup_size:
             return None
-        if self.mask is None and is_periodic(self.source, self.walk.group):
+        # With a window, the first texel may lie outside it, and so cannot stand for the others.
+        period = 1 if self.walk.window else self.walk.group
+        if self.mask is None and is_periodic(self.source, period):
             return Cyclic(self.evaluate(0, self.walk.group))
         return Listed(self.evaluate(0, self.walk.length)) if self.walk.length <= FEW else None
 

@@ -150,6 +150,7 @@ class PartWalk(Plain):
     part_number: int
 
     group = 1  # how many values are converted together
+    window = None  # as in BoxWalk
 
     @property
     def part(self) -> Part:

@@ -9,7 +9,6 @@ from vkrunner.data.formats import Format
 from vkrunner.model.pipelines import Graphics, StageKind
 from vkrunner.model.program import LinkedPipeline, LinkedStage
 from vkrunner.model.resources import Resource
-from vkrunner.model.state import STATE
 from vkrunner.model.steps import Draw
 from vkrunner.planning.descriptors import seen_as
 from vkrunner.planning.linkage import decoration_faults
@@ -17,7 +16,6 @@ from vkrunner.planning.meshes import mesh_faults
 from vkrunner.planning.requirements import Need
 from vkrunner.registry import lookup
 
-_MASKS = ("VkCullMode", "VkColorComponent")
 # By VkPrimitiveTopology: the input mode of a geometry shader that takes it.
 _PRIMITIVES = (
     "InputPoints",
@@ -56,10 +54,6 @@ def _attachment_faults(graphics: Graphics, resources: Mapping[str, Resource]) ->
 
 
 def _state_faults(graphics: Graphics) -> Iterator[str]:
-    for name, value in graphics.state.items():
-        kind = STATE[name].kind
-        if kind.startswith("Vk") and kind not in _MASKS and value not in lookup.enumerants(kind).values():
-            yield f"{name} takes one value"
     if not 0 <= graphics.state.get("minSampleShading", 0) <= 1:
         yield "minSampleShading must be from 0 to 1"
     color_op, alpha_op = (graphics.state.get(f"{part}BlendOp", 0) for part in ("color", "alpha"))

@@ -9,11 +9,9 @@ from vkrunner.model.resources import Resource, Sampler
 from vkrunner.planning.descriptors import seen_as
 
 _CLAMPS = (2, 3)  # the VkSamplerAddressModes clamp_to_edge and clamp_to_border
-_LAST_ADDRESS = 4  # A greater value comes from joining several modes with `|`.
 _LAST_PLAIN_BORDER = 5  # The VkBorderColors after it are the custom ones.
 _SAMPLER_FAULTS: Mapping[str, Callable[[Sampler], bool]] = {
     "has a min_lod above its max_lod": lambda s: s.normalized and s.min_lod > s.max_lod,
-    "takes one address mode for each axis": lambda s: max(s.address) > _LAST_ADDRESS,
     "has a custom border, and a case cannot give its colour": lambda s: s.border > _LAST_PLAIN_BORDER,
     "is not normalized, so its address must be clamp_to_edge or clamp_to_border": lambda s: (
         not s.normalized and not all(mode in _CLAMPS for mode in s.address[:2])

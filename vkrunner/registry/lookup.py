@@ -9,6 +9,8 @@ from typing import Any
 from spvasm.errors import suggestion
 from vkrunner.errors import CaseError, Location
 
+MASKS = ("VkCullMode", "VkColorComponent")  # the enumerations whose values are bits
+
 
 @cache
 def table(name: str) -> dict[str, Any]:
@@ -46,6 +48,8 @@ def enumerants(kind: str) -> dict[str, int]:
 
 def enumerant(kind: str, word: str, where: Location) -> int:
     """The value of a short or full name, in either case; `A|B` joins the bits of a mask."""
+    if "|" in word and kind not in MASKS:
+        raise CaseError(f"a {kind} is one value, and not a mask such as '{word[:80]}'", where)
     values, result = enumerants(kind), 0
     for part in word.split("|"):
         name = _short(kind, part.strip())

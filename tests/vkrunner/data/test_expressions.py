@@ -156,3 +156,9 @@ def test_errors(text, message):
     with pytest.raises(CaseError, match=message) as caught:
         evaluate(text)
     assert caught.value.where == WHERE
+
+
+@pytest.mark.parametrize("call", ["random(1{})", "random_bits(1{})", "operand(u32, 0{})"])
+def test_seeded_values_follow_a_counter_called_i(call):
+    implied, spelled = call.format(""), call.format(", k")
+    assert evaluate(f"sum({implied} for i in range(5))") == evaluate(f"sum({spelled} for k in range(5))")

@@ -87,6 +87,7 @@ def read_shader(script: Script, section: Section) -> None:
         raise CaseError(f"unknown section {quoted(section.name)}{hint}", section.header)
     kind, form = _SHADER_SECTIONS[section.name]
     if form == " passthrough":
+        section.refuse_content("a passthrough shader has no text; a section's header must start its line")
         shader = passthrough(kind, section.header)
     elif form in _HEX_SIZES:
         shader = Shader(
@@ -128,12 +129,14 @@ def read_vertices(script: Script, section: Section) -> None:
     if script.vertex_inputs:
         raise CaseError("there is already a [vertex data] section", section.header)
     lines = list(section.lines())
-    if len(lines) < 2:
+    if not lines:
         return
     header = lines.pop(0)
     columns = [_read_column(word, header.where) for word in header.words]
     if len(dict(columns)) < len(columns):
         header.fail("two columns have the same location")
+    if not lines:
+        return
     kinds = [format_type(format).tight() for _, format in columns]
     width = sum(kind.width for kind in kinds)
     for line in lines:

@@ -21,7 +21,7 @@ from vkrunner.model.pipelines import Attachment, Graphics, Pipeline, Shader, Sta
 from vkrunner.model.resources import Resource, Shape
 from vkrunner.model.state import STATE
 from vkrunner.model.steps import Clear, Draw
-from vkrunner.registry.lookup import enumerant
+from vkrunner.registry.lookup import MASKS, enumerant
 
 _STAGES: tuple[StageKind, ...] = tuple(kind for kind in get_args(StageKind) if kind != "compute")
 _PER_DRAW = ("count", "first", "vertex_offset", "instances", "first_instance", "push", "groups", "indirect")
@@ -167,8 +167,8 @@ def _state(node: Node, prefix: str = "") -> dict[str, int | float]:
 
 def _state_value(kind: str, node: Node) -> int | float:
     if kind.startswith("Vk"):
-        words = [item.text() for item in node.flat()]
-        return enumerant(kind, "|".join(words), node.where) if words else 0
+        bits = "|".join(item.text() for item in node.flat())
+        return 0 if kind in MASKS and not bits else enumerant(kind, bits, node.where)
     if kind == "bool":
         return int(node.boolean())
     return integer(node) if kind == "int" else real(node)
@@ -188,7 +188,10 @@ def _framebuffer_size(
     fields: dict[str, Node], attached: list[tuple[Attachment, Shape]], node: Node
 ) -> tuple[int, int]:
     if "size" in fields:
-        return triple(fields["size"], 1, 1)[:2]
+        width, height, layers = triple(fields["size"], 1, 1)
+        if layers > 1:
+            raise fields["size"].error("a framebuffer's size is its width and its height")
+        return width, height
     if not attached:
         raise node.error("a draw needs a color or depth attachment, or a size")
     return smallest_size(attached)

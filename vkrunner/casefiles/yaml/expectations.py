@@ -2,45 +2,31 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from vkrunner.casefiles.yaml.catalog import Declared, by_member, store_components
-from vkrunner.casefiles.yaml.keys import LAYOUT_KEYS, MARGINS, RELATIONS
+from vkrunner.casefiles.yaml.keys import LAYOUT_KEYS, MARGINS, METRICS, RELATIONS
 from vkrunner.casefiles.yaml.nodes import Node, Scalar, Sequence, refuse
-from vkrunner.casefiles.yaml.numbers import flag, integer, integer_at, real, triple
+from vkrunner.casefiles.yaml.numbers import flag, integer, integer_at, triple
 from vkrunner.casefiles.yaml.pipelines import Context
 from vkrunner.casefiles.yaml.resources import MAX_SIZE, reinterpret
 from vkrunner.casefiles.yaml.sources import Given, read_source
 from vkrunner.data.conversions import AsWritten, Conversion, ToChannels, ToMargin, ToTruth, ToType
 from vkrunner.data.sources import Window, is_periodic
 from vkrunner.data.targets import BoxWalk, Components, Target, Texels, Walk
-from vkrunner.data.values import CHUNK, Values, View, chunks, lacks_subgroup_size
-from vkrunner.model.steps import (
-    Expectation,
-    ExpectPixels,
-    ExpectSimilar,
-    ExpectValues,
-    Relation,
-    Tolerance,
-    Write,
-)
-
-_METRICS: tuple[Literal["rmse", "histogram_emd"], ...] = ("rmse", "histogram_emd")
+from vkrunner.data.values import CHUNK, Values, chunks, lacks_subgroup_size
+from vkrunner.model.steps import Expectation, ExpectPixels, ExpectValues, Relation, Tolerance, Write
 
 Fields = dict[str, Node]
 
 
 def _select(context: Context, fields: Fields, name: Node) -> tuple[Declared, Target]:
     """The values that the keys `type` and `offset` and a name such as `lights.color` pick."""
-    declared, member = context.catalog.find_member(name)
+    declared, member = context.find_readable(name)
     if declared.shape is None:
         refuse(fields, "level", "is only for an image")
     if level := integer_at(fields, "level", 0, 0, len(declared.levels)):
         declared = declared.levels[level - 1]
-    if declared.shape and declared.shape.samples > 1 and not context.lenient:
-        raise name.error(f"{declared.name} is multisampled; resolve it, or read it in a shader")
     target = declared.target
     if "type" in fields:
         offset = integer_at(fields, "offset", 0, 0, MAX_SIZE)
@@ -50,9 +36,11 @@ def _select(context: Context, fields: Fields, name: Node) -> tuple[Declared, Tar
         refuse(fields, f"offset {LAYOUT_KEYS}", "needs a type")
         boxed = "size" in fields or "channels" in fields or isinstance(fields.get("at"), Sequence)
         target = declared.texels if boxed and declared.texels else target
-    if member and isinstance(target, Texels):
+    if not member:
+        return declared, target
+    if isinstance(target, Texels):
         raise name.error(f"{declared.name} has no members")
-    return declared, target.pick(member, name.where) if member and isinstance(target, Components) else target
+    return declared, target.pick(member, name.where)
 
 
 def _range(fields: Fields, total: int, given: Given, node: Node) -> tuple[int, int]:
@@ -86,8 +74,6 @@ class _Check(NamedTuple):
         return self.mask.spread(walk, ToTruth()) if self.mask else None
 
     def values(self, walk: Walk, conversion: Conversion, mask: Values | None) -> list[Values]:
-        is_integer = isinstance(conversion, ToType) and conversion.dtype.kind != "f"
-        conversion = conversion if self.rounded or is_integer else AsWritten()
         return [given.spread(walk, conversion, mask) for given in self.expected]
 
     def tolerances(self, walk: Walk, mask: Values | None) -> tuple[Tolerance, ...]:
@@ -128,7 +114,8 @@ def _components(check: _Check, fields: Fields, name: str, target: Components) ->
     for walk in target.walks(first, stop):
         mask, part = check.masked(walk), walk.part
         if picks_any(mask, walk):
-            values, *others = check.values(walk, ToType(part.view.dtype), mask)
+            rounded = check.rounded or part.view.dtype.kind != "f"
+            values, *others = check.values(walk, ToType(part.view.dtype) if rounded else AsWritten(), mask)
             yield ExpectValues(
                 check.node.where,
                 name,
@@ -162,17 +149,24 @@ def _box(
 
 
 def _channels(fields: Fields, target: Texels, rounded: bool) -> str:
-    stored = target.format.channels
-    channels = fields["channels"].text() if "channels" in fields else stored
-    if not rounded:
-        stored = "".join(dict.fromkeys(f"rgba{stored}"))  # a shader sees 0, or 1 for alpha, in those it lacks
-    if not channels or len(set(channels) & set(stored)) != len(channels):
-        raise fields["channels"].error(f"expected some of the channels '{stored}', not '{channels[:20]}'")
+    format = target.format
+    if "channels" not in fields:
+        return format.channels
+    node, channels = fields["channels"], fields["channels"].text()
+    # A shader sees 0, or 1 for alpha, in those that the format lacks.
+    allowed = format.channels if rounded else "".join(dict.fromkeys(f"rgba{format.channels}"))
+    if not channels or len(set(channels) & set(allowed)) != len(channels):
+        raise node.error(f"expected some of the channels '{allowed}', not '{channels[:20]}'")
+    if not any(map(format.field, channels)):
+        raise node.error(f"{format.name} stores none of '{channels}', so nothing would be compared")
     return channels
 
 
 def _pixels(check: _Check, fields: Fields, name: str, target: Texels) -> Iterator[Expectation]:
-    channels = _channels(fields, target, check.rounded)
+    format = target.format
+    # As written, the values would be doubles, which lose the last digits of a 64-bit integer.
+    rounded = check.rounded or (format.is_integer and format.dtype.itemsize == 8)
+    channels = _channels(fields, target, rounded)
     mask: Values | None
     if "count" in fields or isinstance(fields.get("at"), Scalar):
         # A run of components is no box, so the walk covers the image and a mask picks the run.
@@ -187,7 +181,8 @@ def _pixels(check: _Check, fields: Fields, name: str, target: Texels) -> Iterato
         check.check_lengths(walk.length)
         mask = check.masked(walk)
     if picks_any(mask, walk):
-        values, *others = check.values(walk, ToChannels(target.format, channels, rounded=True), mask)
+        conversion = ToChannels(format, channels, rounded=True) if rounded else AsWritten()
+        values, *others = check.values(walk, conversion, mask)
         yield ExpectPixels(
             check.node.where,
             name,
@@ -224,55 +219,14 @@ def _related(
     return steps
 
 
-def similar_views(target: Target, exact: bool) -> list[tuple[View, int]]:
-    """What `same_as` compares, each with its count. For an image these are the codes of its channels.
-
-    Where the codes are not scalars of one type, an `exact` comparison takes the bytes and any other nothing.
-    """
-    if isinstance(target, Components):
-        return [(walk.part.view, walk.length) for walk in target.walks(0, target.count)]
-    format, texels = target.format, target.texel_count
-    first = format.fields[0]
-    if all(field.is_whole and field.storage == first.storage for field in format.fields):
-        offsets = tuple(sorted(field.offset // 8 for field in format.fields))
-        return [(View(first.storage, format.size, offsets), target.count)]
-    return [(View.packed(np.dtype(np.uint8)), texels * format.size)] if exact else []
-
-
-def outline(target: Target) -> object:
-    """Equal for resources whose values have the same names, types and places."""
-    return target if isinstance(target, Texels) else [(part.name, part.view) for part in target.parts]
-
-
-def _similar(context: Context, fields: Fields, declared: Declared, target: Target) -> list[Expectation]:
-    node = fields["same_as"]
-    refuse(fields, " ".join([*RELATIONS, "where at count size channels rounded"]), "cannot go with same_as")
-    other, _ = _select(context, {}, node)
-    if other is declared and not context.lenient:
-        raise node.error(f"{other.name} is always the same as itself")
-    is_alike = outline(other.texels or other.target) == outline(declared.texels or declared.target)
-    if other.size != declared.size or not (is_alike or "type" in fields):
-        raise node.error(f"{declared.name} and {other.name} differ in size or type")
-    metrics = [metric for metric in _METRICS if metric in fields]
-    views = similar_views(target, exact=not metrics)
-    if not views:
-        raise node.error(f"the channels of {declared.name} are not scalars of one type; give a type")
-    if metrics and len(views) > 1:
-        raise node.error(f"{metrics[0]} needs components of one type; name a member or give a type")
-    equal = [ExpectSimilar(node.where, declared.name, other.name, "equal", *view) for view in views]
-    checks = [replace(equal[0], metric=metric, limit=real(fields[metric], 0)) for metric in metrics]
-    if margins := {member: real(fields[key], 0) for key, member in MARGINS.items() if key in fields}:
-        each: Literal["texels", "values"] = "texels" if isinstance(target, Texels) else "values"
-        checks += [replace(check, metric=each, tolerance=Tolerance(**margins)) for check in equal]
-    return [*(checks or equal)]
-
-
 def expect(context: Context, node: Node) -> list[Expectation]:
     fields = node.fields("expect")
     declared, target = _select(context, fields, fields["of"])
     if "same_as" in fields:
-        return _similar(context, fields, declared, target)
-    refuse(fields, " ".join(_METRICS), "needs same_as")
+        from vkrunner.casefiles.yaml.similar import same_as
+
+        return [*same_as(context, fields, declared, target)]
+    refuse(fields, " ".join(METRICS), "needs same_as")
     values = {key: value for key, value in fields.items() if key in RELATIONS}
     if not values:
         raise node.error("expect needs the key 'equals', or another comparison")

@@ -1,6 +1,6 @@
 """The keys of each mapping of the format; `!` marks a required one. `case.schema.json` lists the same."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from vkrunner.model.languages import LANGUAGES
 
@@ -17,6 +17,7 @@ RELATIONS: dict[str, "Relation"] = {
     "at_least": ">=",
 }
 MARGINS = {"abs": "absolute", "rel": "relative", "ulp": "ulp"}  # → the member of Tolerance
+METRICS: tuple[Literal["rmse", "histogram_emd"], ...] = ("rmse", "histogram_emd")
 LAYOUT_KEYS = "layout row_major stride matrix_stride"
 _STAGE = "entry specialization subgroup options optimize"
 _GEOMETRY = "triangles boxes count opaque no_duplicate_any_hit"
@@ -51,7 +52,7 @@ _SPELLED = {
     "instance": f"{_GEOMETRY} geometries transform translate index offset mask flags hit",
     "attachment": "image! level",
     "attribute": "buffer! format offset stride per_instance",
-    "expect": f"of! {' '.join(RELATIONS)} same_as where {' '.join(MARGINS)} rmse histogram_emd rounded"
+    "expect": f"of! {' '.join(RELATIONS)} same_as where {' '.join(MARGINS)} {' '.join(METRICS)} rounded"
     f" level at count size channels type offset {LAYOUT_KEYS}",
     "clear": "image! level color depth stencil",
     "copy": "from! to!",

@@ -31,7 +31,8 @@ def _quickly(words: list[str]) -> Array | None:
             return None if signed_zero else exact_array(numbers)
         array = np.array(numbers)
         # An integer this large has lost digits, and an infinity may be an overflow.
-        large = (words[k].strip().lstrip("+-") for k in np.flatnonzero(np.abs(array) >= 2**53).tolist())
+        places = np.flatnonzero(np.abs(array) >= 2**53).tolist()
+        large = (words[k].strip().lstrip("+-").replace("_", "") for k in places)
         exact = all(word == "inf" or (not word.isdigit() and float(word) < np.inf) for word in large)
         return array if exact else None
     return None

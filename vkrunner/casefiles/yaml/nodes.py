@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Iterator
 from functools import cached_property
+from itertools import chain, repeat
 from pathlib import Path
 from typing import TypeVar
 
@@ -206,7 +207,8 @@ class Packed(Node):
             yield from (number for word in text.split(",") if word.strip())
 
     def items(self) -> list[Node]:
-        placed = zip(self.words, self._lines(), strict=False)
+        # The lines may run out, since YAML also counts line breaks such as U+2028. No word is lost for that.
+        placed = zip(self.words, chain(self._lines(), repeat(self.line)), strict=False)
         return [Scalar(self.source, line, 0, word.strip()) for word, line in placed]
 
     flat = items

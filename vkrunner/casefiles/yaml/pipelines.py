@@ -9,7 +9,7 @@ import numpy as np
 
 from spvasm.interface import DescriptorKind
 from spvasm.records import record
-from vkrunner.casefiles.yaml.catalog import Catalog
+from vkrunner.casefiles.yaml.catalog import Catalog, Declared
 from vkrunner.casefiles.yaml.indirect import dispatch_command
 from vkrunner.casefiles.yaml.nodes import Node, Scalar, Table, refuse
 from vkrunner.casefiles.yaml.numbers import integer, integer_at, literal, number, optional_integer, triple
@@ -53,6 +53,13 @@ class Context:
     scenes: dict[str, Scene] = field(default_factory=dict)
     scene_hits: list[tuple[str, Node | None]] = field(default_factory=list)  # as from `read_scenes`
     _pipelines: dict[Hashable, Pipeline] = field(default_factory=dict)
+
+    def find_readable(self, node: Node) -> tuple[Declared, str]:
+        """`NAME` or `NAME.MEMBER`, for a step in which the host reads or writes it."""
+        declared, member = self.catalog.find_member(node)
+        if declared.shape and declared.shape.samples > 1 and not self.lenient:
+            raise node.error(f"{declared.name} is multisampled; resolve it, or read it in a shader")
+        return declared, member
 
     def pipeline(
         self, fields: dict[str, Node], apart: tuple[str, ...], make: Callable[[], Pipeline]

@@ -272,7 +272,7 @@ class _Compiler:
         if not function.least <= len(arguments) <= function.most:
             raise CaseError(f"{name} cannot take {len(node.args)} arguments")
         if function.indexed and len(arguments) == 1:
-            self.name(ast.Name("i"))
+            arguments = [*arguments, ast.Name("i")]
         terms = list(map(self.low_bits if function.wraps and self.may_wrap else self.term, arguments))
         return lambda lanes: apply(lanes, *[term(lanes) for term in terms])
 

@@ -19,7 +19,7 @@ class Function(NamedTuple):
     most: int = 1
     wraps: bool = False  # only the lowest 64 bits of an integer argument matter
     typed: bool = False  # its first argument is the name of a scalar type, and is passed before the lanes
-    indexed: bool = False  # it depends on `i`
+    indexed: bool = False  # its second argument is `i` by default
 
 
 def _truncate(lanes: Lanes, values: Array) -> Array:
@@ -116,12 +116,12 @@ def _ldexp(lanes: Lanes, values: Array, exponents: Array) -> Array:
     )
 
 
-def _random(lanes: Lanes, seed: Array, index: Array | None = None) -> Array:
-    return random_words(ops.low_bits(seed), lanes.index if index is None else ops.low_bits(index))
+def _random(lanes: Lanes, seed: Array, index: Array) -> Array:
+    return random_words(ops.low_bits(seed), ops.low_bits(index))
 
 
-def _operand(dtype: DType, lanes: Lanes, number: Array, index: Array | None = None) -> Array:
-    return operands(dtype, ops.low_bits(number), lanes.index if index is None else ops.low_bits(index))
+def _operand(dtype: DType, lanes: Lanes, number: Array, index: Array) -> Array:
+    return operands(dtype, ops.low_bits(number), ops.low_bits(index))
 
 
 def _on_floats(function: Callable[..., Array], count: int = 1) -> Function:

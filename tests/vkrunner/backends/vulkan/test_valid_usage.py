@@ -109,7 +109,10 @@ ERRORS = {
     "writes 32-bit float to location 0": draw(color="counts"),
     "width must be above 0": draw("viewport: [0, 0, 0, 2]"),
     "minSampleShading": draw("state: {minSampleShading: 2}"),
-    "topology takes one value": draw("state: {topology: [patch_list, triangle_fan]}"),
+    "VkPrimitiveTopology is one value": draw("state: {topology: [line_list, line_strip]}"),
+    "VkSamplerAddressMode is one value": sample("address: mirrored_repeat | clamp_to_edge"),
+    "'' is not a VkCompareOp": draw("state: {depthCompareOp: []}"),
+    "its width and its height": draw("size: [2, 2, 6]"),
     "both an attachment": draw("bind: {0: {resource: picture, sampler: s}}", fragment=FETCHES),
     "full subgroups": draw().replace("x: vertex", "x: {shader: vertex, subgroup: {full: true}}"),
 }

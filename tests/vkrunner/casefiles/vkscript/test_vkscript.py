@@ -253,6 +253,8 @@ def test_requirements_and_entry_points():
         ("[test]\ncullMode 77", "77 is not a VkCullMode"),
         ("[vertex data]\n0/R8G8_UINT\n1 2\n3", ":4: the columns take 2 values"),
         ("[vertex data]\n0/R8_UINT\n1\n999", ":4: '999' does not fit u8"),
+        ("[vertex data]\nprobe all rgb 1 1 1", ":2: 'probe' is not a column"),
+        ("[vertex shader passthrough]\n [test]\nclear", ":2: a passthrough shader has no text"),
         ("[indices]\n1\n65536", ":3: '65536' does not fit u16"),
         ("[vertex shader passthrough]\n[vertex shader]", "cannot be linked"),
     ],

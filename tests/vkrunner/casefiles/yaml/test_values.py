@@ -31,6 +31,7 @@ def npy(array):
         ("type: f32, init: [1e-3, -0, .inf]", "u4", [0x3A83126F, 1 << 31, 0x7F800000]),
         ("type: f32, init: [1, -0]", "u4", [0x3F800000, 1 << 31]),
         ("type: u64, init: [1.0, 18446744073709551615]", "u8", [1, 2**64 - 1]),
+        ("type: u64, init: [1.0, 9_007_199_254_740_993]", "u8", [1, 2**53 + 1]),
         ("type: uvec3, init: [[1, 2, 3], [4, 5, 6]]", "u4", [1, 2, 3, 0, 4, 5, 6, 0]),
         ("type: u16, stride: 4, count: 2, init: i + 1", "u2", [1, 0, 2, 0]),
         ("type: u8, count: 4, init: {cycle: [7, 8]}", "u1", [7, 8, 7, 8]),
@@ -85,6 +86,12 @@ def test_long_lists(load, spell):
         load(text.replace("u16", "u8"))
 
 
+def test_a_long_list_is_whole_after_unusual_line_breaks(load):
+    items = "\n  ".join(["1, 1, 1, 1, 1, 1, 1, 1, true,"] * 8)
+    case = load(f'{END}description: "a\u2028b\u2028c"\nbuffers: {{a: {{type: u8, init: [{items}\n  2]}}}}')
+    assert contents(case.resources["a"], "u1") == [1] * 72 + [2]
+
+
 def test_addresses(load):
     buffers = (
         "buffers: {a: {type: P, init: [address(b), device_address(b) + 8]}, b: {type: u8, count: 300}}\n"
@@ -100,7 +107,10 @@ buffers:
   a: {{type: f32, count: 4}}
   twin: {{type: f32, init: [0, 1, 2, 3.5]}}
   s: {{type: S, count: 2}}
+  other: {{type: S, count: 2, init: 0}}
+  wide: {{format: R64_UINT, init: [2**60]}}
 images:
+  gray: {{format: R8_UNORM, size: [1, 1], init: 0}}
   p: {{format: B8G8R8A8_UNORM, size: [4, 4]}}
   q: {{format: B8G8R8A8_UNORM, size: [4, 4], init: '(x / 5, y / 5, 0, 1)[c]'}}
 steps:
@@ -133,6 +143,10 @@ steps:
         ("of: p, at: [1, 2], equals: [0.2, 0.408, 0, 1], ulp: ?", "2", "1"),
         ("of: p, at: [2, 1], size: [2, 3], channels: gr, equals: '(x, y)[c] / ?'", "5", "4"),
         ("of: p, at: 3, equals: [1, ?]", "0.2", "0"),
+        ("of: p, at: 4, count: 4, equals: {cycle: [0.2, 0, 0, ?]}", "1", "0.2"),
+        ("of: p, at: 3, count: 4, equals: {cycle: [1, 0.2, ?, 0]}", "0", "1"),
+        ("of: p, at: 4, count: 4, equals: '(0.2, 0, 0, ?)[c]', where: {cycle: [0, 1, 0, 1]}", "1", "0"),
+        ("of: wide, rounded: false, equals: 2**60 + ?", "0", "1"),
         ("of: p, channels: r, at_most: ?", "0.6", "0.59"),
     ],
 )
@@ -159,6 +173,10 @@ def test_expectations_pass_and_fail(run_text, expectation, right, wrong):
         ("of: a, equals: 0, where: i > 9", "nothing would be compared"),
         ("of: a, equals: a", "has no init"),
         ("of: a, same_as: a", "same as itself"),
+        ("of: s.n, same_as: other.v", "must name 'v' too"),
+        ("of: s, same_as: other.n", "must name 'n' too"),
+        ("of: wide, channels: g, rounded: false, equals: [0]", "some of the channels 'r'"),
+        ("of: gray, channels: ga, rounded: false, equals: [0, 1]", "nothing would be compared"),
         ("of: a, same_as: q", "differ in size or type"),
         ("of: a, type: dvec4, equals: 0", "not a whole number"),
         ("of: s, equals: twin", "outside the 4 values of twin"),

@@ -11,8 +11,9 @@ from dataclasses import replace
 import numpy as np
 
 from vkrunner.casefiles.common import literals
-from vkrunner.casefiles.yaml.expectations import outline, picks_any, similar_views
+from vkrunner.casefiles.yaml.expectations import picks_any
 from vkrunner.casefiles.yaml.keys import MARGINS, RELATIONS
+from vkrunner.casefiles.yaml.similar import outline, similar_views
 from vkrunner.casefiles.yaml.writer.origins import fills, flattened, statements, whole
 from vkrunner.casefiles.yaml.writer.resources import ResourceWriter
 from vkrunner.casefiles.yaml.writer.text import Fields, Item

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import cycle
 from typing import Any, ClassVar, cast
 
 from spvasm.errors import Error
@@ -137,7 +138,8 @@ class ExpressionLowering(ABC):
 
     def _count_cost(self, access: Access, lanes: int) -> None:
         """An access is emitted once for each region. That can be huge, so the limit is checked first."""
-        self.resources.shared.spend(0 if len(access.regions) == 1 else lanes * (1 + len(access.regions)))
+        regions = len(access.regions)
+        self.resources.shared.spend(0 if regions == 1 else lanes * (1 + regions))
 
     def _constant(self, node: tree.Constant) -> Lanes:
         type = node.type
@@ -205,10 +207,11 @@ class ExpressionLowering(ABC):
 
     def _choice(self, node: tree.Choice) -> Lanes:
         tests = self.value(node.test)
-        if not node.eager and not (is_harmless(node.yes) and is_harmless(node.no)):
+        is_known = tests[0].constant is not None
+        if not node.eager and (is_known or not (is_harmless(node.yes) and is_harmless(node.no))):
             return self.code.branch(tests[0], lambda: self.value(node.yes), lambda: self.value(node.no))
-        pairs = zip(self.value(node.yes), self.value(node.no), strict=True)
-        return [self.code.select(tests[lane % len(tests)], yes, no) for lane, (yes, no) in enumerate(pairs)]
+        yes, no = self.value(node.yes), self.value(node.no)
+        return list(map(self.code.select, cycle(tests), yes, no))  # a scalar test serves every lane
 
     def _assign(self, node: tree.Assign) -> Lanes:
         if not node.reads:

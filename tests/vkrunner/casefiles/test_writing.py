@@ -443,14 +443,34 @@ shaders:
 images:
   picture: {{format: {format}, size: [2, 1]}}
 steps:
-  - clear: {{image: picture, color: [1, 0, 0, 1]}}
+  - clear: {{image: picture, color: [{clear}]}}
   - draw: {{fragment: paint, color: picture, rectangle: [0, 0, 1, 1], viewport: [0, 0, 2, 1, 1e-5, 1]}}
   - expect: {{of: picture, at: [1, 0], {check}}}
 """
 
 
-def painted(format, check="equals: [1, 0, 0, 1]"):
-    return PAINTED.format(format=format, check=check, vector="uvec4" if "UINT" in format else "vec4")
+def painted(format, check="equals: [1, 0, 0, 1]", clear="1, 0, 0, 1"):
+    return PAINTED.format(
+        format=format, check=check, clear=clear, vector="uvec4" if "UINT" in format else "vec4"
+    )
+
+
+POINT = """
+shaders:
+  place:
+    glsl: |
+      #version 450
+      void main() { gl_Position = vec4(gl_VertexIndex - 1.5, 0, 0, 1); gl_PointSize = 1; }
+  paint:
+    glsl: |
+      #version 450
+      layout(location = 0) out vec4 color;
+      void main() { color = vec4(1); }
+images: {picture: {format: R8_UNORM, size: [2, 1], init: 0}}
+steps:
+  - draw: {vertex: place, fragment: paint, color: picture, first: 2, count: 1, state: {topology: point_list}}
+  - expect: {of: picture, equals: [0, 1]}
+"""
 
 
 @pytest.mark.parametrize(
@@ -461,9 +481,17 @@ def painted(format, check="equals: [1, 0, 0, 1]"):
         # It applies the first of three tolerances to every channel.
         (painted("R8G8B8A8_UNORM", "channels: g, equals: 0"), "1.00098 0.00098 1.00098 1.00098", "EQ_RGB "),
         (painted("R8G8B8A8_UINT"), "COPY picture_data TO picture", "CLEAR"),
+        # Its FILL gives zeros for a format of several floats.
+        (
+            painted("R32G32_SFLOAT", "equals: -9", clear="-9, -9, 0, 0"),
+            "vec2<float> DIM",
+            "SFLOAT DIM_2D WIDTH 2 HEIGHT 1 FILL -9",
+        ),
+        # It refuses a draw without a vertex buffer, or with too short a one.
+        (POINT, "BUFFER unused DATA_TYPE uint32 SIZE 3", "DRAW_RECT"),
         (painted("A8B8G8R8_UNORM_PACK32"), "EQ 255 0 0 255", "EQ_RGB"),
     ],
-    ids=["exponent", "three tolerances", "integer clear", "packed probe"],
+    ids=["exponent", "three tolerances", "integer clear", "float fill", "no vertices", "packed probe"],
 )
 def test_what_amber_gets_wrong_is_not_written(converted, run_text, text, present, absent):
     script = converted(text, ".yaml")

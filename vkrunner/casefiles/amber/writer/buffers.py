@@ -43,6 +43,10 @@ class Form(NamedTuple):
     def stride(self) -> int:
         return self.dtype.itemsize * self.width
 
+    @property
+    def is_multisampled(self) -> bool:
+        return self.shape is not None and self.shape.samples > 1
+
     def retyped(self, dtype: DType) -> "Form":
         """With elements no smaller, since a COPY keeps their number."""
         return Form(dtype, max(self.stride // dtype.itemsize, 1), None, self.shape)
@@ -70,6 +74,17 @@ def _misread_halves(values: Array) -> Array:
 
 def is_writable(data: Bytes, dtype: DType) -> bool:
     return literals.is_writable(data.view(dtype)) and not _misread_halves(data.view(dtype)).any()
+
+
+def _carrying(data: Bytes, form: Form) -> Form:
+    """The form itself, or else one like it in which a script can state these bytes."""
+    if not is_writable(data, form.dtype):
+        return form.retyped(unsigned(form.dtype))
+    # Amber's FILL gives zeros for a format of floats other than plain red, though not for a vector of them.
+    fills_zeros = form.dtype.kind == "f" and form.format is not None and form.format.channels != "r"
+    if fills_zeros and data.any() and literals.is_constant(data.view(form.dtype)):
+        return form.retyped(form.dtype)
+    return form
 
 
 class Buffers:
@@ -104,10 +119,19 @@ class Buffers:
             self.declarations += [f"{head} DATA", *literals.rows(_literals(values, where), " "), "END"]
         return name
 
+    def zeros(self, count: int) -> str:
+        """The name of a buffer of so many words."""
+        is_new = ("zeros", count) not in self._names
+        name = self._names.of(("zeros", count), "unused")
+        if is_new:
+            self.declarations.append(f"BUFFER {name} DATA_TYPE uint32 SIZE {count} FILL 0")
+        return name
+
     def fill(self, resource: str, data: Bytes, where: Location) -> str:
         """A command that gives the resource these bytes."""
-        form = self.forms[resource]
-        form = form if is_writable(data, form.dtype) else form.retyped(unsigned(form.dtype))
+        form = _carrying(data, self.forms[resource])
+        if form.is_multisampled:
+            raise NotSupported(f"AmberScript cannot give the multisampled {resource} these values", where)
         carrier = self.declare(self._names.of(object(), f"{resource}_data"), form, data, where)
         return f"COPY {carrier} TO {self._names.of(resource)}"
 
@@ -116,9 +140,9 @@ class Buffers:
         data, form = literals.starting_bytes(resource), self.forms[resource.name]
         if len(data) % form.stride or (form.shape and form.shape.size != len(data)):
             raise NotSupported(f"{resource.name} is not a whole number of {form.spelled()}", resource.where)
-        direct = is_writable(data, form.dtype)
-        self.declare(self._names.of(resource.name), form, data if direct else None, resource.where)
-        if not direct:
+        is_direct = form.is_multisampled or _carrying(data, form) == form  # Samples have no first values.
+        self.declare(self._names.of(resource.name), form, data if is_direct else None, resource.where)
+        if not is_direct:
             yield self.fill(resource.name, data, resource.where)
 
     def forget_copies(self) -> None:

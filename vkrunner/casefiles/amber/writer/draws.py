@@ -94,7 +94,8 @@ def pipeline_lines(graphics: Graphics, name: Callable[[str], str], where: Locati
 
 
 def vertex_lines(step: Draw, graphics: Graphics, name: Callable[[str], str]) -> Iterator[str]:
-    for each in graphics.vertex_inputs:
+    # Amber takes the number of vertices from the first buffer.
+    for each in sorted(graphics.vertex_inputs, key=lambda each: each.per_instance):
         if not each.stride:
             raise NotSupported("an attribute in AmberScript cannot have a stride of 0", step.where)
         rate = " RATE instance" if each.per_instance else ""

@@ -157,8 +157,6 @@ class _Writer:
     def _fill(self, step: Clear) -> str:
         shape = self._plan.resources[step.target.resource].shape
         assert shape is not None
-        if shape.samples > 1:
-            raise NotSupported("AmberScript cannot clear a multisampled image to this colour", step.where)
         literals.check_size(shape.size, step.where)
         data = np.tile(draws.cleared_texel(step, shape.format), shape.texels)
         return self._buffers.fill(step.target.resource, data, step.where)
@@ -172,4 +170,7 @@ class _Writer:
         if command is None:
             command = draws.array_command(step, graphics)
             lines += draws.vertex_lines(step, graphics, self._names.of)
+            if not graphics.vertex_inputs:  # Amber draws only if a vertex buffer has an element for each.
+                count = max(step.first + step.count, step.first_instance + step.instances, 1)
+                lines.append(f"VERTEX_DATA {self._buffers.zeros(count)} LOCATION 0 RATE instance")
         return f"RUN {self._pipelines.declare(step, lines)} {command}"

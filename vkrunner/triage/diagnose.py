@@ -16,7 +16,6 @@ from vkrunner.model.steps import launches_in
 from vkrunner.triage.inquiry import Answer, Freedom, Inquiry
 
 _DEFINED = "the case is defined, and the reference passes it"
-_DRIVER_IS_WRONG = f"the driver is wrong: {_DEFINED}"
 # Words in a failure's message which show that it need not be the driver's doing.
 _OTHER_CAUSES = {
     "the validation layer reports": "the validation layer objects to how it was run",
@@ -67,7 +66,7 @@ def _conclude(inquiry: Inquiry, failure: Failure) -> Diagnosis:
     ending = f"ends in {seconds:.2g} s on the reference"
     if failure.status == Status.CRASH:
         ending = "the reference finishes it"
-    return Diagnosis(Fault.DRIVER, f"the driver is wrong: the case is defined, and {ending}")
+    return Diagnosis(Fault.DRIVER, f"the case is defined, and {ending}")
 
 
 def _clear_case(inquiry: Inquiry, failure: Failure, outcome: Outcome, condition: str = "") -> Trace:
@@ -133,7 +132,7 @@ def _judge_failure(inquiry: Inquiry, failure: Failure, usual: Trace) -> Diagnosi
     if failure.witnesses:
         return _judge_values(inquiry, failure.witnesses, usual)
     _clear_open_paths(inquiry)  # It may have written past the end of a buffer.
-    return Diagnosis(Fault.DRIVER, _DRIVER_IS_WRONG)
+    return Diagnosis(Fault.DRIVER, _DEFINED)
 
 
 def _judge_values(inquiry: Inquiry, witnesses: Sequence[Witness], usual: Trace) -> Diagnosis:
@@ -147,12 +146,12 @@ def _judge_values(inquiry: Inquiry, witnesses: Sequence[Witness], usual: Trace) 
         excusing = next((freedom for freedom in freedoms if not _forbids(freedom)), None)
         if excusing is None:
             forbidden = [each for each in freedoms[0].values if not each.nearly_includes_got]
-            return Diagnosis(Fault.DRIVER, "\n".join([_DRIVER_IS_WRONG, *freedoms[0].lines(forbidden[:1])]))
+            return Diagnosis(Fault.DRIVER, "\n".join([_DEFINED, *freedoms[0].lines(forbidden[:1])]))
         # The expectation has held in all the other ways that were tried, so those excuse nothing.
         if usual.uses_atomics or usual.uses_subgroup_size:
             narrower = (inquiry.freedom(witness, way.behaving(one_way=True)) for way in ways)
             if all(freedom.is_exact for freedom in narrower):
-                return Diagnosis(Fault.DRIVER, f"{_DRIVER_IS_WRONG} in each order that it tries")
+                return Diagnosis(Fault.DRIVER, f"{_DEFINED} in each order that it tries")
         excuses.append(_excuse(excusing))
     return excuses[0]
 

@@ -11,10 +11,9 @@ from vkrunner.backends.reference.faults import Faults
 from vkrunner.backends.reference.lanes import Batch, Grid
 from vkrunner.backends.reference.loader import load_declarations
 from vkrunner.backends.reference.machine import Machine
-from vkrunner.backends.reference.memory_model import SUBGROUP, WORKGROUP
+from vkrunner.backends.reference.memory_model import SUBGROUP
 from vkrunner.backends.reference.pointers import Families
 from vkrunner.backends.reference.races import ModuleFacts, NeedsOrdering, Races
-from vkrunner.backends.reference.reconvergence import Reconvergence
 from vkrunner.backends.reference.resources import Resources
 from vkrunner.backends.reference.scheduler import Scheduler
 from vkrunner.backends.reference.segments import Routine
@@ -121,28 +120,26 @@ class Kernel:
         for first in reversed(starts) if self._machine.behaviour.backwards else starts:
             yield Batch(grid, first, min(size, grid.group_count - first))
 
-    def _reconvergence(self, batch: Batch) -> Reconvergence | None:
-        modes = self._context.modes
-        is_wanted = self._uses_subgroups and self._machine.behaviour.bounds
-        if not is_wanted or "MaximallyReconvergesKHR" in modes:
-            return None
-        return Reconvergence(batch, SUBGROUP if "SubgroupUniformControlFlowKHR" in modes else WORKGROUP)
-
     def _run_batch(self, batch: Batch, deadline: float) -> None:
         machine = self._machine
         if time.monotonic() > deadline:
             raise OutOfTime(f"a dispatch is still running after {machine.behaviour.seconds:g} s")
         machine.lanes = batch.everyone
-        machine.reconvergence = self._reconvergence(batch)
         machine.races.start(batch)
         self._variables.start(batch)
         sway = Sway(self._context, self._variables.window_numbers)
-        Scheduler(self._context, self._routines, batch, sway, deadline).run(self._routines[self._entry])
+        scheduler = Scheduler(self._context, self._routines, batch, sway, deadline)
+        # A staggered run never has a workgroup together, and is only made beside a usual one.
+        if self._uses_subgroups and machine.behaviour.bounds and not machine.behaviour.staggered:
+            scheduler.watch_reconvergence()
+        scheduler.run(self._routines[self._entry])
 
     def _attempt(self, followed: set[int], deadline: float) -> bool:
-        """Run the dispatch. False if that has shown more classes of storage to follow, or more rivals."""
+        """Run the dispatch. False if that has shown more classes of storage to follow, rivals or doubts."""
         machine = self._machine
-        machine.races = Races(machine.grid, self._module, machine.faults, followed)
+        machine.races = Races(machine.grid, self._module, machine.faults, followed, machine.behaviour.bounds)
+        machine.lost_writes.clear()
+        known_doubts = self._doubt_count()
         try:
             for batch in self._batches(machine.grid):
                 self._run_batch(batch, deadline)
@@ -151,7 +148,11 @@ class Kernel:
             return False
         knew_all_rivals = machine.races.rivals <= machine.contended
         machine.contended |= machine.races.rivals
-        return knew_all_rivals
+        return knew_all_rivals and self._doubt_count() == known_doubts
+
+    def _doubt_count(self) -> int:
+        doubts = (region.doubted for region in self._resources.regions())
+        return sum(int(np.count_nonzero(flags)) for flags in doubts if flags is not None)
 
     def _push(self, step: Dispatch, push: bytes) -> None:
         constants = self._variables.push_constants
@@ -177,8 +178,10 @@ class Kernel:
         if has_open_groups:
             machine.trace.swayed_at = machine.trace.swayed_at or step.where
         for region in self._resources.regions():
-            region.writable = region in written
-        saved = {region: region.copy() for region in written} if self._module.may_need_ordering else {}
+            region.writable, region.doubted = region in written, None
+        may_doubt = machine.behaviour.bounds and (self._has_aliases or machine.has_robust_buffers)
+        may_repeat = may_doubt or self._module.may_need_ordering
+        saved = {region: region.copy() for region in written} if may_repeat else {}
         log_length = len(machine.trace.log)
         followed: set[int] = set()
         while not self._attempt(followed, deadline):

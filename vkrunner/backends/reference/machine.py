@@ -11,7 +11,6 @@ from vkrunner.backends.reference.faults import Cause, Faults
 from vkrunner.backends.reference.lanes import Grid, Lanes
 from vkrunner.backends.reference.memory_model import DEVICE
 from vkrunner.backends.reference.races import Races
-from vkrunner.backends.reference.reconvergence import Reconvergence
 from vkrunner.backends.reference.regions import Region
 from vkrunner.backends.reference.values import (
     Data,
@@ -24,6 +23,7 @@ from vkrunner.backends.reference.values import (
     with_marks,
 )
 from vkrunner.backends.reference.views import ImageView
+from vkrunner.data.values import Array
 from vkrunner.model.outcome import Trace
 from vkrunner.model.resources import Sampler
 from vkrunner.model.settings import Behaviour
@@ -51,6 +51,7 @@ class Window:
     sampler: Sampler | None = None
     is_descriptor: bool = False  # robustness applies to nothing else
     reference: int = 0  # as in `Access`
+    size_alignment: int = 1  # to a multiple of which robustBufferAccess2 may round its size up
 
     @property
     def regions(self) -> list[Region]:
@@ -70,10 +71,12 @@ class Machine:
         self.has_robust_buffers = any(name.startswith("robustBufferAccess") for name in enabled)
         self.has_robust_images = any(name.startswith("robustImageAccess") for name in enabled)
         self.minds_order = behaviour.bounds and not behaviour.one_way  # of atomics
-        self.reconvergence: Reconvergence | None = None  # of the batch, if its subgroups need watching
+        # For each lane, where `Reconvergence` watches: whether a driver may run it with other lanes.
+        self.has_open_company: Array | None = None
         self.windows: dict[int, Window] = {}
         self.arguments: dict[int, Any] = {}  # the cells that the running call's pointer parameters stand for
         self.contended: set[tuple[int, int]] = set()  # `Races.rivals` of earlier runs of this dispatch
+        self.lost_writes: set[Region] = set()  # outside which this dispatch has written, under robustness
         # For telling that lanes spin: they keep reading atomics, and no atomic changes anything.
         self.atomic_reads = self.atomic_changes = 0
 

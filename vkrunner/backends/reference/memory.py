@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spvasm.ir import Instruction
+from vkrunner.backends.reference import robustness
 from vkrunner.backends.reference.faults import escaped
 from vkrunner.backends.reference.lanes import Lanes
 from vkrunner.backends.reference.layouts import Type
@@ -62,7 +63,15 @@ def through(
             return for_some_lanes(overlap, *values)
         if overlap == _ACROSS_THE_END and not kind.is_scalar:
             return _scalar_by_scalar(machine, site, kind, *values)
-        return _robust_result(machine, site, window, kind, verb, overlap)
+        own_offsets = data_of(values[0]) - base
+        is_open = robustness.note_outside(
+            machine, instruction, window, own_offsets, kind.size, verb != "reads"
+        )
+        if verb == "writes":
+            return None
+        if verb != "reads" and not robustness.is_image(window):
+            return machine.spoil(kind.zero(), instruction, np.True_, "an atomic outside its buffer gives it")
+        return machine.chosen(kind.zero(), is_open)
 
     instruction = site.instruction
     addresses = machine.decisive(instruction, pointer, f"it {verb} through a pointer that is undefined:")
@@ -77,7 +86,7 @@ def through(
     if low < base or high + kind.size > base + window.size:
         offsets = addresses - base
         outside = (offsets < 0) | (offsets + kind.size > window.size)
-        if is_robust(machine, window):
+        if robustness.is_robust(machine, window):
             touches = (offsets + kind.size > 0) & (offsets < window.size)
             overlaps = where(outside, where(touches, _ACROSS_THE_END, _OUTSIDE), _INSIDE)
             return machine.by_key(overlaps, if_robust, pointer, *operands)
@@ -95,23 +104,6 @@ def _out_of_bounds(window: Window, kind: Type, verb: str) -> str:
     whole = "it" if window.size == window.region.size else "its bound range"
     place = f"{kind.size} bytes at byte {{}} of {escaped(window.region.name)}"
     return f"it {verb} out of bounds: {place}, and {whole} has {window.size}"
-
-
-def is_robust(machine: Machine, window: Window) -> bool:
-    is_image = window.view is not None and not window.view.is_buffer
-    return window.is_descriptor and (machine.has_robust_images if is_image else machine.has_robust_buffers)
-
-
-def _robust_result(
-    machine: Machine, site: Site, window: Window, kind: Type, verb: str, overlap: int
-) -> Value:
-    """Under robustBufferAccess2 a read outside gives 0 and a write is lost. Before it, less is sure."""
-    is_exact = "robustBufferAccess2" in machine.enabled and overlap == _OUTSIDE
-    if verb != "reads" and not is_exact:
-        machine.sway(site.instruction, [window])
-    if verb == "writes":
-        return None
-    return kind.zero() if is_exact and verb == "reads" else machine.chosen(kind.zero())
 
 
 def _scalar_by_scalar(

@@ -45,9 +45,7 @@ class Access(NamedTuple):
     domain: int = DEVICE  # how far it makes itself available or visible, without a fence's help
     atomic_scope: int = INVOCATION  # within which it does not race with other atomics
     site: int = 0  # an atomic's position in the module, where it matters which atomics meet
-    reference: int = (
-        0  # the id of its variable, if a driver may take it that no other reaches the same memory
-    )
+    reference: int = 0  # the id of its variable, if a driver may assume that no other aliases it
 
     @property
     def is_plain_store(self) -> bool:

@@ -57,9 +57,11 @@ class Touch(NamedTuple):
 class Races:
     """Observes one run of a dispatch."""
 
-    def __init__(self, grid: Grid, module: ModuleFacts, faults: Faults, followed: Collection[int]) -> None:
+    def __init__(
+        self, grid: Grid, module: ModuleFacts, faults: Faults, followed: Collection[int], bounds: bool
+    ) -> None:
         """`followed` are the classes of storage for which earlier runs raised `NeedsOrdering`."""
-        self._grid, self._module, self._faults = grid, module, faults
+        self._grid, self._module, self._faults, self._bounds = grid, module, faults, bounds
         self._format = StampFormat(grid, len(module.instructions))
         self._shadows: dict[Region, Shadow] = {}
         self.fences = Fences(grid, self._format.last_epoch, module.has_vulkan_memory_model, followed)
@@ -103,18 +105,21 @@ class Races:
                     counts = changes if earlier.is_plain_store else None
                     for met in shadow.strangers(earlier, locations, own, counts):
                         self._check(touch, earlier, *met)
-                if earlier.writes and earlier.reference != access.reference:
+                if earlier.reference != access.reference:
                     self._check_alias(touch, earlier, shadow.kinds[earlier].highest[locations])
             if not access.atomic_scope:
                 shadow.record(access, locations, own, changes)
 
     def _check_alias(self, touch: Touch, earlier: Access, stamps: Array) -> None:
-        """The stamps are of writes through another variable. Even an invocation's own need not show."""
-        if stamps.any():
+        """The stamps are of accesses through another variable. Even an invocation's own may be reordered."""
+        if earlier.writes and stamps.any():
             place = first_lane(stamps)
             error = self._error(touch, place, earlier, stamps[place], distance=INVOCATION)
-            reason = "They use two descriptors, and one is Restrict, a uniform buffer or a sampled image"
+            reason = "They use two variables, which are not both storage resources that are decorated Aliased"
             raise Undefined(f"{error.message}\n  {reason}", error.where)
+        if self._bounds and touch.access.writes and stamps.any():
+            # Work in place is too common to be an error, but a driver may put the read off, or repeat it.
+            touch.region.doubt(touch.indices[stamps != 0, None] * touch.size + np.arange(touch.size))
 
     def _check(self, touch: Touch, earlier: Access, places: Array, stamps: Array) -> None:
         """The lanes at these places have met these stamps of other invocations."""

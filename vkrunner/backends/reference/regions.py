@@ -47,6 +47,7 @@ class Region:
         self.unset_cause = np.uint16(0)  # of undefined bytes that no store made so
         self.swayed = False  # whether the driver's choice decides what is stored where
         self.writable = owner != "dispatch"  # by the running dispatch
+        self.doubted: Array | None = None  # for each byte: whether that dispatch may load something else
 
     @property
     def bytes(self) -> Bytes:
@@ -64,6 +65,12 @@ class Region:
     def reset_copies(self, owners: Array | int) -> None:
         """Make these owners' copies undefined, as a call does with its function's variables."""
         self.plane("undefined").reshape(-1, self.stride)[owners] = 0xFF
+
+    def doubt(self, places: slice | Array) -> None:
+        """Loads of these bytes are the driver's choice. In the next attempt, so are the earlier ones."""
+        if self.doubted is None:
+            self.doubted = np.zeros(self.total_size, bool)
+        self.doubted[places] = True
 
     def end_dispatch(self) -> None:
         if self.swayed:
@@ -109,7 +116,7 @@ class Region:
         whole, planes = self.views(dtype)
         data = whole[index]
         marks = [plane[index] for plane in planes]
-        if not (self.swayed or any(map(some, marks))):
+        if not (self.swayed or self.doubted is not None or any(map(some, marks))):
             return data
         found = dict(zip(self.planes, marks, strict=True))
         undefined = cause = chosen = low = high = None
@@ -123,6 +130,9 @@ class Region:
             chosen = np.True_
         elif "chosen" in found:
             chosen = found["chosen"] != 0
+        if self.doubted is not None:
+            is_doubted = self.doubted.view(UNSIGNED[dtype.itemsize])[index] != 0
+            chosen = is_doubted if chosen is None else chosen | is_doubted
         return marked(data, undefined, cause, chosen, low, high)
 
     def _cause_at(self, offsets: Data) -> Data:

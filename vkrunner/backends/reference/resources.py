@@ -18,6 +18,8 @@ from vkrunner.model.settings import Behaviour
 from vkrunner.model.steps import Clear
 
 _MOVED_BY = 0x11_2345_6700  # It changes both words of an address, which stays aligned to 256 bytes.
+# The most that robustStorageBufferAccessSizeAlignment and robustUniformBufferAccessSizeAlignment can be.
+_SIZE_ALIGNMENTS = {"storage_buffer": 4, "uniform_buffer": 256}
 
 
 def _is_set_by(write: Callable[[Bytes], None], written: Bytes) -> Array:
@@ -118,8 +120,8 @@ class Resources:
         name = binding.resource or ""
         resource, region = self._plan.resources[name], self[name]
         size = binding.extent(resource.size)
-        if kind in ("storage_buffer", "uniform_buffer"):
-            return Window(region, size, binding.start, BUFFER_MEMORY)
+        if kind in _SIZE_ALIGNMENTS:
+            return Window(region, size, binding.start, BUFFER_MEMORY, size_alignment=_SIZE_ALIGNMENTS[kind])
         if kind.endswith("texel_buffer"):
             assert resource.format is not None
             extent = (size // resource.format.size, 1, 1)

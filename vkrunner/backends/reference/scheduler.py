@@ -17,7 +17,8 @@ from spvasm.records import record
 from vkrunner.backends.reference.context import Context
 from vkrunner.backends.reference.instructions.access import cells_of
 from vkrunner.backends.reference.lanes import Batch, Cell, Lanes, joined
-from vkrunner.backends.reference.memory_model import INVOCATION, WORKGROUP, Semantics
+from vkrunner.backends.reference.memory_model import INVOCATION, SUBGROUP, WORKGROUP, Semantics
+from vkrunner.backends.reference.reconvergence import Reconvergence
 from vkrunner.backends.reference.segments import Routine, Segment
 from vkrunner.backends.reference.sway import Sway
 from vkrunner.backends.reference.values import Data, Marked, first_lane
@@ -54,12 +55,17 @@ class Scheduler:
     ) -> None:
         self._context, self._machine, self._routines = context, context.machine, routines
         self._batch, self._sway, self._deadline = batch, sway, deadline
+        self._reconvergence: Reconvergence | None = None
         self._frame = Frame()
         self._ready: dict[Position, Strand] = {}
         self._aside: deque[Strand] = deque()
         self._at_barriers: dict[Position, Strand] = {}
         self._is_skewed = False  # whether lanes have run out of order, and may come to a barrier apart
         self._spins = self._atomic_reads = self._atomic_changes = 0
+
+    def watch_reconvergence(self) -> None:
+        self._reconvergence = Reconvergence(self._batch, self._routines.values(), self._context.modes)
+        self._machine.has_open_company = self._reconvergence.is_open
 
     def run(self, entry: Routine) -> None:
         self._start(entry.segments[0], self._batch.everyone)
@@ -89,14 +95,16 @@ class Scheduler:
 
     def _follow(self, strand: Strand) -> None:
         """Run these lanes until they part, end, or catch up with others."""
-        machine, trace = self._machine, self._machine.trace
+        machine, trace, reconvergence = self._machine, self._machine.trace, self._reconvergence
         machine.lanes = joined(strand.parts)
-        if machine.reconvergence:
-            machine.reconvergence.meet(strand.parts, machine.lanes)
+        if reconvergence:
+            reconvergence.meet(strand.segment, strand.parts, machine.lanes)
         self._enter(strand.frame)
         others = min(self._ready, default=None)
         segment = strand.segment
         while True:
+            if reconvergence:
+                reconvergence.arrive(segment, machine.lanes)
             if self._sway.pending:
                 self._sway.arrive(segment)
             for action in segment.routine.compile(segment) if segment.actions is None else segment.actions:
@@ -175,6 +183,8 @@ class Scheduler:
         choices = np.zeros(len(selector), np.intp)
         for number, case in enumerate(segment.cases, 1):
             choices[selector == case] = number
+        if self._reconvergence and (is_default := choices == 0).any():
+            self._reconvergence.take_default(self._machine.lanes.subset(is_default), selector[is_default])
         taken = np.flatnonzero(np.bincount(choices)).tolist()
         if len(taken) == 1:
             target: Segment = segment.targets[taken[0]]
@@ -222,6 +232,10 @@ class Scheduler:
         scope_id, *memory_operands = segment.exit.operands
         scope = min(self._context.scope(scope_id), WORKGROUP)
         semantics = self._context.semantics(*memory_operands)
+        if self._reconvergence and scope == WORKGROUP:
+            self._reconvergence.unite(lanes.index)
+        elif self._reconvergence and scope == SUBGROUP and self._reconvergence.is_open[lanes.index].any():
+            machine.sway(segment.exit)  # On a driver it may order fewer invocations.
         if scope == WORKGROUP and (lanes.count < self._batch.count or self._is_skewed):
             self._wait_for_workgroups(segment, semantics)
             return None

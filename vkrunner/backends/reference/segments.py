@@ -27,6 +27,8 @@ class Segment:
     exit: Instruction  # a block's terminator, a call or a barrier
     targets: list["Segment"] = field(default_factory=list)  # in the order of the exit's operands
     cases: list[int] = field(default_factory=list)  # of a switch, one for each target after the default
+    selection_merge: "Segment | None" = None  # if its exit begins a selection
+    loop_merge: "Segment | None" = None  # if it begins a loop
     phi_values: list[tuple[Cell, int]] = field(default_factory=list)  # what it gives its targets' OpPhi
     actions: list[Action] | None = None  # once it is compiled
     effects: Effects = field(default_factory=Effects)
@@ -41,10 +43,16 @@ class Routine:
         self.segments: list[Segment] = []
         first: dict[int, Segment] = {}
         last: dict[int, Segment] = {}
-        for block in self._in_structured_order(function):
+        blocks = self._in_structured_order(function)
+        for block in blocks:
             start = len(self.segments)
             self._cut(block)
             first[block.id], last[block.id] = self.segments[start], self.segments[-1]
+        for block in blocks:
+            if block.merge and block.merge.op == "OpLoopMerge":
+                first[block.id].loop_merge = first[block.merge.operands[0]]
+            elif block.merge:
+                last[block.id].selection_merge = first[block.merge.operands[0]]
         for segment in self.segments:
             if segment.exit.op in _SPLITTING:
                 segment.targets = [self.segments[segment.order + 1]]

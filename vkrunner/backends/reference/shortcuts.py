@@ -29,7 +29,7 @@ def _finder(machine: Machine, dtype: DType) -> Callable[[Value], _Found | None]:
         if window is None or not 0 <= offset <= window.size - size:
             return None
         region = window.region
-        if region.swayed or (region.writable and not machine.is_alone):
+        if region.swayed or region.doubted is not None or (region.writable and not machine.is_alone):
             return None
         return region.views(dtype), (window.start + offset) // size
 

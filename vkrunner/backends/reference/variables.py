@@ -144,7 +144,7 @@ class Variables:
         kind = bound.descriptor.kind
         is_coherent = context.has_vulkan_memory_model or self._is_decorated(id_, "Coherent", "Volatile")
         # Uniform buffers and sampled images have caches of their own, which a shader's writes do not reach.
-        may_alias = kind.startswith("storage") and not self._is_decorated(id_, "Restrict")
+        may_alias = kind.startswith("storage") and self._is_decorated(id_, "Aliased")
         windows = [
             replace(
                 self._resources.descriptor_window(kind, binding),

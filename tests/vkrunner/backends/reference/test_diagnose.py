@@ -124,6 +124,35 @@ def test_which_invocations_share_a_subgroup_is_the_drivers_choice(blame):
     assert fault == "expectation" and "if each row of a workgroup begins a new subgroup" in message
 
 
+@pytest.mark.parametrize(
+    ("body", "as_a_driver_may", "parts"),
+    [
+        (
+            "for (int k = 0; k < 2; k++) { if (l == k) continue; if (k == 1) made[n] = subgroupMin(l); }",
+            "made[n] = l == 1 ? 0 : l;",
+            {"extensions": "GL_KHR_shader_subgroup_arithmetic", "expect": "equals: 0"},
+        ),
+        (
+            "made[n] = given[n + 1];",
+            "made[n] = n < 4 ? given[n + 1] : 0;",
+            {"more": "requires: [robustBufferAccess]", "expect": "equals: i + 1, count: 7"},
+        ),
+        (
+            "uint old = given[n]; again[n] = 9; made[n] = old;",
+            "again[n] = 9; made[n] = 9;",
+            {
+                "declarations": "layout(binding = 2) buffer Again { uint again[]; };",
+                "bind": ", 2: given",
+                "expect": "equals: i",
+            },
+        ),
+    ],
+)
+def test_what_the_reference_does_in_one_way_only_blames_no_driver(blame, body, as_a_driver_may, parts):
+    fault, message = blame(body, as_a_driver_may, **parts)
+    assert fault == "expectation" and "is the driver's choice" in message
+
+
 def test_a_loop_that_ends_by_rounding_may_hang_an_innocent_driver(kernel, executor):
     case = kernel("float x = given[3]; while (x != 1) x /= 3; made[n] = x;", **FLOATS)
     fault, message = diagnose(case, Failure(Status.TIMEOUT), 30, executor.device)

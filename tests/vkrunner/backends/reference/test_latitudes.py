@@ -137,25 +137,88 @@ def test_subgroups_have_any_size(kernel, on_reference, size):
     assert (outcome.status, outcome.trace.uses_subgroup_size) == ("Pass", True), outcome.message
 
 
+SUM = "made[n] = subgroupAdd(1);"
+BY_SUBGROUP, MAXIMAL = "[[subgroup_uniform_control_flow]]", "[[maximally_reconverges]]"
+CONTINUES = "for (uint k = 0; k < 2; k++) { if (n == 0 && k == 0) continue; %s }"
+FALLS_THROUGH = "switch (n) { case 0: given[n] = 0; case 1: %s }"
+LEAVES_IN_TURN = f"for (uint k = 0;; k++) if (k == l % 2) {{ {SUM} break; }}"
+
+
 @pytest.mark.parametrize(
-    ("prelude", "attribute", "chosen"),
+    ("body", "attribute", "chosen"),
     [
-        ("if (l == 0) given[n] = 0;", "", "........"),
-        ("if (n == 7) return;", "", "........"),
-        ("if (n == 7) return; if (l == 0) given[n] = 0;", "", "....xx.."),
-        ("if (n == 7) return; if (l == 0) given[n] = 0;", "[[subgroup_uniform_control_flow]]", "........"),
+        (f"if (l == 0) given[n] = 0; {SUM}", "", "........"),
+        (f"if (n == 7) return; {SUM}", "", "........"),
+        (f"if (n == 7) return; if (l == 0) given[n] = 0; {SUM}", "", "....xx.."),
+        (f"if (n == 7) return; if (l == 0) given[n] = 0; {SUM}", BY_SUBGROUP, "........"),
+        (CONTINUES % SUM, "", "xx......"),
+        (CONTINUES % SUM, BY_SUBGROUP, "xx......"),
+        (CONTINUES % SUM, MAXIMAL, "........"),
+        (CONTINUES % "" + SUM, "", "........"),
+        (FALLS_THROUGH % SUM, "", "xx......"),
+        (FALLS_THROUGH % SUM, MAXIMAL, "xx......"),
+        (FALLS_THROUGH % "given[n] = 1;" + SUM, "", "........"),
+        (FALLS_THROUGH % "given[n] = 1;" + SUM, MAXIMAL, "........"),
+        (f"switch (n) {{ case 0: break; default: {SUM} }}", MAXIMAL, "..xxxxxx"),
+        (f"returns_early(n); {SUM}", "", "xx......"),
+        (f"returns_early(n); if (given[7] == 7) given[n % 7 + 8] = 1; {SUM}", "", "xx......"),
+        (f"returns_early(n); {SUM}", MAXIMAL, "........"),
+        (f"returns_early(n); barrier(); {SUM}", "", "........"),
+        (f"if (given[7] == 7) returns_early(n); {SUM}", "", "........"),
+        ("returns_early(n); subgroupBarrier(); made[n] = 1;", "", "xxxxxxxx"),
+        (LEAVES_IN_TURN, "", "xxxxxxxx"),
+        (LEAVES_IN_TURN, MAXIMAL, "........"),
     ],
 )
-def test_only_a_whole_workgroup_surely_reconverges(
-    kernel, on_reference, capturing, prelude, attribute, chosen
+def test_only_what_entered_a_construct_together_surely_reconverges(
+    kernel, on_reference, capturing, body, attribute, chosen
 ):
     case = kernel(
-        f"{prelude} made[n] = subgroupAdd(1);",
-        extensions="GL_KHR_shader_subgroup_arithmetic GL_EXT_subgroup_uniform_control_flow",
-        declarations=f"void main() {attribute};",
+        body,
+        count=16,
+        extensions="GL_KHR_shader_subgroup_arithmetic GL_EXT_subgroup_uniform_control_flow "
+        "GL_EXT_maximal_reconvergence",
+        declarations=f"void main() {attribute}; void returns_early(uint n) {{ if (n == 0) return; }}",
     )
-    flags = on_reference(capturing(case), subgroup_size=2, bounds=True).latitudes["made"].chosen[::4]
+    flags = on_reference(capturing(case), subgroup_size=2, bounds=True).latitudes["made"].chosen[:32:4]
     assert "".join(".x"[flag] for flag in flags.tolist()) == chosen
+
+
+@pytest.mark.parametrize(
+    ("body", "feature", "chosen"),
+    [
+        ("made[n] = given[n];", "robustBufferAccess", "........"),
+        ("made[n] = given[n + 1];", "robustBufferAccess", "...xxxxx"),
+        ("made[n] = given[n]; if (given[8] == 9) return;", "robustBufferAccess", "....xxxx"),
+        ("made[n] = given[n]; given[99] = 1;", "robustBufferAccess", "xxxxxxxx"),
+        ("made[n] = given[n + 1];", "robustBufferAccess2", "........"),
+        ("given[n + 8] = 5; made[n] = given[n + 8 * (n % 2)];", "robustBufferAccess2", ".x.x.x.x"),
+        ("made[n] = rows[3 * n].x;", "robustBufferAccess2", ".xxxxx.."),
+        ("made[n] = texelFetch(texels, int(n) + 1).x;", "robustBufferAccess", "...xxxxx"),
+        ("made[n] = texelFetch(texels, int(n) + 1).x;", "robustBufferAccess2", "........"),
+    ],
+)
+def test_robustness_leaves_the_end_of_a_range_open(latitude, body, feature, chosen):
+    parts = {"more": f"requires: [{feature}]"}
+    if "rows" in body:
+        parts |= {
+            "extensions": "GL_EXT_uniform_buffer_unsized_array",
+            "declarations": "layout(binding = 2) uniform U { uvec4 rows[]; };",
+            "bind": ", 2: given",
+        }
+    if "texels" in body:
+        parts = {
+            "declarations": "layout(binding = 2) uniform usamplerBuffer texels;",
+            "more": f"  texels: {{format: R32_UINT, count: 8, init: 1}}\n{parts['more']}",
+            "bind": ", 2: texels",
+        }
+    assert "".join(".x"[flag] for flag in latitude(body, **parts)[2].tolist()) == chosen
+
+
+def test_a_read_may_come_after_a_write_through_another_descriptor(latitude):
+    parts = {"declarations": "layout(binding = 2) buffer Again { uint again[]; };", "bind": ", 2: given"}
+    chosen = latitude("uint old = given[n]; if (n < 2) again[n] = 9; made[n] = old;", **parts)[2]
+    assert chosen.tolist() == [True] * 2 + [False] * 6
 
 
 def test_packing_clamps_a_huge_number_exactly(latitude):

@@ -133,7 +133,9 @@ def test_ordered_accesses_do_not_race(kernel, on_reference, body, parts, order):
         ("uniform", "made[0] = 5; given[0] = again.x;", "Error"),
         ("restrict buffer", "made[0] = 5; given[0] = again.x;", "Error"),
         ("restrict buffer", "atomicAdd(again.x, 5); given[0] = made[0];", "Error"),
-        ("buffer", "made[0] = 5; given[0] = again.x;", "Pass"),
+        ("buffer", "made[0] = 5; given[0] = again.x;", "Error"),  # glslang decorates nothing Aliased
+        ("buffer", "made[0] = 5; again.x = 6;", "Error"),
+        ("buffer", "made[0] = again.x + 5;", "Pass"),
         ("uniform", "made[0] = 5; given[0] = again.y;", "Pass"),
         ("uniform", "made[0] = again.x + 5;", "Pass"),
     ],
@@ -143,7 +145,7 @@ def test_a_write_need_not_show_through_a_descriptor_that_does_not_alias(
 ):
     parts = {"declarations": f"layout(binding = 2) {block} Again {{ uvec4 again; }};", "bind": ", 2: made"}
     outcome = on_reference(kernel(body, size=1, groups=1, count=4, **parts))
-    assert (outcome.status, "two descriptors" in outcome.message) == (status, status == "Error")
+    assert (outcome.status, "two variables" in outcome.message) == (status, status == "Error")
 
 
 def test_a_subgroup_barrier_orders_only_its_subgroup(kernel, on_reference):

@@ -52,6 +52,11 @@ UNDEFINED = [
         r"invocation \(7, 0, 0\).*reads out of bounds.*byte 32 of 'given', and it has 32",
     ),
     ("made[n + (1u << 30)] = 1;", {}, "writes out of bounds.*byte 4294967296"),
+    (
+        "made[n] = atomicAdd(given[n + 1], 1);",
+        {"more": "requires: [robustBufferAccess2]"},
+        "an atomic outside its buffer",
+    ),
     ("made[int(n) - 1] = 1;", {}, "index -1 is out of bounds"),
     ("atomicAdd(made[n + 8], 1);", {}, "changes memory out of bounds"),
     ("uint t[3] = uint[](1, 2, 3); made[n] = t[l];", {}, "index 3 is out of bounds for an array of 3"),
@@ -178,7 +183,7 @@ def test_robustness_defines_a_read_outside_a_buffer(kernel, on_reference):
     ("body", "expected"),
     [
         ("Three last = threes[2]; made[n] = last.a + last.c;", "6"),
-        ("threes[2] = Three(1, 2, 3); made[n] = given[7];", "2"),
+        ("threes[2] = Three(1, 2, 3); made[n] = threes[2].b;", "2"),
     ],
 )
 def test_robustness_keeps_the_part_of_an_access_that_is_inside(kernel, on_reference, body, expected):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vkrunner.backends.reference import memory
+from vkrunner.backends.reference import memory, robustness
 from vkrunner.backends.reference.context import Action, Row, pure
 from vkrunner.backends.reference.faults import escaped
 from vkrunner.backends.reference.instructions.image_instruction import (
@@ -61,9 +61,13 @@ class _TexelInstruction(ImageInstruction):
         return f"texel ({blanks}) is out of bounds for {escaped(window.region.name)} ({size})"
 
     def need_inside(self, window: Window, texels: _Texels, level: int = 0) -> None:
-        if not memory.is_robust(self.machine, window):
+        if not robustness.is_robust(self.machine, window):
             text = self.outside_text(window, texels, level)
             self.machine.forbid(self.instruction, texels.is_outside, text, *texels.coordinates)
+
+    def note_outside(self, window: Window, numbers: Data, writes: bool) -> Data:
+        size = view_of(window).format.size
+        return robustness.note_outside(self.machine, self.instruction, window, numbers * size, size, writes)
 
 
 class _Read(_TexelInstruction):
@@ -75,10 +79,10 @@ class _Read(_TexelInstruction):
     def _read_level(self, window: Window, names: list[str], level: int, *values: Value) -> Value:
         view = view_of(window)
         if not 0 <= level < len(view.levels):
-            if not memory.is_robust(self.machine, window):
+            if not robustness.is_robust(self.machine, window):
                 text = f"level {level} is out of bounds for an image view of {len(view.levels)}"
                 self.machine.forbid(self.instruction, np.True_, text)
-            return self._robust_texel(view)
+            return self._robust_texel(window, _ZERO)
         texels = self.find_texels(view, dict(zip(names, values, strict=True)), level)
         self.need_inside(window, texels, level)
         read = partial(self._read_texels, window, level)
@@ -87,7 +91,7 @@ class _Read(_TexelInstruction):
     def _read_texels(self, window: Window, level: int, is_outside: bool, numbers: Data) -> Value:
         machine, view = self.machine, view_of(window)
         if is_outside:
-            return self._robust_texel(view)
+            return self._robust_texel(window, numbers)
         words = [
             memory.load_scalar(machine, self.site, window, view.levels[level], index, view.word)
             for index in view.word_indices(machine.lanes.spread(numbers))
@@ -95,13 +99,13 @@ class _Read(_TexelInstruction):
         dtype = self.context.result_type(self.instruction).dtype
         return self.shaped(view.decode(words, dtype, machine.behaviour.bounds))
 
-    def _robust_texel(self, view: ImageView) -> Value:
+    def _robust_texel(self, window: Window, numbers: Data) -> Value:
         """The second version of robustness promises zeros outside, and 1 for a missing alpha."""
+        view = view_of(window)
         number = self.context.result_type(self.instruction).dtype.type
         alpha = 0 if view.format.field("a") else 1
         texel = self.shaped((number(0), number(0), number(0), number(alpha)))
-        feature = "robustBufferAccess2" if view.is_buffer else "robustImageAccess2"
-        return texel if feature in self.machine.enabled else self.machine.chosen(texel)
+        return self.machine.chosen(texel, self.note_outside(window, numbers, writes=False))
 
 
 class _Write(_TexelInstruction):
@@ -121,6 +125,7 @@ class _Write(_TexelInstruction):
 
     def _write_texels(self, window: Window, is_outside: bool, numbers: Data, texel: Value) -> None:
         if is_outside:
+            self.note_outside(window, numbers, writes=True)
             return
         machine, view = self.machine, view_of(window)
         channels = len(view.format.channels)
@@ -142,7 +147,7 @@ class _TexelPointer(_TexelInstruction):
         texels = self.find_texels(view, operands)
         start = address(next(number for number, each in machine.windows.items() if each is window))
         pointer = start + where(texels.is_outside, window.size, texels.number * view.format.size)
-        if not memory.is_robust(machine, window):
+        if not robustness.is_robust(machine, window):
             text = self.outside_text(window, texels)
             pointer = machine.spoil(pointer, self.instruction, texels.is_outside, text, *texels.coordinates)
         return derived(pointer, *placing_operands(operands))

@@ -27,8 +27,8 @@ def across_lanes(
         result = function(Table.of(machine.lanes), *values)
         if machine.has_open_subgroups:
             return machine.chosen(result)
-        if machine.reconvergence:
-            return machine.chosen(result, machine.reconvergence.is_open(machine.lanes))
+        if machine.has_open_company is not None:
+            return machine.chosen(result, machine.has_open_company[machine.lanes.index])
         return result
 
     return context.compute(instruction, run, ids)

@@ -31,9 +31,10 @@ def variants(path: Path, list_shapes: ListShapes = tuple) -> list[str]:
         return []
     try:
         if path.suffix.lower() in YAML_SUFFIXES and _MAY_HAVE_PARAMS.search(text := read_text(path)):
-            from vkrunner.casefiles.yaml.families import read_family
+            from vkrunner.casefiles.yaml.document import read_document
+            from vkrunner.casefiles.yaml.families import family_of
 
-            return list(read_family(text, path).variants(list_shapes))
+            return list(family_of(read_document(text, path)).variants(list_shapes))
     except (CaseError, RecursionError):
         pass  # `load` reports it
     return [""]

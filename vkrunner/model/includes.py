@@ -16,18 +16,15 @@ MAX_FILES = 1000
 MAX_CHARACTERS = 16 << 20  # of all the files together
 
 # `#include "name"`, `#include <name>`, and Slang's `import name;` and `__include name;`.
-DIRECTIVE = re.compile(
-    r"""^(?P<indent>[ \t]*)(?:
-        (?:\#|%:)[ \t]*include[ \t]*["<](?P<file>[^">\n]+)[">]
-        | (?P<keyword>(?:__exported[ \t]+)?import|__include)[ \t]+(?P<module>"[^"\n]+"|[\w.]+)
-    )""",
-    re.MULTILINE | re.VERBOSE,
-)
-_INCLUDE_BY_MACRO = re.compile(r"^[ \t]*(?:#|%:)[ \t]*include[ \t]+(\w.*)", re.MULTILINE)
-_MACRO_BODY = re.compile(r"^[ \t]*(?:#|%:)[ \t]*define[ \t]+\w+(.*)", re.MULTILINE)
+DIRECTIVE = r"""(?mx)^(?P<indent>[ \t]*)(?:
+    (?:\#|%:)[ \t]*include[ \t]*["<](?P<file>[^">\n]+)[">]
+    | (?P<keyword>(?:__exported[ \t]+)?import|__include)[ \t]+(?P<module>"[^"\n]+"|[\w.]+)
+)"""
+_INCLUDE_BY_MACRO = r"(?m)^[ \t]*(?:#|%:)[ \t]*include[ \t]+(\w.*)"
+_MACRO_BODY = r"(?m)^[ \t]*(?:#|%:)[ \t]*define[ \t]+\w+(.*)"
 # In quotes or brackets, or bare with a suffix, for a macro that adds the quotes.
-_FILE_NAME = re.compile(r'["<]([^"<>\n]+)[">]|(?<![\w./-])([\w./-]+\.[A-Za-z]\w*)')
-_STRING_OR_COMMENT = re.compile(r'("[^"\n]*")|//.*|/\*(?s:.*?)(?:\*/|\Z)')
+_FILE_NAME = r'["<]([^"<>\n]+)[">]|(?<![\w./-])([\w./-]+\.[A-Za-z]\w*)'
+_STRING_OR_COMMENT = r'("[^"\n]*")|//.*|/\*(?s:.*?)(?:\*/|\Z)'
 
 
 class SourceFile(NamedTuple):
@@ -70,30 +67,32 @@ def find_sources(shader: Shader, directories: Sequence[str] = ()) -> dict[str, S
             text = _directives(text)
             for written, names in _included_names(shader, text):
                 include(parent, written, names)
-            if uses := _INCLUDE_BY_MACRO.findall(text):
+            if uses := re.findall(_INCLUDE_BY_MACRO, text):
                 by_macro[parent] = uses
-        for user, uses in by_macro.items() if not unread else ():
-            for name in _names_in_macros(shader, sources, uses):
-                include(user, name, (name,))
+        if not unread:  # so every macro has been seen
+            for user, uses in by_macro.items():
+                for name in _names_in_macros(shader, sources, uses):
+                    include(user, name, (name,))
     return sources
 
 
 def _directives(text: str) -> str:
     """The text as a preprocessor reads its directives: with lines joined, and without comments."""
     joined = text.replace("??=", "#").replace("\\\n", "")
-    return _STRING_OR_COMMENT.sub(lambda found: found[1] or " ", joined)
+    return re.sub(_STRING_OR_COMMENT, lambda found: found[1] or " ", joined)
 
 
 def _names_in_macros(shader: Shader, sources: Mapping[str, SourceFile], uses: list[str]) -> list[str]:
     """Whatever an `#include MACRO` might name. The macro may come from any of the files."""
-    bodies = [body for source in sources.values() for body in _MACRO_BODY.findall(_directives(source.text))]
-    found = _FILE_NAME.findall("\n".join([*shader.defines.values(), *bodies, *uses]))
+    texts = (_directives(source.text) for source in sources.values())
+    bodies = [body for text in texts for body in re.findall(_MACRO_BODY, text)]
+    found = re.findall(_FILE_NAME, "\n".join([*shader.defines.values(), *bodies, *uses]))
     return [quoted or bare for quoted, bare in found]
 
 
 def _included_names(shader: Shader, text: str) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Each name as it is written, with the file names that it may stand for."""
-    for found in DIRECTIVE.finditer(text):
+    for found in re.finditer(DIRECTIVE, text):
         if found["file"]:
             yield found["file"], (found["file"],)
         elif shader.language == "slang":

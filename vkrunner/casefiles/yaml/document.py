@@ -1,6 +1,7 @@
 """Text to nodes, from the events of libyaml's parser. Nothing here recurses, however deep the input."""
 
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,13 @@ from vkrunner.casefiles.yaml.nodes import MAX_DEPTH, Node, Packed, Scalar, Seque
 from vkrunner.errors import CaseError, Location
 
 MAX_GROWTH = 1_000_000  # values that aliases, or references, may add
+_MAX_CACHED = 1 << 20  # characters
 
 Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _PLAIN_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "seq", "map")}
 
 # YAML allows tabs on a blank line and before a comment; libyaml does not.
-_TABBED_BLANK = re.compile(r"^ *+\t[ \t]*+$|^\t[ \t]*+(?=#)", re.MULTILINE)
+_TABBED_BLANK = r"(?m)^ *+\t[ \t]*+$|^\t[ \t]*+(?=#)"
 _TOO_DEEP = f"a case may nest at most {MAX_DEPTH} deep"
 
 # A long list of numbers is slow to parse item by item. So its commas are replaced by a private character,
@@ -27,7 +29,7 @@ _WAS_DISGUISED = -1  # in place of such a scalar's column
 
 
 def without_tabbed_blanks(text: str) -> str:
-    return _TABBED_BLANK.sub("", text) if "\t" in text else text
+    return re.sub(_TABBED_BLANK, "", text) if "\t" in text else text
 
 
 def parse(text: str, path: Path) -> Node:
@@ -41,6 +43,17 @@ def parse(text: str, path: Path) -> Node:
     except ReaderError as error:
         line = text.encode()[: error.position].count(b"\n") + 1
         raise CaseError(f"this is not YAML: {error.reason}", Location(source.name, line)) from None
+
+
+_parse_cached = lru_cache(32)(parse)
+
+
+def read_document(text: str, path: Path) -> Node:
+    """A case file or a fragment. The cases of a family are loaded one after another, and share one parse."""
+    is_shared = len(text) < _MAX_CACHED and any(word in text for word in ("${", "params", "include"))
+    document = (_parse_cached if is_shared else parse)(text, path)
+    document.fields("case")  # refuses an unknown key
+    return document
 
 
 def _syntax_error(error: yaml.MarkedYAMLError, source: Source) -> CaseError:

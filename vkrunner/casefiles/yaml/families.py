@@ -5,33 +5,21 @@ import os
 import re
 from functools import lru_cache
 from itertools import compress, product
-from pathlib import Path
 
 from vkrunner.casefiles.files import read_text
-from vkrunner.casefiles.yaml.document import parse
+from vkrunner.casefiles.yaml.document import read_document
 from vkrunner.casefiles.yaml.exclusion import kept_combinations
+from vkrunner.casefiles.yaml.keys import FAMILY_KEYS
 from vkrunner.casefiles.yaml.matrices import asks_for_matrices, matrix_choices
-from vkrunner.casefiles.yaml.nodes import Node, Table
-from vkrunner.casefiles.yaml.templates import Choice, Expand, Variables
+from vkrunner.casefiles.yaml.nodes import Expand, Node, Sections, Table, merged
+from vkrunner.casefiles.yaml.templates import Choice, Variables
 from vkrunner.model.matrices import USUAL_SHAPES, ListShapes, MatrixShape, shapes_named_in
 
 MAX_VARIANTS = 100_000
 MAX_INCLUDES = 100
 
-_TEMPLATE_KEYS = ("include", "let", "params", "exclude")
 _MERGED = ("let", "params", "structs", "shaders", "buffers", "images", "samplers", "scenes")
 _JOINED = ("requires", "exclude")
-_CACHED_SIZE = 1 << 20
-
-_parse_cached = lru_cache(32)(parse)
-
-
-def _document(text: str, path: Path) -> Node:
-    """The cases of a family are loaded one after another, and share one parse."""
-    shared = len(text) < _CACHED_SIZE and any(word in text for word in ("${", "params", "include"))
-    document = (_parse_cached if shared else parse)(text, path)
-    document.fields("case")  # refuses an unknown key
-    return document
 
 
 def _gather(document: Node, chain: tuple[str, ...], found: dict[str, Node]) -> None:
@@ -45,15 +33,14 @@ def _gather(document: Node, chain: tuple[str, ...], found: dict[str, Node]) -> N
         if len(found) + len(chain) > MAX_INCLUDES:
             raise name.error(f"a case may include at most {MAX_INCLUDES} files")
         if real not in found:
-            _gather(_document(text, name.path()), (*chain, real), found)
+            _gather(read_document(text, name.path()), (*chain, real), found)
     found[chain[-1]] = document
 
 
-def read_family(text: str, path: Path) -> "Family":
-    document = _document(text, path)
+def family_of(document: Node) -> "Family":
     if "include" in document.table():
         found: dict[str, Node] = {}
-        _gather(document, (os.path.realpath(path),), found)
+        _gather(document, (os.path.realpath(document.source.path),), found)
         return _shared_family(tuple(found.values()))
     return _shared_family((document,)) if "params" in document.table() else Family((document,))
 
@@ -61,9 +48,9 @@ def read_family(text: str, path: Path) -> "Family":
 class Family:
     def __init__(self, documents: tuple[Node, ...]) -> None:
         """The case's own document comes last, and overrides the others."""
-        self.root = documents[-1]
+        self._root = documents[-1]
         self._size = sum(document.weight for document in documents)
-        self._sections: dict[str, list[Node]] = {}
+        self._sections: Sections = {}
         for document in documents:
             for key, node in document.table().items():
                 earlier = self._sections.get(key, []) if key in _MERGED + _JOINED else []
@@ -107,26 +94,17 @@ class Family:
             raise last.error("every combination of params is excluded")
         return variants
 
-    def sections(self, variant: str) -> tuple[dict[str, list[Node]], Expand]:
-        """The top-level keys of one case, with their references filled in, and the function that fills them.
-
-        A key has one value from each file that contributes to it.
-        """
+    def sections(self, variant: str) -> tuple[Sections, Expand]:
+        """The top-level keys of one case, with their references filled in, and the function for that."""
         variants = self.variants(lambda: shapes_named_in(variant))
         if variant not in variants:
-            raise self.root.unknown("variant", variants, variant)
-        sections = {key: nodes for key, nodes in self._sections.items() if key not in _TEMPLATE_KEYS}
-        if len(sections) == len(self._sections):
-            return sections, lambda node: node
+            raise self._root.unknown("variant", variants, variant)
+        sections = {key: nodes for key, nodes in self._sections.items() if key not in FAMILY_KEYS}
         variables = Variables(self._lets, variants[variant], self._size)
         return {key: list(map(variables.expand, nodes)) for key, nodes in sections.items()}, variables.expand
 
 
 _shared_family = lru_cache(4)(Family)
-
-
-def merged(tables: list[Node]) -> dict[str, Node]:
-    return {name: value for table in tables for name, value in table.table().items()}
 
 
 def _choices(name: str, node: Node) -> list[Choice]:

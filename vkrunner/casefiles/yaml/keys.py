@@ -18,12 +18,13 @@ RELATIONS: dict[str, "Relation"] = {
 }
 MARGINS = {"abs": "absolute", "rel": "relative", "ulp": "ulp"}  # → the member of Tolerance
 METRICS: tuple[Literal["rmse", "histogram_emd"], ...] = ("rmse", "histogram_emd")
+FAMILY_KEYS = ("include", "let", "params", "exclude")
 LAYOUT_KEYS = "layout row_major stride matrix_stride"
 _STAGE = "entry specialization subgroup options optimize"
 _GEOMETRY = "triangles boxes count opaque no_duplicate_any_hit"
 
 _SPELLED = {
-    "case": "description lenient include let params exclude requires structs shaders buffers images samplers"
+    "case": f"description lenient {' '.join(FAMILY_KEYS)} requires structs shaders buffers images samplers"
     " scenes steps",
     "shader": f"{' '.join(LANGUAGES)} stage target_env defines includes memory schedule",
     "code": "file bytes",

@@ -12,7 +12,7 @@ from vkrunner.data.expressions.compiler import Names
 from vkrunner.data.scalars import Number, exact_array
 from vkrunner.data.values import Array, Bytes
 
-_POINTER = re.compile(r"\s*device_address\(\s*([^\s()]+)\s*\)\s*(?:\+(.*))?", re.DOTALL)
+_POINTER = r"(?s)\s*device_address\(\s*([^\s()]+)\s*\)\s*(?:\+(.*))?"
 
 
 def length(node: Node) -> int:
@@ -50,7 +50,7 @@ def read_list(node: Node, names: Names | None, pointers: dict[int, Node] | None 
 
 
 def _item(place: int, item: Node, names: Names | None, pointers: dict[int, Node] | None) -> Number:
-    pointer = _POINTER.fullmatch(item.text())
+    pointer = re.fullmatch(_POINTER, item.text()) if "device_address" in item.text() else None
     if pointer is None:
         return number(item, names)
     if pointers is None:

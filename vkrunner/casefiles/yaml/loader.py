@@ -1,11 +1,11 @@
-"""A YAML file as a Case."""
+"""A YAML file as a Case. The readers of what few cases have are imported when a case has it."""
 
 from pathlib import Path
 from typing import NamedTuple
 
-from vkrunner.casefiles.yaml.families import Family, merged, read_family
-from vkrunner.casefiles.yaml.levels import declare_levels
-from vkrunner.casefiles.yaml.nodes import Node
+from vkrunner.casefiles.yaml.document import read_document
+from vkrunner.casefiles.yaml.keys import FAMILY_KEYS
+from vkrunner.casefiles.yaml.nodes import Expand, Node, Sections, merged
 from vkrunner.casefiles.yaml.pipelines import Context
 from vkrunner.casefiles.yaml.resources import declare, resource, sampler
 from vkrunner.casefiles.yaml.shaders import shader
@@ -33,7 +33,7 @@ def load_draft(text: str, path: Path, variant: str = "", target_env: str | None 
 
 def _load(text: str, path: Path, variant: str, target_env: str | None, is_draft: bool) -> Draft:
     try:
-        return _case(read_family(text, path), variant, target_env, is_draft)
+        return _case(read_document(text, path), variant, target_env, is_draft)
     except RecursionError:
         raise CaseError("values refer to one another too deeply", Location(str(path))) from None
 
@@ -43,17 +43,28 @@ def _requirement(node: Node) -> str:
     return check(node.text(), node.where)
 
 
-def _case(family: Family, variant: str, target_env: str | None, is_draft: bool) -> Draft:
-    sections, expand = family.sections(variant)
+def _sections(document: Node, variant: str) -> tuple[Sections, Expand]:
+    if not variant and document.table().keys().isdisjoint(FAMILY_KEYS):
+        return {key: [node] for key, node in document.table().items()}, lambda node: node
+    from vkrunner.casefiles.yaml.families import family_of
+
+    return family_of(document).sections(variant)
+
+
+def _case(document: Node, variant: str, target_env: str | None, is_draft: bool) -> Draft:
+    sections, expand = _sections(document, variant)
     if "steps" not in sections:
-        raise family.root.error("a case needs the key 'steps'")
+        raise document.error("a case needs the key 'steps'")
     structs, buffers, images, samplers, shaders = (
         merged(sections.get(key, [])) for key in ("structs", "buffers", "images", "samplers", "shaders")
     )
     lenient = "lenient" in sections and sections["lenient"][0].boolean()
     types = Types(structs)
     catalog = declare(buffers, images, types, lenient)
-    declare_levels(catalog)
+    if images:
+        from vkrunner.casefiles.yaml.levels import declare_levels
+
+        declare_levels(catalog)
     for name in samplers.keys() & catalog.declared.keys():
         raise samplers[name].error(f"{name} is both a sampler and a resource")
     context = Context(
@@ -74,7 +85,7 @@ def _case(family: Family, variant: str, target_env: str | None, is_draft: bool) 
     required = (item for node in sections.get("requires", []) for item in node.flat())
     reader = StepReader(context, is_draft)
     case = Case(
-        Location(family.root.source.name),
+        Location(document.source.name),
         context.resources,
         reader.read_all(sections["steps"][0]),
         tuple(context.shaders.values()),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from functools import cached_property
 from itertools import chain, repeat
 from pathlib import Path
@@ -253,6 +253,14 @@ class Table(Node):
 
     def identity(self) -> Hashable:
         return ("mapping", *[(name, value.identity()) for name, value in self.entries.items()])
+
+
+Expand = Callable[[Node], Node]  # fills in the references of a family
+Sections = dict[str, list[Node]]  # a case's top-level keys, with a value from each file that contributes
+
+
+def merged(tables: list[Node]) -> dict[str, Node]:
+    return {name: value for table in tables for name, value in table.table().items()}
 
 
 def refuse(fields: dict[str, Node], keys: str, reason: str) -> None:

@@ -10,7 +10,6 @@ import numpy as np
 from spvasm.interface import DescriptorKind
 from spvasm.records import record
 from vkrunner.casefiles.yaml.catalog import Catalog, Declared
-from vkrunner.casefiles.yaml.indirect import dispatch_command
 from vkrunner.casefiles.yaml.nodes import Node, Scalar, Table, refuse
 from vkrunner.casefiles.yaml.numbers import integer, integer_at, literal, number, optional_integer, triple
 from vkrunner.casefiles.yaml.resources import MAX_SIZE, implied_count
@@ -37,7 +36,7 @@ from vkrunner.model.steps import Dispatch
 MAX_CONSTANT = 1 << 16  # bytes passed by value
 
 _SLOT = re.compile(r"(?:(\d{1,9})\.)?(\d{1,9})", re.ASCII)
-_REGISTER = re.compile(r"(?:[a-z_]+\.)?(?:[A-Z]+\[\d{1,9}\]|INPUT|GLOBAL)", re.ASCII)
+_REGISTER = r"(?:[a-z_]+\.)?(?:[A-Z]+\[[0-9]{1,9}\]|INPUT|GLOBAL)"
 
 
 @record
@@ -164,7 +163,7 @@ class Context:
         registers: dict[str | int, Argument] = {}
         is_tgsi = [stage.shader.language == "tgsi" for stage in stages]
         for key, value in fields["bind"].table().items() if "bind" in fields else ():
-            if any(is_tgsi) and _REGISTER.fullmatch(key):
+            if any(is_tgsi) and re.fullmatch(_REGISTER, key):
                 registers[key] = self._bindings(value)
                 continue
             found = None if all(is_tgsi) else _SLOT.fullmatch(key)
@@ -220,6 +219,8 @@ class Context:
     def dispatch(self, node: Node) -> Dispatch:
         fields = node.fields("dispatch")
         if "indirect" in fields:
+            from vkrunner.casefiles.yaml.indirect import dispatch_command
+
             refuse(fields, "groups", "cannot go with indirect")
             pipeline = self.pipeline(fields, ("indirect", "push"), lambda: self._compute(fields, node))
             indirect = dispatch_command(self.catalog, fields["indirect"])

@@ -5,9 +5,8 @@ from typing import Literal, get_args
 from spvasm.binary import is_binary
 from vkrunner.casefiles.files import decode, read_bytes
 from vkrunner.casefiles.yaml.lists import read_list
-from vkrunner.casefiles.yaml.nodes import Node, Scalar, Source, refuse
+from vkrunner.casefiles.yaml.nodes import Expand, Node, Scalar, Source, refuse
 from vkrunner.casefiles.yaml.numbers import flag, integer, integer_at
-from vkrunner.casefiles.yaml.templates import Expand
 from vkrunner.data.scalars import SCALARS, convert
 from vkrunner.model.languages import LANGUAGES
 from vkrunner.model.pipelines import Shader, StageKind, SubgroupControl

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from vkrunner.casefiles.yaml import draws, expectations
+from vkrunner.casefiles.yaml import expectations
 from vkrunner.casefiles.yaml.nodes import Node
 from vkrunner.casefiles.yaml.numbers import integer
 from vkrunner.casefiles.yaml.pipelines import Context
@@ -22,6 +22,8 @@ from vkrunner.model.steps import (
 )
 
 MAX_RUNS = 10_000_000  # of one step, through the repeats around it
+
+Reader = Callable[[Context, Node], Step]
 
 
 class StepReader:
@@ -57,24 +59,25 @@ class StepReader:
         return tuple(steps)
 
     def _step(self, kind: str, node: Node, runs: int) -> list[Step]:
-        context = self._context
-        if kind == "dispatch":
-            return [context.dispatch(node)]
-        if kind == "trace":
-            from vkrunner.casefiles.yaml.traces import trace
-
-            return [trace(context, node)]
-        if kind == "expect" and self._is_draft and node.fields("expect").keys() == {"of"}:
-            return [Capture(node.where, context.catalog.find_member(node.table()["of"])[0].name)]
         if kind == "expect":
-            return [*expectations.expect(context, node)]
+            return self._expect(node)
         if kind == "repeat":
-            fields = node.fields("repeat")
-            count = integer(fields["count"], 1, MAX_RUNS // runs)
-            if not fields["steps"].flat():
-                raise node.error("there are no steps to repeat")
-            return [Repeat(node.where, count, self._read(fields["steps"], runs * count, []))]
-        return [_SIMPLE[kind](context, node)]
+            return [self._repeat(node, runs)]
+        return [_reader_of(kind)(self._context, node)]
+
+    def _expect(self, node: Node) -> list[Step]:
+        fields = node.fields("expect")
+        if self._is_draft and fields.keys() == {"of"}:
+            declared, _ = self._context.catalog.find_member(fields["of"])
+            return [Capture(node.where, declared.name)]
+        return [*expectations.expect(self._context, node)]
+
+    def _repeat(self, node: Node, runs: int) -> Repeat:
+        fields = node.fields("repeat")
+        count = integer(fields["count"], 1, MAX_RUNS // runs)
+        if not fields["steps"].flat():
+            raise node.error("there are no steps to repeat")
+        return Repeat(node.where, count, self._read(fields["steps"], runs * count, []))
 
     def _note(self, step: Step, node: Node) -> None:
         if self._context.lenient:
@@ -132,10 +135,21 @@ def _print(context: Context, node: Node) -> Capture:
     return Capture(node.where, context.catalog.find(node).name, printed=True)
 
 
-_SIMPLE: dict[str, Callable[[Context, Node], Step]] = {
-    "draw": draws.draw,
-    "clear": draws.clear,
+_READERS: dict[str, Reader] = {
+    "dispatch": Context.dispatch,
     "write": expectations.write,
     "copy": _copy,
     "print": _print,
 }
+
+
+def _reader_of(kind: str) -> Reader:
+    if kind in _READERS:
+        return _READERS[kind]
+    if kind == "trace":
+        from vkrunner.casefiles.yaml.traces import trace
+
+        return trace
+    from vkrunner.casefiles.yaml.draws import clear, draw
+
+    return draw if kind == "draw" else clear

@@ -1,7 +1,7 @@
 """`${...}`: the values of `let` and of one combination of `params`, put in place."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from functools import lru_cache
 from itertools import chain
@@ -24,9 +24,6 @@ _STEP = re.compile(r"\.(\w+)|\[([\w.]+)\]")
 _NOWHERE = Location("")
 
 MAX_TURNS = 100_000  # of all the loops of a case
-
-
-Expand = Callable[[Node], Node]
 
 
 class Choice(NamedTuple):

@@ -2,30 +2,32 @@
 
 import re
 from dataclasses import replace
+from functools import cache
 from typing import get_args
 
 from vkrunner.casefiles.yaml.keys import KEYS
 from vkrunner.casefiles.yaml.nodes import Node, refuse
 from vkrunner.casefiles.yaml.numbers import flag, optional_integer
-from vkrunner.data import glsl
 from vkrunner.data.layout import ArrayOf, Element, Layout, Member, Numeric, Struct, Type, lay_out
 from vkrunner.data.scalars import SCALARS
 
 MAX_NESTING = 16
 
-_ARRAY = re.compile(r"([^\[\]]*)((?:\[\])?(?:\[0*[1-9]\d{0,8}\]){0,8})")
+_ARRAY = r"([^\[\]]*)((?:\[\])?(?:\[0*[1-9]\d{0,8}\]){0,8})"
+_SCALARS = {name: Numeric(dtype) for name, dtype in SCALARS.items()}
 
 
-def _numerics() -> dict[str, Numeric]:
-    names = {name: Numeric(dtype) for name, dtype in SCALARS.items()}
+@cache
+def numerics() -> dict[str, Numeric]:
+    """Every scalar, vector and matrix by name. Most cases name only the likes of `u32`, and never ask."""
+    from vkrunner.data import glsl
+
+    names = dict(_SCALARS)
     names |= {name: names[scalar] for name, scalar in glsl.SCALAR_NAMES.items()}
     for prefix, scalar in glsl.PREFIXES.items():
         for shape, size in glsl.SHAPES.items():
             names[prefix + shape] = names[f"{shape}<{scalar}>"] = Numeric(SCALARS[scalar], *size)
     return names
-
-
-NUMERICS = _numerics()
 
 
 class Types:
@@ -35,7 +37,7 @@ class Types:
         self._depths: dict[Type, int] = {}
         self._open: list[str] = []
         for name, node in structs.items():
-            if name in NUMERICS:
+            if name in numerics():
                 raise node.error(f"a struct cannot be called {name}")
             self._struct(name, node)
 
@@ -49,13 +51,13 @@ class Types:
 
     def _type(self, fields: dict[str, Node]) -> Type:
         node = fields["type"]
-        kind: Type | None = NUMERICS.get(node.text())
+        kind: Type | None = _SCALARS.get(node.text()) or numerics().get(node.text())
         lengths = []
         if kind is None:
-            array = _ARRAY.fullmatch(node.text().replace(" ", ""))
-            if array is None or not (array[1] in NUMERICS or array[1] in self._declared):
-                raise node.unknown("type", [*self._declared, *NUMERICS])
-            kind = NUMERICS.get(array[1]) or self._struct(array[1], node)
+            array = re.fullmatch(_ARRAY, node.text().replace(" ", ""))
+            if array is None or not (array[1] in numerics() or array[1] in self._declared):
+                raise node.unknown("type", [*self._declared, *numerics()])
+            kind = numerics().get(array[1]) or self._struct(array[1], node)
             lengths = re.findall(r"\[(\d*)\]", array[2])
         if isinstance(kind, Numeric) and kind.columns > 1:
             stride = optional_integer(fields, "matrix_stride", 1)

@@ -12,9 +12,7 @@ import numpy as np
 from spvasm.errors import suggestion
 from spvasm.records import record
 from vkrunner.data.expressions import arithmetic as ops
-from vkrunner.data.expressions.functions import FUNCTIONS
 from vkrunner.data.expressions.lanes import ZERO, Lanes, Term
-from vkrunner.data.expressions.reductions import REDUCERS, Reduction
 from vkrunner.data.expressions.syntax import MAX_DEPTH, name_of, parse
 from vkrunner.data.scalars import SCALARS, Number
 from vkrunner.data.values import Array
@@ -249,6 +247,9 @@ class _Compiler:
         return lambda lanes: items()[ops.positions(lanes, index(lanes), length, name)]
 
     def call(self, node: ast.Call) -> Term:
+        from vkrunner.data.expressions.functions import FUNCTIONS
+        from vkrunner.data.expressions.reductions import REDUCERS
+
         name, arguments = name_of(node.func), node.args
         if name is None or node.keywords:
             raise CaseError("an expression can only call a function by name, with plain arguments")
@@ -283,6 +284,8 @@ class _Compiler:
         return variable
 
     def reduction(self, name: str, node: ast.expr) -> Term:
+        from vkrunner.data.expressions.reductions import REDUCERS, Reduction
+
         self.reads += 1
         if subject := name_of(node):
             variable = self.whole(subject)

@@ -10,7 +10,7 @@ from vkrunner.errors import CaseError
 MAX_LENGTH = 100_000
 MAX_DEPTH = 100
 
-_TOKEN = re.compile(
+_TOKEN = (
     r"(?P<loop>for\s+\w+\s+in\b)|(?P<name>[^\W\d]\w*)|(?P<hexfloat>0[xX][\da-fA-F.]+[pP][-+]?\d+)"
     r"|(?P<based>0[xXbBoO][\da-fA-F_]+)|(?P<decimal>(?:\d[\d_]*\.?[\d_]*|\.\d[\d_]*)(?:[eE][-+]?\d+)?)"
     r"|(?P<foreign>[^-+*/%&|^~<>=!()\[\],. ])"
@@ -38,7 +38,7 @@ def parse(text: str) -> ast.expr:
     if len(text) > MAX_LENGTH:
         raise CaseError(f"an expression may have at most {MAX_LENGTH} characters")
     try:
-        return ast.parse(_TOKEN.sub(_respell, " ".join(text.split())), mode="eval").body
+        return ast.parse(re.sub(_TOKEN, _respell, " ".join(text.split())), mode="eval").body
     except (SyntaxError, ValueError, OverflowError):
         raise CaseError(f"'{text[:80]}' is not a number or an expression") from None
     except (RecursionError, MemoryError):

@@ -12,9 +12,9 @@ from vkrunner.planning.compiled import CompiledStage, Target
 from vkrunner.registry import lookup
 
 _INCLUDE_EXTENSION = "GL_GOOGLE_include_directive"
-_VERSION = re.compile(r"^[ \t]*#[ \t]*version\b.*\n", re.MULTILINE)
+_VERSION = r"(?m)^[ \t]*#[ \t]*version\b.*\n"
 _USABLE_VERSION = re.compile(r"version\b(?![ \t]*1[0-3]0\b)")
-_UNKNOWN_EXTENSION = re.compile(r"extension not supported: (\w+)")
+_UNKNOWN_EXTENSION = r"extension not supported: (\w+)"
 
 
 def compile_stage(stage: Stage, pipeline: Pipeline, case: Case, target: Target) -> CompiledStage:
@@ -28,7 +28,7 @@ def compile_stage(stage: Stage, pipeline: Pipeline, case: Case, target: Target) 
         job = job._replace(source=_with_include_extension(job.source))
     binary, log = glslang.compile_job(job, target.tools)
     if log:
-        _check_extensions(shader, _UNKNOWN_EXTENSION.findall(log), compiled=binary is not None)
+        _check_extensions(shader, re.findall(_UNKNOWN_EXTENSION, log), compiled=binary is not None)
     if binary is None:
         raise sources.first_error(shader, log, "glslang")
     return CompiledStage(binary, stage.entry)
@@ -36,7 +36,7 @@ def compile_stage(stage: Stage, pipeline: Pipeline, case: Case, target: Target) 
 
 def _with_include_extension(source: str) -> str:
     """libshaderc enables the extension by itself, and the program must give the same verdict."""
-    version = _VERSION.search(source)
+    version = re.search(_VERSION, source)
     end = version.end() if version else 0
     line = source.count("\n", 0, end) + 1
     return f"{source[:end]}#extension {_INCLUDE_EXTENSION} : enable\n#line {line}\n{source[end:]}"

@@ -118,3 +118,17 @@ for name in ("plain.yaml", "family.yaml"):
 """
     printed = subprocess.check_output([sys.executable, "-c", program, tmp_path], text=True)
     assert printed.splitlines() == ["[''] False False", "['_1', '_2'] True False"]
+
+
+def test_a_plain_case_imports_only_its_own_readers(tmp_path):
+    (tmp_path / "plain.yaml").write_text(CASE)
+    program = """
+import sys, pathlib
+from vkrunner.casefiles import load
+load(pathlib.Path(sys.argv[1]))
+print(*(name.rpartition(".")[2] for name in sys.modules if name.startswith("vkrunner")))
+"""
+    imported = subprocess.check_output([sys.executable, "-c", program, tmp_path / "plain.yaml"], text=True)
+    rare = {"draws", "families", "functions", "glsl", "indirect", "levels", "scenes", "similar", "templates"}
+    assert "loader" in imported.split()
+    assert rare.isdisjoint(imported.split())

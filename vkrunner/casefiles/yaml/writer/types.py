@@ -2,7 +2,7 @@
 
 from vkrunner.casefiles.common.names import Names
 from vkrunner.casefiles.yaml.keys import KEYS
-from vkrunner.casefiles.yaml.types import MAX_NESTING, NUMERICS
+from vkrunner.casefiles.yaml.types import MAX_NESTING, numerics
 from vkrunner.casefiles.yaml.writer.text import Fields, Item
 from vkrunner.data.layout import ArrayOf, Element, Member, Numeric, Struct, Type, lay_out
 from vkrunner.data.scalars import type_name
@@ -49,7 +49,7 @@ def element_of_view(view: View) -> Element:
 class TypeWriter:
     def __init__(self) -> None:
         self.structs: Fields = {}
-        self._names = Names("|".join(name for name in NUMERICS if name.isidentifier()))
+        self._names = Names("|".join(name for name in numerics() if name.isidentifier()))
 
     def element(self, element: Element) -> Fields:
         """The key `type` and the keys of its layout. The type must pass `can_spell`."""

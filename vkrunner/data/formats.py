@@ -152,6 +152,20 @@ def _gallium(name: str) -> Format | None:
     return format if plain and distinct and used % 8 == 0 and all(map(_is_sound, fields)) else None
 
 
+def gallium_name(format: Format) -> str:
+    """Gallium's name for a format, with X for padding."""
+    red = {"gb": "L", "gba": "I"}.get(format.replicated, "R")
+    spelled, used = "", 0
+    for field in sorted(format.fields, key=lambda field: field.offset):
+        if field.offset > used:
+            spelled += f"X{field.offset - used}"
+        spelled += {"r": red, "d": "Z"}.get(field.channel, field.channel.upper()) + str(field.bits)
+        used = field.offset + field.bits
+    if 8 * format.size > used:
+        spelled += f"X{8 * format.size - used}"
+    return f"{_GALLIUM_PREFIX}{spelled}_{'FLOAT' if format.numeric.endswith('FLOAT') else format.numeric}"
+
+
 def _gallium_numeric(kind: str, channel: str, bits: int) -> Numeric:
     if channel == "e":
         return "UINT"

@@ -32,8 +32,8 @@ def check_short_block(module: LinkedStage, bound: Bound, sizes: list[int]) -> No
     for descriptor in module.entry.descriptors:
         if descriptor.slot == slot and descriptor.block:
             for access in _accesses(module, descriptor.block, slot):
-                is_known = access.element is not None and access.element < len(sizes)
-                size = sizes[access.element or 0] if is_known else max(sizes)
+                element = access.element
+                size = sizes[element] if element is not None and element < len(sizes) else max(sizes)
                 _check(module, access, size, f"{bound.label} has")
 
 
@@ -74,7 +74,8 @@ def _accesses(module: LinkedStage, block: Struct, slot: Slot | None) -> Iterator
                 element = indices[0] if depth and indices else None
                 is_certain = instruction.position in always_run
                 if found := _in_struct(block, [index or 0 for index in indices[depth:]], is_certain):
-                    yield _Access(found[0].lstrip(".") or block.name, found[1], element, instruction.position)
+                    path, end = found
+                    yield _Access(path.lstrip(".") or block.name, end, element, instruction.position)
 
 
 def _first_block(code: StageCode) -> range:

@@ -36,6 +36,14 @@ class _Trace(NamedTuple):
     hit_stride: int | None
     miss_index: int | None
 
+    @classmethod
+    def of(cls, code: StageCode, call: Instruction) -> "_Trace":
+        return cls(*map(code.integer, call.operands[3:6]))
+
+    @property
+    def has_known_hit(self) -> bool:
+        return self.hit_offset is not None and self.hit_stride is not None
+
     def hit_record(self, instance: Instance, geometry: int) -> int:
         offset, stride = (self.hit_offset or 0) & _HIT_BITS, (self.hit_stride or 0) & _HIT_BITS
         return instance.offset + offset + geometry * stride
@@ -64,8 +72,9 @@ def check_rays(program: LinkedPipeline) -> LinkedPipeline:
     codes = [StageCode(module) for module in program.modules]
     if rays.flags & _SKIPPING == _SKIPPING:
         raise CaseError("a pipeline cannot skip both triangles and boxes", program.pipeline.where)
-    for code in codes if rays.flags & _SKIPPING else ():
-        _check_skipping(code, rays.flags)
+    if rays.flags & _SKIPPING:
+        for code in codes:
+            _check_skipping(code, rays.flags)
     if not program.lenient:
         for fault in (*_recursion_faults(program, rays), *_table_faults(program, rays, codes)):
             raise CaseError(fault, program.pipeline.where)
@@ -147,11 +156,7 @@ def _in_tables(rays: RayTracing, codes: list[StageCode]) -> list[StageCode]:
 def _table_faults(program: LinkedPipeline, rays: RayTracing, codes: list[StageCode]) -> Iterator[str]:
     """Records that constant operands name, and that the tables lack."""
     in_tables = _in_tables(rays, codes)
-    traces = [
-        _Trace(*map(code.integer, call.operands[3:6]))
-        for code in in_tables
-        for call in code.instructions(["OpTraceRayKHR"])
-    ]
+    traces = [_Trace.of(code, call) for code in in_tables for call in code.instructions(["OpTraceRayKHR"])]
     for call in traces:
         if rays.miss and call.miss_index is not None and call.miss_index & _MISS_BITS >= len(rays.miss):
             yield f"a ray names miss shader {call.miss_index}, and the table has {len(rays.miss)}"
@@ -160,7 +165,7 @@ def _table_faults(program: LinkedPipeline, rays: RayTracing, codes: list[StageCo
             index = code.integer(callee.operands[0]) or 0
             if index >= len(rays.callable):
                 yield f"a shader calls callable shader {index}, and the table has {len(rays.callable)}"
-    if rays.hit and traces and all(None not in call[:2] for call in traces):
+    if rays.hit and traces and all(call.has_known_hit for call in traces):
         for scene in program.pipeline.scenes():
             for number, instance in enumerate(scene.instances):
                 if fault := _hit_fault(program, rays.hit, instance, traces):
@@ -206,14 +211,16 @@ def _reached_stages(
 ) -> set[int]:
     """The shaders in the miss and hit groups that a ray's constant operands lead to."""
     flags, mask = map(code.integer, call.operands[1:3])
-    trace, scenes = _Trace(*map(code.integer, call.operands[3:6])), list(program.pipeline.scenes())
+    trace, scenes = _Trace.of(code, call), list(program.pipeline.scenes())
     reached: set[int] = set()
     if rays.miss and trace.miss_index is not None:
         reached.update(rays.miss[trace.miss_index & _MISS_BITS])
-    if flags is None or flags & _SKIP_CLOSEST_HIT or mask is None or None in trace[:2] or len(scenes) != 1:
+    if flags is None or flags & _SKIP_CLOSEST_HIT:
         return reached
-    for instance in scenes[0].instances:
-        for geometry in range(len(instance.geometries) if instance.mask & mask else 0):
+    if mask is None or not trace.has_known_hit or len(scenes) != 1:
+        return reached
+    for instance in (each for each in scenes[0].instances if each.mask & mask):
+        for geometry in range(len(instance.geometries)):
             if (record := trace.hit_record(instance, geometry)) < len(rays.hit):
                 reached.update(rays.hit[record])
     return reached

@@ -143,9 +143,10 @@ def probe_buffer(script: Script, line: Line) -> None:
     buffer.first_type = buffer.first_type or kind
     offset = line.integer("the offset")
     operator = line.choice("comparison", _RELATIONS)
-    for_floats = dialect.equality if operator in ("==", "!=") else ()
     if operator == "~=":
         for_floats = tuple(script.tolerances) or (dialect.fuzzy_tolerance,)
+    else:
+        for_floats = dialect.equality if operator in ("==", "!=") else ()
     for_integers = script.tolerances if operator == "~=" and dialect.is_amber else []
     checks = expect_values(line, buffer.name, kind, offset, _RELATIONS[operator], for_floats, for_integers)
     if (count := sum(check.count for check in checks)) % kind.width:

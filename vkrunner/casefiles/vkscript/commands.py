@@ -70,8 +70,8 @@ def _pipeline(script: Script, line: Line, graphics: Graphics | None = None) -> P
     if needed not in script.shaders:
         line.fail(f"the script has no {needed} shader")
     kinds = [kind for kind in script.shaders if (kind == "compute") == (graphics is None)]
-    drawn = graphics and (graphics.vertex_inputs, *sorted(graphics.state.items()))
-    key = drawn, *(script.entries.get(kind) for kind in kinds)
+    graphics_key = (graphics.vertex_inputs, *sorted(graphics.state.items())) if graphics else None
+    key = graphics_key, *(script.entries.get(kind) for kind in kinds)
     if key not in script.pipelines:
         subgroup = SubgroupControl(size=None if graphics else script.subgroup_size)
         stages = (
@@ -170,7 +170,9 @@ def _probe(script: Script, line: Line) -> None:
             line.fail("the probe lies outside the framebuffer")
         # Amber and VkRunner scale in single precision, which decides the pixel.
         scale = np.array(script.size * 2 if is_relative else (1,) * 4, np.float32)[: len(numbers)]
-        box = [*map(int, np.array(numbers, np.float32) * scale), 1, 1][:4]
+        box = [int(number) for number in np.array(numbers, np.float32) * scale]
+        if region == "point":
+            box += [1, 1]
     color = _read_tuple(line, "the colour", channels)
     tolerances = script.tolerances or [script.dialect.color_tolerance]
     script.attachments(line.where)

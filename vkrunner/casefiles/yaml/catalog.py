@@ -136,9 +136,9 @@ class Catalog:
             fill, target = self.initial(declared), declared.target
             if fill.relocations:
                 raise CaseError(f"{resource} holds device addresses, which no expression can know")
-            if member and isinstance(target, Texels):
-                raise CaseError(f"{resource} has no members")
-            if member and isinstance(target, Components):
+            if member:
+                if isinstance(target, Texels):
+                    raise CaseError(f"{resource} has no members")
                 target = target.pick(member, None)
             self._operands[name] = Operand(resource, declared.size, fill.content, target)
         return self._operands[name]

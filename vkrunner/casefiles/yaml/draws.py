@@ -29,6 +29,7 @@ _PER_DRAW = ("count", "first", "vertex_offset", "instances", "first_instance", "
 _NUMBERS = "count first vertex_offset instances first_instance"
 _RECTANGLE_VERTICES = 6
 _VERTEX_SIZE = 16
+_ENDLESS = 1 << 32  # the vertices that a buffer holds at a stride of 0
 _INDEX_BYTES: dict[str, Literal[1, 2, 4]] = {"uint8": 1, "uint16": 2, "uint32": 4}
 
 # The pass-through shader of the scripts declares a block of built-ins, which the next stage must match.
@@ -70,8 +71,10 @@ def _attachment(context: Context, fields: dict[str, Node]) -> tuple[Attachment, 
 
 def _by_location(node: Node | None, key: str) -> dict[int, Node]:
     """One item, a list of them, or a mapping from locations; `key` marks an item that is a mapping."""
+    if node is None:
+        return {}
     if not isinstance(node, Table) or key in node.entries:
-        return dict(enumerate(node.items())) if node else {}
+        return dict(enumerate(node.items()))
     items = {integer(node.keys[name]): value for name, value in node.entries.items()}
     if len(items) < len(node.entries):
         raise node.error("a location is given twice")
@@ -104,14 +107,15 @@ def _attribute(context: Context, location: int, node: Node) -> tuple[VertexInput
     if format is None:
         raise node.error(f"{fields['buffer'].text()} is no scalar or vector; give the attribute a format")
     offset, stride = offset + integer_at(fields, "offset", 0), integer_at(fields, "stride", stride)
-    held = (declared.size - offset - format.size) // stride + 1 if stride else 1 << 32
+    held = (declared.size - offset - format.size) // stride + 1 if stride else _ENDLESS
     return VertexInput(location, declared.name, format, offset, stride, flag(fields, "per_instance")), held
 
 
 def _vertex_format(target: Components) -> Format | None:
     view = target.parts[0].view
     size, width = view.dtype.itemsize, len(view.components)
-    if len(target.parts) > 1 or width > 4 or view.end(width) - view.position(0) != size * width:
+    is_contiguous = view.end(width) - view.position(0) == size * width
+    if len(target.parts) > 1 or width > 4 or not is_contiguous:
         return None
     return plain_format(view.dtype, width)
 
@@ -232,7 +236,8 @@ def _pipeline(context: Context, fields: dict[str, Node], node: Node, inputs: lis
         state.setdefault("topology", enumerant("VkPrimitiveTopology", "patch_list", node.where))
     viewport = None
     if "viewport" in fields:
-        x, y, width, height, near, far = [*reals(fields["viewport"], 4, 6), 0.0, 1.0][:6]
+        x, y, width, height, *depth_range = reals(fields["viewport"], 4, 6)
+        near, far = depth_range or (0.0, 1.0)
         viewport = (x, y, width, height, near, far)
     indices, index_bytes, _ = (
         _indices(context, fields["indices"]) if "indices" in fields else (None, _INDEX_BYTES["uint32"], 0)
@@ -283,8 +288,9 @@ def draw(context: Context, node: Node) -> Draw:
     given = _by_location(fields.get("attributes"), "buffer")
     attributes = [_attribute(context, location, item) for location, item in given.items()]
     inputs = [attribute for attribute, _ in attributes]
-    apart = (*_PER_DRAW, "a rectangle" if rectangle else "")
-    pipeline = context.pipeline(fields, apart, lambda: _pipeline(context, fields, node, inputs))
+    pipeline = context.pipeline(
+        fields, _PER_DRAW, lambda: _pipeline(context, fields, node, inputs), implied=rectangle
+    )
     if "indirect" in fields:
         step = Draw(node.where, pipeline, count=0, indexed="indices" in fields, push=context.push(fields))
         return replace(step, indirect=draw_commands(context.catalog, fields["indirect"], command_size(step)))
@@ -294,7 +300,7 @@ def draw(context: Context, node: Node) -> Draw:
         held = _indices(context, fields["indices"])[2]
     else:
         held = min((count for attribute, count in attributes if not attribute.per_instance), default=0)
-    if "count" not in fields and not first < held < 1 << 32:
+    if "count" not in fields and not first < held < _ENDLESS:
         raise node.error("the draw needs a count of vertices")
     return Draw(
         node.where,

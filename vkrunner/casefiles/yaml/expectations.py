@@ -35,7 +35,8 @@ def _select(context: Context, fields: Fields, name: Node) -> tuple[Declared, Tar
     else:
         refuse(fields, f"offset {LAYOUT_KEYS}", "needs a type")
         boxed = "size" in fields or "channels" in fields or isinstance(fields.get("at"), Sequence)
-        target = declared.texels if boxed and declared.texels else target
+        if boxed and declared.texels:
+            target = declared.texels
     if not member:
         return declared, target
     if isinstance(target, Texels):
@@ -46,13 +47,15 @@ def _select(context: Context, fields: Fields, name: Node) -> tuple[Declared, Tar
 def _range(fields: Fields, total: int, given: Given, node: Node) -> tuple[int, int]:
     """The first and the end of the components that `at`, `count` and the length of a list pick."""
     first = integer_at(fields, "at", 0, 0, total - 1)
-    count = total - first
+    count, hint = total - first, ""
     if "count" in fields:
         count = integer(fields["count"], 1, count)
-    elif "at" in fields or "offset" in fields:
-        count = min(given.length or count, count)
-    partial = (given.length or count) < count and "count" not in fields
-    given.check_length(count, node, "; give 'at' to mean only some" if partial else "")
+    elif given.length and given.length < count:
+        if "at" in fields or "offset" in fields:
+            count = given.length
+        else:
+            hint = "; give 'at' to mean only some"
+    given.check_length(count, node, hint)
     return first, first + count
 
 
@@ -132,14 +135,16 @@ def _components(check: _Check, fields: Fields, name: str, target: Components) ->
             )
 
 
-def _box(
-    fields: Fields, target: Texels, texels: int | None
-) -> tuple[tuple[int, int, int], tuple[int, int, int]]:
+def _box(fields: Fields, target: Texels, texels: int) -> tuple[tuple[int, int, int], tuple[int, int, int]]:
     """The origin and extent. A list with `at` and no `size` is for a row of `texels` texels."""
     origin = triple(fields["at"], 0) if "at" in fields else (0, 0, 0)
     width, height, depth = (size - start for size, start in zip(target.size, origin, strict=True))
-    extent = (texels, 1, 1) if texels and "at" in fields else (width, height, depth)
-    extent = triple(fields["size"], 1, 1) if "size" in fields else extent
+    if "size" in fields:
+        extent = triple(fields["size"], 1, 1)
+    elif texels and "at" in fields:
+        extent = (texels, 1, 1)
+    else:
+        extent = (width, height, depth)
     if not all(0 < length <= room for length, room in zip(extent, (width, height, depth), strict=True)):
         size = "x".join(map(str, target.size))
         raise (fields.get("size") or fields["at"]).error(

@@ -1,4 +1,4 @@
-"""What dispatches and draws share: stages, bindings, arguments and constants."""
+"""What dispatches, draws and traces share: stages, bindings and constants."""
 
 import re
 from collections.abc import Callable, Hashable, Sequence
@@ -11,17 +11,14 @@ from spvasm.interface import DescriptorKind
 from spvasm.records import record
 from vkrunner.casefiles.yaml.catalog import Catalog, Declared
 from vkrunner.casefiles.yaml.nodes import Node, Scalar, Table, refuse
-from vkrunner.casefiles.yaml.numbers import integer, integer_at, literal, number, optional_integer, triple
+from vkrunner.casefiles.yaml.numbers import integer, integer_at, number, optional_integer
 from vkrunner.casefiles.yaml.resources import MAX_SIZE, implied_count
 from vkrunner.casefiles.yaml.shaders import subgroup
 from vkrunner.casefiles.yaml.types import Types
-from vkrunner.data.formulas import Scope
 from vkrunner.data.targets import Components
 from vkrunner.model.pipelines import (
     Argument,
     Binding,
-    Constant,
-    LocalMemory,
     Pipeline,
     Shader,
     Slot,
@@ -31,7 +28,6 @@ from vkrunner.model.pipelines import (
 )
 from vkrunner.model.rays import Scene
 from vkrunner.model.resources import Resource, Sampler
-from vkrunner.model.steps import Dispatch
 
 MAX_CONSTANT = 1 << 16  # bytes passed by value
 
@@ -61,10 +57,17 @@ class Context:
         return declared, member
 
     def pipeline(
-        self, fields: dict[str, Node], apart: tuple[str, ...], make: Callable[[], Pipeline]
+        self, fields: dict[str, Node], apart: tuple[str, ...], make: Callable[[], Pipeline], implied: int = 0
     ) -> Pipeline:
-        """Steps that differ only in the keys `apart` share a pipeline. `make` is called for the first."""
-        identity = (apart, *[(key, node.identity()) for key, node in fields.items() if key not in apart])
+        """Steps that differ only in the keys `apart` share a pipeline. `make` is called for the first.
+
+        `implied` is whatever those keys do decide about the pipeline.
+        """
+        identity = (
+            apart,
+            implied,
+            *[(key, node.identity()) for key, node in fields.items() if key not in apart],
+        )
         if identity not in self._pipelines:
             self._pipelines[identity] = make()
         return self._pipelines[identity]
@@ -107,8 +110,10 @@ class Context:
         """Typed values that are passed by value. Their padding is zero."""
         fields = node.fields("data")
         element = self.types.element(fields)
-        count = optional_integer(fields, "count", 1)
-        count = count or implied_count(fields["values"], Components(element, 1)) or 1
+        if "count" in fields:
+            count = integer(fields["count"], 1)
+        else:
+            count = implied_count(fields["values"], Components(element, 1)) or 1
         size = element.buffer_size(count) if element.tail else (count - 1) * element.stride + element.size
         if size > MAX_CONSTANT:
             raise node.error(f"at most {MAX_CONSTANT} bytes can be passed by value")
@@ -124,7 +129,7 @@ class Context:
         data = self.data(fields["push"])
         return data + bytes(-len(data) % 4)
 
-    def _binding(self, node: Node) -> Binding:
+    def binding(self, node: Node) -> Binding:
         if isinstance(node, Scalar):
             if node.value in self.samplers:
                 return Binding(sampler=node.value)
@@ -153,7 +158,7 @@ class Context:
     def _bindings(self, node: Node) -> tuple[Binding, ...]:
         if not node.items():
             raise node.error("the list is empty")
-        return tuple(map(self._binding, node.items()))
+        return tuple(map(self.binding, node.items()))
 
     def bind(
         self, fields: dict[str, Node], stages: Sequence[Stage]
@@ -162,7 +167,8 @@ class Context:
         slots: dict[Slot, tuple[Binding, ...]] = {}
         registers: dict[str | int, Argument] = {}
         is_tgsi = [stage.shader.language == "tgsi" for stage in stages]
-        for key, value in fields["bind"].table().items() if "bind" in fields else ():
+        table = fields["bind"].table() if "bind" in fields else {}
+        for key, value in table.items():
             if any(is_tgsi) and re.fullmatch(_REGISTER, key):
                 registers[key] = self._bindings(value)
                 continue
@@ -176,68 +182,3 @@ class Context:
                 raise fields["bind"].key_error(key, f"the binding {key} is given twice")
             slots[slot] = self._bindings(value)
         return slots, registers
-
-    def _argument(self, node: Node) -> Argument:
-        if isinstance(node, Table):
-            if "local" in node.entries:
-                return LocalMemory(integer(node.fields("local")["local"], 1))
-            return Constant(self.data(node)) if "type" in node.entries else (self._binding(node),)
-        if isinstance(node, Scalar):
-            named = node.value in self.catalog.declared or node.value in self.samplers
-            if named or _is_name(node.value):
-                return (self._binding(node),)
-        return Constant(tuple(number(item, Scope(self.catalog, None)) for item in node.items()))
-
-    def _arguments(self, node: Node) -> dict[str | int, Argument]:
-        if not isinstance(node, Table):
-            return dict(enumerate(map(self._argument, node.items())))
-        return {
-            int(key) if _is_ordinal(key) else key: self._argument(value)
-            for key, value in node.entries.items()
-        }
-
-    def _compute(self, fields: dict[str, Node], node: Node) -> Pipeline:
-        stage = self.stage("compute", fields, node)
-        language = stage.shader.language
-        if language != "opencl":
-            refuse(fields, "args offset", "is only for OpenCL C")
-        if language not in ("opencl", "tgsi"):
-            refuse(fields, "block", "is only for TGSI and OpenCL C; this module sets its own workgroup size")
-        slots, registers = self.bind(fields, [stage])
-        arguments = self._arguments(fields["args"]) if "args" in fields else registers
-        lengths = [len(fields[key].items()) for key in ("groups", "block", "offset") if key in fields]
-        return Pipeline(
-            (stage,),
-            node.where,
-            slots,
-            arguments,
-            triple(fields["block"], 1, 1) if "block" in fields else None,
-            triple(fields["offset"], 0) if "offset" in fields else (0, 0, 0),
-            3 if "indirect" in fields else max(lengths),
-        )
-
-    def dispatch(self, node: Node) -> Dispatch:
-        fields = node.fields("dispatch")
-        if "indirect" in fields:
-            from vkrunner.casefiles.yaml.indirect import dispatch_command
-
-            refuse(fields, "groups", "cannot go with indirect")
-            pipeline = self.pipeline(fields, ("indirect", "push"), lambda: self._compute(fields, node))
-            indirect = dispatch_command(self.catalog, fields["indirect"])
-            return Dispatch(node.where, pipeline, (1, 1, 1), self.push(fields), indirect)
-        if "groups" not in fields:
-            raise node.error("dispatch needs the key 'groups', or 'indirect'")
-        groups = triple(fields["groups"], 1)
-        # A kernel can ask how many dimensions it runs in.
-        dimensions = str(len(fields["groups"].items()))
-        pipeline = self.pipeline(fields, ("groups", "push", dimensions), lambda: self._compute(fields, node))
-        return Dispatch(node.where, pipeline, groups, self.push(fields))
-
-
-def _is_name(text: str) -> bool:
-    """Whether a word can only be meant for a resource, and is no number."""
-    return text.isidentifier() and literal(text) is None and text not in ("true", "false", "pi")
-
-
-def _is_ordinal(text: str) -> bool:
-    return re.fullmatch(r"0|[1-9][0-9]{0,8}", text) is not None

@@ -59,13 +59,12 @@ class _Geometries:
         self._known: dict[Hashable, Geometry] = {}
 
     def read(self, fields: dict[str, Node], node: Node) -> Geometry:
-        spelled = [
+        spelled = tuple(
             (key, value.source, value.identity()) for key, value in fields.items() if key in KEYS["geometry"]
-        ]
-        key = tuple(spelled)
-        if key not in self._known:
-            self._known[key] = _geometry(fields, node, self._catalog)
-        return self._known[key]
+        )
+        if spelled not in self._known:
+            self._known[spelled] = _geometry(fields, node, self._catalog)
+        return self._known[spelled]
 
 
 def _transform(fields: dict[str, Node]) -> tuple[float, ...]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from vkrunner.casefiles.yaml import expectations
+from vkrunner.casefiles.yaml import dispatches, expectations
 from vkrunner.casefiles.yaml.nodes import Node
 from vkrunner.casefiles.yaml.numbers import integer
 from vkrunner.casefiles.yaml.pipelines import Context
@@ -136,7 +136,7 @@ def _print(context: Context, node: Node) -> Capture:
 
 
 _READERS: dict[str, Reader] = {
-    "dispatch": Context.dispatch,
+    "dispatch": dispatches.dispatch,
     "write": expectations.write,
     "copy": _copy,
     "print": _print,

@@ -212,7 +212,8 @@ class _Launch:
         if parameter.kind == "local":
             given = parameter.spec_ids[0] in self._stage.specialization
         else:
-            given = parameter.slot not in self._blocks and parameter.slot in (None, *self._pipeline.bindings)
+            is_supplied = parameter.slot is None or parameter.slot in self._pipeline.bindings  # None: pushed
+            given = is_supplied and parameter.slot not in self._blocks
         if not given:
             raise self._fault(parameter, "is given no argument")
         if parameter.slot and parameter.kind not in ("value", "sampler"):

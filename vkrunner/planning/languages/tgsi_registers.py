@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from spvasm import tgsi
 from spvasm.errors import suggestion
-from vkrunner.data.formats import Format, find_format
+from vkrunner.data.formats import find_format, gallium_name
 from vkrunner.data.values import raw
 from vkrunner.errors import CaseError, NotSupported
 from vkrunner.model.case import Case
@@ -13,20 +13,6 @@ from vkrunner.model.pipelines import Argument, Binding, Pipeline, Slot
 from vkrunner.model.resources import Resource, Sampler
 from vkrunner.planning.compiled import CompiledStage
 from vkrunner.registry import lookup
-
-
-def gallium_name(format: Format) -> str:
-    """Gallium lists channels from the lowest bit up, with X for padding."""
-    red = {"gb": "L", "gba": "I"}.get(format.replicated, "R")
-    spelled, used = "", 0
-    for field in sorted(format.fields, key=lambda field: field.offset):
-        if field.offset > used:
-            spelled += f"X{field.offset - used}"
-        spelled += {"r": red, "d": "Z"}.get(field.channel, field.channel.upper()) + str(field.bits)
-        used = field.offset + field.bits
-    if 8 * format.size > used:
-        spelled += f"X{8 * format.size - used}"
-    return f"PIPE_FORMAT_{spelled}_{'FLOAT' if format.numeric.endswith('FLOAT') else format.numeric}"
 
 
 def _arguments_of(kind: str, programs: Mapping[str, tgsi.Program], pipeline: Pipeline) -> dict[str, Argument]:

@@ -83,7 +83,8 @@ def narrow_storage(code: StageCode) -> Findings:
         for bits in widths(type_id) & {8, 16}:
             reason = f"{bits}-bit data in the storage class {storage}"
             if storage in _NARROW_STORAGE:
-                yield Need(_NARROW_STORAGE[storage][: bits // 8][::-1], reason)
+                for_8_bits, for_16_bits = _NARROW_STORAGE[storage]
+                yield Need((for_8_bits,) if bits == 8 else (for_16_bits, for_8_bits), reason)
             elif storage in ("Input", "Output") and bits == 16:
                 yield Need(("storageInputOutput16",), reason)
             elif storage in ("Input", "Output"):

@@ -2,9 +2,11 @@
 
 import argparse
 import os
+import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -21,6 +23,7 @@ _COMMANDS = {
     "cl": "compile OpenCL C to SPIR-V for Vulkan",
 }
 _COMPILERS = {"tgsi": "spvasm.tgsi.command", "cl": "spvasm.opencl.command"}
+_LISTING_HEADER = re.compile(rb"(\x1b\[[\d;]*m)?; SPIR-V\n; Version: ")  # perhaps in colour
 
 
 def _add_assembler_options(parser: argparse.ArgumentParser) -> None:
@@ -101,7 +104,7 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
 
 
 def _destinations(sources: list[str], args: argparse.Namespace) -> list[str]:
-    """Where each input's result goes. No result may land on another, or on an input."""
+    """Where each input's result goes. No result may land on another, on an input or on a source."""
     if args.output is not None and len(sources) > 1:
         args.parser.error(
             "-o takes a single input" + ("" if "json" in args else "; use --out-dir for several")
@@ -120,7 +123,18 @@ def _destinations(sources: list[str], args: argparse.Namespace) -> list[str]:
             args.parser.error(f"{count} inputs would be written to {destination}")
         if destination != STREAM and _identity(destination) in inputs:
             args.parser.error(f"the output {destination} would overwrite an input")
+        if args.assembly and args.out_dir is not None and _is_written_by_hand(destination):
+            args.parser.error(f"{destination} is not a disassembly; to replace it, name it with -o")
     return destinations
+
+
+def _is_written_by_hand(path: str) -> bool:
+    """Whether there is a file that does not begin as a disassembly does."""
+    if not os.path.isfile(path):
+        return False
+    with suppress(OSError), open(path, "rb") as file:
+        return not _LISTING_HEADER.match(file.read(100))
+    return True
 
 
 def _identity(path: str) -> tuple[int, int] | None:

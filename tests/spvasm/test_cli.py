@@ -85,6 +85,7 @@ def test_a_bad_file_costs_the_others_nothing(capfd):
         ("as a.spvasm b.spvasm -o x.spv", "-o takes a single input"),
         ("as a.spvasm other/a.spvasm --out-dir out", "2 inputs would be written to out/a.spv"),
         ("as a.spvasm -o ./a.spvasm", "would overwrite an input"),
+        ("dis a.bin --out-dir .", "./a.spvasm is not a disassembly"),
         ("as a.spvasm --target-env vulkan9", "invalid choice"),
     ],
 )
@@ -94,6 +95,13 @@ def test_misuse_writes_nothing(arguments, message, capfd):
     assert message in capfd.readouterr().err
     assert sorted(os.listdir()) == ["a.bin", "a.spvasm"]
     assert Path("a.spvasm").read_text() == TEXT
+
+
+@pytest.mark.parametrize("options", [[], ["--color"]])
+def test_a_disassembly_is_replaced(options):
+    assert main(["dis", "a.bin", "--out-dir", "listings", *options]) == 0
+    assert main(["dis", "a.bin", "--out-dir", "listings", "--raw-id"]) == 0
+    assert Path("listings/a.spvasm").read_text() == spvasm.disassemble(BINARY, raw_id=True)
 
 
 def test_a_truncated_binary_is_printed_and_fails(capfd):

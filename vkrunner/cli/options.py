@@ -93,9 +93,9 @@ def add_tools(add: Callable[..., object]) -> None:
     add("--filter-modules", metavar="COMMAND", help=text)
 
 
-def add_device(parser: ArgumentParser) -> None:
+def add_device(parser: ArgumentParser, driver_help: str = DRIVER_HELP) -> None:
     add = parser.add_argument_group("running").add_argument
-    add("--driver", action="append", default=[], help=f"{DRIVER_HELP}; repeat to compare")
+    add("--driver", action="append", default=[], help=driver_help)
     add("--device", metavar="INDEX|NAME", help="see `vkrunner devices`")
     text = "for each case (default: %(default)g)"
     add("--timeout", type=seconds, default=DEFAULT_TIMEOUT, metavar="SECONDS", help=text)

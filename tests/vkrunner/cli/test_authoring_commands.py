@@ -3,6 +3,8 @@
 import resource
 from pathlib import Path
 
+import pytest
+
 FAMILY = "params: {value: [7, 8]}\n"
 
 
@@ -59,3 +61,10 @@ steps:
     assert "long.yaml was not blessed: cannot write" in run.stderr
     names = sorted(path.name for path in Path("suite").iterdir())
     assert names == ["long.yaml", "short.a.expected.npy", "short.yaml"]
+
+
+@pytest.mark.parametrize("command", [["new"], ["show"], ["convert"], ["run"], ["reduce", "-o", "small.yaml"]])
+def test_every_command_answers_a_missing_file_alike(suite, command):
+    done = suite.command(*command, "absent.yaml")
+    assert done.returncode == 2
+    assert done.stderr.startswith("vkrunner: absent.yaml: no such file")

@@ -189,3 +189,10 @@ def test_no_expectation_makes_a_success_of_a_run_in_which_nothing_ran(suite):
     Path("baseline.csv").write_text("exotic,Fail\n")
     Path("flakes.txt").write_text("exotic\n")
     assert suite.run("--baseline", "baseline.csv", "--flakes", "flakes.txt").returncode == 1
+
+
+def test_a_baseline_that_cannot_be_written_is_refused_before_the_run(suite):
+    suite.write(bad="fail")
+    done = suite.run("--baseline", "absent/baseline.csv", "--update-baseline")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "its folder does not exist" in done.stderr

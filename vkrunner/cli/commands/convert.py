@@ -10,7 +10,7 @@ from vkrunner.cli.options import add_one_case, add_reading
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs=1, metavar="FILE")
+    add("paths", nargs=1, metavar="FILE", help="a case in any format")
     text = "its suffix picks the format (default: print a script as YAML, and YAML as AmberScript)"
     add("-o", "--output", metavar="FILE", help=text)
     add_one_case(parser)

@@ -5,12 +5,12 @@ from argparse import ArgumentParser, Namespace
 
 from vkrunner.cli.common import patterns_for, selected, still_failing
 from vkrunner.cli.exits import complain
-from vkrunner.cli.options import add_selection
+from vkrunner.cli.options import DRIVER_HELP, add_selection
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_selection(parser)
-    text = "whose cooperative matrices to list, in a family that runs over them"
+    text = f"{DRIVER_HELP}. Only families over cooperative matrices depend on it"
     parser.add_argument("--driver", action="append", default=[], help=text)
 
 

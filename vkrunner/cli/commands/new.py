@@ -1,5 +1,6 @@
 """`vkrunner new`."""
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -14,7 +15,7 @@ from vkrunner.files import check_output, write_output
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("shader", metavar="SHADER", help="SPIR-V, as a binary or as assembly, or a shader's source")
-    add("-o", "--output", metavar="CASE.yaml", help="default: standard output")
+    add("-o", "--output", metavar="CASE.yaml", help="the new case (default: standard output)")
     add("--entry", metavar="NAME", help="the entry point or kernel (default: the first)")
     add(
         "--target-env",
@@ -27,6 +28,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def execute(options: Namespace) -> int:
     from vkrunner.authoring.new import new_case
 
+    if not os.path.lexists(options.shader):
+        raise SetupError(f"{options.shader}: no such file")
     case_path = Path(options.output or "CASE.yaml")
     if case_path.suffix.lower() not in ("", *YAML_SUFFIXES):
         raise SetupError(

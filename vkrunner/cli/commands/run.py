@@ -6,15 +6,16 @@ from dataclasses import replace
 
 from vkrunner.casefiles import SUFFIXES
 from vkrunner.cli.common import settings_for
-from vkrunner.cli.options import add_device, add_diagnosis, add_jobs, add_selection, at_least
+from vkrunner.cli.options import DRIVER_HELP, add_device, add_diagnosis, add_jobs, add_selection, at_least
 from vkrunner.cli.session import run_once
 from vkrunner.errors import SetupError
+from vkrunner.files import check_output
 from vkrunner.runner.pool import Pool
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_selection(parser)
-    add_device(parser)
+    add_device(parser, f"{DRIVER_HELP}; repeat to compare")
     add_diagnosis(parser)
     add_jobs(parser)
     add = parser.add_argument
@@ -52,6 +53,8 @@ def execute(options: Namespace) -> int:
         raise SetupError("--update-baseline needs --baseline FILE")
     if options.update_baseline and options.watch:
         raise SetupError("--update-baseline would accept every slip, so it cannot go with --watch")
+    if options.update_baseline:
+        check_output(options.baseline)
     if options.bless and (options.watch or not options.paths):
         raise SetupError("--bless changes files, so it needs their paths and cannot go with --watch")
     if options.resume and not (options.output or options.results):

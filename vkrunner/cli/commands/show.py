@@ -12,7 +12,7 @@ from vkrunner.errors import SetupError
 def add_arguments(parser: ArgumentParser) -> None:
     add_paths(parser)
     add_one_case(parser)
-    parser.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
+    parser.add_argument("-o", "--output", metavar="FILE", help="the YAML file (default: standard output)")
     add_reading(parser.add_argument)
 
 

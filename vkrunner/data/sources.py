@@ -39,7 +39,7 @@ class Spread(Plain):
     source: Source
     walk: Walk
     conversion: Conversion
-    mask: Values | None = None  # where it is false, an expression is not evaluated and raises no error
+    mask: Values | None = None  # where it is false, the value is 0 and raises no error
 
     def __call__(self, start: int, stop: int) -> Array:
         return (self.worked_out or self.evaluate)(start, stop)
@@ -64,7 +64,10 @@ class Spread(Plain):
         if isinstance(source, Numbers):
             places = self.places(start, stop)
             chosen = slice(places.start, places.stop) if isinstance(places, range) else places
-            return self.conversion(source.items[chosen], source.where)
+            items = source.items[chosen]
+            if self.mask:
+                items = np.where(self.mask(start, stop), items, 0)
+            return self.conversion(items, source.where)
         lanes = Lanes(self.walk.numbers(start, stop), self.mask(start, stop) if self.mask else None)
         numbers = lanes.zero_inactive(source.expression(lanes))
         return self.conversion(numbers.repeat(stop - start) if len(numbers) == 1 else numbers, source.where)

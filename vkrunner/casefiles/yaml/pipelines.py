@@ -63,11 +63,8 @@ class Context:
 
         `implied` is whatever those keys do decide about the pipeline.
         """
-        identity = (
-            apart,
-            implied,
-            *[(key, node.identity()) for key, node in fields.items() if key not in apart],
-        )
+        spelled = [(key, node.identity()) for key, node in fields.items() if key not in apart]
+        identity = (apart, implied, *spelled)
         if identity not in self._pipelines:
             self._pipelines[identity] = make()
         return self._pipelines[identity]

@@ -8,7 +8,7 @@ from vkrunner.casefiles.yaml.numbers import literal
 from vkrunner.data.conversions import Conversion
 from vkrunner.data.formulas import Formula, Resources, Scope
 from vkrunner.data.scalars import exact_array
-from vkrunner.data.sources import Numbers, Source, Spread
+from vkrunner.data.sources import Numbers, Source, Spread, Window
 from vkrunner.data.targets import Components, Target, Walk
 from vkrunner.data.values import Array, Values
 from vkrunner.errors import CaseError
@@ -35,7 +35,10 @@ class Given(NamedTuple):
 
     def spread(self, walk: Walk, conversion: Conversion, mask: Values | None = None) -> Spread:
         """Lists, and values that are few or repeat, are tried now: then their errors show on any device."""
-        values = Spread(self.source, walk, conversion, mask if isinstance(self.source, Formula) else None)
+        if mask and isinstance(self.source, Numbers):
+            # Every number must fit, whatever `where` says, but need not fit the channels outside its run.
+            mask = Window(*walk.window) if walk.window else None
+        values = Spread(self.source, walk, conversion, mask)
         if self.written_list is None:
             values.worked_out  # noqa: B018
             return values

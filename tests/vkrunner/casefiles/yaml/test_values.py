@@ -110,6 +110,7 @@ buffers:
   other: {{type: S, count: 2, init: 0}}
   wide: {{format: R64_UINT, init: [2**60]}}
 images:
+  packed: {{format: A2B10G10R10_UINT_PACK32, size: [2, 1], init: '(900, 0, 0, 3)[c]'}}
   gray: {{format: R8_UNORM, size: [1, 1], init: 0}}
   p: {{format: B8G8R8A8_UNORM, size: [4, 4]}}
   q: {{format: B8G8R8A8_UNORM, size: [4, 4], init: '(x / 5, y / 5, 0, 1)[c]'}}
@@ -146,6 +147,8 @@ steps:
         ("of: p, at: 4, count: 4, equals: {cycle: [0.2, 0, 0, ?]}", "1", "0.2"),
         ("of: p, at: 3, count: 4, equals: {cycle: [1, 0.2, ?, 0]}", "0", "1"),
         ("of: p, at: 4, count: 4, equals: '(0.2, 0, 0, ?)[c]', where: {cycle: [0, 1, 0, 1]}", "1", "0"),
+        ("of: packed, at: 4, equals: [?]", "900", "901"),
+        ("of: packed, at: 4, count: 1, equals: ?, abs: 1", "901", "902"),
         ("of: wide, rounded: false, equals: 2**60 + ?", "0", "1"),
         ("of: p, channels: r, at_most: ?", "0.6", "0.59"),
     ],

@@ -46,6 +46,11 @@ class LinkedPipeline:
     ray_payload_size: int = 0
     ray_attribute_size: int = 0
 
+    @property
+    def takes_whole_words(self) -> bool:
+        """OpenCL C's module for drivers reaches a byte through its word, so ranges are rounded up."""
+        return self.pipeline.stages[0].shader.language == "opencl"
+
     def sampler_of(self, binding: Binding) -> str | None:
         """The sampler that an image's binding is sampled with, where it can be no other."""
         if binding.sampler is not None or self.lenient:

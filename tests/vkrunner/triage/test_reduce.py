@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 import yaml
 
+from vkrunner import casefiles
+from vkrunner.execute.ways import Way
+
 KERNEL = """\
 shaders:
   main:
@@ -65,6 +68,27 @@ END
 RUN pipe 1 1 1
 EXPECT data IDX 0 EQ 0
 """
+BYTES = """\
+shaders:
+  main:
+    opencl: |
+      kernel void run(global const uchar* in, global uchar* out) {
+        out[get_global_id(0)] = in[get_global_id(0)] ^ 1;
+      }
+buffers:
+  in: {type: u8, init: [0, 2, 4, 6, 8, 11]}
+  out: {type: u8, count: 6}
+steps:
+  - dispatch: {groups: [2], block: [3], args: [in, out]}
+  - expect: {of: out, equals: [1, 3, 5, 7, 9, 10]}
+"""
+ITEMS = """\
+#version 450
+struct Item { uint key; uint weight; };
+layout(binding = 0) buffer In { Item items[]; };
+layout(binding = 1) buffer Out { uint result[]; };
+void main() { result[gl_WorkGroupID.x] = items[0].key + (items[0].weight ^ 255u); }
+"""
 
 
 def reduce(suite, text, *options, name="big.yaml", output="small.yaml"):
@@ -90,6 +114,37 @@ def test_every_part_of_a_case_shrinks(suite, spoilt):
     assert all(buffer["count"] <= 2 for buffer in small["buffers"].values())
     assert text.startswith("# This fails on ")
     assert "]: got " in text
+    assert shows_the_bug(suite, spoilt)
+
+
+def test_bytes_go_on_in_the_module_that_takes_whole_words(suite, spoilt):
+    assert reduce(suite, BYTES, *spoilt, "--spirv").returncode == 0
+    assert "spirv" in yaml.safe_load(Path("small.yaml").read_text())["shaders"]["main"]
+    assert shows_the_bug(suite, spoilt)
+
+
+@pytest.mark.parametrize("output", ["bytes.amber", "bytes.vk_shader_test"])
+def test_a_script_gives_that_module_whole_words(suite, output):
+    Path("bytes.yaml").write_text(BYTES)
+    assert suite.command("convert", "bytes.yaml", "-o", output).returncode == 0
+    assert suite.command("run", output, "--driver", "reference").returncode == 0
+
+
+def test_the_reference_gives_it_whole_words_too(suite):
+    Path("bytes.yaml").write_text(BYTES)
+    outcome = Way().behaving(literal=False).run(casefiles.load(Path("bytes.yaml")))
+    assert outcome.status == "Pass", outcome.message
+
+
+def test_a_new_case_needs_no_expectation_and_keeps_the_members_of_its_struct(suite, spoilt):
+    Path("items.comp").write_text(ITEMS)
+    assert suite.command("new", "items.comp", "-o", "new.yaml").returncode == 0
+    innocent = suite.command("reduce", "new.yaml", "-o", "small.yaml", "--driver", suite.driver)
+    assert innocent.returncode == 1 and "values that Vulkan allows" in innocent.stderr
+    assert suite.command("reduce", "new.yaml", "-o", "small.yaml", *spoilt).returncode == 0
+    small = yaml.safe_load(Path("small.yaml").read_text())
+    assert list(small["structs"]["Item"]) == ["key", "weight"]
+    assert "uint key; uint weight;" in small["shaders"]["main"]["glsl"]
     assert shows_the_bug(suite, spoilt)
 
 

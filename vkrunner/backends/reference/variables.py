@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from spvasm import ir
 from spvasm.ir import Instruction
+from spvasm.numbers import round_up
 from vkrunner.backends.reference.built_ins import BUILTINS, builtin_value
 from vkrunner.backends.reference.context import Action, CellPath, Context, enumerant_name
 from vkrunner.backends.reference.faults import Cause
@@ -41,6 +42,7 @@ class Variables:
         self._context, self._machine, self._resources = context, context.machine, resources
         self._bound = {(each.descriptor.set, each.descriptor.binding): each for each in program.bound}
         self._machine.windows = resources.addressed_windows()
+        self._has_whole_words = program.takes_whole_words and not context.machine.behaviour.literal
         self._next_window = len(self._machine.windows) + 1
         self.push_constants = Region("the push constants", program.push_size)
         # The regions that a dispatch may write. Any that has a device address counts.
@@ -154,6 +156,8 @@ class Variables:
             )
             for binding in bound.elements
         ]
+        if self._has_whole_words and bound.descriptor.block:  # as a driver gets them. Regions have the room
+            windows = [replace(window, size=round_up(window.size, 4)) for window in windows]
         self._machine.windows |= zip(self._allot(id_, len(windows)), windows, strict=True)
         context.descriptor_counts[id_] = min(len(windows), context.pointee(id_).length or len(windows))
         if context.families.is_written(id_):

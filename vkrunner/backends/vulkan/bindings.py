@@ -146,6 +146,8 @@ class Bindings:
             else:
                 whole_words = round_up(size, 4) if ends_with_resource else size
                 size = min(whole_words + self._watched(bound, binding, storage), limits.maxStorageBufferRange)
+        if self._program.takes_whole_words:
+            size = round_up(size, 4)
         return storage.buffer.handle, binding.offset, size
 
     def _texel_view(self, bound: Bound, binding: Binding) -> Handle:

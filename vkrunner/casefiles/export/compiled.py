@@ -12,6 +12,7 @@ from vkrunner.model.case import Case
 from vkrunner.model.plan import Plan
 from vkrunner.model.program import LinkedStage
 from vkrunner.model.settings import Settings
+from vkrunner.model.whole_words import in_whole_words
 from vkrunner.planning.environments import vulkan_for
 from vkrunner.planning.planner import Planner
 from vkrunner.planning.purpose import check_purpose
@@ -49,7 +50,7 @@ class AnyDevice:
         """A case that tests nothing is refused, since as a script it would pass."""
         plan = Planner(case, self, Settings(printing=False)).plan()
         check_purpose(case, plan)
-        return plan
+        return in_whole_words(plan)
 
     def lines(self, spell: Spelling, program: str, where: Location, breaks: str = "") -> Iterator[str]:
         """Declares what was asked for. What a module implies may be left out, since vkrunner infers it.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vkrunner.cli import triage
@@ -37,8 +38,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(options: Namespace) -> int:
+    from vkrunner import casefiles
     from vkrunner.cli.common import one_case
-    from vkrunner.runner.jobs import Reading
 
     started = time.monotonic()
     entry = one_case([options.path], options.case)
@@ -46,7 +47,9 @@ def execute(options: Namespace) -> int:
         from vkrunner.triage.reduce.start import NothingToReduce
 
         try:
-            case = Reading(options.target_env, options.tokens).load(entry)
+            case = casefiles.load(
+                Path(entry.path), entry.variant, options.target_env, options.tokens, is_draft=True
+            )
             check_output(options.output, [options.path])
             return _reduce(case, entry.name, trials, oracle, options, started)
         except (CaseError, NotSupported) as error:

@@ -9,6 +9,7 @@ from vkrunner.model.case import Case
 from vkrunner.model.pipelines import Binding, Pipeline, Shader, Stage
 from vkrunner.model.plan import Plan
 from vkrunner.model.steps import Dispatch
+from vkrunner.model.whole_words import in_whole_words
 from vkrunner.planning.planner import Planner
 from vkrunner.triage.reduce.edits import with_dispatches
 from vkrunner.triage.reduce.spirv.module import EditedModule
@@ -21,7 +22,7 @@ class Lower(NamedTuple):
 
     def perform(self, executor: Executor) -> Case:
         settings = replace(executor.settings, module_filter=(), printing=False)
-        plan = Planner(self.case, executor.offer, settings).plan()
+        plan = in_whole_words(Planner(self.case, executor.offer, settings).plan())
         names = {name: _plain_name(name) for name in (*plan.resources, *plan.samplers)}
         resources = {names[name]: replace(each, name=names[name]) for name, each in plan.resources.items()}
         samplers = {names[name]: each for name, each in plan.samplers.items()}

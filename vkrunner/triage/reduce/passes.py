@@ -63,9 +63,16 @@ class _ShaderPass(NamedTuple):
 _parsed = lru_cache(1)(Source)
 
 
+def _has_structs(case: Case) -> bool:
+    """Whether a buffer's type names members. Without one in the shader, they would name the wrong bytes."""
+    elements = (each.element for each in case.resources.values() if each.element)
+    return any(element.tail or element.parts[0].name for element in elements)
+
+
 def _c(find: Callable[[Source], Iterable[Sequence[Edit]]], in_halves: bool = True) -> _ShaderPass:
     def in_case(case: Case, shader: Shader) -> Chances[Case]:
-        source = _parsed(shader.source, frozenset(stage.entry for stage in stages(case, shader)))
+        entries = frozenset(stage.entry for stage in stages(case, shader))
+        source = _parsed(shader.source, entries, _has_structs(case))
         return source.offer(find(source)).then(partial(with_source, case, shader))
 
     return _ShaderPass(find.__name__, in_case, in_halves)

@@ -32,9 +32,11 @@ def first_failing(case: Case, oracle: Oracle) -> Trial[Failing]:
         raise NothingToReduce("only compute cases can be reduced")
     reply = yield from oracle.run(case)
     failure = failure_of(case, reply)
-    if failure is None:
-        problem = "it passes on this driver" if reply.status == Status.PASS else reply.message
-        raise NothingToReduce(problem)
+    has_checks = any(isinstance(step, Expectation) for step in each_step(case.steps))
+    if failure is None and reply.status != Status.PASS:
+        raise NothingToReduce(reply.message)
+    if failure is None and has_checks:
+        raise NothingToReduce("it passes on this driver")
     _check_reference((yield from away_from_driver(RunOnReference(case))))
 
     case = _self_contained(case)
@@ -48,6 +50,8 @@ def first_failing(case: Case, oracle: Oracle) -> Trial[Failing]:
         reply = result
     if reply.status != Status.PASS:
         raise NothingToReduce(reply.message)
+    if failure is None:
+        raise NothingToReduce("it expects nothing, and the driver gives values that Vulkan allows")
     if failed_check:
         problem = "its expectation is too strict: Vulkan allows the values that the driver gave"
         raise NothingToReduce(f"{problem}\n{failure.message}")

@@ -56,9 +56,11 @@ def stands_alone(node: Node) -> bool:
 
 
 class Source:
-    def __init__(self, text: str, entries: frozenset[str | None] = frozenset({None})) -> None:
-        """`entries` are those of the stages that run it."""
-        self.entries = entries
+    def __init__(
+        self, text: str, entries: frozenset[str | None] = frozenset({None}), keeps_members: bool = False
+    ) -> None:
+        """`entries` are those of the stages that run it. `keeps_members`: its structs match the case's."""
+        self.entries, self.keeps_members = entries, keeps_members
         self.tokens = Tokens(text)
         self.unit = parse_unit(self.tokens)
 

@@ -10,7 +10,9 @@ def unused(source: Source) -> Iterator[list[Edit]]:
     for node in source.unit.walk(backwards=True):
         if node.kind == Kind.FUNCTION and _is_uncalled(source, node):
             yield [delete(node)]
-        elif node.kind == Kind.DECLARATION:
+        elif node.kind == Kind.DECLARATION and not (
+            node.parent.kind == Kind.MEMBERS and source.keeps_members
+        ):
             yield from _unused_parts(source, node)
 
 

@@ -4,19 +4,22 @@ import argparse
 import json
 import os
 import random
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import compress
 from pathlib import Path
-from typing import NamedTuple
+
+from measuring import VKRUNNER, Cost, measure, median
 
 from vkrunner.backends.vulkan.drivers import find_driver
 
 CORES = 2
+_MORE_FOR_SHORT_RUNS = 5
+_IMPORT_NUMPY = ["env", "OPENBLAS_NUM_THREADS=1", sys.executable, "-c", "import numpy, os; os._exit(0)"]
 SHADER = """\
 OpCapability Shader
 OpMemoryModel Logical GLSL450
@@ -88,15 +91,6 @@ steps:
 """
 
 
-class Cost(NamedTuple):
-    seconds: float
-    megabytes: float  # the largest resident set of any one process
-
-
-def median_cost(costs: list[Cost]) -> Cost:
-    return Cost(statistics.median(c.seconds for c in costs), statistics.median(c.megabytes for c in costs))
-
-
 def write_case(stem: Path, count: int, addend: int) -> tuple[Path, Path]:
     """The same case as AmberScript and as YAML: `dst` = `src` + `addend`."""
     width, rows = min(count, 64), max(count // 4096, 1)
@@ -139,100 +133,95 @@ LARGE_VARIANTS = {
 }
 
 
+Command = list[str]
+
+
+def use_shader_cache(on: bool) -> None:
+    os.environ["MESA_SHADER_CACHE_DISABLE"] = "false" if on else "true"
+    os.environ["__GL_SHADER_DISK_CACHE"] = str(int(on))
+
+
+def run_in_parallel(commands: Sequence[Command]) -> Cost:
+    start = time.perf_counter()
+    with ThreadPoolExecutor(CORES) as pool:
+        costs = list(pool.map(measure, commands))
+    seconds = time.perf_counter() - start
+    return Cost(seconds, sum(cost.cpu_seconds for cost in costs), max(cost.megabytes for cost in costs))
+
+
+def passes(command: Command) -> bool:
+    return subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).returncode == 0
+
+
 class Bench:
     def __init__(self, amber: Path, icd: str, scratch: Path, repeats: int) -> None:
         self._amber, self._icd, self.scratch, self._repeats = amber, icd, scratch, repeats
-        self._environment = os.environ | {
-            "VK_DRIVER_FILES": icd,
-            "VK_ICD_FILENAMES": icd,
-            "MESA_SHADER_CACHE_DIR": str(scratch / "cache"),
-        }
-        self.cache(False)
+        os.environ.update(VK_DRIVER_FILES=icd, VK_ICD_FILENAMES=icd)
+        os.environ["MESA_SHADER_CACHE_DIR"] = str(scratch / "cache")
+        use_shader_cache(False)
 
-    def cache(self, on: bool) -> None:
-        self._environment["MESA_SHADER_CACHE_DISABLE"] = "false" if on else "true"
-        self._environment["__GL_SHADER_DISK_CACHE"] = str(int(on))
-
-    def _process(self, command: Sequence[str | Path]) -> tuple[int, float]:
-        """Run a command, and return its wait status and its peak memory in megabytes."""
-        quiet = subprocess.DEVNULL
-        process = subprocess.Popen(command, env=self._environment, stdout=quiet, stderr=quiet)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = status
-        return status, usage.ru_maxrss / 1024
-
-    def _run_in_parallel(self, commands: Iterable[Sequence[str | Path]]) -> Cost:
-        start = time.perf_counter()
-        with ThreadPoolExecutor(CORES) as pool:
-            statuses, sizes = zip(*pool.map(self._process, commands), strict=True)
-        if any(statuses):
-            raise SystemExit("a timed run did not pass, so its time means nothing")
-        return Cost(time.perf_counter() - start, max(sizes))
-
-    def _amber_command(self, paths: Sequence[Path]) -> list[str | Path]:
+    def amber(self, paths: Sequence[Path], batches: int = 1) -> list[Command]:
         # -d leaves out the validation layer; the modules are still validated.
-        return [self._amber, "-d", "-q", "-v", "1.1", *paths]
+        program = [str(self._amber), "-d", "-q", "-v", "1.1"]
+        return [[*program, *map(str, paths[first::batches])] for first in range(batches)]
 
-    def amber(self, paths: Sequence[Path], batches: int) -> Callable[[], Cost]:
-        return lambda: self._run_in_parallel(self._amber_command(paths[n::batches]) for n in range(batches))
-
-    def _our_command(self, paths: Sequence[Path]) -> list[str | Path]:
-        return [sys.executable, "-m", "vkrunner", "run", "--driver", self._icd, "-j", str(CORES), *paths]
-
-    def ours(self, paths: Sequence[Path]) -> Callable[[], Cost]:
-        return lambda: self._run_in_parallel([self._our_command(paths)])
+    def ours(self, paths: Sequence[Path]) -> Command:
+        return [*VKRUNNER, "run", *map(str, paths), "--driver", self._icd, "-j", str(CORES)]
 
     def passed_by_both(self, paths: Sequence[Path]) -> list[Path]:
         results = self.scratch / "results.jsonl"
-        self._process([*self._our_command(paths), "--no-diagnosis", "--results", results])
+        passes([*self.ours(paths), "--no-diagnosis", "--results", str(results)])
         records = map(json.loads, results.read_text().splitlines())
         ours = sorted(Path(record["path"]).resolve() for record in records if record.get("status") == "Pass")
+        commands = [["timeout", "20", *command] for command in self.amber(ours, len(ours))]
         with ThreadPoolExecutor(CORES) as pool:
-            runs = pool.map(self._process, (["timeout", "20", *self._amber_command([p])] for p in ours))
-            return [path for path, (status, _) in zip(ours, runs, strict=True) if not status]
+            return list(compress(ours, pool.map(passes, commands)))
 
-    def compare(
-        self, work: str, theirs: Callable[[], Cost], ours: Callable[[], Cost], warm: bool = False
-    ) -> None:
+    def compare(self, work: str, theirs: list[Command], ours: Command, is_short: bool = False) -> None:
         """Print a row of medians. The two take turns, so that a busy moment slows both."""
-        if warm:
-            theirs()
-            ours()
-        pairs = [(theirs(), ours()) for _ in range(self._repeats)]
-        amber, we = median_cost([pair[0] for pair in pairs]), median_cost([pair[1] for pair in pairs])
+        repeats = self._repeats * (_MORE_FOR_SHORT_RUNS if is_short else 1)
+        pairs = [(run_in_parallel(theirs), measure(ours)) for _ in range(repeats)]
+        amber, we = (median(costs) for costs in zip(*pairs, strict=True))
         cells = [f"{cost.seconds:.3f} s, {cost.megabytes:.0f} MB" for cost in (amber, we)]
         print(f"| {work} | {' | '.join(cells)} | {amber.seconds / we.seconds:.2f} |", flush=True)
 
+    def compare_cold_and_warm(self, work: str, paths: Sequence[Path]) -> None:
+        """The difference between the two rows is the time of the driver's compiler."""
+        theirs, ours = self.amber(paths, CORES), self.ours(paths)
+        self.compare(f"{work}, Amber in two batches", theirs, ours)
+        use_shader_cache(True)
+        run_in_parallel(theirs)
+        measure(ours)
+        self.compare("the same, shader cache warm", theirs, ours)
+        use_shader_cache(False)
+
 
 def scripts(bench: Bench, paths: list[Path], sample: int | None, seed: int) -> None:
-    bench.cache(True)
     if sample:
         paths = random.Random(seed).sample(sorted(paths), min(sample, len(paths)))
     chosen = bench.passed_by_both(paths)
-    for warm in (False, True):
-        bench.cache(warm)
-        work = f"{len(chosen)} scripts in two batches, shader cache {'warm' if warm else 'off'}"
-        bench.compare(work, bench.amber(chosen, CORES), bench.ours(chosen), warm)
-    bench.cache(False)
+    bench.compare_cold_and_warm(f"{len(chosen)} scripts", chosen)
 
 
 def tiny(bench: Bench) -> None:
     ambers, yamls = zip(*(write_case(bench.scratch / f"tiny{n}", 16, n + 1) for n in range(300)), strict=True)
     bench.compare("300 tiny cases, Amber a process each", bench.amber(ambers, 300), bench.ours(ambers))
-    bench.compare("300 tiny cases, Amber in two batches", bench.amber(ambers, CORES), bench.ours(ambers))
-    bench.compare("the same, ours as YAML", bench.amber(ambers, CORES), bench.ours(yamls))
-    bench.compare("one tiny case", bench.amber(ambers[:1], 1), bench.ours(ambers[:1]), warm=True)
-    bench.compare("the same, ours as YAML", bench.amber(ambers[:1], 1), bench.ours(yamls[:1]), warm=True)
+    bench.compare_cold_and_warm("300 tiny cases", ambers)
+    bench.compare("300 tiny cases, ours as YAML", bench.amber(ambers, CORES), bench.ours(yamls))
+    one = bench.amber(ambers[:1])
+    bench.compare("one tiny case", one, bench.ours(ambers[:1]), is_short=True)
+    bench.compare("the same, ours as YAML", one, bench.ours(yamls[:1]), is_short=True)
+    bench.compare("the same, against only importing NumPy", one, _IMPORT_NUMPY, is_short=True)
 
 
 def large(bench: Bench) -> None:
     amber, yaml = write_case(bench.scratch / "large", 16 << 20, 0)
-    bench.compare("two 64 MiB buffers", bench.amber([amber], 1), bench.ours([amber]))
-    bench.compare("the same, ours as YAML", bench.amber([amber], 1), bench.ours([yaml]))
+    bench.compare("two 64 MiB buffers", bench.amber([amber]), bench.ours([amber]))
+    bench.compare("the same, ours as YAML", bench.amber([amber]), bench.ours([yaml]))
     for work, (element, first_data, check) in LARGE_VARIANTS.items():
         script = bench.scratch / "variant.amber"
         script.write_text(LARGE_SCRIPT.format(element=element, first_data=first_data, check=check))
-        bench.compare(f"the same size, {work}", bench.amber([script], 1), bench.ours([script]))
+        bench.compare(f"the same size, {work}", bench.amber([script]), bench.ours([script]))
 
 
 def main() -> None:

@@ -46,8 +46,9 @@ def with_subgroup_sizes(case: Case, plan: Plan, offer: Offer) -> Case:
         return step
 
     steps = tuple(map(resolved, case.steps))
-    for where in (where for where, found in compares.items() if not found):
-        raise CaseError("with this subgroup_size, 'where' is false for every value", where)
+    for where, compares_any in compares.items():
+        if not compares_any:
+            raise CaseError("with this subgroup_size, 'where' is false for every value", where)
     return replace(case, steps=steps)
 
 

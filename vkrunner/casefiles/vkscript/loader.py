@@ -17,6 +17,15 @@ def _read_test(script: Script, section: sections.Section) -> None:
         line.finish()
 
 
+def _refuse_hidden_test(found: list[sections.Section]) -> None:
+    """An indented header is no header. After a comment it would be part of that, and nothing would run."""
+    if all(section.name != "test" for section in found):
+        for comment in (section for section in found if section.name == "comment"):
+            for line in comment.lines():
+                if line.words == ["[test]"]:
+                    line.fail("a section's header must begin its line")
+
+
 _READERS = {
     "require": setup.read_requirements,
     "vertex data": setup.read_vertices,
@@ -27,9 +36,9 @@ _READERS = {
 def load_vkscript(text: str, path: Path, target_env: str | None = None) -> Case:
     dialect = dialects.VKRUNNER if path.suffix.lower().endswith("shader_test") else dialects.AMBER
     script = Script(dialect, target_env or "spv1.0")
-    found = [
-        section for section in sections.split(text, str(path), dialect.notation) if section.name != "comment"
-    ]
+    every = list(sections.split(text, str(path), dialect.notation))
+    _refuse_hidden_test(every)
+    found = [section for section in every if section.name != "comment"]
     if not found:
         raise CaseError("the script has no sections", Location(str(path)))
     # Requirements come first and commands last, wherever they stand in the file.

@@ -240,6 +240,10 @@ def test_requirements_and_entry_points():
     ("text", "message"),
     [
         ("# only a comment", "has no sections"),
+        (
+            "[vertex shader passthrough]\n[comment]\n  [test]\nclear",
+            ":3: a section's header must begin its line",
+        ),
         ("\ncompute 1 1 1", ":2: expected a section"),
         ("[comment]\n\n[tests]", ":3: unknown section 'tests'; did you mean test"),
         ("[test", ":1: a line that starts with ["),

@@ -13,8 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import compress
 from pathlib import Path
 
-from measuring import VKRUNNER, Cost, measure, median
-
+from tools.measuring import VKRUNNER, Cost, measure, median
 from vkrunner.backends.vulkan.drivers import find_driver
 
 CORES = 2

@@ -10,6 +10,7 @@ from ctypes import CDLL, c_char_p, c_int, c_size_t, c_void_p
 from vkrunner.native import declare, load_library
 
 _LOOKED_AT = 1 << 16  # bytes, from the start of a file
+_GLSL_FILE = rb"(?<![\w./-])[\w./-]+\.(comp|vert|frag|glsl)\b"
 _COMPUTE_SHADER = 2  # a shaderc_shader_kind
 
 
@@ -35,7 +36,7 @@ def warm_up_for(case_files: Iterable[str]) -> None:
 
 def version_line(case_file: str) -> bytes | None:
     text = _start_of(case_file)
-    if b"#version" not in text and (named := re.search(rb"[\w./-]+\.(comp|vert|frag|glsl)\b", text)):
+    if b"#version" not in text and (named := re.search(_GLSL_FILE, text)):
         text = _start_of(os.path.join(os.path.dirname(case_file), named[0].decode()))
     found = b"#version" in text and re.search(rb"#version (4[0-6]0|3[12]0 es)", text)
     return found[0] if found else None

@@ -73,6 +73,7 @@ executor.close()
         ("shaders: {main: {glsl: {file: absent.comp}}}", None),
         ("#version 100", None),  # glslang would print all its built-ins
         ("OpCapability Shader", None),
+        pytest.param("0" * 100_000, None, id="one long word"),
     ],
 )
 def test_the_version_of_glsl_is_guessed(write_case, text, version):

@@ -8,13 +8,17 @@ from itertools import pairwise
 import numpy as np
 
 from vkrunner.authoring.expected import expectations
-from vkrunner.data.values import Bytes
+from vkrunner.data.layout import byte_positions
+from vkrunner.data.targets import Components
+from vkrunner.data.values import Array, Bytes, Listed
 from vkrunner.errors import CaseError
 from vkrunner.execute import Executor
 from vkrunner.execute.ways import Way
 from vkrunner.model.case import Case
 from vkrunner.model.memory import poisoned_units
+from vkrunner.model.numbering import numbering
 from vkrunner.model.outcome import Latitude, Outcome, Status
+from vkrunner.model.resources import Resource
 from vkrunner.model.steps import (
     Capture,
     Dispatch,
@@ -34,13 +38,35 @@ _BATCH_BYTES = 16 << 20
 _DRIVER_ULPS = 64  # for a driver's floats of 32 bits or more, which then keep five digits
 
 
-def _add_choices(outcome: Outcome, other: Outcome) -> None:
-    """Mark as chosen each byte that another run leaves open, or gives other bounds or another value."""
-    for key, latitude in outcome.latitudes.items():
-        theirs = other.latitudes[key]
-        differs = (theirs.low != latitude.low) | (theirs.high != latitude.high)
-        differs |= other.buffers[key] != outcome.buffers[key]
-        latitude.chosen[differs | theirs.chosen] = True
+def _join_bounds(resource: Resource, ours: Latitude, theirs: Latitude) -> Array:
+    """Widen each range of floats by the other's, if they overlap. Gives a flag for each byte of those."""
+    is_joined = np.zeros(resource.size, bool)
+    target = numbering(resource)
+    for walk in target.walks(0, target.count) if isinstance(target, Components) else ():
+        view, count = walk.part.view, walk.length
+        if view.dtype.kind != "f":
+            continue
+        low, high = view.read(ours.low, 0, count), view.read(ours.high, 0, count)
+        their_low, their_high = view.read(theirs.low, 0, count), view.read(theirs.high, 0, count)
+        with np.errstate(invalid="ignore"):
+            joins = (their_low <= high) & (low <= their_high) & ((low < high) | (their_low < their_high))
+        view.write(ours.low, Listed(np.where(joins & (their_low < low), their_low, low)), count)
+        view.write(ours.high, Listed(np.where(joins & (their_high > high), their_high, high)), count)
+        starts = byte_positions(view, np.flatnonzero(joins))
+        is_joined[starts[:, None] + np.arange(view.dtype.itemsize)] = True
+    return is_joined
+
+
+def _add_choices(case: Case, outcome: Outcome, other: Outcome) -> None:
+    """Mark as chosen each byte that another run leaves open, or gives a value that is not near this one's."""
+    for step in case.steps:
+        if isinstance(step, Capture):
+            ours, theirs = outcome.latitudes[step.key], other.latitudes[step.key]
+            differs = (theirs.low != ours.low) | (theirs.high != ours.high)
+            differs |= other.buffers[step.key] != outcome.buffers[step.key]
+            if differs.any():
+                differs &= ~_join_bounds(case.resources[step.resource], ours, theirs)
+            ours.chosen[differs | theirs.chosen] = True
 
 
 class Truth:
@@ -99,7 +125,7 @@ class Truth:
         for way in usual_way.others(outcome.trace, _OTHER_SUBGROUPS):
             other = way.run(case)
             if other.status != Status.NOT_SUPPORTED:  # or else no such device runs the case
-                _add_choices(outcome, self._passed(other, f" {way.condition}"))
+                _add_choices(case, outcome, self._passed(other, f" {way.condition}"))
         return outcome
 
     def _passed(self, outcome: Outcome, condition: str = "") -> Outcome:

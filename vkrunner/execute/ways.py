@@ -15,6 +15,12 @@ from vkrunner.model.outcome import Outcome, Trace
 from vkrunner.model.settings import Behaviour, Settings
 
 USUAL_SUBGROUP_SIZE = 32
+# Our compilers declare these where a device has them. Without them, Vulkan leaves more to its driver.
+_FLOAT_CONTROLS = frozenset(
+    f"shader{mode}Float{bits}"
+    for mode in ("RoundingModeRTE", "SignedZeroInfNanPreserve")
+    for bits in (16, 32, 64)
+)
 
 
 class _Order(NamedTuple):
@@ -47,11 +53,11 @@ class Way(NamedTuple):
     deadline: float = math.inf  # by `time.monotonic`, for all its runs
     condition: str = ""  # what is unusual about it, in words that can end a sentence
 
-    def on_device(self, subgroup_sizes: tuple[int, ...]) -> "Way":
-        """Standing in for a device with these `DeviceInfo.subgroup_sizes`."""
-        if not subgroup_sizes:
-            return self
-        return self._replace(subgroup_size=subgroup_sizes[0], device_sizes=subgroup_sizes)
+    def in_place_of(self, driver: Executor) -> "Way":
+        """With the subgroup sizes and the float controls of its device."""
+        way = self.behaving(lacking=_FLOAT_CONTROLS.difference(driver.offer.supported))
+        sizes = driver.device.subgroup_sizes
+        return way._replace(subgroup_size=sizes[0], device_sizes=sizes) if sizes else way
 
     def behaving(self, **changes: Any) -> "Way":
         """The keywords are fields of `Behaviour`."""

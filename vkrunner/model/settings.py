@@ -20,6 +20,7 @@ class Behaviour(NamedTuple):
     literal: bool = True  # false: run the very module that a driver gets
     # Of a real device that it stands in for. A stage may ask for the least or the greatest.
     device_subgroup_sizes: tuple[int, ...] = ()
+    lacking: frozenset[str] = frozenset()  # float controls, which our compilers then do without, as for it
     # Past either of these a case ends as a Timeout.
     seconds: float = float("inf")
     most_instructions: float = float("inf")  # as `Trace` counts them

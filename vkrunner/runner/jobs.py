@@ -99,7 +99,7 @@ class Diagnose(NamedTuple):
         reply, settings = self.failure, executor.settings
         timeout = reply.seconds if reply.status == Status.TIMEOUT else math.inf
         failure = Failure(reply.status, reply.message, reply.witnesses, timeout)
-        diagnosis = diagnose(self.reading.load(self.entry), failure, self.seconds, executor.device)
+        diagnosis = diagnose(self.reading.load(self.entry), failure, self.seconds, executor)
         if diagnosis is None or diagnosis.fault != Fault.DRIVER:
             return diagnosis
         # The reference cannot tell the driver from whatever else took part in the first run.

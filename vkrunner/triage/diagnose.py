@@ -8,10 +8,10 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from vkrunner.execute import Executor
 from vkrunner.execute.ways import has_guarded_modules
 from vkrunner.model.case import Case
 from vkrunner.model.outcome import Diagnosis, Fault, Outcome, Status, Trace, Witness
-from vkrunner.model.settings import DeviceInfo
 from vkrunner.model.steps import launches_in
 from vkrunner.triage.inquiry import Answer, Freedom, Inquiry
 
@@ -37,12 +37,12 @@ def is_compute(case: Case) -> bool:
     return bool(launches) and all(step.pipeline.stages[0].kind == "compute" for step in launches)
 
 
-def diagnose(case: Case, failure: Failure, seconds: float, device: DeviceInfo) -> Diagnosis | None:
-    """None unless the case is a compute case. `device` is the one that it failed on."""
+def diagnose(case: Case, failure: Failure, seconds: float, driver: Executor) -> Diagnosis | None:
+    """None unless the case is a compute case. `driver` is the one that it failed on."""
     if not is_compute(case):
         return None
     try:
-        return _conclude(Inquiry(case, seconds, device), failure)
+        return _conclude(Inquiry(case, seconds, driver), failure)
     except Answer as answer:
         return answer.diagnosis
 

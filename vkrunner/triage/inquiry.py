@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from vkrunner.execute import Executor
 from vkrunner.execute.ways import Way
 from vkrunner.model.case import Case
 from vkrunner.model.outcome import Diagnosis, Fault, Outcome, Status, Witness
-from vkrunner.model.settings import DeviceInfo
 from vkrunner.model.steps import Capture, Expectation, ExpectSimilar, actions, checked_names, unrolled
 from vkrunner.triage.allowed import Allowed, allowed_values, is_exact
 
@@ -33,9 +33,9 @@ class Freedom(NamedTuple):
 
 
 class Inquiry:
-    def __init__(self, case: Case, seconds: float, device: DeviceInfo) -> None:
+    def __init__(self, case: Case, seconds: float, driver: Executor) -> None:
         self.case = case
-        self.usual_way = Way(deadline=time.monotonic() + seconds).on_device(device.subgroup_sizes)
+        self.usual_way = Way(deadline=time.monotonic() + seconds).in_place_of(driver)
         self._seconds = seconds
 
     def run(self, way: Way, case: Case | None = None) -> Outcome:

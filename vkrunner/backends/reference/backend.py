@@ -41,12 +41,12 @@ def _check_limits(plan: Plan) -> None:
 class ReferenceBackend(Backend):
     def __init__(self, settings: Settings) -> None:
         devices = self.list_devices(settings)
-        wanted = settings.device
+        wanted, behaviour = settings.device, settings.behaviour
         self.info = devices[0] if wanted is None else choose_named(devices, wanted, whole_words=True)
         [subgroup_size] = self.info.subgroup_sizes
-        self.offer = ReferenceOffer(subgroup_size, settings.behaviour.device_subgroup_sizes)
+        self.offer = ReferenceOffer(subgroup_size, behaviour.device_subgroup_sizes, behaviour.lacking)
         self._settings = settings
-        self.literal = settings.behaviour.literal
+        self.literal = behaviour.literal
 
     @classmethod
     def list_devices(cls, settings: Settings) -> list[DeviceInfo]:

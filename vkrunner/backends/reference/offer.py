@@ -1,7 +1,7 @@
 """What the reference offers a case: all of Vulkan 1.4 that concerns compute shaders, and some extensions."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 
 from vkrunner.errors import NotSupported
@@ -67,9 +67,13 @@ def _supported() -> dict[str, str]:
 class ReferenceOffer:
     matrix_shapes = None
 
-    def __init__(self, subgroup_size: int, other_sizes: Iterable[int] = ()) -> None:
+    def __init__(
+        self, subgroup_size: int, other_sizes: Iterable[int] = (), lacking: Collection[str] = ()
+    ) -> None:
         sizes = {subgroup_size, *other_sizes}
         self.supported: Mapping[str, str] = _supported()
+        if lacking:
+            self.supported = {name: "" for name in self.supported if name not in lacking}
         self.shader_limits: Mapping[str, float] = {
             "subgroupSize": subgroup_size,
             "minSubgroupSize": min(sizes),

@@ -32,8 +32,7 @@ class Blessed(NamedTuple):
 
 
 def _in_place_of(driver: Executor, behaviour: Behaviour) -> Way:
-    way = Way(behaviour, tools=driver.settings.tools, printing=False)
-    return way.on_device(driver.device.subgroup_sizes)
+    return Way(behaviour, tools=driver.settings.tools, printing=False).in_place_of(driver)
 
 
 class RunOnReference(NamedTuple):

@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from vkrunner import casefiles
+from vkrunner.execute.ways import Way
 from vkrunner.model.outcome import Status
 from vkrunner.triage.diagnose import Failure, diagnose
 
@@ -16,7 +18,7 @@ def blame(kernel, executor):
         outcome = executor.run(kernel(miscompiled or body, **parts))
         assert outcome.status == "Fail"
         failure = Failure(outcome.status, outcome.message, [each.witness for each in outcome.mismatches])
-        return diagnose(kernel(body, **parts), failure, 30, executor.device)
+        return diagnose(kernel(body, **parts), failure, 30, executor)
 
     return find
 
@@ -102,7 +104,7 @@ def test_a_branch_on_an_inexact_float_leaves_no_answer(blame):
 )
 def test_crashes_and_hangs(kernel, executor, body, status, fault):
     seconds = 0.2 if "made[n]++" in body else 30
-    assert diagnose(kernel(body), Failure(status), seconds, executor.device).fault == fault
+    assert diagnose(kernel(body), Failure(status), seconds, executor).fault == fault
 
 
 def test_atomics_do_not_make_an_inexact_float_the_drivers_fault(blame):
@@ -155,13 +157,13 @@ def test_what_the_reference_does_in_one_way_only_blames_no_driver(blame, body, a
 
 def test_a_loop_that_ends_by_rounding_may_hang_an_innocent_driver(kernel, executor):
     case = kernel("float x = given[3]; while (x != 1) x /= 3; made[n] = x;", **FLOATS)
-    fault, message = diagnose(case, Failure(Status.TIMEOUT), 30, executor.device)
+    fault, message = diagnose(case, Failure(Status.TIMEOUT), 30, executor)
     assert fault == "unknown" and "case.yaml:12 a branch" in message
 
 
 def test_a_driver_may_run_out_of_memory(kernel, executor):
     failure = Failure(Status.FAIL, "vkCreateComputePipelines returned VK_ERROR_OUT_OF_HOST_MEMORY")
-    assert diagnose(kernel("made[n] = 1;"), failure, 30, executor.device).fault == "unknown"
+    assert diagnose(kernel("made[n] = 1;"), failure, 30, executor).fault == "unknown"
 
 
 def test_what_nothing_wrote_is_said_to_be_so(blame):
@@ -182,19 +184,42 @@ def test_a_sum_may_be_added_in_any_order_unless_it_is_precise(blame, qualifier, 
 
 
 @pytest.mark.parametrize(("size", "total"), [("min", 8), ("max", 16)])
-def test_the_least_and_the_greatest_subgroup_are_the_devices(kernel, executor, size, total):
+def test_the_least_and_the_greatest_subgroup_are_the_devices(kernel, size, total):
     parts = {"extensions": "GL_KHR_shader_subgroup_arithmetic", "options": f", subgroup: {{size: {size}}}"}
     case = kernel("made[n] = subgroupAdd(1);", size=64, expect="equals: 64", **parts)
-    device = executor.device._replace(subgroup_sizes=(16, 8))
-    fault, message = diagnose(case, Failure(Status.FAIL), 30, device)
+    driver = Way().executor()
+    driver.device = driver.device._replace(subgroup_sizes=(16, 8))
+    fault, message = diagnose(case, Failure(Status.FAIL), 30, driver)
     assert fault == "expectation" and f"made[0] must be {total}\n" in message
+
+
+ROUNDS = """\
+shaders:
+  main:
+    opencl: "kernel void run(global float* x) {{ x[0] += {}; }}"
+buffers:
+  x: {{type: f32, init: [16777216]}}
+steps:
+  - dispatch: {{groups: [1], args: [x]}}
+  - expect: {{of: x, equals: 16777216}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("lacking", "fault"), [("", "driver"), ("shaderRoundingModeRTEFloat32", "expectation")]
+)
+def test_a_device_without_a_rounding_mode_may_round_either_way(write_case, lacking, fault):
+    driver = Way().behaving(lacking=frozenset({lacking})).executor()
+    rounded_up = driver.run(casefiles.load(write_case(ROUNDS.format("2.0f"))))
+    failure = Failure(Status.FAIL, rounded_up.message, [each.witness for each in rounded_up.mismatches])
+    assert diagnose(casefiles.load(write_case(ROUNDS.format("0.5f"))), failure, 30, driver).fault == fault
 
 
 WAITS = "if (n == 7) atomicAdd(given[0], 1); else while (atomicOr(given[0], 0) == 0); made[n] = 1;"
 
 
 def test_a_wait_may_lose_the_device_or_be_cut_short(kernel, executor, blame):
-    lost = diagnose(kernel(WAITS), Failure(Status.CRASH), 30, executor.device)
+    lost = diagnose(kernel(WAITS), Failure(Status.CRASH), 30, executor)
     cut_short = blame(WAITS, "made[n] = 0;", expect="equals: 1")
     assert lost == cut_short
     assert lost.fault == "unknown" and "waits for another" in lost.message
@@ -209,7 +234,7 @@ def test_a_counted_loop_of_idle_atomics_is_no_wait_in_another_order(blame):
 @pytest.mark.parametrize("status", [Status.CRASH, Status.FAIL])
 def test_an_address_that_is_left_open_may_be_out_of_bounds(kernel, executor, status, access):
     case = kernel(f"uint at = uint(abs(sin(given[n] + 1000)) * 7); {access}", **FLOATS)
-    fault, message = diagnose(case, Failure(status), 30, executor.device)
+    fault, message = diagnose(case, Failure(status), 30, executor)
     assert fault == "unknown" and "case.yaml:12 a branch or an address" in message
 
 

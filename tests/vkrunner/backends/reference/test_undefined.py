@@ -57,6 +57,7 @@ UNDEFINED = [
         {"more": "requires: [robustBufferAccess2]"},
         "an atomic outside its buffer",
     ),
+    ("made[n] = inverse(mat2(given[n], 2, 3, 2))[0][0];", {"type": "float"}, r"\(3, 0, 0\).*singular"),
     ("made[int(n) - 1] = 1;", {}, "index -1 is out of bounds"),
     ("atomicAdd(made[n + 8], 1);", {}, "changes memory out of bounds"),
     ("uint t[3] = uint[](1, 2, 3); made[n] = t[l];", {}, "index 3 is out of bounds for an array of 3"),

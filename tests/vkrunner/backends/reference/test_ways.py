@@ -38,6 +38,20 @@ def test_what_differs_between_devices_is_not_blessed(kernel, executor, body, par
     assert set(words.tolist()) == {is_chosen}
 
 
+def test_a_sum_that_every_subgroup_size_rounds_otherwise_is_blessed_with_room_for_all(kernel, executor):
+    body = """
+        float part = subgroupAdd(given[n]);
+        if (subgroupElect()) parts[gl_SubgroupID] = part;
+        barrier();
+        for (uint k = 0; k < gl_NumSubgroups && n == 0; k++) made[0] += parts[k];
+        if (n == 1) made[1] = gl_SubgroupSize * 0.1;"""
+    parts = SUBGROUPS | {"type": "float", "given": "i / 7", "declarations": "shared float parts[32];"}
+    [outcome] = Truth(kernel(body, **parts), executor, 30).at({1: ["made"]})
+    low, high, chosen = outcome.latitudes["made"]
+    assert (chosen[:4].any(), chosen[4:8].any()) == (False, True)
+    assert 496 / 7 - 0.01 < low.view("f4")[0] < 496 / 7 < high.view("f4")[0] < 496 / 7 + 0.01
+
+
 @pytest.mark.parametrize(
     ("body", "parts", "is_evidence"),
     [

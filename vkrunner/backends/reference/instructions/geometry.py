@@ -10,6 +10,7 @@ from spvasm.records import record
 from vkrunner.backends.reference import intervals as spans
 from vkrunner.backends.reference.context import Action, Context, Row
 from vkrunner.backends.reference.instructions import floats, integers
+from vkrunner.backends.reference.instructions.integers import Rule
 from vkrunner.backends.reference.instructions.precision import precision_of, promised_precision
 from vkrunner.backends.reference.instructions.rounding import both_sides, bounded, flushed, span_of, wide
 from vkrunner.backends.reference.intervals import Number
@@ -37,6 +38,7 @@ class Formula:
     formula: Callable[..., Value]
     takes_scalars: bool = False  # it sees a scalar operand as a vector of one
     is_sparse: bool = False  # a component of the result depends on only some of the operands'
+    no_value: Rule | None = None  # it takes the operands as the formula does
 
     def __call__(self, context: Context, instruction: Instruction) -> Action:
         result_type = context.result_type(instruction)
@@ -50,7 +52,10 @@ class Formula:
                 pairs = zip(results, self._apply(partial(span_of, precision=promised), operands), strict=True)
                 results = [bounded(data, both_sides(span, data)) for data, span in pairs]
             remaining = iter(self._with_marks(results, operands))
-            return result_type.build(lambda kind, offset: next(remaining))
+            result = result_type.build(lambda kind, offset: next(remaining))
+            if self.no_value and some(flags := self.no_value.applies(*mapped(wide, operands))):
+                return context.machine.spoil(result, instruction, flags, self.no_value.text)
+            return result
 
         return context.compute(instruction, evaluate)
 
@@ -149,6 +154,8 @@ def _matrix_times_scalar(context: Context, instruction: Instruction) -> Action |
     return (floats.ROWS["OpFMul"] if is_float else integers.ROWS["OpIMul"])(context, instruction)
 
 
+_SINGULAR = Rule(lambda matrix: _determinant(matrix) == 0, "the inverse of a singular matrix")
+
 ROWS: dict[str, Row] = {
     "OpDot": Formula(_dot),
     "OpMatrixTimesScalar": _matrix_times_scalar,
@@ -164,5 +171,5 @@ ROWS: dict[str, Row] = {
     "Reflect": Formula(_reflect, takes_scalars=True),
     "Refract": Formula(_refract, takes_scalars=True),
     "Determinant": Formula(_determinant),
-    "MatrixInverse": Formula(_inverse),
+    "MatrixInverse": Formula(_inverse, no_value=_SINGULAR),
 }

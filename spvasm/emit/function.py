@@ -36,6 +36,14 @@ class Function(Blocks):
         if self.block:
             self.module.decorate(result, decoration, *operands)
 
+    def forbid(self, condition: int, fault: str) -> None:
+        """For a literal module: the behaviour is undefined where the condition holds. `fault` says why."""
+        if self.block:
+            allowed = self.op("OpLogicalNot", self.module.boolean(), condition)
+            self.module.name(allowed, fault)  # the reference shows it
+            self.module.extension("SPV_KHR_expect_assume")
+            self.do("OpAssumeTrueKHR", allowed)
+
     def variable(self, pointee: int, initializer: int | None = None, name: str = "") -> int:
         """A Function variable, at any time. A constant `initializer` applies once, on entry."""
         module = self.module

@@ -85,7 +85,8 @@ class Builder(Values):
     def missed(self, storing: bool) -> None:
         """What happens when an index chooses none of the registers or resources that it may name."""
         if self.literal:
-            self.function.terminate("OpUnreachable")
+            fault = "an indirect index is out of bounds, or names a resource that is not bound"
+            self.function.forbid(self.constant("b", True), fault)
         elif storing:
             self.stray()
 

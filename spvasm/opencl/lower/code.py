@@ -161,11 +161,8 @@ class Code:
 
     def forbid(self, condition: Value, fault: str) -> None:
         """In a literal module: the behaviour is undefined where the condition holds. `fault` says why."""
-        if condition.constant != 0 and self.function.block:
-            allowed = self.op("OpLogicalNot", BOOL, condition).id
-            self.module.name(allowed, fault)  # the reference shows it
-            self.module.extension("SPV_KHR_expect_assume")
-            self.function.do("OpAssumeTrueKHR", allowed)
+        if condition.constant != 0:
+            self.function.forbid(self.id(condition), fault)
 
     def either(self, a: Value, b: Value) -> Value:
         for known, other in ((a, b), (b, a)):

@@ -12,6 +12,12 @@ def peer():
 
 
 @pytest.fixture(scope="session")
+def on_reference(driver):
+    """The reference reports the faults that a driver's module guards against."""
+    return driver == "reference"
+
+
+@pytest.fixture(scope="session")
 def sample():
     """The assembly of a valid kernel."""
     return (Path(__file__).parent / "sample.spvasm").read_text("utf-8")

@@ -63,22 +63,24 @@ def case(body, n=0, block=1, results=()):
     ],
 )
 def test_a_store_outside_its_object_fails_at_any_distance(
-    run_text, executor, reference, body, inside, outside, place
+    run_text, executor, reference, on_reference, body, inside, outside, place
 ):
     for device in (executor, reference):
         outcome = run_text(case(body, inside), executor=device)
         assert outcome.status == Status.PASS, outcome.message
     for n in outside:
-        outcome = run_text(case(body, n))
-        assert outcome.status == Status.FAIL and f"the kernel wrote {place}" in outcome.message
         outcome = run_text(case(body, n), executor=reference)
         assert outcome.undefined and f"case.yaml:{BODY_LINE}:" in outcome.message
+        if not on_reference:
+            outcome = run_text(case(body, n))
+            assert outcome.status == Status.FAIL and f"the kernel wrote {place}" in outcome.message
 
 
-def test_a_long_index_does_not_wrap(run_text, reference):
+def test_a_long_index_does_not_wrap(run_text, reference, on_reference):
     text = case("out[((long)n << 32) + 1] = 0;", 1)
-    assert run_text(text).status in (Status.FAIL, Status.NOT_SUPPORTED)
     assert run_text(text, executor=reference).undefined
+    if not on_reference:
+        assert run_text(text).status in (Status.FAIL, Status.NOT_SUPPORTED)
 
 
 @pytest.mark.parametrize(
@@ -94,7 +96,7 @@ def test_a_long_index_does_not_wrap(run_text, reference):
         ("out[1] = 1 / n;", 1, "division by zero"),
         ("out[1] = INT_MIN / (n - 1);", 1, "overflows"),
         ("out[1] = clamp(n, 2, 1);", 1, "bounds are crossed"),
-        ("out[1] = 1e20f + n;", 1, "undefined"),
+        ("out[1] = 1e20f + n;", 1, "int32, which cannot hold it"),
         ("out[1] = *(global int*)(bytes + n + 1);", 1, "not a multiple of 4"),
         ("*(global int4*)(out + 1) = 0;", 1, "not a multiple of 16"),
         ("int grid[2][2] = {0}; out[1] = grid[0][n + 2];", 1, "outside an array in 'grid'"),

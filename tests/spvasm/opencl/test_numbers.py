@@ -37,7 +37,7 @@ def test_integer_functions(evaluate, code):
         "hadd(x, y)": lambda x, y, z: x + y >> 1,
         "rhadd(x, y)": lambda x, y, z: x + y + 1 >> 1,
         "mad_hi(x, y, z)": lambda x, y, z: (x * y >> bits) + z,
-        "clamp(x, y, z)": lambda x, y, z: min(max(x, y), z),
+        "clamp(x, min(y, z), max(y, z))": lambda x, y, z: sorted([x, y, z])[1],
         "clz(x)": lambda x, y, z: bits - (x % size).bit_length(),
         "popcount(x)": lambda x, y, z: (x % size).bit_count(),
         "rotate(x, y)": lambda x, y, z: x % size * (size + 1) >> -y % bits,

@@ -1,9 +1,11 @@
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 
 from vkrunner.data.formats import find_format
 from vkrunner.data.values import raw
-from vkrunner.errors import Location
+from vkrunner.errors import Location, Undefined
 from vkrunner.model.case import Case
 from vkrunner.model.outcome import Status
 from vkrunner.model.pipelines import Binding, Pipeline, Shader, Stage
@@ -46,6 +48,8 @@ class Device:
 
     def run(self, text, bind, **options):
         outcome, arrays = self.attempt(text, bind, **options)
+        if outcome.undefined:
+            raise Undefined(outcome.message)
         assert outcome.status == Status.PASS, outcome.message
         return arrays
 
@@ -78,6 +82,12 @@ class Device:
 @pytest.fixture
 def device(executor):
     return Device(executor)
+
+
+@pytest.fixture
+def only_drivers_define(on_reference):
+    """A context for checks of what TGSI leaves undefined. The reference must report the given fault."""
+    return lambda fault: pytest.raises(Undefined, match=fault) if on_reference else nullcontext()
 
 
 @pytest.fixture(params=[False, True], ids=["direct", "lockstep"])

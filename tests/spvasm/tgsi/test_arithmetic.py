@@ -358,9 +358,8 @@ def test_opcode_on_immediates(device, name):
         code += (
             f"{name} TEMP[0], {sources} STORE BUFFER[0], TEMP[1], TEMP[0] UADD TEMP[1].x, TEMP[1], IMM[0]\n"
         )
-    text = (
-        f"COMP DCL BUFFER[0] DCL TEMP[0..1] IMM UINT32 {{16, 0}} {declare} MOV TEMP[1], IMM[0].y {code} END"
-    )
+    text = f"""COMP DCL BUFFER[0] DCL TEMP[0..1] IMM UINT32 {{16, 0}} {declare}
+    NOT TEMP[0], IMM[0].y MOV TEMP[1], IMM[0].y {code} END"""
     check(name, inputs, device.run(text, {"BUFFER[0]": np.zeros((12, 4), "u4")})["BUFFER[0]"])
 
 

@@ -206,11 +206,11 @@ ATOMUADD TEMP[1].x, BUFFER[0], IMM[0].xxxx, IMM[0].yyyy
 END"""
 
 
-def test_invocations_take_turns_from_the_last_to_the_first(device):
-    got = device.run(
-        HEAD + RELAY, {"BUFFER[0]": np.zeros(1, "u4"), "BUFFER[1]": np.zeros(64, "u4")}, block=64
-    )
-    assert got["BUFFER[1]"].tolist() == list(range(63, -1, -1))
+def test_invocations_take_turns_from_the_last_to_the_first(device, only_drivers_define):
+    buffers = {"BUFFER[0]": np.zeros(1, "u4"), "BUFFER[1]": np.zeros(64, "u4")}
+    with only_drivers_define("a data race on byte 0"):
+        got = device.run(HEAD + RELAY, buffers, block=64)
+        assert got["BUFFER[1]"].tolist() == list(range(63, -1, -1))
 
 
 def test_lockstep_barrier_does_not_wait_for_those_that_have_finished(device):
@@ -269,6 +269,7 @@ def test_lockstep_is_chosen_for_loops_that_poll(polls, body):
 def test_a_long_loop_runs_in_full_or_is_reported(device, lockstep, rounds):
     code = """
     LOAD TEMP[0].x, BUFFER[0], IMM[0].xxxx
+    MOV TEMP[1], IMM[0].xxxx
     BGNLOOP
       USGE TEMP[2].x, TEMP[1], TEMP[0]
       UIF TEMP[2] BRK ENDIF

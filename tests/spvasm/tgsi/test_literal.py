@@ -25,7 +25,7 @@ FAULTS = {
     "outside constants": ("MOV TEMP[1].x, CONST[0][SV[0].x]", "out of bounds"),
     "past a row": ("LOAD TEMP[1].x, RES[0], IMM[0].zxxx", "out of bounds"),
     "outside a texture": ("TXF TEMP[1].x, IMM[0].zxxx, SAMP[0], 2D", "out of bounds"),
-    "no such buffer": ("LOAD TEMP[1].x, BUFFER[SV[0].x+1], IMM[0].x", "undefined"),
+    "no such buffer": ("LOAD TEMP[1].x, BUFFER[SV[0].x+1], IMM[0].x", "an indirect index is out of bounds"),
     "no barrier": (EXCHANGE.format("MEMORY[0]", ""), "data race"),
     "no fence": (EXCHANGE.format("BUFFER[1]", "BARRIER"), "data race"),
     "wrong fence": (EXCHANGE.format("BUFFER[1]", "MFENCE MEMORY[0] BARRIER"), "data race"),
@@ -88,10 +88,13 @@ def test_defined(device, name):
     assert buffers["BUFFER[0]"].tolist() == expected
 
 
-def test_a_schedule_that_the_case_asks_for_defines_its_races(device):
+def test_a_schedule_that_the_case_asks_for_orders_its_rounds(device):
     outcome, buffers = attempt(device, EXCHANGE.format("BUFFER[1]", ""), lockstep=True)
     assert outcome.status == Status.PASS, outcome.message
     assert buffers["BUFFER[0]"].tolist() == [1, 0]
+    in_one_round = "UIF SV[0] STORE BUFFER[1].x, IMM[0].x, SV[0] ENDIF LOAD TEMP[1].x, BUFFER[1], IMM[0].x"
+    outcome, _ = attempt(device, in_one_round, lockstep=True)
+    assert outcome.undefined and "data race" in outcome.message
 
 
 @pytest.mark.parametrize(

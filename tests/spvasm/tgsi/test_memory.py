@@ -92,10 +92,7 @@ def test_indirect_immediates(device):
     ("code", "expected"),
     [
         ("MOV TEMP[0], CONST[3]", np.tile(ROWS[3], (16, 1))),
-        (
-            "MOV TEMP[0], CONST[1][SV[0].x-2]",
-            np.where((LANES[:, None] - 2) % ALL < 8, np.roll(ROWS, 2, 0) * 2, 0),
-        ),
+        ("USHR TEMP[1].x, SV[0], IMM[0].wwww MOV TEMP[0], CONST[1][TEMP[1].x+4]", ROWS[LANES // 4 + 4] * 2),
         (
             "AND TEMP[1].x, SV[0], IMM[0].zzzz MOV TEMP[0], CONST[TEMP[1].x][1]",
             np.outer(LANES % 2 + 1, ROWS[1]),
@@ -111,6 +108,13 @@ def test_constants(device, code, expected):
     bind = {"CONST[0]": ROWS, "CONST[1]": ROWS * 2}
     got = device.map(code, count=16, declare="DCL CONST[0..3] DCL CONST[1][0..7]", bind=bind)
     np.testing.assert_array_equal(got, expected)
+
+
+def test_constants_outside_the_declared_range_are_zero(device, only_drivers_define):
+    code, is_inside = "MOV TEMP[0], CONST[0][SV[0].x-2]", (LANES >= 2) & (LANES < 10)
+    with only_drivers_define("index -2 is out of bounds"):
+        got = device.map(code, count=16, declare="DCL CONST[0][0..7]", bind={"CONST[0]": ROWS})
+        np.testing.assert_array_equal(got, np.where(is_inside[:, None], np.roll(ROWS, 2, 0), 0))
 
 
 def test_counters_are_named_by_their_register(device):
@@ -160,12 +164,16 @@ def test_system_values(device):
         ("INEG TEMP[0], TEMP[0] ATOMUADD TEMP[1].x, BUFFER[0], TEMP[0], TEMP[0]", "past the end"),
     ],
 )
-def test_a_store_out_of_range_fails_the_case(device, code, message):
+def test_a_store_out_of_range_fails_the_case(device, on_reference, code, message):
     text = f"COMP DCL BUFFER[0] DCL TEMP[0..1] IMM UINT32 {{0}} LOAD TEMP[0].xy, BUFFER[0], IMM[0] {code} END"
     bind = {"BUFFER[0]": np.array([12, 16, 0, 0], "u4")}
     outcome, _ = device.attempt(text, bind, local_memory=16, private_memory=16)
-    assert outcome.status == Status.FAIL
-    assert message in outcome.message
+    if on_reference:
+        assert outcome.undefined and outcome.message.startswith("kernel.tgsi:1:"), outcome.message
+        assert "out of bounds" in outcome.message
+    else:
+        assert outcome.status == Status.FAIL
+        assert message in outcome.message
 
 
 @pytest.mark.parametrize(

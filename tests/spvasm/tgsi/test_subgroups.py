@@ -59,7 +59,9 @@ def test_masks(device, size, name, relation):
 
 
 def test_clock_does_not_run_backwards(device):
-    code = "CLOCK TEMP[0].xy LOAD TEMP[2], BUFFER[0], TEMP[9] CLOCK TEMP[1].xy MOV TEMP[0].zw, TEMP[1].xyxy"
+    # The reference's clock starts at 0, and advances at the end of each block.
+    code = """UIF SV[0] NOP ENDIF
+    CLOCK TEMP[0].xy LOAD TEMP[2], BUFFER[0], TEMP[9] CLOCK TEMP[1].xy MOV TEMP[0].zw, TEMP[1].xyxy"""
     first, second = device.map(code, count=4).view("u8").T
     assert first.all()
     assert (second >= first).all()

@@ -67,11 +67,14 @@ def test_store(device, name):
     )
 
 
-def test_a_masked_store_keeps_the_other_channels_and_one_outside_does_nothing(device):
+def test_a_masked_store_keeps_the_other_channels_and_one_outside_does_nothing(device, only_drivers_define):
     text = """COMP DCL SV[0], THREAD_ID DCL RES[0], 2D, WR IMM UINT32 {7, 8, 9, 10}
     STORE RES[0].xz, SV[0], IMM[0] END"""
-    got = device.run(text, {"RES[0]": device.image(np.ones((2, 4), "u1"), "B8G8R8A8_UINT", 1, 2)}, block=3)
-    assert got["RES[0]"].tolist() == [[9, 1, 7, 1], [1, 1, 1, 1]]
+    bind = {"RES[0]": device.image(np.ones((2, 4), "u1"), "B8G8R8A8_UINT", 1, 2)}
+    expected = [[9, 1, 7, 1], [1, 1, 1, 1]]
+    assert device.run(text, bind, block=1)["RES[0]"].tolist() == expected
+    with only_drivers_define("out of bounds"):
+        assert device.run(text, bind, block=3)["RES[0]"].tolist() == expected
 
 
 SHAPES = {

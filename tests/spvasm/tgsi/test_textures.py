@@ -47,8 +47,7 @@ PLAIN = [
     ("TEX $, SAMP[0], RECT", rows(X + 0.5, Y + 0.5, 0, 0), HERE),
     ("TEX $, SAMP[0], RECT, IMM[1].xzz", rows(X - 0.5, Y + 0.5, 0, 0), HERE),
     ("TXF $, SAMP[0], 2D", PLACES, HERE),
-    ("TXF $, SAMP[0], 2D, IMM[1].xyz", PLACES, inside(X + 1, Y - 1)),
-    ("TXF $, SAMP[0], 2D", PLACES + np.int32([0, 0, 0, 3]), HERE * 0),
+    ("TXF $, SAMP[0], 2D, IMM[1].xyz", PLACES + np.int32([-1, 1, 0, 0]), HERE),
     ("TXF_LZ $, SAMP[0], 2D", PLACES + np.int32([0, 0, 0, 3]), HERE),
     ("TG4 $, IMM[1].zzzz, SAMP[0], 2D", CORNERS, gathered(0)),
     ("TG4 $, IMM[1].xxxx, SAMP[0], 2D, IMM[1].xyx", CORNERS, gathered(1, 1, -1)),
@@ -80,6 +79,17 @@ def look_up(device, code, coordinates, image, view="2D, FLOAT", sampler=None):
 def test_two_dimensions(device, code, coordinates, expected):
     got = look_up(device, code, coordinates, device.image(HERE, "R32G32B32A32_SFLOAT", 8, 4))
     np.testing.assert_array_equal(got.view("f4"), expected)
+
+
+@pytest.mark.parametrize(
+    ("step", "expected", "fault"),
+    [([1, -1, 0, 0], inside(X + 1, Y - 1), "texel .* out of bounds"), ([0, 0, 0, 3], HERE * 0, "level 3")],
+)
+def test_a_fetch_outside_the_texture_gives_zeros(device, only_drivers_define, step, expected, fault):
+    image = device.image(HERE, "R32G32B32A32_SFLOAT", 8, 4)
+    with only_drivers_define(fault):
+        got = look_up(device, "TXF $, SAMP[0], 2D", PLACES + np.int32(step), image)
+        np.testing.assert_array_equal(got.view("f4"), expected)
 
 
 LAYERS = np.stack([texel(X, Y, layer) for layer in range(3)])

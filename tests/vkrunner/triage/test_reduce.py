@@ -136,6 +136,11 @@ def test_the_reference_gives_it_whole_words_too(suite):
     assert outcome.status == "Pass", outcome.message
 
 
+def test_so_does_a_driver_that_checks_ranges(suite):
+    Path("bytes.yaml").write_text(BYTES + "requires: [robustBufferAccess]\n")
+    assert "1 Pass" in suite.command("run", "bytes.yaml", "--driver", suite.driver).stdout
+
+
 def test_a_new_case_needs_no_expectation_and_keeps_the_members_of_its_struct(suite, spoilt):
     Path("items.comp").write_text(ITEMS)
     assert suite.command("new", "items.comp", "-o", "new.yaml").returncode == 0

@@ -35,7 +35,7 @@ class Families:
         types: Mapping[int, Type],
         constants: Container[int],
     ) -> None:
-        self._definitions, self._constants = definitions, constants
+        self._definitions, self._types, self._constants = definitions, types, constants
         self._parent = {
             id_: id_ for id_, each in definitions.items() if each.type and types[each.type].kind in _HANDLES
         }
@@ -90,6 +90,26 @@ class Families:
             self._addressed.update(id_ for id_ in (instruction.result, *handles) if id_ in self._parent)
         if op in _WRITING or (op.startswith("OpAtomic") and op != "OpAtomicLoad"):
             self._written.update(handles[:1])
+
+    def is_reached_twice(self, call: Instruction, argument: int) -> bool:
+        """Whether the function that is called can get at this pointer's memory by another name too."""
+        function, *arguments = call.operands
+        if argument not in self._parent or not self.is_written(argument):
+            return False
+        is_global = self._types[self._definitions[argument].type or 0].storage != "Function"
+        return arguments.count(argument) > 1 or (is_global and argument in self._named_within(function))
+
+    def _named_within(self, function: int) -> set[int]:
+        """The ids that it uses, also in the functions that it calls."""
+        named: set[int] = set()
+        waiting = [function]
+        while waiting:
+            for instruction in self._functions[waiting.pop()].instructions():
+                ids = {instruction.operands[place] for place in ir.id_places(instruction, self._definitions)}
+                if instruction.op == "OpFunctionCall" and instruction.operands[0] not in named:
+                    waiting.append(instruction.operands[0])
+                named |= ids
+        return named
 
     def lives_in_cells(self, id_: int) -> bool:
         return id_ in self._parent and self.family(id_) not in self._addressed

@@ -212,6 +212,10 @@ class Scheduler:
         if len(calls) >= len(self._routines):
             where = self._machine.faults.locate(call.exit)
             raise CaseError("a function calls itself, which SPIR-V forbids", where)
+        if self._machine.behaviour.bounds:
+            unaliased = (id_ for parameter, id_ in pairs if not context.is_decorated(parameter, "Aliased"))
+            if any(context.families.is_reached_twice(call.exit, id_) for id_ in unaliased):
+                self._machine.sway(call.exit)
         cells = {
             parameter: cells_of(context, id_)() for parameter, id_ in pairs if parameter in context.paths
         }

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from vkrunner import casefiles
+
 FLOATS = {"type": "float", "size": 64, "given": "(random(1) - 0.5) * 6"}
 FORMULAS = [
     "x + y * x",
@@ -219,6 +221,74 @@ def test_a_read_may_come_after_a_write_through_another_descriptor(latitude):
     parts = {"declarations": "layout(binding = 2) buffer Again { uint again[]; };", "bind": ", 2: given"}
     chosen = latitude("uint old = given[n]; if (n < 2) again[n] = 9; made[n] = old;", **parts)[2]
     assert chosen.tolist() == [True] * 2 + [False] * 6
+
+
+TWO_NAMES = """\
+shaders:
+  main:
+    spirv: |
+      OpCapability Shader
+      OpMemoryModel Logical GLSL450
+      OpEntryPoint GLCompute %main "main"
+      OpExecutionMode %main LocalSize 1 1 1
+      OpDecorate %Block BufferBlock
+      OpMemberDecorate %Block 0 Offset 0
+      OpDecorate %made DescriptorSet 0
+      OpDecorate %made Binding 0
+      OpDecorate %written {decoration}
+      OpDecorate %read {decoration}
+      %void = OpTypeVoid
+      %u32 = OpTypeInt 32 0
+      %zero = OpConstant %u32 0
+      %one = OpConstant %u32 1
+      %Block = OpTypeStruct %u32
+      %to_block = OpTypePointer Uniform %Block
+      %to_word = OpTypePointer Uniform %u32
+      %to_own = OpTypePointer Private %u32
+      %made = OpVariable %to_block Uniform
+      %first = OpVariable %to_own Private %zero
+      %second = OpVariable %to_own Private %zero
+      %Main = OpTypeFunction %void
+      %Helper = OpTypeFunction %void %to_own %to_own
+      %helper = OpFunction %void None %Helper
+      %written = OpFunctionParameter %to_own
+      %read = OpFunctionParameter %to_own
+      %body = OpLabel
+      OpStore %written %one
+      %value = OpLoad %u32 {source}
+      %word = OpAccessChain %to_word %made %zero
+      OpStore %word %value
+      OpReturn
+      OpFunctionEnd
+      %main = OpFunction %void None %Main
+      %start = OpLabel
+      %nothing = OpFunctionCall %void %helper %first {argument}
+      OpReturn
+      OpFunctionEnd
+buffers:
+  made: {{type: u32, count: 1}}
+steps:
+  - dispatch: {{groups: [1], bind: {{0: made}}}}
+  - expect: {{of: made, at_most: 1}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("decoration", "argument", "source", "is_chosen"),
+    [
+        ("Restrict", "%second", "%read", False),
+        ("Restrict", "%first", "%read", True),
+        ("Restrict", "%second", "%first", True),
+        ("Aliased", "%first", "%read", False),
+    ],
+)
+def test_parameters_must_say_that_they_alias(
+    write_case, on_reference, capturing, decoration, argument, source, is_chosen
+):
+    case = casefiles.load(
+        write_case(TWO_NAMES.format(decoration=decoration, argument=argument, source=source))
+    )
+    assert on_reference(capturing(case), bounds=True).latitudes["made"].chosen.any() == is_chosen
 
 
 def test_packing_clamps_a_huge_number_exactly(latitude):

@@ -11,7 +11,7 @@ from vkrunner.casefiles.common.line import Line
 from vkrunner.data.formats import Format, find_format
 from vkrunner.data.layout import Numeric, lay_out
 from vkrunner.data.scalars import SCALARS
-from vkrunner.data.values import Bytes, Cyclic
+from vkrunner.data.values import Array, Bytes, Cyclic
 from vkrunner.errors import Location
 from vkrunner.model.pipelines import VertexInput
 from vkrunner.model.resources import Resource
@@ -77,13 +77,18 @@ class Grid:
     def vertices(self) -> int:
         return self.cells[0] * self.cells[1] * len(self.corners)
 
-    def __call__(self, data: Bytes) -> None:
+    def clip_box(self) -> Array:
+        """Its origin and its size in clip coordinates."""
         # Single precision, as in Amber and VkRunner: the last bit can decide who owns a pixel on an edge.
-        origin, size = np.array(self.box, np.float32).reshape(2, 2)
+        box: Array = np.array(self.box, np.float32).reshape(2, 2)
+        if self.frame:
+            box = box / np.array(self.frame, np.float32) * 2
+            box[0] -= 1
+        return box
+
+    def __call__(self, data: Bytes) -> None:
         with np.errstate(all="ignore"):
-            if self.frame:
-                frame = np.array(self.frame, np.float32)
-                origin, size = origin / frame * 2 - 1, size / frame * 2
+            origin, size = self.clip_box()
             cells = np.indices(self.cells, np.float32).T[:, :, None] + np.array(self.corners, np.float32)
             positions = origin + size / np.array(self.cells, np.float32) * cells
         data[:] = positions.ravel().view(np.uint8)

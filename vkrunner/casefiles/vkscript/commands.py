@@ -130,9 +130,17 @@ def _draw(script: Script, line: Line) -> None:
     line.lookup("way to draw", {"rect": _draw_rectangle, "arrays": _draw_arrays})(script, line)
 
 
+def _read_clear_channel(script: Script, line: Line) -> float:
+    """VkRunner hands the bits of a float to an integer format, so only hex can give it a number."""
+    format = script.formats[FRAMEBUFFER]
+    if format.is_integer and line.peek().startswith("0x"):
+        return int(line.scalar(np.dtype(np.int32 if format.numeric == "SINT" else np.uint32))[0])
+    return line.real("a colour value")
+
+
 def _clear(script: Script, line: Line) -> None:
     if line.accept("color"):
-        red, green, blue, alpha = (line.real("a colour value") for _ in range(4))
+        red, green, blue, alpha = (_read_clear_channel(script, line) for _ in range(4))
         script.clear = replace(script.clear, color=(red, green, blue, alpha))
     elif line.accept("depth"):
         script.clear = replace(script.clear, depth=line.real("the depth"))

@@ -12,7 +12,7 @@ from vkrunner.data.values import Array, Bytes
 from vkrunner.errors import Location, NotSupported
 from vkrunner.model.pipelines import Slot
 from vkrunner.model.plan import Plan
-from vkrunner.model.program import Bound
+from vkrunner.model.program import Bound, LinkedPipeline
 from vkrunner.model.steps import Write
 
 _TYPE_NAMES = {ours: theirs for theirs, ours in SCALAR_NAMES.items()}
@@ -25,7 +25,7 @@ def _typed(values: Array) -> str:
 
 
 def push_command(data: bytes, where: Location) -> str:
-    values = np.frombuffer(data, np.uint8)
+    values = np.frombuffer(data + bytes(-len(data) % 4), np.uint8)  # Vulkan takes only whole words
     values = values.view(literals.likely_type(values))
     return literals.continued(f"push {_typed(values)} 0", literals.literals(values, where))
 
@@ -34,7 +34,7 @@ class Buffers:
     def __init__(self, plan: Plan) -> None:
         self._resources = plan.resources
         self._slots: dict[str, tuple[str, Slot]] = {}  # a resource → ssbo or ubo, and its binding
-        self._is_busy = False  # work has been queued since the last probe
+        self._queued: set[LinkedPipeline] = set()  # what has been launched since the last probe
         for program in plan.programs.values():
             for bound in program.bound:
                 self._bind(bound, program.pipeline.where)
@@ -83,17 +83,22 @@ class Buffers:
                 yield from (f"# {name}", f"{kind} {slot} {resource.size}")
                 yield self._store(name, literals.starting_bytes(resource), 0, resource.where)
 
-    def note_work(self) -> None:
-        self._is_busy = True
+    def _wait(self, reason: str) -> Iterator[str]:
+        """Only a probe makes VkRunner finish the work that it has queued."""
+        if self._queued:
+            yield from (f"# {reason}", f"probe ssbo uint {self._place(_DUMMY)[1]} 0 == 0")
+        self._queued.clear()
+
+    def before_launch(self, program: LinkedPipeline) -> Iterator[str]:
+        if any(bound.descriptor.writable for each in (*self._queued, program) for bound in each.bound):
+            yield from self._wait("VkRunner has no barriers. A probe keeps these launches from racing.")
+        self._queued.add(program)
 
     def write(self, step: Write) -> Iterator[str]:
         resource = self._resources[step.resource]
         if resource.shape:
             raise NotSupported("VkScript cannot write to an image", step.where)
-        if self._is_busy:
-            yield "# VkRunner holds work back until a probe, and subdata would overtake it."
-            yield f"probe ssbo uint {self._place(_DUMMY)[1]} 0 == 0"
-            self._is_busy = False
+        yield from self._wait("VkRunner holds work back until a probe, and subdata would overtake it.")
         for piece in literals.written_pieces(step.content, resource):
             yield self._store(step.resource, piece.data, piece.offset, step.where)
 
@@ -102,7 +107,6 @@ class Buffers:
         kind, slot = self._place(check.resource)
         if resource.shape or kind != "ssbo":
             raise NotSupported("VkScript probes the values of storage buffers only", check.where)
-        self._is_busy = False
         for each in (*_in_vkrunners_terms(check), *unwritten_checks(check, resource)):
             if each.has_margin:
                 yield f"tolerance {each.margins.absolute!r}"
@@ -111,6 +115,7 @@ class Buffers:
             for run in each.runs():
                 head = f"probe ssbo {_typed(each.expected)} {slot} {each.positions[run.start]} {operator}"
                 yield literals.continued(head, words[run])
+                self._queued.clear()
 
 
 def _in_vkrunners_terms(check: Check) -> list[Check]:

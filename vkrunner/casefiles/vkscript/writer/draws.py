@@ -1,5 +1,6 @@
 """The commands that clear, draw to and probe VkScript's one framebuffer, and the vertices that they use."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -16,6 +17,8 @@ from vkrunner.casefiles.export.colors import (
 )
 from vkrunner.casefiles.export.vertices import changing_resources, grid_of
 from vkrunner.casefiles.vkscript.dialects import VKRUNNER
+from vkrunner.data.formats import Format
+from vkrunner.data.scalars import MAX_UINT32
 from vkrunner.data.values import Bytes
 from vkrunner.errors import Location, NotSupported
 from vkrunner.model.case import Case
@@ -26,8 +29,10 @@ from vkrunner.model.state import STATE
 from vkrunner.model.steps import Clear, Draw, ExpectPixels
 from vkrunner.registry import lookup
 
-_ANYTHING = "1e+30"  # a tolerance for a channel that is not compared
+_ANYTHING = "1e+39"  # a tolerance for a channel that is not compared
 _MOST_PROBES = 1 << 17
+_UNKNOWN_FORMATS = re.compile(r"^E5B9|\dX\d|_(ARM|NV)$")
+_STENCIL_BITS = 0xFF
 
 
 def _full_name(kind: str, value: int) -> str:
@@ -38,7 +43,21 @@ def _state_value(name: str, value: int | float) -> str:
     kind = STATE[name].kind
     if kind == "bool":
         return "true" if value else "false"
+    if kind == "int" and STATE[name].group in ("front", "back"):
+        return str(int(value) & _STENCIL_BITS)  # VkRunner refuses a mask of 32 bits
     return _full_name(kind, int(value)) if kind.startswith("Vk") and name != "colorWriteMask" else str(value)
+
+
+def _format_name(format: Format, where: Location) -> str:
+    if _UNKNOWN_FORMATS.search(format.name):
+        raise NotSupported(f"VkRunner does not know {format.name}", where)
+    return format.name
+
+
+def _clear_color(step: Clear, format: Format) -> str:
+    """VkRunner hands the bits of a float to an integer format, and hex gives those bits."""
+    words = (hex(int(value) & MAX_UINT32) if format.is_integer else str(value) for value in step.color)
+    return f"clear color {' '.join(words)}"
 
 
 class Draws:
@@ -46,6 +65,7 @@ class Draws:
         self._resources = dict(case.resources)
         self._changing = changing_resources(case)
         self._state = {name: field.default for name, field in STATE.items()} | dict(VKRUNNER.state)
+        self._state["patchControlPoints"] = 0
         # The framebuffer and the depth and stencil buffer.
         self._images: dict[str, Resource] = {}
         for resource in case.resources.values():
@@ -75,7 +95,7 @@ class Draws:
     def requirements(self) -> Iterator[str]:
         for role, resource in self._images.items():
             assert resource.shape is not None
-            yield f"{role} {resource.shape.format.name}"
+            yield f"{role} {_format_name(resource.shape.format, resource.where)}"
             yield "fbsize {} {}".format(*resource.shape.extent)
 
     def sections(self) -> Iterator[str]:
@@ -97,7 +117,8 @@ class Draws:
                 message = f"VkScript clears its images together, and must clear {resource.name} here"
                 raise NotSupported(message, where)
             if role == "framebuffer":
-                yield "clear color {} {} {} {}".format(*step.color)
+                assert resource.format is not None
+                yield _clear_color(step, resource.format)
             else:
                 yield from (f"clear depth {step.depth}", f"clear stencil {step.stencil}")
         if self._images:
@@ -115,13 +136,18 @@ class Draws:
             state |= {"depthTestEnable": 0, "stencilTestEnable": 0, "depthBoundsTestEnable": 0}
         full_topology = _full_name("VkPrimitiveTopology", int(state.pop("topology")))
         topology = full_topology.removeprefix("VK_PRIMITIVE_TOPOLOGY_")
+        if topology != "PATCH_LIST":
+            del state["patchControlPoints"]
         for name, value in state.items():
             if value != self._state[name]:
+                if STATE[name].group == "multisample":
+                    raise NotSupported(f"VkScript has no {name}", step.where)
                 yield f"{name} {_state_value(name, value)}"
         self._state |= state
         grid = grid_of(step, self._resources)
         if grid and (grid.corners, topology) == (drawing.VKRUNNER_RECTANGLE, "TRIANGLE_STRIP"):
-            yield "draw rect {}{} {} {} {}".format("ortho " if grid.frame else "", *grid.box)
+            # Not `ortho`, for which VkRunner scales y by the framebuffer's width.
+            yield f"draw rect {' '.join(literals.literals(grid.clip_box().ravel(), step.where))}"
         else:
             yield self._draw_arrays(step, graphics, topology, program)
 
@@ -173,7 +199,7 @@ class Draws:
     def _first_row(self, inputs: tuple[VertexInput, ...], where: Location) -> int:
         """The vertices of all draws follow one another in the one section."""
         if inputs and inputs not in self._first_rows:
-            columns = [f"{each.location}/{each.format.name}" for each in inputs]
+            columns = [f"{each.location}/{_format_name(each.format, where)}" for each in inputs]
             is_per_vertex = all(each.stride and not each.per_instance for each in inputs)
             if self._columns not in ([], columns) or not is_per_vertex:
                 raise NotSupported(
@@ -203,11 +229,26 @@ class Draws:
         yield from self._due_clear(step.where)
         current_tolerance = ""
         for box in boxes:
+            if format.numeric == "SNORM":
+                box = _with_lowest_code(box, format)
             tolerance, probe = _probe_commands(box, is_bytes(format))
             if tolerance != current_tolerance:
                 yield tolerance
                 current_tolerance = tolerance
             yield probe
+
+
+def _with_lowest_code(box: ColorBox, format: Format) -> ColorBox:
+    """Two SNORM codes mean -1, and VkRunner reads the lower as less. A range with -1 must reach that too."""
+    middle, radius = list(box.middle), list(box.radius)
+    for field in format.fields:
+        k = "rgba".index(field.channel)
+        if abs(middle[k] + 1) <= radius[k] < np.inf:
+            step = 1 / field.scale
+            highest_code = np.floor(min(middle[k] + radius[k], 1) * field.scale + 1e-9)
+            low, high = -1 - (1 + STEP_SLACK) * step, float(highest_code + STEP_SLACK) * step
+            middle[k], radius[k] = (low + high) / 2, (high - low) / 2
+    return box._replace(middle=tuple(middle), radius=tuple(radius))
 
 
 def _probe_commands(box: ColorBox, counts_steps: bool) -> tuple[str, str]:

@@ -21,6 +21,7 @@ from vkrunner.casefiles.export.vertices import changing_resources, with_fixed_ve
 from vkrunner.casefiles.vkscript.loader import load_vkscript
 from vkrunner.casefiles.vkscript.writer.buffers import Buffers, push_command
 from vkrunner.casefiles.vkscript.writer.draws import Draws
+from vkrunner.casefiles.vkscript.writer.needs import declarations
 from vkrunner.errors import Location, NotSupported
 from vkrunner.model import matrices
 from vkrunner.model.case import Case
@@ -39,21 +40,11 @@ from vkrunner.model.steps import (
     Write,
 )
 from vkrunner.planning.specialized import with_defaults
-from vkrunner.registry import lookup
 
 
 def write_vkscript(case: Case) -> str:
     check_coverage(case, BASIC_COVERAGE, "VkScript")
     return checked_script(_Writer(with_fixed_vertices(case)).lines(), load_vkscript, ".vk_shader_test", case)
-
-
-def _requirement(name: str) -> list[str] | None:
-    """VkRunner takes extensions, and features without the name of their structure."""
-    member = name.rpartition(".")[2]
-    if name.startswith("VK_VERSION") or name == "subgroup_stage.compute":
-        return []
-    is_feature = any(member in row["members"] for row in lookup.table("features").values())
-    return [member] if is_feature or name.startswith("VK_") else None
 
 
 def _specialized(module: LinkedStage) -> bytes:
@@ -85,7 +76,6 @@ class _Writer:
         self._buffers, self._draws = Buffers(self._plan), Draws(case)
         self._modules: dict[str, LinkedStage] = {}
         self._entries: dict[str, str] = {}
-        self._push = b""
         for program in self._plan.programs.values():
             for module in program.modules:
                 if _specialized(self._modules.setdefault(module.stage.kind, module)) != _specialized(module):
@@ -98,7 +88,7 @@ class _Writer:
         version = vulkan_version(case, plan)
         requirements = [
             *filter(matrices.is_requirement, case.requires),
-            *self._device.lines(_requirement, "VkRunner", case.where),
+            *self._device.lines(lambda name: declarations(name, version), "VkRunner", case.where),
             *self._subgroup_size(),
             *self._draws.requirements(),
         ]
@@ -155,16 +145,14 @@ class _Writer:
             if self._entries.get(stage, "main") != name:
                 yield f"{stage.replace('_', ' ')} entrypoint {name}"
             self._entries[stage] = name
-        push = self._push_bytes(program.push or step.push, step.where)[: program.push_size]
-        push = push.ljust(program.push_size, b"\0")
-        if not self._push.startswith(push):
-            self._push = push
-            yield push_command(push, step.where)
+        yield from self._buffers.before_launch(program)
+        if program.push_size:  # VkRunner forgets push constants at a probe, so each launch gives its own.
+            push = self._push_bytes(program.push or step.push, step.where)[: program.push_size]
+            yield push_command(push.ljust(program.push_size, b"\0"), step.where)
         if isinstance(step, Draw):
             yield from self._draws.draw(step, program)
         else:
             yield "compute {} {} {}".format(*step.groups)
-        self._buffers.note_work()
 
     def _push_bytes(self, push: bytes | str, where: Location) -> bytes:
         if isinstance(push, bytes):

@@ -115,3 +115,10 @@ def _to_integer(array: Array, dtype: DType, where: Location | None, either_sign:
     if either_sign and array.dtype.kind in "fO":
         array = np.asarray(np.frompyfunc(int, 1, 1)(array) % (1 << 64), np.uint64)
     return array.astype(dtype)
+
+
+def cut_to_half(singles: Array, where: Location) -> Array:
+    """Amber rounds towards zero, and the CTS's tolerances count on the inputs that it then gets."""
+    halves = convert(singles, np.dtype(np.float16), where)
+    halves.view(np.uint16)[np.abs(halves) > np.abs(singles)] -= 1
+    return halves

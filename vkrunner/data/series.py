@@ -4,7 +4,7 @@ import numpy as np
 
 from spvasm.records import record
 from vkrunner.data.plain import Plain
-from vkrunner.data.scalars import DType, convert, unsigned
+from vkrunner.data.scalars import DType, convert, cut_to_half, unsigned
 from vkrunner.data.values import Array
 from vkrunner.errors import Location
 
@@ -25,6 +25,8 @@ class Series(Plain):
                 doubles = np.arange(start, stop, dtype=np.float64)
                 doubles *= self.step
                 doubles += self.first
+                if dtype == np.float16:
+                    return cut_to_half(convert(doubles, np.dtype(np.float32), self.where), self.where)
                 return convert(doubles, dtype, self.where)
         result = np.arange(start, stop, dtype=np.uint32).astype(unsigned(dtype), copy=False).view(dtype)
         result *= dtype.type(self.step)

@@ -543,3 +543,44 @@ def test_a_field_that_a_writer_does_not_know_is_refused(write_case, monkeypatch,
     assert WRITERS[target](casefiles.load(write_case(text)))
     with pytest.raises(NotSupported, match="the 'size' of a Binding"):
         WRITERS[target](casefiles.load(write_case(text.replace("0: src", "0: {resource: src, size: 16}"))))
+
+
+def test_a_series_of_half_floats_keeps_its_values(statuses):
+    text = "BUFFER a DATA_TYPE float16 SIZE 2 SERIES_FROM 0.3 INC_BY 0.3\nBUFFER b FORMAT R16_SFLOAT\n"
+    text += "COPY a TO b\nEXPECT b IDX 0 LT 0.3 0.6"
+    assert statuses(text, ".amber") == ["Pass"] * 3
+
+
+MOVING = """
+shaders:
+  move:
+    glsl: |
+      #version 450
+      layout(binding = 0) buffer Data {{ uint first; }};
+      void main() {{ first = 0; }}
+  paint:
+    glsl: |
+      #version 450
+      layout(location = 0) out vec4 color;
+      void main() {{ color = vec4(1); }}
+buffers:
+  corners: {{type: vec2<f32>, init: [-1, -1, 3, -1, -1, 3]}}
+  order: {{type: u32, init: [0, 1, 2]}}
+images: {{picture: {{format: R8_UNORM, size: [2, 1], init: 0}}}}
+steps:
+  - dispatch: {{shader: move, groups: [1], bind: {{0: {before}}}}}
+  - repeat:
+      count: {rounds}
+      steps:
+        - draw: {{fragment: paint, color: picture, attributes: [corners], indices: order}}
+        - dispatch: {{shader: move, groups: [1], bind: {{0: corners}}}}
+  - expect: {{of: picture, at: [1, 0], equals: 1}}
+"""
+
+
+def test_vertices_and_indices_that_amber_would_read_too_early_are_refused(converted):
+    assert "DRAW_ARRAY" in converted(MOVING.format(before="corners", rounds=1), ".yaml")
+    with pytest.raises(NotSupported, match="change to the vertices corners"):
+        converted(MOVING.format(before="corners", rounds=2), ".yaml")
+    with pytest.raises(NotSupported, match="change to the indices order"):
+        converted(MOVING.format(before="order", rounds=1), ".yaml")

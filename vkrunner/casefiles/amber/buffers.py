@@ -46,22 +46,24 @@ def _size_and_fill(script: Script, line: Line, buffer: Buffer) -> None:
         _read_data(script, line, buffer)
     elif form == "SIZE":
         stated = buffer.count = line.integer("the number of elements")
-        is_file, is_text = line.peek() == "FILE", "TEXT" in line.words[-2:-1]
+        source, is_text = line.peek().lower(), "TEXT" in line.words[-2:-1]
         _initialize(script, line, buffer)
         # Some of the CTS's own scripts count a text file of scalars in vectors of four.
         counts_vectors = is_text and buffer.kind.width == 1 and buffer.count == 4 * stated
-        if is_file and buffer.count != stated and not counts_vectors:
-            line.fail(f"SIZE says {stated} elements, and the file holds {buffer.count}")
+        if buffer.count != stated and not counts_vectors:
+            line.fail(f"SIZE says {stated} elements, and the {source} holds {buffer.count}")
     else:
         width = read_extent(line, "the width")
         line.expect("HEIGHT")
         height = read_extent(line, "the height")
         buffer.resize(width, height)
-        is_file = line.peek() == "FILE"
+        source = line.peek().lower()
         if line.peek():
             _initialize(script, line, buffer)
-        if is_file and buffer.count != width * height:
-            line.fail(f"WIDTH and HEIGHT say {width * height} elements, and the file holds {buffer.count}")
+        if buffer.count != width * height:
+            line.fail(
+                f"WIDTH and HEIGHT say {width * height} elements, and the {source} holds {buffer.count}"
+            )
 
 
 def declare_image(script: Script, line: Line) -> None:

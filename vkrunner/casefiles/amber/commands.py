@@ -53,6 +53,8 @@ class Commands:
 
     def _copy(self, line: Line) -> list[Step]:
         source, target = read_copy(self._script, line)
+        if source.count != target.count:
+            line.fail(f"another COPY gives {target.name} {target.count} elements, not {source.count}")
         if not 0 < source.size <= target.size:
             line.fail(f"{source.name} has {source.size} bytes, and {target.name} has {target.size}")
         return [Copy(line.where, source.name, target.name)]

@@ -90,9 +90,10 @@ def _expect_similar(script: Script, line: Line, buffer: Buffer, how: str) -> Ste
     if _METRICS[how] == "histogram_emd" and (view.dtype, buffer.kind.width) != (_BYTES.dtype, 4):
         line.fail(f"{how} needs four channels of 8 unsigned bits")
     line.expect("TOLERANCE")
-    return ExpectSimilar(
-        line.where, buffer.name, other.name, _METRICS[how], view, count, line.real("the tolerance")
-    )
+    limit = line.real("the tolerance")
+    if limit < 0:
+        line.fail("the tolerance cannot be negative")
+    return ExpectSimilar(line.where, buffer.name, other.name, _METRICS[how], view, count, limit)
 
 
 def _one_view(buffer: Buffer) -> View | None:

@@ -8,7 +8,7 @@ from itertools import repeat
 import numpy as np
 
 from spvasm.errors import quoted
-from vkrunner.data.scalars import DType, Number, convert, type_name, unsigned
+from vkrunner.data.scalars import DType, Number, convert, cut_to_half, type_name, unsigned
 from vkrunner.data.values import Array
 from vkrunner.errors import CaseError, Location
 
@@ -53,7 +53,7 @@ def parse_number(word: str, notation: Notation, real: bool = False) -> Number | 
 def parse_array(words: list[str], dtype: DType, where: Location, notation: Notation) -> Array:
     """The words as `dtype`. An integer may fit its width as signed or as unsigned."""
     if dtype == np.float16 and notation is Notation.AMBER:
-        return _cut_to_half(parse_array(words, np.dtype(np.float32), where, notation), where)
+        return cut_to_half(parse_array(words, np.dtype(np.float32), where, notation), where)
     try:
         return _parse_all(words, dtype, notation)
     except (ValueError, CaseError):
@@ -69,13 +69,6 @@ def parse_array(words: list[str], dtype: DType, where: Location, notation: Notat
         "is not a number" if parse_number(words[0], notation) is None else f"does not fit {type_name(dtype)}"
     )
     raise BadNumber(words[0], f"{quoted(words[0])} {fault}", where)
-
-
-def _cut_to_half(singles: Array, where: Location) -> Array:
-    """Amber rounds towards zero, and the CTS's tolerances count on the inputs that it then gets."""
-    halves = convert(singles, np.dtype(np.float16), where)
-    halves.view(np.uint16)[np.abs(halves) > np.abs(singles)] -= 1
-    return halves
 
 
 def _parse_all(words: list[str], dtype: DType, notation: Notation) -> Array:

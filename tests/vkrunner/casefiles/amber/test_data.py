@@ -231,3 +231,23 @@ def test_requirements_lose_ambers_prefixes():
 def test_a_repeat_that_would_never_end_is_refused(run_text):
     text = "BUFFER a DATA_TYPE int8 DATA 0 END\nREPEAT 4000000000\nEXPECT a IDX 0 EQ 0\nEND"
     assert "case.amber:2: expected the count" in run_text(text, ".amber").message
+
+
+def test_a_series_of_half_floats_is_cut_as_their_literals_are():
+    series = contents("BUFFER a DATA_TYPE float16 SIZE 3 SERIES_FROM 0.3 INC_BY 0.3")
+    assert series == contents("BUFFER a DATA_TYPE float16 DATA 0.3 0.6 0.9 END")
+    assert series[:2] == struct.pack("H", 0x34CC)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("BUFFER c DATA_TYPE float SIZE 2 DATA 1 2 3 END", "SIZE says 2 elements, and the data holds 3"),
+        ("BUFFER c DATA_TYPE float WIDTH 1 HEIGHT 2 DATA 1 2 3 END", "say 2 elements, and the data holds 3"),
+        ("EXPECT a RMSE_BUFFER a TOLERANCE -1", "cannot be negative"),
+        ("BUFFER c FORMAT R32_SFLOAT\nCOPY a TO c\nCOPY b TO c", "another COPY gives c 2 elements, not 1"),
+    ],
+)
+def test_a_script_that_contradicts_itself_is_refused(text, reason):
+    with pytest.raises(CaseError, match=reason):
+        load(f"BUFFER a DATA_TYPE float DATA 1 END\nBUFFER b DATA_TYPE float DATA 1 2 END\n{text}")

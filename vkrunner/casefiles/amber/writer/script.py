@@ -13,6 +13,7 @@ from vkrunner.casefiles.amber.writer.pipelines import Pipelines
 from vkrunner.casefiles.amber.writer.syntax import block
 from vkrunner.casefiles.amber.writer.targets import Targets
 from vkrunner.casefiles.amber.writer.texels import texel_check
+from vkrunner.casefiles.amber.writer.vertices import check_vertices
 from vkrunner.casefiles.common import literals
 from vkrunner.casefiles.common.coverage import BASIC_COVERAGE, RAY_COVERAGE, check_coverage, joined
 from vkrunner.casefiles.common.drawing import Grid
@@ -59,6 +60,7 @@ class _Writer:
     def __init__(self, case: Case) -> None:
         self._case, self._names, self._device = case, Names(_RESERVED), AnyDevice()
         self._plan = with_failing_starts(self._device.plan(case))
+        check_vertices(self._plan, case.steps)
         self._targets = Targets(self._plan, self._names)
         self._buffers = Buffers(
             self._names, dict(self._plan.resources), choose_forms(self._plan, self._targets.images)

@@ -50,7 +50,8 @@ class ValueWriter:
         """The first `count` values. Those that follow a rule are not worked out."""
         if isinstance(values, Cyclic) and count % len(values.items) == 0:
             return self.cycle(values.items, where)
-        if isinstance(values, Series) and first == 0:
+        # An expression is rounded to the nearest half float, and a series is cut towards zero.
+        if isinstance(values, Series) and first == 0 and values.dtype != np.float16:
             text = _linear(values.first, values.step)
             return text if values.dtype.kind == "f" else f"{type_name(values.dtype)}({text})"
         literals.check_size(count, where)

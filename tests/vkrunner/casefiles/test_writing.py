@@ -584,3 +584,10 @@ def test_vertices_and_indices_that_amber_would_read_too_early_are_refused(conver
         converted(MOVING.format(before="corners", rounds=2), ".yaml")
     with pytest.raises(NotSupported, match="change to the indices order"):
         converted(MOVING.format(before="order", rounds=1), ".yaml")
+
+
+def test_a_check_of_depth_and_stencil_together_is_refused_since_amber_misreads_them(converted):
+    text = DRAW.replace("BLUE", "1").replace("D32_SFLOAT", "D24_UNORM_S8_UINT")
+    assert converted(text, ".yaml")
+    with pytest.raises(NotSupported, match="cannot compare the texels"):
+        converted(text + "  - expect: {of: depth, at: [7, 3], equals: [0.5, 0]}", ".yaml")

@@ -20,6 +20,8 @@ _ROUNDING = 1e-6  # relative
 def texel_check(step: ExpectPixels, resource: Resource) -> Check:
     format = resource.format
     assert format is not None
+    if format.channels == "ds":  # It puts all the stencil values after all the depths.
+        raise NotSupported(f"Amber cannot compare the texels of {format.name}", step.where)
     starts, width = _texel_starts(step, resource, format), len(step.channels)
     count = len(starts) * width
     values = evaluated(step.values, count).reshape(-1, width)

@@ -184,6 +184,17 @@ def launches_in(steps: Iterable[Step]) -> list[Dispatch | Draw]:
     return [step for step in each_step(steps) if isinstance(step, Dispatch | Draw)]
 
 
+def with_second_rounds(steps: Iterable[Step]) -> Iterator[Step]:
+    """Each step, and the body of a Repeat once more, since its second round follows all of its first."""
+    for step in steps:
+        if isinstance(step, Repeat):
+            yield from with_second_rounds(step.steps)
+            if step.count > 1:
+                yield from each_step(step.steps)
+        else:
+            yield step
+
+
 def unrolled(steps: Iterable[Step]) -> Iterator[Step]:
     """The steps as they are taken."""
     for step in steps:

@@ -1,7 +1,5 @@
 """Refuses a case that tests nothing, and so would pass whatever the driver did."""
 
-from collections.abc import Iterable, Iterator
-
 from vkrunner.errors import CaseError
 from vkrunner.model.case import Case
 from vkrunner.model.memory import covers
@@ -12,12 +10,10 @@ from vkrunner.model.steps import (
     Dispatch,
     Draw,
     Expectation,
-    Repeat,
-    Step,
     Write,
     checked_names,
-    each_step,
     launches_in,
+    with_second_rounds,
 )
 from vkrunner.planning.reach import reach_of
 
@@ -62,17 +58,6 @@ def _what_is_empty(step: Dispatch | Draw) -> str | None:
     return None
 
 
-def _with_second_rounds(steps: Iterable[Step]) -> Iterator[Step]:
-    """Each step, and the body of a Repeat once more, since its second round follows all of its first."""
-    for step in steps:
-        if isinstance(step, Repeat):
-            yield from _with_second_rounds(step.steps)
-            if step.count > 1:
-                yield from each_step(step.steps)
-        else:
-            yield step
-
-
 def _levels_of(image: str, plan: Plan) -> list[str]:
     return [name for name, each in plan.resources.items() if each.level_of and each.level_of.image == image]
 
@@ -81,7 +66,7 @@ def _check_expectations(case: Case, plan: Plan) -> None:
     """Raise CaseError if the case has expectations, and none of them can see a shader's work."""
     results: set[str] = set()  # the resources that may hold something that a shader wrote
     first: Expectation | None = None
-    for step in _with_second_rounds(case.steps):
+    for step in with_second_rounds(case.steps):
         if isinstance(step, Dispatch | Draw):
             results |= reach_of(plan.programs[step.pipeline], plan.resources).stored
         elif isinstance(step, Expectation):

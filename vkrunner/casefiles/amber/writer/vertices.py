@@ -1,10 +1,10 @@
 """Amber reads indices before the first command, and a pipeline's vertices at its first draw."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from vkrunner.errors import NotSupported
 from vkrunner.model.plan import Plan
-from vkrunner.model.steps import Clear, Copy, Dispatch, Draw, Repeat, Step, Write
+from vkrunner.model.steps import Clear, Copy, Dispatch, Draw, Step, Write, with_second_rounds
 
 
 def check_vertices(plan: Plan, steps: Iterable[Step]) -> None:
@@ -12,7 +12,7 @@ def check_vertices(plan: Plan, steps: Iterable[Step]) -> None:
     changed: set[str] = set()
     drawn: set[str] = set()
     changed_since_drawn: set[str] = set()
-    for step in _two_rounds(steps):
+    for step in with_second_rounds(steps):
         if isinstance(step, Draw) and (graphics := step.pipeline.graphics):
             vertices = {each.resource for each in graphics.vertex_inputs}
             if step.indexed and graphics.indices in changed:
@@ -25,14 +25,6 @@ def check_vertices(plan: Plan, steps: Iterable[Step]) -> None:
         written = _written_by(step, plan)
         changed |= written
         changed_since_drawn |= written & drawn
-
-
-def _two_rounds(steps: Iterable[Step]) -> Iterator[Step]:
-    for step in steps:
-        if isinstance(step, Repeat):
-            yield from _two_rounds(step.steps * min(step.count, 2))
-        else:
-            yield step
 
 
 def _written_by(step: Step, plan: Plan) -> set[str]:

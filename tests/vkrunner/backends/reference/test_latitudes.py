@@ -24,11 +24,17 @@ FORMULAS = [
 ]
 
 
+def passed(outcome):
+    if "this glslang lacks" in outcome.message:
+        pytest.skip(outcome.message)
+    assert outcome.status == "Pass", outcome.message
+    return outcome
+
+
 @pytest.fixture
 def latitude(kernel, on_reference, capturing):
     def find(body, **parts):
-        outcome = on_reference(capturing(kernel(body, **parts)), bounds=True)
-        assert outcome.status == "Pass", outcome.message
+        outcome = passed(on_reference(capturing(kernel(body, **parts)), bounds=True))
         low, high, chosen = outcome.latitudes["made"]
         dtype = np.float32 if parts.get("type") == "float" else np.uint32
         return low.view(dtype), high.view(dtype), chosen.reshape(-1, 4).any(axis=1)
@@ -141,6 +147,7 @@ def test_subgroups_have_any_size(kernel, on_reference, size):
 
 SUM = "made[n] = subgroupAdd(1);"
 BY_SUBGROUP, MAXIMAL = "[[subgroup_uniform_control_flow]]", "[[maximally_reconverges]]"
+EXTENSIONS = {BY_SUBGROUP: "GL_EXT_subgroup_uniform_control_flow", MAXIMAL: "GL_EXT_maximal_reconvergence"}
 CONTINUES = "for (uint k = 0; k < 2; k++) { if (n == 0 && k == 0) continue; %s }"
 FALLS_THROUGH = "switch (n) { case 0: given[n] = 0; case 1: %s }"
 LEAVES_IN_TURN = f"for (uint k = 0;; k++) if (k == l % 2) {{ {SUM} break; }}"
@@ -178,11 +185,11 @@ def test_only_what_entered_a_construct_together_surely_reconverges(
     case = kernel(
         body,
         count=16,
-        extensions="GL_KHR_shader_subgroup_arithmetic GL_EXT_subgroup_uniform_control_flow "
-        "GL_EXT_maximal_reconvergence",
+        extensions=f"GL_KHR_shader_subgroup_arithmetic {EXTENSIONS.get(attribute, '')}",
         declarations=f"void main() {attribute}; void returns_early(uint n) {{ if (n == 0) return; }}",
     )
-    flags = on_reference(capturing(case), subgroup_size=2, bounds=True).latitudes["made"].chosen[:32:4]
+    outcome = passed(on_reference(capturing(case), subgroup_size=2, bounds=True))
+    flags = outcome.latitudes["made"].chosen[:32:4]
     assert "".join(".x"[flag] for flag in flags.tolist()) == chosen
 
 

@@ -9,7 +9,6 @@ from vkrunner.errors import CaseError, Location
 _WORD = re.compile(r'"((?:[^"\\]|\\.)*)"?|#.*|([^\s#]+)')
 _END_OF_TEXT = re.compile(r"END(?<!\wEND)[^\S\n]*(?:#.*)?$", re.MULTILINE)
 _END_OF_WORDS = re.compile(r"#.*|END(?<!\SEND)(?![^\s#])")
-_COMMENT = re.compile(r"#.*|\\$", re.MULTILINE)
 
 
 def _split(text: str) -> list[str]:
@@ -20,8 +19,9 @@ def _split(text: str) -> list[str]:
 
 
 def words_of(text: str) -> list[str]:
-    """The words of many lines, without their comments."""
-    return (_COMMENT.sub("", text) if "#" in text or "\\" in text else text).split()
+    """The words of many lines, without their comments and the backslashes that continue a line."""
+    joined = text.replace("\\\n", "\n").removesuffix("\\")
+    return re.sub("#.*", "", joined).split()
 
 
 def locate(word: str, text: str, start: Location) -> Location | None:

@@ -1,4 +1,4 @@
-"""Finds libshaderc, and gets it ready while a worker is still starting. This imports little."""
+"""Finds libshaderc, and gets it ready while the process is still importing. This imports little."""
 
 import os
 import re
@@ -24,20 +24,21 @@ def load_shaderc() -> CDLL | None:
     )
 
 
-def warm_up_for(case_files: Iterable[str]) -> None:
+def warm_up_for(paths: Iterable[str]) -> None:
     """If one of the files seems to have GLSL, compile an empty shader of that version on another thread.
 
     For the first shader of each version, glslang parses all its built-in functions. That takes longer than
     all else in a small run. A wrong guess changes no result.
     """
-    if version := next(filter(None, map(version_line, case_files)), None):
+    if version := next(filter(None, map(version_line, paths)), None):
         threading.Thread(target=_compile, args=(version + b"\nvoid main() {}",)).start()
 
 
-def version_line(case_file: str) -> bytes | None:
-    text = _start_of(case_file)
+def version_line(path: str) -> bytes | None:
+    """Of a shader, of a case file, or of the first shader file that a case names."""
+    text = _start_of(path)
     if b"#version" not in text and (named := re.search(_GLSL_FILE, text)):
-        text = _start_of(os.path.join(os.path.dirname(case_file), named[0].decode()))
+        text = _start_of(os.path.join(os.path.dirname(path), named[0].decode()))
     found = b"#version" in text and re.search(rb"#version (4[0-6]0|3[12]0 es)", text)
     return found[0] if found else None
 

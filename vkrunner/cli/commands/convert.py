@@ -6,6 +6,7 @@ from pathlib import Path
 from vkrunner.casefiles import YAML_SUFFIXES
 from vkrunner.cli.common import one_case, write_case
 from vkrunner.cli.options import add_one_case, add_reading
+from vkrunner.planning.shaderc import warm_up_for
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,6 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(options: Namespace) -> int:
+    warm_up_for(options.paths)
     from vkrunner.casefiles.writing import writer_for
 
     entry = one_case(options.paths, options.case)

@@ -10,6 +10,7 @@ from vkrunner.cli.exits import complain
 from vkrunner.cli.options import target_env
 from vkrunner.errors import CaseError, NotSupported, SetupError
 from vkrunner.files import check_output, write_output
+from vkrunner.planning.shaderc import warm_up_for
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,6 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(options: Namespace) -> int:
+    warm_up_for([options.shader])
     from vkrunner.authoring.new import new_case
 
     if not os.path.lexists(options.shader):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import resource
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
@@ -30,6 +31,8 @@ def warm_up_for(paths: Iterable[str]) -> None:
     For the first shader of each version, glslang parses all its built-in functions. That takes longer than
     all else in a small run. A wrong guess changes no result.
     """
+    if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
+        return  # A thread reserves address space that the driver may then lack.
     if version := next(filter(None, map(version_line, paths)), None):
         threading.Thread(target=_compile, args=(version + b"\nvoid main() {}",)).start()
 

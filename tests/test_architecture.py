@@ -28,7 +28,7 @@ LAYERS = [
     ["vkrunner.data"],
     ["vkrunner.registry"],
     ["vkrunner.files"],
-    ["vkrunner.constants", "vkrunner.errors", "vkrunner.exports", "vkrunner.native"],
+    ["vkrunner.constants", "vkrunner.errors", "vkrunner.exports", "vkrunner.native", "vkrunner.scratch"],
     ["spvasm"],
 ]
 STRANGERS = [

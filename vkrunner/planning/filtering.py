@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from vkrunner.errors import CaseError
 from vkrunner.planning.environments import validation_rules
-from vkrunner.planning.sources import folder_with
 from vkrunner.planning.tools import ToolProgram, Tools, named_program
+from vkrunner.scratch import folder_with
 
 _PLACEHOLDER = re.compile(r"\{(?:in|out|env)\}")
 

@@ -7,8 +7,9 @@ from functools import cache, lru_cache
 from vkrunner.model.places import MAIN_SOURCE
 from vkrunner.native import declare
 from vkrunner.planning.shaderc import load_shaderc
-from vkrunner.planning.sources import Compilation, Files, Job, folder_with, run_compiler
+from vkrunner.planning.sources import Compilation, Files, Job, run_compiler
 from vkrunner.planning.tools import ToolProgram, Tools
+from vkrunner.scratch import folder_with
 
 # Each stage's shaderc_shader_kind, and the program's name for it.
 _STAGES = {

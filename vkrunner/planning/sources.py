@@ -1,8 +1,6 @@
 """What the compilers of GLSL, HLSL and Slang share: their job, how they are run, and their errors."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +10,7 @@ from vkrunner.model.places import MAIN_SOURCE, locate
 from vkrunner.planning.compiled import Target
 from vkrunner.planning.environments import spirv_version, vulkan_minor
 from vkrunner.planning.tools import ToolProgram
+from vkrunner.scratch import folder_with
 
 Files = tuple[tuple[str, str], ...]  # the made-up name and the text of each included file
 
@@ -63,16 +62,6 @@ def make_job(stage: Stage, target: Target) -> Job:
         spirv_minor=spirv_version(shader)[1],
         with_lines=target.literal,
     )
-
-
-@contextmanager
-def folder_with(files: Files) -> Iterator[Path]:
-    import tempfile
-
-    with tempfile.TemporaryDirectory() as folder:
-        for name, text in files:
-            Path(folder, name).write_text(text, "utf-8")
-        yield Path(folder)
 
 
 def run_compiler(

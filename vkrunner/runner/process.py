@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
+from vkrunner import scratch
 from vkrunner.errors import SetupError
 from vkrunner.runner import worker
 from vkrunner.runner.protocol import Job, send, take_log
@@ -27,6 +28,7 @@ class Process:
     def __init__(self, fork: bool, siblings: Iterable["Process"], likely_files: Sequence[str]) -> None:
         """`likely_files` may name the first case files that it will get, so that it can prepare for them."""
         self._ending = ""
+        self._scratch_prefix = scratch.new_prefix()
         self.ready = False
         self.failures = 0  # how many of its replies were failures; see `protocol`
         self.jobs: deque[Job] = deque()  # sent and not answered; the first is running
@@ -35,7 +37,7 @@ class Process:
             self._start(fork, siblings)
         except OSError as error:
             raise SetupError(f"cannot start a worker: {error.strerror}; try a lower -j") from None
-        self.send(likely_files)
+        self.send((self._scratch_prefix, likely_files))
 
     def _start(self, fork: bool, siblings: Iterable["Process"]) -> None:
         jobs, self._jobs = os.pipe()
@@ -120,6 +122,8 @@ class Process:
             self.wait(_KILL_SECONDS)
         log = take_log(self._log) if self._open else ""  # It may have been ended before.
         self._close(*self._open)
+        if self.ready and self._ending != _ending(0):
+            scratch.remove_folders(self._scratch_prefix)
         return self._ending, log
 
 

@@ -1,8 +1,9 @@
 """What passes between the supervisor and a worker.
 
-The supervisor sends the paths of files that may be the first cases, then `Settings`, then jobs. The worker
-answers with a `DeviceInfo` or a `SetupError`, then with a `Reply` for each job, in order. What it prints
-goes to a file that both can read, so the last words of a crashed driver survive it.
+The supervisor sends a prefix for temporary folders with the paths of files that may be the first cases, then
+`Settings`, then jobs. The worker answers with a `DeviceInfo` or a `SetupError`, then with a `Reply` for each
+job, in order. What it prints goes to a file that both can read, so the last words of a crashed driver
+survive it.
 
 A worker is sent its next job while it still runs one, so that it never waits. But if the running job fails,
 the supervisor may prefer to run that case again, or to stop. So both sides count the worker's failed

@@ -12,6 +12,7 @@ import time
 from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn
 
+from vkrunner import scratch
 from vkrunner.backends.table import NAMED_BACKENDS, backend_for
 from vkrunner.errors import Error, NotSupported, SetupError, describe_unexpected
 from vkrunner.files import take_noted_inputs
@@ -73,7 +74,9 @@ def _start(jobs: int) -> Executor:
     """Most of this time goes on imports, so native libraries load on other threads meanwhile."""
     gc.disable()  # Imports make many objects and no garbage, so collecting would only cost time.
     _unbuffer_c_stdout()
-    warm_up_for(receive(jobs))
+    scratch_prefix, likely_files = receive(jobs)
+    scratch.use_prefix(scratch_prefix)
+    warm_up_for(likely_files)
     import_numpy_core()
     settings: Settings = receive(jobs)
     if settings.icd not in NAMED_BACKENDS:

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import signal
 import sys
 from pathlib import Path
 from xml.etree import ElementTree
@@ -75,6 +76,25 @@ def test_a_broken_build_is_never_green_not_even_on_resuming(suite):
     done = suite.run(f"--tool=glslang={path}", "--resume")
     assert done.returncode != 0
     assert "mine died of signal 11" in done.stdout
+
+
+@pytest.mark.parametrize("ending", ["timeout", "ctrl-c", "worker killed"])
+def test_a_tool_that_is_cut_short_leaves_no_temporary_folder(suite, monkeypatch, ending):
+    suite.write(compiled=CASE)
+    temporary = Path("temporary").absolute()
+    anothers = temporary / "vkrunner-another"
+    anothers.mkdir(parents=True)
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    last_step = "kill -KILL $PPID" if ending == "worker killed" else "sleep 60"
+    path = program("stuck", f'echo "$1" >given; {last_step}')
+    options = ["--filter-modules", f"{path} {{in}}", "--retries=0", "--no-diagnosis"]
+    process = suite.start(*suite.run_arguments(*options, f"--timeout={3 if ending == 'timeout' else 60}"))
+    given = suite.until(lambda: Path("given").exists() and Path("given").read_text())
+    if ending == "ctrl-c":
+        process.send_signal(signal.SIGINT)
+    process.communicate(timeout=120)
+    assert Path(given).parent.parent == temporary
+    assert list(temporary.iterdir()) == [anothers]
 
 
 MISCOMPILE = (

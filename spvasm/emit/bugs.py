@@ -20,10 +20,9 @@ class Bug(Enum):
     )
     LATE_INDEX = "lavapipe 22 can store `a[i++] = x` at the new `i`, if the array is private"
     WIDENED_SIGN = "lavapipe 22 loses the sign when it compares the result of OpSConvert with a constant"
-    # This one has no case: it was seen only inside long functions.
     MERGED_SIGN_BIT = "lavapipe 22 on AVX-512 can get `a & 0x7fffffff | b & 0x80000000` wrong"
     TRUNCATE_DOUBLE = "without AVX-512, lavapipe's Trunc and RoundEven leave a double above 2^24 as it is"
     FOLD_SIGNED_MINIMUM = "SwiftShader folds signed operations on constants by the signedness of their type"
-    # Vulkan allows the last two, so they have no case either. The source languages do not allow them.
+    # Vulkan allows the last two, so they have no case. The source languages do not allow them.
     DROPPED_CONVERSION = "lavapipe 26 drops a conversion to float and back, unless it has NoContraction"
     UNSIGNED_TO_FLOAT = "from 2^31 up, SwiftShader's OpConvertUToF does not always round to nearest"

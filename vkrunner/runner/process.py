@@ -120,7 +120,9 @@ class Process:
             with suppress(ProcessLookupError):
                 os.killpg(self.pid, signal.SIGKILL)
             self.wait(_KILL_SECONDS)
-        log = take_log(self._log) if self._open else ""  # It may have been ended before.
+        if not self._open:  # It has been ended before.
+            return self._ending, ""
+        log = take_log(self._log)
         self._close(*self._open)
         if self.ready and self._ending != _ending(0):
             scratch.remove_folders(self._scratch_prefix)
